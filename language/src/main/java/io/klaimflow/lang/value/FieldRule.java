@@ -21,4 +21,17 @@ public enum FieldRule {
     public char code() {
         return code;
     }
+
+    /** Whether the field has the type that this rule asks for. */
+    public boolean admits(Value field) {
+        return switch (this) {
+            case ACTUAL, ANY -> true;
+            case STRING -> field instanceof Value.Str;
+            case NUMBER -> field instanceof Value.Num;
+            case INT -> field instanceof Value.Num number && number.isInt();
+            case BOOL -> field instanceof Value.Bool;
+            case LIST -> field instanceof Value.Seq;
+            case OBJECT -> field instanceof Value.Obj;
+        };
+    }
 }

@@ -1,0 +1,29 @@
+package io.klaimflow.lang.code;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A checked program.
+ *
+ * @param text the source, without a byte-order mark; positions are offsets in it
+ * @param steps by index. Those of one process or {@code proc} are adjacent.
+ */
+public record Program(
+        String text, Map<String, Locality> localities, List<TopLevel> processes, List<Proc> procs, List<Step> steps) {
+
+    /**
+     * An operand of the outermost {@code |}, other than {@code Nil}.
+     *
+     * @param id a hash of the process's meaning, not of its layout, comments or neighbours; equal processes are numbered
+     * @param entry its first step; a trigger's is an {@link Op.Await} that takes from a named locality
+     * @param last its last step
+     */
+    public record TopLevel(String id, boolean trigger, int entry, int last) {}
+
+    /**
+     * @param entry {@link Step#END} for an empty body
+     * @param slots where the arguments go
+     */
+    public record Proc(String name, List<Integer> slots, int entry, int last) {}
+}

@@ -1,0 +1,16 @@
+package io.klaimflow.runtime;
+
+import java.time.Duration;
+import io.klaimflow.runtime.protocol.Fault;
+import java.util.List;
+import java.util.Optional;
+import io.klaimflow.runtime.plan.PlanOptions;
+
+/**
+ * @param batch the most tuples in a batch
+ * @param linger if present, the run ends when nothing can move and no timer is due within it
+ * @param advance added to the clock
+ */
+public record RunOptions(PlanOptions plan, int batch, Optional<Duration> linger, Duration advance, List<Fault> faults) {
+    public static final int DEFAULT_BATCH = 5000;
+}

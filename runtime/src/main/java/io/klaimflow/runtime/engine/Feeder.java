@@ -1,0 +1,24 @@
+package io.klaimflow.runtime.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/** The source of one lane of one flow. One thread at a time calls it. */
+public interface Feeder {
+    /**
+     * Does the source's next piece of work, and gives the batch to send to stage 1, if there is one. A flow of one stage
+     * never has one. The feeder limits the batches in flight and paces its polling and its replays by itself.
+     */
+    @Nullable Delivery next();
+
+    /** After {@link #next} gave nothing: blocks until it is worth calling again, or for {@code maxMillis}. */
+    void pause(long maxMillis);
+
+    /** The last stage has finished the delivery's batch. Unlike the other methods, any thread may call this. */
+    void ack(long ticket);
+
+    /** A stage refused the delivery, or it timed out. Any thread may call this. */
+    void fail(long ticket);
+
+    /** One attempt at a batch. */
+    record Delivery(long ticket, Batch batch) {}
+}

@@ -1,0 +1,5 @@
+/** What an engine does: it carries batches from stage to stage, and says which got through. */
+@NullMarked
+package io.klaimflow.runtime.engine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,31 @@
+package io.klaimflow.runtime.store;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Programs' texts and plans. Each store that a plan uses has them, so that it can explain what it holds by itself. */
+public interface Catalog {
+    /** @param json as {@code PlanJson} writes it */
+    record SavedPlan(String program, String id, String json) {}
+
+    /** Adds the text unless the program has one with this id. */
+    void saveText(String program, String id, String text);
+
+    Optional<String> text(String program, String id);
+
+    /** Adds or replaces the plan, and makes it its program's newest. */
+    void savePlan(SavedPlan plan);
+
+    /** Of all programs, newest first. */
+    List<SavedPlan> plans();
+
+    /** Removes the program's plans and texts other than these. */
+    void keepOnly(String program, Set<String> planIds, Set<String> textIds);
+
+    /** The ids of the program's run-once processes that have been started. */
+    Set<String> started(String program);
+
+    /** Marks the process, and says whether this was the first time. Of two transactions that try, one is first. */
+    boolean markStarted(String program, String process);
+}

@@ -1,0 +1,17 @@
+package io.klaimflow.runtime.store;
+
+/** Opens stores by URL. */
+public interface Driver {
+    /**
+     * The URL without secrets, and in one spelling for one database as far as that shows without connecting. It is fit
+     * for messages and for storing, and {@link #open} accepts it.
+     *
+     * @throws StoreException.Setup if the URL is not a database's
+     */
+    String address(String url);
+
+    /**
+     * @param create whether to set up a store where there is none; if not, that is a {@link StoreException.Absent}
+     */
+    Store open(String url, boolean create);
+}

@@ -1,0 +1,101 @@
+package io.klaimflow.runtime.store;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** The protocol's own records: streams at their sources, and the progress and journals of stages. */
+public interface Ledger {
+    enum Phase {
+        /** A plan has taken the stream and is writing its stages' first progress rows. */
+        PREPARING,
+        /** The source makes batches. */
+        OPEN,
+        /** The source makes no more; those in flight are being finished. */
+        FENCED,
+        /** Nothing is in flight, and any plan may take the stream. */
+        CLOSED
+    }
+
+    /**
+     * The numbered batches of one lane of one flow. The row is never deleted, and is the source stage's progress too.
+     *
+     * @param id random
+     * @param epoch grows each time that a plan takes the stream
+     * @param txid the newest batch, or 0
+     * @param token the newest batch's
+     * @param done the tuples in the newest batch
+     * @param retired every stage has finished the batches up to this one
+     */
+    record Stream(
+            String id,
+            String program,
+            String flow,
+            int lane,
+            String plan,
+            long epoch,
+            Phase phase,
+            long txid,
+            long token,
+            int done,
+            long retired,
+            long retiredToken) {}
+
+    /**
+     * How far a stage is in a stream: it has done {@code done} of its {@code total} tuples of batch {@code txid}.
+     *
+     * @param origin the id of the store that holds the stream
+     * @param unconfirmed how many of the last tuples done were counted ahead of their effects, under at-most-once
+     */
+    record Progress(
+            String stream,
+            String stage,
+            String program,
+            String origin,
+            long epoch,
+            long txid,
+            long token,
+            int done,
+            int total,
+            int unconfirmed) {}
+
+    /** A stage's output for one checkpoint of a batch. Parts are numbered upwards, with gaps. */
+    @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
+    record Entry(String stream, String stage, long txid, int part, long token, byte[] payload) {}
+
+    /** Of all programs. */
+    List<Stream> streams();
+
+    /** In a write, the row stays locked until the transaction ends. */
+    Optional<Stream> stream(String id);
+
+    /** Adds the stream, unless its program, flow and lane have one; gives the one that is there then, locked. */
+    Stream createStream(Stream stream);
+
+    void update(Stream stream);
+
+    /** Of all programs. */
+    List<Progress> progress();
+
+    /** In a write, the row stays locked until the transaction ends. */
+    Optional<Progress> progress(String stream, String stage);
+
+    /** Adds the row unless its stream and stage have one; gives the one that is there then, locked. */
+    Progress createProgress(Progress progress);
+
+    void update(Progress progress);
+
+    /** Removes the stream's progress rows of epochs below this one, and those stages' journals. */
+    void dropProgress(String stream, long belowEpoch);
+
+    void journal(Entry entry);
+
+    /** By part. */
+    List<Entry> journal(String stream, String stage, long txid);
+
+    /** The token of a journalled batch, without reading its payload. */
+    OptionalLong journalledToken(String stream, String stage, long txid);
+
+    /** Removes the stage's entries up to and including the txid. */
+    void prune(String stream, String stage, long txid);
+}

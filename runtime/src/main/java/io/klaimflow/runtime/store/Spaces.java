@@ -1,0 +1,66 @@
+package io.klaimflow.runtime.store;
+
+import java.util.List;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import java.util.SortedMap;
+import io.klaimflow.lang.value.Value;
+
+/** The tuples. Matching is exact, by value, whoever wrote the row and however it is spelled. */
+public interface Spaces {
+    enum Lock {
+        SHARED,
+        EXCLUSIVE
+    }
+
+    record Row(long id, List<Value> tuple) {}
+
+    /** A row that another program wrote and that is past a limit of the language. */
+    record Unreadable(long id, String json, String cause) {}
+
+    record Rows(List<Row> readable, List<Unreadable> unreadable) {}
+
+    /** Rows may have been added to the space with ids in this range, both ends included. */
+    record Arrival(long id, Space space, long firstRow, long lastRow) {}
+
+    /** Locks until the transaction ends, in name order. Plain SQL writers neither take nor wait for these locks. */
+    void lock(SortedMap<Space, Lock> locks);
+
+    /** Adds the tuples, with ids in this order. They are within the language's limits. */
+    void add(Space space, List<List<Value>> tuples);
+
+    /**
+     * Removes the oldest matches and gives them, oldest first, passing over those that another transaction is removing.
+     * Unreadable rows that may match go too. A row that commits out of id order can be left to a later call.
+     */
+    Rows claim(Space space, Pattern pattern, Limit limit);
+
+    /** Whether {@link #claim} has anything to take, now or in such a later call. */
+    boolean canClaim(Space space, Pattern pattern);
+
+    /**
+     * Looks up many keys of one shape at once, and leaves out unreadable rows.
+     *
+     * @param seeks each key is a {@link Pattern#key}
+     * @return a page for each seek, in order. Once about {@code maxBytes} are read, the rest are cut short or empty, with
+     *     {@link Page#more} set; the first always gets on by a row.
+     */
+    List<Page<Row>> find(Space space, Shape shape, List<Seek<List<Value>>> seeks, long maxBytes);
+
+    /** The oldest rows with ids above {@code afterId} and up to {@code lastId}. It is empty only if there are none. */
+    Rows scan(Space space, long afterId, long lastId, Limit limit);
+
+    /** @throws StoreException.Outage if one of the rows is gone, because a plain SQL writer removed it */
+    void remove(Space space, List<Long> ids);
+
+    long count(Space space);
+
+    /** The program's oldest arrivals; see {@link Store#watch}. In a write, no other transaction gets the same ones. */
+    List<Arrival> arrivals(String program, int limit);
+
+    /** Forgets these arrivals. */
+    void settle(List<Long> arrivalIds);
+
+    /** Leaves only the arrival's rows from {@code firstRow} on to be looked at. */
+    void narrow(long arrivalId, long firstRow);
+}

@@ -1,0 +1,5 @@
+/** What the runtime needs of a database. Everything that outlives a process is kept through these interfaces. */
+@NullMarked
+package io.klaimflow.runtime.store;
+
+import org.jspecify.annotations.NullMarked;

@@ -7,8 +7,10 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface Expression {
     /**
+     * Gives the value, and leaves the frame as it is.
+     *
      * @param frame the instance's bindings, by slot
-     * @throws Failure for a wrong type, a value over a limit and the like
+     * @throws io.klaimflow.lang.value.Failure for a wrong type, a value over a limit and the like
      */
     Value evaluate(@Nullable Value[] frame, Ambient ambient);
 }

@@ -1,17 +1,28 @@
 package io.klaimflow.lang.value;
 
 import java.math.BigDecimal;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** An immutable JSON value. Equal values are {@code equals}, however they were spelled. A tuple is a list of them. */
+/**
+ * An immutable JSON value. Equal values are {@code equals}, however they were spelled. A tuple is a list of them.
+ *
+ * <p>Making a value that is over one of the {@link Limits} throws a {@link Failure}.
+ */
 public sealed interface Value {
     Value NULL = new Null();
 
-    /** A cheap lower bound of the bytes in this value's JSON. */
+    /** A cheap lower bound of the bytes in this value's JSON. It is exact for ASCII that needs no escapes. */
     long weight();
+
+    /** How many lists and objects lie inside each other here, this one included. */
+    default int depth() {
+        return 0;
+    }
 
     record Null() implements Value {
         @Override
@@ -21,53 +32,162 @@ public sealed interface Value {
     }
 
     record Bool(boolean value) implements Value {
+        private static final Bool TRUE = new Bool(true);
+        private static final Bool FALSE = new Bool(false);
+
+        public static Bool of(boolean value) {
+            return value ? TRUE : FALSE;
+        }
+
         @Override
         public long weight() {
-            return 4;
+            return value ? 4 : 5;
         }
     }
 
+    /** @param value has scale 0 if it is whole, and no trailing zeros if it is not */
     record Num(BigDecimal value) implements Value {
+        public Num {
+            value = Decimals.normalise(value);
+        }
+
         public static Num of(long value) {
             return new Num(BigDecimal.valueOf(value));
         }
 
+        /** @param text digits, with an optional sign, fraction and exponent; the caller has checked that */
+        public static Num parse(String text) {
+            return new Num(Decimals.parse(text));
+        }
+
         public boolean isInt() {
-            return value.scale() <= 0;
+            return value.scale() == 0;
         }
 
         @Override
         public long weight() {
-            return value.precision();
+            return Decimals.digits(value) + (value.signum() < 0 ? 1 : 0) + (isInt() ? 0 : 1);
         }
     }
 
     record Str(String value) implements Value {
+        public Str {
+            Limits.checkString(value);
+        }
+
         @Override
         public long weight() {
             return value.length() + 2L;
         }
     }
 
-    record Seq(List<Value> items) implements Value {
+    /** A list. It knows its weight and depth, so that a list that shares its parts is measured in one step. */
+    final class Seq implements Value {
+        private final List<Value> items;
+        private final int weight;
+        private final int depth;
+
+        private Seq(List<Value> items, long weight, int depth) {
+            Limits.checkSize(weight);
+            Limits.checkDepth(depth);
+            this.items = List.copyOf(items);
+            this.weight = (int) weight;
+            this.depth = depth;
+        }
+
         public static Seq of(List<Value> items) {
-            return new Seq(items);
+            long weight = 1L + Math.max(1, items.size());
+            int deepest = 0;
+            for (Value item : items) {
+                weight += item.weight();
+                deepest = Math.max(deepest, item.depth());
+            }
+            return new Seq(items, weight, deepest + 1);
+        }
+
+        public List<Value> items() {
+            return items;
         }
 
         @Override
         public long weight() {
-            return items.stream().mapToLong(Value::weight).sum();
+            return weight;
+        }
+
+        @Override
+        public int depth() {
+            return depth;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other || (other instanceof Seq that && weight == that.weight && items.equals(that.items));
+        }
+
+        @Override
+        public int hashCode() {
+            return items.hashCode();
+        }
+
+        @Override
+        public String toString() {
+            return Json.write(this);
         }
     }
 
-    record Obj(SortedMap<String, Value> fields) implements Value {
+    /** An object. Like a list, it knows its weight and depth. */
+    final class Obj implements Value {
+        private final SortedMap<String, Value> fields;
+        private final int weight;
+        private final int depth;
+
+        private Obj(Map<String, Value> fields, long weight, int depth) {
+            Limits.checkSize(weight);
+            Limits.checkDepth(depth);
+            this.fields = new TreeMap<>(Values.CODE_POINT_ORDER);
+            this.fields.putAll(fields);
+            this.weight = (int) weight;
+            this.depth = depth;
+        }
+
         public static Obj of(Map<String, Value> fields) {
-            return new Obj(new TreeMap<>(fields));
+            long weight = 1L + Math.max(1, fields.size());
+            int deepest = 0;
+            for (Map.Entry<String, Value> field : fields.entrySet()) {
+                weight += field.getKey().length() + 3L + field.getValue().weight();
+                deepest = Math.max(deepest, field.getValue().depth());
+            }
+            return new Obj(fields, weight, deepest + 1);
+        }
+
+        /** In the code point order of their keys. */
+        public SortedMap<String, Value> fields() {
+            return Collections.unmodifiableSortedMap(fields);
         }
 
         @Override
         public long weight() {
-            return fields.values().stream().mapToLong(Value::weight).sum();
+            return weight;
+        }
+
+        @Override
+        public int depth() {
+            return depth;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other || (other instanceof Obj that && weight == that.weight && fields.equals(that.fields));
+        }
+
+        @Override
+        public int hashCode() {
+            return fields.hashCode();
+        }
+
+        @Override
+        public String toString() {
+            return Json.write(this);
         }
     }
 }

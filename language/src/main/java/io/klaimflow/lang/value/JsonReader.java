@@ -1,0 +1,78 @@
+package io.klaimflow.lang.value;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads one value or tuple. It counts as it goes, so that input over a limit is refused before it fills the heap. */
+final class JsonReader {
+    private static final int MAX_LONG_CHARS = 18;
+
+    private final JsonParser parser;
+    private long weight;
+
+    JsonReader(JsonParser parser) {
+        this.parser = parser;
+    }
+
+    /** The value that begins at the parser's current token, inside {@code depth} lists and objects. */
+    Value value(int depth) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token == null) {
+            throw new Failure("not valid JSON: there is no value");
+        }
+        return switch (token) {
+            case START_ARRAY -> Value.Seq.of(items(depth + 1));
+            case START_OBJECT -> Value.Obj.of(fields(depth + 1));
+            case VALUE_STRING -> counted(new Value.Str(Values.storable(parser.getText())));
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> counted(number(token));
+            case VALUE_TRUE, VALUE_FALSE -> counted(Value.Bool.of(token == JsonToken.VALUE_TRUE));
+            case VALUE_NULL -> counted(Value.NULL);
+            default -> throw new IllegalStateException("no value begins at " + token);
+        };
+    }
+
+    List<Value> items(int depth) throws IOException {
+        Limits.checkDepth(depth);
+        List<Value> items = new ArrayList<>(4);
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            items.add(value(depth));
+            count(1);
+        }
+        count(items.isEmpty() ? 2 : 1);
+        return items;
+    }
+
+    private Map<String, Value> fields(int depth) throws IOException {
+        Limits.checkDepth(depth);
+        Map<String, Value> fields = new HashMap<>();
+        while (parser.nextToken() != JsonToken.END_OBJECT) {
+            String key = Values.storable(parser.currentName());
+            parser.nextToken();
+            Value replaced = fields.put(key, value(depth));
+            count(replaced == null ? key.length() + 4L : -replaced.weight());
+        }
+        count(fields.isEmpty() ? 2 : 1);
+        return fields;
+    }
+
+    private Value number(JsonToken token) throws IOException {
+        return token == JsonToken.VALUE_NUMBER_INT && parser.getTextLength() <= MAX_LONG_CHARS
+                ? Value.Num.of(parser.getLongValue())
+                : Value.Num.parse(parser.getText());
+    }
+
+    private Value counted(Value scalar) {
+        count(scalar.weight());
+        return scalar;
+    }
+
+    private void count(long bytes) {
+        weight += bytes;
+        Limits.checkSize(weight);
+    }
+}

@@ -21,7 +21,7 @@ public final class Limits {
 
     private Limits() {}
 
-    /** @throws Failure if the tuple is empty, too large or nested too deep */
+    /** Throws a {@link Failure} if the tuple is empty, too large or nested too deep. */
     public static void checkTuple(List<Value> tuple) {
         if (tuple.isEmpty()) {
             throw new Failure("a tuple needs at least one field");

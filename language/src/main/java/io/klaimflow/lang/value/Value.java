@@ -20,18 +20,24 @@ public sealed interface Value {
     long weight();
 
     /** How many lists and objects lie inside each other here, this one included. */
-    default int depth() {
-        return 0;
+    int depth();
+
+    /** A value that holds no others. */
+    sealed interface Scalar extends Value {
+        @Override
+        default int depth() {
+            return 0;
+        }
     }
 
-    record Null() implements Value {
+    record Null() implements Scalar {
         @Override
         public long weight() {
             return 4;
         }
     }
 
-    record Bool(boolean value) implements Value {
+    record Bool(boolean value) implements Scalar {
         private static final Bool TRUE = new Bool(true);
         private static final Bool FALSE = new Bool(false);
 
@@ -45,8 +51,8 @@ public sealed interface Value {
         }
     }
 
-    /** @param value has scale 0 if it is whole, and no trailing zeros if it is not */
-    record Num(BigDecimal value) implements Value {
+    /** An exact decimal. Its value has scale 0 if it is whole, and no trailing zeros if it is not. */
+    record Num(BigDecimal value) implements Scalar {
         public Num {
             value = Decimals.normalise(value);
         }
@@ -55,7 +61,7 @@ public sealed interface Value {
             return new Num(BigDecimal.valueOf(value));
         }
 
-        /** @param text digits, with an optional sign, fraction and exponent; the caller has checked that */
+        /** Reads what the caller knows to be digits, with an optional sign, fraction and exponent. */
         public static Num parse(String text) {
             return new Num(Decimals.parse(text));
         }
@@ -70,7 +76,7 @@ public sealed interface Value {
         }
     }
 
-    record Str(String value) implements Value {
+    record Str(String value) implements Scalar {
         public Str {
             Limits.checkString(value);
         }

@@ -1,0 +1,126 @@
+package io.klaimflow.storm;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import io.klaimflow.runtime.engine.Feeder;
+import java.util.function.Function;
+import io.klaimflow.runtime.engine.Job;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import io.klaimflow.runtime.engine.Worker;
+
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/**
+ * A job of this process, as the embedded cluster's components reach it. Storm stops its threads late and ends the
+ * process when one of them throws, so every call passes a gate: once that is closed, calls do nothing, and what a call
+ * throws aborts the job.
+ */
+final class LocalJob {
+    private static final Map<String, LocalJob> OPEN = new ConcurrentHashMap<>();
+    private static final AtomicLong OPENED = new AtomicLong();
+
+    private final String name = "klaim-" + OPENED.incrementAndGet();
+    private final Job job;
+    private final ReadWriteLock gate = new ReentrantReadWriteLock();
+
+    private LocalJob(Job job) {
+        this.job = job;
+    }
+
+    static LocalJob open(Job job) {
+        LocalJob local = new LocalJob(job);
+        OPEN.put(local.name, local);
+        return local;
+    }
+
+    /** The cluster that all open jobs share cannot go on. */
+    static void abortAll(Throwable cause) {
+        OPEN.values().forEach(local -> local.job.abort(cause));
+    }
+
+    /** Unique in this process. */
+    String name() {
+        return name;
+    }
+
+    JobHandle handle() {
+        return new Handle(name);
+    }
+
+    /** Returns when the calls that had passed the gate have ended. */
+    void close() {
+        OPEN.remove(name);
+        gate.writeLock().lock();
+        gate.writeLock().unlock();
+    }
+
+    private <T> Optional<T> call(Function<Job, @Nullable T> action) {
+        gate.readLock().lock();
+        try {
+            return OPEN.containsKey(name) ? Optional.ofNullable(action.apply(job)) : Optional.empty();
+        } catch (RuntimeException | Error e) {
+            job.abort(e);
+            return Optional.empty();
+        } finally {
+            gate.readLock().unlock();
+        }
+    }
+
+    private record Handle(String name) implements JobHandle {
+        @Override
+        public Feeder feeder(int flow, int lane) {
+            Optional<Feeder> feeder = call(job -> job.feeder(job.plan().flows().get(flow), lane));
+            return new GatedFeeder(this, feeder);
+        }
+
+        @Override
+        public Worker worker(int flow, int stage, int lane) {
+            Optional<Worker> worker = call(job -> job.worker(job.plan().flows().get(flow), stage, lane));
+            return batch -> worker.flatMap(it -> call(job -> it.process(batch))).orElse(null);
+        }
+
+        <T> Optional<T> call(Function<Job, @Nullable T> action) {
+            return Optional.ofNullable(OPEN.get(name)).flatMap(local -> local.call(action));
+        }
+    }
+
+    /** @param feeder empty if the job had ended when Storm opened the spout */
+    private record GatedFeeder(Handle handle, Optional<Feeder> feeder) implements Feeder {
+        @Override
+        public @Nullable Delivery next() {
+            return feeder.flatMap(it -> handle.call(job -> it.next())).orElse(null);
+        }
+
+        @Override
+        public void pause(long maxMillis) {
+            if (!tell(it -> it.pause(maxMillis))) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(maxMillis));
+            }
+        }
+
+        @Override
+        public void ack(long ticket) {
+            tell(it -> it.ack(ticket));
+        }
+
+        @Override
+        public void fail(long ticket) {
+            tell(it -> it.fail(ticket));
+        }
+
+        /** Whether the call passed the gate. */
+        private boolean tell(Consumer<Feeder> action) {
+            return feeder.flatMap(it -> handle.call(job -> {
+                        action.accept(it);
+                        return it;
+                    }))
+                    .isPresent();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.klaimflow.storm;
+
+import java.time.Duration;
+import io.klaimflow.runtime.engine.Engine;
+import io.klaimflow.runtime.engine.Job;
+import io.klaimflow.runtime.plan.Plan;
+
+import org.apache.storm.Config;
+
+/** Runs a job as a topology in a Storm cluster inside this process. Runs that overlap share the cluster. */
+public final class StormEngine implements Engine {
+    private final Duration messageTimeout;
+
+    public StormEngine() {
+        this(Duration.ofSeconds(30));
+    }
+
+    /** @param messageTimeout how long Storm waits to hear of a batch before it has the source replay it */
+    StormEngine(Duration messageTimeout) {
+        this.messageTimeout = messageTimeout;
+    }
+
+    /** Keeps the cluster up until the result is closed, so that the runs in between need not each start one. */
+    public static AutoCloseable keepCluster() {
+        return EmbeddedCluster.acquire()::release;
+    }
+
+    @Override
+    public Running start(Job job) {
+        LocalJob local = LocalJob.open(job);
+        try {
+            Running topology = submit(job.plan(), local);
+            return () -> {
+                local.close();
+                topology.close();
+            };
+        } catch (RuntimeException e) {
+            local.close();
+            throw e;
+        }
+    }
+
+    private Running submit(Plan plan, LocalJob job) {
+        Config config = Topology.config(messageTimeout);
+        return EmbeddedCluster.run(job.name(), config, Topology.of(plan, job.handle()));
+    }
+}

@@ -17,10 +17,6 @@
       <artifactId>klaimflow-sql</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.klaimflow</groupId>
-      <artifactId>klaimflow-storm</artifactId>
-    </dependency>
-    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -28,5 +24,45 @@
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-toml</artifactId>
     </dependency>
+    <!-- Last, so that the class loader gets to Storm's many jars only when it needs them. -->
+    <dependency>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-storm</artifactId>
+    </dependency>
   </dependencies>
+
+  <!-- target/klaim.jar and target/lib are the whole tool, for `java -jar`. The launcher runs a copy of them. -->
+  <build>
+    <finalName>klaim</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <mainClass>io.klaimflow.cli.Main</mainClass>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>lib/</classpathPrefix>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <includeScope>runtime</includeScope>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -7,7 +7,7 @@ import java.util.Map;
  * A checked program.
  *
  * @param text the source, without a byte-order mark; positions are offsets in it
- * @param steps by index. Those of one process or {@code proc} are adjacent.
+ * @param steps by index. Those of one process or procedure are adjacent.
  */
 public record Program(
         String text, Map<String, Locality> localities, List<TopLevel> processes, List<Proc> procs, List<Step> steps) {
@@ -22,6 +22,8 @@ public record Program(
     public record TopLevel(String id, boolean trigger, int entry, int last) {}
 
     /**
+     * A declared procedure.
+     *
      * @param entry {@link Step#END} for an empty body
      * @param slots where the arguments go
      */

@@ -81,11 +81,9 @@ final class JsonWriter {
             if (value instanceof Value.Str text) {
                 bytes += surplusBytes(text.value());
             } else if (value instanceof Value.Seq list) {
-                bytes += surplusBytes(list.items());
+                bytes += list.surplus();
             } else if (value instanceof Value.Obj object) {
-                for (Map.Entry<String, Value> field : object.fields().entrySet()) {
-                    bytes += surplusBytes(field.getKey()) + surplusBytes(List.of(field.getValue()));
-                }
+                bytes += object.surplus();
             }
         }
         return bytes;

@@ -31,7 +31,7 @@ public final class Limits {
             weight += field.weight();
             checkDepth(field.depth() + 1);
         }
-        if (weight * WIDEST_CHAR_BYTES > MAX_VALUE_BYTES) {
+        if (mayBeTooLarge(weight)) {
             checkSize(weight);
             checkSize(weight + JsonWriter.surplusBytes(tuple));
         }
@@ -44,9 +44,14 @@ public final class Limits {
         }
     }
 
+    /** Whether a value of this weight has to be measured exactly. */
+    static boolean mayBeTooLarge(long weight) {
+        return weight * WIDEST_CHAR_BYTES > MAX_VALUE_BYTES;
+    }
+
     static void checkString(String text) {
         long weight = text.length() + 2L;
-        if (weight * WIDEST_CHAR_BYTES > MAX_VALUE_BYTES) {
+        if (mayBeTooLarge(weight)) {
             checkSize(weight + JsonWriter.surplusBytes(text));
         }
     }

@@ -18,7 +18,7 @@ public final class Terminals {
         return text.codePoints().map(Terminals::width).sum();
     }
 
-    private static boolean isHarmful(int point) {
+    public static boolean isHarmful(int point) {
         return Character.isISOControl(point)
                 || Character.getType(point) == Character.SURROGATE
                 || within(point, 0x2028, 0x202E)

@@ -1,9 +1,11 @@
 package io.klaimflow.lang.value;
 
 import java.math.BigDecimal;
+import java.util.AbstractList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -93,12 +95,17 @@ public sealed interface Value {
         private final int weight;
         private final int depth;
 
+        private int surplus = -1;
+
         private Seq(List<Value> items, long weight, int depth) {
             Limits.checkSize(weight);
             Limits.checkDepth(depth);
-            this.items = List.copyOf(items);
+            this.items = items;
             this.weight = (int) weight;
             this.depth = depth;
+            if (Limits.mayBeTooLarge(weight)) {
+                Limits.checkSize(weight + surplus());
+            }
         }
 
         public static Seq of(List<Value> items) {
@@ -108,7 +115,36 @@ public sealed interface Value {
                 weight += item.weight();
                 deepest = Math.max(deepest, item.depth());
             }
-            return new Seq(items, weight, deepest + 1);
+            return new Seq(List.copyOf(items), weight, deepest + 1);
+        }
+
+        /** The {@code count} numbers that go up from {@code first} in steps of one. They take no room until they are used. */
+        public static Seq range(BigDecimal first, int count) {
+            List<Value> items = new AbstractList<>() {
+                @Override
+                public Value get(int index) {
+                    return new Num(first.add(BigDecimal.valueOf(Objects.checkIndex(index, count))));
+                }
+
+                @Override
+                public int size() {
+                    return count;
+                }
+            };
+            long weight = 1L + Math.max(1, count);
+            for (int i = 0; i < count; i++) {
+                weight += items.get(i).weight();
+                Limits.checkSize(weight);
+            }
+            return new Seq(items, weight, 1);
+        }
+
+        /** The bytes that escapes and UTF-8 add to the weight. Only values near the limit are asked. */
+        int surplus() {
+            if (surplus < 0) {
+                surplus = (int) JsonWriter.surplusBytes(items);
+            }
+            return surplus;
         }
 
         public List<Value> items() {
@@ -147,6 +183,8 @@ public sealed interface Value {
         private final int weight;
         private final int depth;
 
+        private int surplus = -1;
+
         private Obj(Map<String, Value> fields, long weight, int depth) {
             Limits.checkSize(weight);
             Limits.checkDepth(depth);
@@ -154,6 +192,19 @@ public sealed interface Value {
             this.fields.putAll(fields);
             this.weight = (int) weight;
             this.depth = depth;
+            if (Limits.mayBeTooLarge(weight)) {
+                Limits.checkSize(weight + surplus());
+            }
+        }
+
+        int surplus() {
+            if (surplus < 0) {
+                surplus = (int) (JsonWriter.surplusBytes(fields.values())
+                        + fields.keySet().stream()
+                                .mapToLong(JsonWriter::surplusBytes)
+                                .sum());
+            }
+            return surplus;
         }
 
         public static Obj of(Map<String, Value> fields) {

@@ -1,0 +1,131 @@
+package io.klaimflow.lang;
+
+import io.klaimflow.lang.check.Checker;
+import io.klaimflow.lang.check.Declarations;
+import io.klaimflow.lang.check.Warnings;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.compile.Compiler;
+import io.klaimflow.lang.syntax.Field;
+import io.klaimflow.lang.syntax.Finding;
+import io.klaimflow.lang.syntax.Parser;
+import io.klaimflow.lang.syntax.Report;
+import io.klaimflow.lang.syntax.SourceText;
+import io.klaimflow.lang.syntax.SyntaxError;
+import io.klaimflow.lang.syntax.Tree;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Pattern;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Reads the language's texts: programs, templates and durations. */
+public final class Klaim {
+    /** Keeps a deadline far from the end of a {@code long}. */
+    private static final Duration LONGEST = Duration.ofDays(1_000_000);
+
+    private Klaim() {}
+
+    /** Gives the program and its warnings, or its errors. A syntax error comes alone; others come together. */
+    public static Compilation compile(String text) {
+        return compile(new SourceText(text), true);
+    }
+
+    /**
+     * Compiles a text that has compiled before, without looking for warnings.
+     *
+     * @throws Rejected if it has an error after all
+     */
+    public static Program load(String text) {
+        Compilation compilation = compile(new SourceText(text), false);
+        Program program = compilation.program();
+        if (program == null) {
+            throw new Rejected(compilation.diagnostics().get(0));
+        }
+        return program;
+    }
+
+    /**
+     * Reads a template whose expressions are constant, such as {@code (_, "paid", !n:int)}.
+     *
+     * @throws Rejected for any other text
+     */
+    public static Pattern pattern(String template) {
+        SourceText source = new SourceText(template);
+        Report report = new Report();
+        try {
+            List<Field> fields = Parser.template(source);
+            Declarations none = new Declarations(source, report);
+            none.checkBindable(Field.formals(fields));
+            return new Compiler(source, none, report)
+                    .pattern(fields)
+                    .orElseThrow(
+                            () -> new Rejected(errors(report.errors(), source).get(0)));
+        } catch (SyntaxError e) {
+            throw new Rejected(errors(List.of(e.finding()), source).get(0));
+        }
+    }
+
+    /**
+     * Reads a duration as programs write it, such as {@code 250ms} or {@code 3d}, rounded up to a millisecond.
+     *
+     * @throws Failure for any other text
+     */
+    public static Duration duration(String text) {
+        BigDecimal millis;
+        try {
+            millis = Parser.duration(text);
+        } catch (SyntaxError e) {
+            throw new Failure(Report.quote(text)
+                    + " is not a duration: write a number and one of ms, s, m, h and d, as in 250ms or 3d");
+        }
+        if (millis.compareTo(BigDecimal.valueOf(LONGEST.toMillis())) > 0) {
+            throw new Failure(Report.quote(text) + " is longer than the limit of " + LONGEST.toDays() + "d");
+        }
+        return Duration.ofMillis(millis.setScale(0, RoundingMode.CEILING).longValueExact());
+    }
+
+    private static Compilation compile(SourceText source, boolean warn) {
+        Tree tree;
+        try {
+            tree = Parser.program(source);
+        } catch (SyntaxError e) {
+            return new Compilation(null, errors(List.of(e.finding()), source));
+        }
+        Report report = new Report();
+        Declarations declarations = Declarations.of(tree, source, report);
+        Checker.check(tree, declarations, report);
+        Compiler compiler = new Compiler(source, declarations, report);
+        Program program = compiler.program(tree);
+        if (!report.errors().isEmpty()) {
+            return new Compilation(null, errors(report.errors(), source));
+        }
+        if (warn) {
+            new Warnings(tree, declarations, source, report).find(compiler.reboundFormals());
+        }
+        return new Compilation(program, located(Diagnostic.Severity.WARNING, report.warnings(), source));
+    }
+
+    private static List<Diagnostic> errors(List<Finding> findings, SourceText source) {
+        return located(Diagnostic.Severity.ERROR, findings, source);
+    }
+
+    private static List<Diagnostic> located(Diagnostic.Severity severity, List<Finding> findings, SourceText source) {
+        List<Diagnostic> diagnostics = new ArrayList<>();
+        for (Finding finding : findings) {
+            int start = finding.span().start();
+            diagnostics.add(new Diagnostic(
+                    severity,
+                    start,
+                    source.line(start),
+                    source.column(start),
+                    finding.span().end() - start,
+                    finding.message(),
+                    finding.hint()));
+        }
+        diagnostics.sort(Comparator.comparingInt(Diagnostic::offset));
+        return List.copyOf(diagnostics);
+    }
+}

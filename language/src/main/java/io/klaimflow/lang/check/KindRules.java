@@ -1,0 +1,111 @@
+package io.klaimflow.lang.check;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.syntax.Action;
+import io.klaimflow.lang.syntax.Name;
+import io.klaimflow.lang.syntax.Report;
+import io.klaimflow.lang.syntax.Span;
+import io.klaimflow.lang.syntax.Verb;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What each kind of locality allows. A variable can only name a space, which allows everything. */
+final class KindRules {
+    private final Declarations declarations;
+    private final Report report;
+
+    KindRules(Declarations declarations, Report report) {
+        this.declarations = declarations;
+        this.report = report;
+    }
+
+    /** The {@code in} that a trigger begins with. */
+    void checkSource(Action.Lookup source) {
+        Locality.Kind kind = declarations.kindOf(source.place());
+        if (kind instanceof Locality.Clock || kind instanceof Locality.Kafka) {
+            checkArity(source.place(), source.template().size(), source.span());
+        } else {
+            checkLookup(source, null);
+        }
+    }
+
+    void checkLookup(Action.Lookup lookup, @Nullable Action previous) {
+        Name place = lookup.place();
+        Locality.Kind kind = declarations.kindOf(place);
+        if (kind instanceof Locality.Table table
+                && !table.queue()
+                && lookup.verb().takes()) {
+            report.error(
+                    lookup.span(),
+                    "nothing can be taken from the table " + place.quoted(),
+                    "look rows up with `read`, `readp` or `readall`, or declare it as a `queue(...)` to delete them");
+        } else if (kind instanceof Locality.Service && !takesReply(lookup, previous)) {
+            report.error(
+                    lookup.span(),
+                    "the reply of the service " + place.quoted() + " can only be taken right after the call",
+                    "write `out(request)@service. in(!status, !body)@service`, or `if inp(...)@service` after the `out`");
+        } else if (kind instanceof Locality.Clock || kind instanceof Locality.Kafka) {
+            report.error(
+                    lookup.span(),
+                    place.quoted() + " can only be read by the `in` that begins a trigger",
+                    "let a trigger copy its tuples to an `sql` locality, and look there");
+        } else {
+            checkArity(place, lookup.template().size(), lookup.span());
+        }
+    }
+
+    private static boolean takesReply(Action.Lookup lookup, @Nullable Action previous) {
+        return (lookup.verb() == Verb.IN || lookup.verb() == Verb.INP)
+                && previous instanceof Action.Out call
+                && call.place().text().equals(lookup.place().text());
+    }
+
+    void checkOut(Action.Out out, boolean inAtomic) {
+        Name place = out.place();
+        Locality.Kind kind = declarations.kindOf(place);
+        if (kind instanceof Locality.Clock) {
+            report.error(
+                    out.span(),
+                    "nothing can be put into the clock " + place.quoted(),
+                    "a clock only starts a trigger: `in(!ms)@clock`");
+        } else if (inAtomic && (kind instanceof Locality.Service || kind instanceof Locality.Kafka)) {
+            report.error(
+                    out.span(),
+                    place.quoted() + " is not in a database, so `atomic` could not undo this",
+                    "move the `out` after the block");
+        } else {
+            checkArity(place, out.fields().size(), out.span());
+        }
+    }
+
+    void checkEval(Action.Eval eval) {
+        Locality.Kind kind = declarations.kindOf(eval.place());
+        if (kind != null && !(kind instanceof Locality.Sql)) {
+            report.error(
+                    eval.place().span(),
+                    "a process cannot run at " + eval.place().quoted(),
+                    "`eval` needs an `sql` locality or a fresh space");
+        }
+    }
+
+    private void checkArity(Name place, int given, Span span) {
+        List<String> fields = fixedFields(declarations.kindOf(place));
+        if (!fields.isEmpty() && fields.size() != given) {
+            report.error(
+                    span,
+                    "a tuple of " + place.quoted() + " has " + fields.size()
+                            + (fields.size() == 1 ? " field" : " fields") + ", not " + given,
+                    () -> "its tuples are " + Report.quote("(" + String.join(", ", fields) + ")"));
+        }
+    }
+
+    /** Empty where tuples can have any length. */
+    private static List<String> fixedFields(Locality.@Nullable Kind kind) {
+        if (kind instanceof Locality.Table table) {
+            return table.columns();
+        } else if (kind instanceof Locality.Kafka) {
+            return List.of("key", "value");
+        }
+        return kind instanceof Locality.Clock ? List.of("ms") : List.of();
+    }
+}

@@ -1,0 +1,99 @@
+package io.klaimflow.lang.check;
+
+import io.klaimflow.lang.syntax.Action;
+import io.klaimflow.lang.syntax.Name;
+import io.klaimflow.lang.syntax.Report;
+import io.klaimflow.lang.syntax.Sequence;
+import io.klaimflow.lang.syntax.SourceText;
+import io.klaimflow.lang.syntax.Span;
+import io.klaimflow.lang.syntax.Tree;
+import io.klaimflow.lang.syntax.Verb;
+import java.util.List;
+
+/** Points out legal programs that rarely mean what they say. */
+public final class Warnings {
+    private final Tree tree;
+    private final Declarations declarations;
+    private final SourceText source;
+    private final Report report;
+
+    public Warnings(Tree tree, Declarations declarations, SourceText source, Report report) {
+        this.tree = tree;
+        this.declarations = declarations;
+        this.source = source;
+        this.report = report;
+    }
+
+    /** Reports all kinds. Which formals bind a bound name is known only to the compiler. */
+    public void find(List<Name> reboundFormals) {
+        reboundFormals.forEach(this::rebound);
+        tree.processes().forEach(this::notATrigger);
+        ProbeRaces races = new ProbeRaces(declarations, this::race);
+        tree.procs().forEach(proc -> races.search(proc.body()));
+        tree.processes().forEach(races::search);
+        new Contests(tree, declarations, this::contest).search();
+    }
+
+    private void rebound(Name formal) {
+        warn(
+                formal.span(),
+                formal.span(),
+                Report.quote("!" + formal.text()) + " matches any value and replaces the " + formal.quoted()
+                        + " that is already bound",
+                "to match the value that it has, write " + formal.quoted()
+                        + " without `!`; to keep both, choose a new name");
+    }
+
+    private void notATrigger(Sequence process) {
+        List<Action> actions = process.actions();
+        int lets =
+                (int) actions.stream().takeWhile(Action.Let.class::isInstance).count();
+        if (lets == actions.size() || !(actions.get(lets) instanceof Action.Lookup lookup)) {
+            return;
+        }
+        if (lets == 0 && lookup.verb() == Verb.READ) {
+            warn(
+                    lookup.span(),
+                    lookup.span(),
+                    "this process runs once, for one tuple: a leading `read` makes no trigger",
+                    "to handle every tuple, begin with "
+                            + Report.quote("in(...)@" + lookup.place().text()));
+        } else if (lookup.verb() == Verb.IN && actions.get(0) instanceof Action.Let let) {
+            warn(
+                    let.span(),
+                    lookup.span(),
+                    "this process runs once, for one tuple: a `let` before its `in` makes it no trigger",
+                    "to handle every tuple, put the `in` first: "
+                            + Report.quote("in(...)@" + lookup.place().text() + ". let(...)"));
+        }
+    }
+
+    private void race(Action.Lookup probe, Action.Out write) {
+        warn(
+                probe.span(),
+                write.span(),
+                "another instance can change " + probe.place().quoted() + " between this `"
+                        + probe.verb().word() + "` and the `out` on line " + line(write.span()),
+                "make them one step: `atomic { if " + probe.verb().word() + "(...)@space then ... else ... }`");
+    }
+
+    private void contest(Action.Lookup trigger, Action.Lookup waiter) {
+        warn(
+                waiter.span(),
+                trigger.span(),
+                "the trigger on line " + line(trigger.span()) + " can take the tuples that this `"
+                        + waiter.verb().word() + "` waits for",
+                "give those tuples a space of their own, or tell them apart by a field: `in(\"order\", !id)` and `in(\"paid\", id)`");
+    }
+
+    /** A warning about two places is silenced at either. */
+    private void warn(Span span, Span related, String message, String hint) {
+        if (!tree.allowedLines().contains(line(span)) && !tree.allowedLines().contains(line(related))) {
+            report.warning(span, message, hint + "; if it is meant, end the line with `// allow`");
+        }
+    }
+
+    private int line(Span span) {
+        return source.line(span.start());
+    }
+}

@@ -1,0 +1,5 @@
+/** The rules that a syntax tree must keep, and the warnings. Names in processes are checked as they are compiled. */
+@NullMarked
+package io.klaimflow.lang.check;
+
+import org.jspecify.annotations.NullMarked;

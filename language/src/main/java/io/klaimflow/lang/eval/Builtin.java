@@ -1,0 +1,75 @@
+package io.klaimflow.lang.eval;
+
+import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.value.Value;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A function of the language. */
+public final class Builtin {
+    private static final Map<String, Builtin> ALL = Stream.of(
+                    new Builtin("len", CollectionFunctions::len, "value"),
+                    new Builtin("keys", CollectionFunctions::keys, "object"),
+                    new Builtin("contains", CollectionFunctions::contains, "whole", "part"),
+                    new Builtin("slice", CollectionFunctions::slice, "whole", "from", "to"),
+                    new Builtin("min", CollectionFunctions::min, "list"),
+                    new Builtin("max", CollectionFunctions::max, "list"),
+                    new Builtin("sort", CollectionFunctions::sort, "list"),
+                    new Builtin("str", TextFunctions::str, "value"),
+                    new Builtin("lower", TextFunctions::lower, "text"),
+                    new Builtin("upper", TextFunctions::upper, "text"),
+                    new Builtin("trim", TextFunctions::trim, "text"),
+                    new Builtin("join", TextFunctions::join, "list", "separator"),
+                    new Builtin("split", TextFunctions::split, "text", "separator"),
+                    new Builtin("replace", TextFunctions::replace, "text", "old", "new"),
+                    new Builtin("matches", Regexes::matches, "text", "regex"),
+                    new Builtin("number", NumberFunctions::number, "text"),
+                    new Builtin("abs", NumberFunctions::abs, "n"),
+                    new Builtin("floor", NumberFunctions::floor, "n"),
+                    new Builtin("ceil", NumberFunctions::ceil, "n"),
+                    new Builtin("round", NumberFunctions::round, "n", "places"),
+                    new Builtin("sum", NumberFunctions::sum, "list"),
+                    new Builtin("range", NumberFunctions::range, "from", "to"),
+                    new Builtin("time", TimeFunctions::time, "text"),
+                    new Builtin("format_time", TimeFunctions::format, "ms", "pattern", "zone"),
+                    new Builtin("now", call -> Value.Num.of(call.ambient().nowMillis())),
+                    new Builtin(
+                            "uuid", call -> new Value.Str(call.ambient().uuid().toString())))
+            .collect(Collectors.toUnmodifiableMap(function -> function.name, function -> function));
+
+    private final String name;
+    private final Function<Arguments, Value> body;
+    private final List<String> parameters;
+
+    private Builtin(String name, Function<Arguments, Value> body, String... parameters) {
+        this.name = name;
+        this.body = body;
+        this.parameters = List.of(parameters);
+    }
+
+    public static @Nullable Builtin named(String name) {
+        return ALL.get(name);
+    }
+
+    public static Set<String> names() {
+        return ALL.keySet();
+    }
+
+    public List<String> parameters() {
+        return parameters;
+    }
+
+    /** Whether it can give another value each time. Those that ask the world are those that take nothing. */
+    public boolean varies() {
+        return parameters.isEmpty();
+    }
+
+    public Value apply(List<Value> arguments, Ambient ambient) {
+        return body.apply(new Arguments(name, arguments, ambient));
+    }
+}

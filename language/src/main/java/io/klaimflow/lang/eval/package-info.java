@@ -1,0 +1,5 @@
+/** What operators and functions do with values. All of it throws a Failure for operands that it cannot take. */
+@NullMarked
+package io.klaimflow.lang.eval;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The way into the language: {@link io.klaimflow.lang.Klaim} turns text into a program, or into diagnostics. */
+@NullMarked
+package io.klaimflow.lang;
+
+import org.jspecify.annotations.NullMarked;

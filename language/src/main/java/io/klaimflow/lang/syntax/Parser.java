@@ -1,0 +1,179 @@
+package io.klaimflow.lang.syntax;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.value.Limits;
+import io.klaimflow.lang.value.Value;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The rules for a program and its declarations. Each entry point throws a {@link SyntaxError} at the first fault. */
+public final class Parser {
+    private static final String NEWLOC = "newloc(name : sql).";
+    private static final String PROC = "proc Name(parameter, ...) { process }";
+    private static final String CLOCK = "clock(\"0 2 * * *\", \"Europe/Copenhagen\")";
+    private static final List<String> KINDS = List.of("sql", "table", "queue", "service", "kafka", "clock");
+
+    private final Lexer lexer;
+    private final Tokens tokens;
+
+    private Parser(String text) {
+        if (text.length() > Limits.MAX_PROGRAM_BYTES
+                || text.getBytes(StandardCharsets.UTF_8).length > Limits.MAX_PROGRAM_BYTES) {
+            throw new SyntaxError(
+                    new Span(0, 0),
+                    "the text is larger than the limit of 1 MiB",
+                    "keep data in spaces, with `klaim put`, and not in the program");
+        }
+        this.lexer = new Lexer(text, 0);
+        this.tokens = new Tokens(lexer);
+    }
+
+    public static Tree program(SourceText source) {
+        return new Parser(source.text()).tree(source);
+    }
+
+    /** A text that is one template. */
+    public static List<Field> template(SourceText source) {
+        Tokens tokens = new Parser(source.text()).tokens;
+        List<Field> template = new ExpressionParser(tokens).template();
+        if (!tokens.at(Token.Kind.END)) {
+            throw tokens.expected(
+                    "the end of the template", "a template is one pair of parentheses: `(_, \"paid\", !n:int)`");
+        }
+        return template;
+    }
+
+    /** The milliseconds of a text that is one duration, or zero, which needs no unit. */
+    public static BigDecimal duration(String text) {
+        Tokens tokens = new Parser(text).tokens;
+        if ((tokens.at(Token.Kind.DURATION) || tokens.at("0"))
+                && tokens.take().value() instanceof Value.Num millis
+                && tokens.at(Token.Kind.END)) {
+            return millis.value();
+        }
+        throw tokens.expected("a duration", "write a number and a unit, as in `250ms`");
+    }
+
+    private Tree tree(SourceText source) {
+        ProcessParser processes = new ProcessParser(tokens);
+        List<Tree.LocalityDeclaration> localities = new ArrayList<>();
+        List<Tree.ProcDeclaration> procs = new ArrayList<>();
+        while (true) {
+            if (tokens.accept("proc")) {
+                procs.add(proc(processes));
+            } else if (tokens.at("newloc") && tokens.peek(3).is(":")) {
+                localities.add(locality());
+            } else {
+                break;
+            }
+        }
+        List<Sequence> operands = new ArrayList<>();
+        addOperands(processes.processUntil(""), operands);
+        return new Tree(
+                localities,
+                procs,
+                operands,
+                lexer.allows().stream().map(source::line).collect(Collectors.toSet()));
+    }
+
+    private static void addOperands(Sequence process, List<Sequence> operands) {
+        if (process.actions().isEmpty() && process.ending() instanceof Ending.Parallel parallel) {
+            parallel.branches().forEach(branch -> addOperands(branch, operands));
+        } else {
+            operands.add(process);
+        }
+    }
+
+    private Tree.ProcDeclaration proc(ProcessParser processes) {
+        Name name = tokens.name(PROC);
+        tokens.expect("(", PROC);
+        List<Name> parameters = tokens.separatedOrNone(() -> tokens.name(PROC), ")", PROC);
+        return new Tree.ProcDeclaration(name, parameters, processes.enclosed("{", "}", PROC));
+    }
+
+    private Tree.LocalityDeclaration locality() {
+        tokens.take();
+        tokens.expect("(", NEWLOC);
+        Name name = tokens.name(NEWLOC);
+        tokens.expect(":", NEWLOC);
+        Locality.Kind kind = kind();
+        tokens.expect(")", NEWLOC);
+        tokens.expect(".", NEWLOC);
+        return new Tree.LocalityDeclaration(name, kind);
+    }
+
+    private Locality.Kind kind() {
+        String word = tokens.peek().text();
+        if (!KINDS.contains(word)) {
+            throw tokens.expected(
+                    "a kind of locality", Spelling.hint(word, KINDS, "the kinds are " + String.join(", ", KINDS)));
+        }
+        tokens.take();
+        return switch (word) {
+            case "sql" -> new Locality.Sql();
+            case "service" -> new Locality.Service();
+            case "kafka" -> new Locality.Kafka();
+            case "clock" -> clock();
+            default -> table(word);
+        };
+    }
+
+    private Locality.Kind clock() {
+        tokens.expect("(", CLOCK);
+        String schedule = string();
+        tokens.expect(",", CLOCK);
+        Span zoneSpan = tokens.peek().span();
+        String zone = string();
+        tokens.expect(")", CLOCK);
+        try {
+            return new Locality.Clock(schedule, ZoneId.of(zone).getId());
+        } catch (DateTimeException unknown) {
+            throw new SyntaxError(
+                    zoneSpan,
+                    "there is no time zone " + Report.quote(zone),
+                    Spelling.hint(
+                            zone, ZoneId.getAvailableZoneIds(), "write \"UTC\", or a name like \"Europe/Copenhagen\""));
+        }
+    }
+
+    private String string() {
+        if (!(tokens.peek().value() instanceof Value.Str text)) {
+            throw tokens.expected("a string", tokens.formHint(CLOCK));
+        }
+        tokens.take();
+        return text.value();
+    }
+
+    private Locality.Kind table(String word) {
+        String form = word + "(key column, column, ...)";
+        tokens.expect("(", form);
+        Set<String> seen = new HashSet<>();
+        List<String> keys = new ArrayList<>();
+        List<String> columns = tokens.separated(() -> column(seen, keys, form), ")", form);
+        return new Locality.Table(columns, List.copyOf(keys), word.equals("queue"));
+    }
+
+    /** Any word may name a column, since the table is not ours to name. */
+    private String column(Set<String> seen, List<String> keys, String form) {
+        boolean key = tokens.peek(1).kind() == Token.Kind.WORD && tokens.accept("key");
+        if (!tokens.at(Token.Kind.WORD)) {
+            throw tokens.expected("the name of a column", tokens.formHint(form));
+        }
+        Name column = tokens.take().asName();
+        if (!seen.add(column.text())) {
+            throw new SyntaxError(
+                    column.span(), "the column " + column.quoted() + " is listed twice", "remove one of them");
+        }
+        if (key) {
+            keys.add(column.text());
+        }
+        return column.text();
+    }
+}

@@ -1,0 +1,265 @@
+package io.klaimflow.lang.syntax;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** The rules for processes and their actions. */
+final class ProcessParser {
+    private static final Set<String> ACTION_WORDS = Set.of(
+            "out", "in", "read", "inall", "readall", "let", "each", "eval", "newloc", "sleep", "atomic", "for", "try");
+    private static final Set<String> FOLLOWS_SEQUENCE = Set.of("|", ")", "}", "else", "");
+    private static final String IF = "if test then process else process";
+    private static final String TRY = "try { process } catch(name) { process }";
+    private static final String DECLARATIONS_FIRST = "declarations stand at the top, before the first process";
+
+    private final Tokens tokens;
+    private final ExpressionParser expressions;
+
+    ProcessParser(Tokens tokens) {
+        this.tokens = tokens;
+        this.expressions = new ExpressionParser(tokens);
+    }
+
+    /** A process and the symbol that closes it, which for the end of the text is "". */
+    Sequence processUntil(String close) {
+        Sequence first = sequence();
+        Span bar = tokens.peek().span();
+        List<Sequence> operands = new ArrayList<>(List.of(first));
+        while (tokens.accept("|")) {
+            operands.add(sequence());
+        }
+        if (!tokens.accept(close)) {
+            throw unfinished(close);
+        }
+        return operands.size() == 1 ? first : new Sequence(List.of(), new Ending.Parallel(operands, bar));
+    }
+
+    private SyntaxError unfinished(String close) {
+        String hint;
+        if (tokens.at(".")) {
+            hint =
+                    "nothing follows `Nil`, a call or a process in parentheses; to go on afterwards, use a block: `{ ... }. next`";
+        } else if (tokens.at("else")) {
+            hint = "no `if` is open here; a `|` in a branch needs parentheses: `then (P | Q) else R`";
+        } else if (tokens.at("proc")) {
+            hint = DECLARATIONS_FIRST;
+        } else if (FOLLOWS_SEQUENCE.contains(tokens.peek().text())) {
+            hint = close.isEmpty() ? "it closes nothing" : "a bracket before this place is still open";
+        } else {
+            hint = "put `|` between processes that run side by side";
+        }
+        return tokens.expected(close.isEmpty() ? "the end of the program" : "`" + close + "`", hint);
+    }
+
+    private Sequence sequence() {
+        List<Action> actions = new ArrayList<>();
+        Sequence rest = null;
+        while (rest == null) {
+            if (tokens.at("{") || ACTION_WORDS.contains(tokens.peek().text())) {
+                actions.add(action());
+                rest = continues() ? null : Sequence.NIL;
+            } else {
+                rest = ending();
+            }
+        }
+        actions.addAll(rest.actions());
+        return new Sequence(List.copyOf(actions), rest.ending());
+    }
+
+    /** Takes the dot after an action, and tells whether a sequence follows it. */
+    private boolean continues() {
+        boolean dotted = tokens.accept(".");
+        if (FOLLOWS_SEQUENCE.contains(tokens.peek().text())) {
+            return false;
+        } else if (!dotted) {
+            throw tokens.expected(
+                    "`.` after the action",
+                    tokens.at("within")
+                            ? "a deadline makes a test: `if in(...)@space within 5s then ... else ...`"
+                            : "put `.` between actions that follow each other, and `|` between processes");
+        }
+        return true;
+    }
+
+    private Sequence ending() {
+        Token first = tokens.peek();
+        if (tokens.accept("Nil") || tokens.accept("nil")) {
+            return Sequence.NIL;
+        } else if (tokens.at("if")) {
+            return new Sequence(List.of(), tokens.nested(this::conditional));
+        } else if (tokens.at("(")) {
+            return tokens.nested(() -> enclosed("(", ")", "(process)"));
+        } else if (first.isName() && tokens.peek(1).is("(")) {
+            return new Sequence(List.of(), call());
+        }
+        String hint =
+                switch (first.text()) {
+                    case "inp", "readp" -> "a probe is a test: `if " + first.text() + "(...)@space then ... else ...`";
+                    case "proc" -> DECLARATIONS_FIRST;
+                    case "", "}", ")", "|", "else" -> "write `Nil` for a process that does nothing";
+                    default -> actionHint(first.text());
+                };
+        throw tokens.expected("a process", hint);
+    }
+
+    private static String actionHint(String written) {
+        return Spelling.hint(
+                written,
+                ACTION_WORDS,
+                "a process begins with an action such as `in` or `out`, with `if`, or with a call");
+    }
+
+    private Ending call() {
+        Name proc = tokens.take().asName();
+        // A formal among the arguments or a place after them shows that an action was meant.
+        if (!tokens.peek(1).is("!")) {
+            List<Expr> arguments = expressions.arguments();
+            if (!tokens.at("@")) {
+                return new Ending.Call(proc, arguments, tokens.since(proc.span()));
+            }
+        }
+        throw new SyntaxError(proc.span(), "there is no action " + proc.quoted(), actionHint(proc.text()));
+    }
+
+    private Ending conditional() {
+        List<Ending.Arm> arms = new ArrayList<>();
+        do {
+            Ending.Guard test = test(tokens.take().span());
+            tokens.expect("then", IF);
+            arms.add(new Ending.Arm(test, sequence()));
+            if (!tokens.accept("else")) {
+                return new Ending.If(arms, Sequence.NIL);
+            }
+        } while (tokens.at("if"));
+        return new Ending.If(arms, sequence());
+    }
+
+    private Ending.Guard test(Span ifWord) {
+        if (tokens.at("inp") || tokens.at("readp")) {
+            Action.Lookup probe = lookup();
+            return new Ending.Match(probe, null, probe.span());
+        } else if (tokens.at("in") || tokens.at("read")) {
+            Action.Lookup wait = lookup();
+            if (!tokens.accept("within")) {
+                throw tokens.expected(
+                        "`within`",
+                        "give it a deadline, as in `within 5s`, or test without waiting: `"
+                                + wait.verb().word() + "p`");
+            }
+            return new Ending.Match(wait, expressions.expr(), tokens.since(wait.span()));
+        }
+        return new Ending.Condition(expressions.expr(), tokens.since(ifWord));
+    }
+
+    private Action action() {
+        return switch (tokens.peek().text()) {
+            case "out" -> out();
+            case "let" -> binding("let(name = value)", Action.Let::new);
+            case "each" -> binding("each(name = list)", Action.Each::new);
+            case "for" -> binding("for(name = list) { process }", this::loop);
+            case "eval" -> eval();
+            case "newloc" -> newloc();
+            case "sleep" -> sleep();
+            case "atomic" -> atomic();
+            case "try" -> attempt();
+            case "{" -> new Action.Block(block("{ process }"));
+            default -> lookup();
+        };
+    }
+
+    private Action out() {
+        String form = "out(value, ...)@space";
+        Span start = opening(form);
+        return new Action.Out(tokens.separated(expressions::expr, ")", form), place(form), tokens.since(start));
+    }
+
+    private Action.Lookup lookup() {
+        Token verb = tokens.take();
+        return new Action.Lookup(
+                Verb.spelled(verb.text()),
+                expressions.template(),
+                place(verb.text() + "(field, ...)@space"),
+                tokens.since(verb.span()));
+    }
+
+    private Action binding(String form, Binder binder) {
+        Span start = opening(form);
+        Name name = tokens.name(form);
+        tokens.expect("=", form);
+        Expr value = expressions.expr();
+        tokens.expect(")", form);
+        return binder.action(name, value, tokens.since(start));
+    }
+
+    private Action loop(Name name, Expr list, Span header) {
+        Sequence body = block("for(name = list) { process }");
+        return new Action.For(name, list, body, header, tokens.since(header).end() - 1);
+    }
+
+    private Action eval() {
+        String form = "eval(process)@space";
+        Span start = tokens.take().span();
+        return new Action.Eval(tokens.nested(() -> enclosed("(", ")", form)), place(form), tokens.since(start));
+    }
+
+    private Action newloc() {
+        String form = "newloc(name)";
+        Span start = opening(form);
+        Name name = tokens.name(form);
+        if (tokens.at(":")) {
+            throw new SyntaxError(start, "a locality cannot be declared inside a process", DECLARATIONS_FIRST);
+        }
+        tokens.expect(")", form);
+        return new Action.NewLoc(name, tokens.since(start));
+    }
+
+    private Action sleep() {
+        String form = "sleep(duration)";
+        Span start = opening(form);
+        Expr millis = expressions.expr();
+        tokens.expect(")", form);
+        return new Action.Sleep(millis, tokens.since(start));
+    }
+
+    private Action atomic() {
+        Span word = tokens.take().span();
+        return new Action.Atomic(block("atomic { process }"), word);
+    }
+
+    private Action attempt() {
+        Span word = tokens.take().span();
+        Sequence body = block(TRY);
+        tokens.expect("catch", TRY);
+        tokens.expect("(", TRY);
+        Name error = tokens.name(TRY);
+        tokens.expect(")", TRY);
+        return new Action.Try(body, error, block(TRY), word);
+    }
+
+    /** This accepts a {@code |}, which the checker refuses with a better reason than a parser could give. */
+    private Sequence block(String form) {
+        return tokens.nested(() -> enclosed("{", "}", form));
+    }
+
+    Sequence enclosed(String open, String close, String form) {
+        tokens.expect(open, form);
+        return processUntil(close);
+    }
+
+    private Name place(String form) {
+        tokens.expect("@", form);
+        return tokens.at(Name.SELF) ? tokens.take().asName() : tokens.name(form);
+    }
+
+    /** Takes an action's word and its parenthesis, and gives the place of the word. */
+    private Span opening(String form) {
+        Span word = tokens.take().span();
+        tokens.expect("(", form);
+        return word;
+    }
+
+    private interface Binder {
+        Action action(Name name, Expr value, Span span);
+    }
+}

@@ -1,0 +1,48 @@
+package io.klaimflow.lang.syntax;
+
+import io.klaimflow.lang.value.Terminals;
+import io.klaimflow.lang.value.Values;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** What the phases after parsing have found. */
+public final class Report {
+    /** Of errors, and of warnings. Nobody reads more, and a hint can be costly to find. */
+    private static final int MAX_FINDINGS = 50;
+
+    private static final int QUOTED_CHARS = 60;
+
+    private final List<Finding> errors = new ArrayList<>();
+    private final List<Finding> warnings = new ArrayList<>();
+
+    /** A piece of a program as messages show it. */
+    public static String quote(String code) {
+        return "`" + Terminals.harmless(Values.clip(code, QUOTED_CHARS)) + "`";
+    }
+
+    public void error(Span span, String message, String hint) {
+        error(span, message, () -> hint);
+    }
+
+    public void error(Span span, String message, Supplier<String> hint) {
+        if (errors.size() < MAX_FINDINGS) {
+            errors.add(new Finding(span, message, hint.get()));
+        }
+    }
+
+    public void warning(Span span, String message, String hint) {
+        if (warnings.size() < MAX_FINDINGS) {
+            warnings.add(new Finding(span, message, hint));
+        }
+    }
+
+    public List<Finding> errors() {
+        return Collections.unmodifiableList(errors);
+    }
+
+    public List<Finding> warnings() {
+        return Collections.unmodifiableList(warnings);
+    }
+}

@@ -1,0 +1,17 @@
+package io.klaimflow.lang.syntax;
+
+/** Text that cannot be parsed. Parsing stops at the first such place, since what follows it could only be guessed. */
+public final class SyntaxError extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final transient Finding finding;
+
+    SyntaxError(Span span, String message, String hint) {
+        super(message, null, false, false);
+        this.finding = new Finding(span, message, hint);
+    }
+
+    public Finding finding() {
+        return finding;
+    }
+}

@@ -1,10 +1,10 @@
 package io.klaimflow.runtime;
 
-import java.time.Duration;
+import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.protocol.Fault;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import io.klaimflow.runtime.plan.PlanOptions;
 
 /**
  * @param batch the most tuples in a batch

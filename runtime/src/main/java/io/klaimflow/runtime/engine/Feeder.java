@@ -8,7 +8,8 @@ public interface Feeder {
      * Does the source's next piece of work, and gives the batch to send to stage 1, if there is one. A flow of one stage
      * never has one. The feeder limits the batches in flight and paces its polling and its replays by itself.
      */
-    @Nullable Delivery next();
+    @Nullable
+    Delivery next();
 
     /** After {@link #next} gave nothing: blocks until it is worth calling again, or for {@code maxMillis}. */
     void pause(long maxMillis);

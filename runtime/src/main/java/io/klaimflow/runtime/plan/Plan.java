@@ -1,6 +1,9 @@
 package io.klaimflow.runtime.plan;
 
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.store.Space;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 
 /**
@@ -23,4 +26,9 @@ public record Plan(
      * @param store the store's id; empty in a plan that is only shown
      */
     public record Site(String address, String store) {}
+
+    /** The site of a table. Fresh spaces are at the default site. */
+    public static String siteOf(Space space, Map<String, String> placement) {
+        return placement.getOrDefault(space.name(), Sites.DEFAULT);
+    }
 }

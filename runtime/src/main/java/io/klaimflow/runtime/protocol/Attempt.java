@@ -1,9 +1,9 @@
 package io.klaimflow.runtime.protocol;
 
-import io.klaimflow.runtime.plan.Flow;
-import java.util.List;
-import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Stage;
+import java.util.List;
 
 /**
  * What one stage did with one batch, for {@code --trace}.
@@ -14,7 +14,14 @@ import io.klaimflow.lang.value.Value;
  * @param progressDone likewise
  */
 public record Attempt(
-        Flow flow, Stage stage, int lane, long txid, Outcome outcome, List<Tuple> tuples, long progressTxid, int progressDone) {
+        Flow flow,
+        Stage stage,
+        int lane,
+        long txid,
+        Outcome outcome,
+        List<Tuple> tuples,
+        long progressTxid,
+        int progressDone) {
 
     public enum Outcome {
         DONE,

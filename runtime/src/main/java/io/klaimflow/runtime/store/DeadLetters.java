@@ -1,8 +1,8 @@
 package io.klaimflow.runtime.store;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Instances that an error stopped. */
 public interface DeadLetters {

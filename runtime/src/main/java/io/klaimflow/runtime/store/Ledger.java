@@ -39,7 +39,24 @@ public interface Ledger {
             long token,
             int done,
             long retired,
-            long retiredToken) {}
+            long retiredToken) {
+
+        public Stream heldBy(String newPlan, long newEpoch, Phase newPhase) {
+            return new Stream(
+                    id, program, flow, lane, newPlan, newEpoch, newPhase, txid, token, done, retired, retiredToken);
+        }
+
+        /** With one more batch numbered. */
+        public Stream next(long newToken, int tuples) {
+            return new Stream(
+                    id, program, flow, lane, plan, epoch, phase, txid + 1, newToken, tuples, retired, retiredToken);
+        }
+
+        public Stream retiredAt(long newRetired, long newRetiredToken) {
+            return new Stream(
+                    id, program, flow, lane, plan, epoch, phase, txid, token, done, newRetired, newRetiredToken);
+        }
+    }
 
     /**
      * How far a stage is in a stream: it has done {@code done} of its {@code total} tuples of batch {@code txid}.
@@ -57,7 +74,18 @@ public interface Ledger {
             long token,
             int done,
             int total,
-            int unconfirmed) {}
+            int unconfirmed) {
+
+        /** The newest batch of which nothing is left to do. */
+        public long finishedTxid() {
+            return done == total && unconfirmed == 0 ? txid : txid - 1;
+        }
+
+        public Progress at(long newTxid, long newToken, int newDone, int newTotal, int newUnconfirmed) {
+            return new Progress(
+                    stream, stage, program, origin, epoch, newTxid, newToken, newDone, newTotal, newUnconfirmed);
+        }
+    }
 
     /** A stage's output for one checkpoint of a batch. Parts are numbered upwards, with gaps. */
     @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.

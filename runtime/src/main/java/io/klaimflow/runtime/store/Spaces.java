@@ -1,10 +1,10 @@
 package io.klaimflow.runtime.store;
 
-import java.util.List;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
-import java.util.SortedMap;
 import io.klaimflow.lang.value.Value;
+import java.util.List;
+import java.util.SortedMap;
 
 /** The tuples. Matching is exact, by value, whoever wrote the row and however it is spelled. */
 public interface Spaces {

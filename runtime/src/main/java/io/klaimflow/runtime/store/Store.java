@@ -1,8 +1,8 @@
 package io.klaimflow.runtime.store;
 
-import java.util.function.Function;
-import java.util.List;
 import io.klaimflow.lang.value.Shape;
+import java.util.List;
+import java.util.function.Function;
 
 /**
  * One database. It is safe for many threads, and reconnects by itself on the call after an outage. Every method here and

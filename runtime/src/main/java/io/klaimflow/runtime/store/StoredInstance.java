@@ -11,4 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param carried a JSON array of what the step has evaluated already: an {@code out}'s fields, a waiting template's
  *     actual fields, or the elements that an {@code each} has left
  */
-public record StoredInstance(String text, int position, String bindings, @Nullable String carried) {}
+public record StoredInstance(
+        String text,
+        int position,
+        String bindings,
+        @Nullable String carried) {}

@@ -11,7 +11,12 @@ public interface Waiters {
      * @param key names the actual fields within that queue, in at most 100 characters; empty for a {@code sleep}
      */
     record Waiter(
-            String program, StoredInstance instance, long queue, String key, long sinceMillis, OptionalLong deadlineMillis) {}
+            String program,
+            StoredInstance instance,
+            long queue,
+            String key,
+            long sinceMillis,
+            OptionalLong deadlineMillis) {}
 
     /** Ids grow, and are never used again. */
     record Row(long id, Waiter waiter) {}

@@ -1,0 +1,178 @@
+package io.klaimflow.runtime;
+
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.runtime.deploy.Takeover;
+import io.klaimflow.runtime.engine.Engine;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.plan.Planner;
+import io.klaimflow.runtime.protocol.Backoff;
+import io.klaimflow.runtime.protocol.Context;
+import io.klaimflow.runtime.protocol.Drain;
+import io.klaimflow.runtime.protocol.Faults;
+import io.klaimflow.runtime.protocol.Lane;
+import io.klaimflow.runtime.protocol.LaneJob;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.Supervisor;
+import io.klaimflow.runtime.protocol.TriggerSource;
+import io.klaimflow.runtime.protocol.World;
+import io.klaimflow.runtime.store.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** One run of a program: it takes over from earlier runs, lets an engine carry its batches, and ends when drained or stopped. */
+public final class Run {
+    /** A store that cannot be opened for this long is more likely misspelt than down. */
+    private static final Duration PATIENCE_AT_START = Duration.ofSeconds(10);
+
+    private static final Duration FOR_EVER = Duration.ofNanos(Long.MAX_VALUE);
+    private static final long MAX_RETRY_MILLIS = 1000;
+    private static final long MIN_SCAN_PAUSE_MILLIS = 10;
+    private static final long MAX_SCAN_PAUSE_MILLIS = 100;
+
+    private final String name;
+    private final Text text;
+    private final Sites sites;
+    private final RunOptions options;
+    private final Supervisor supervisor;
+    private final Context context;
+
+    public Run(String name, Program program, Sites sites, RunOptions options, Observer observer) {
+        this.name = name;
+        this.text = Text.of(program);
+        this.sites = sites;
+        this.options = options;
+        this.supervisor = new Supervisor(observer);
+        this.context = new Context(
+                World.real(options.advance()),
+                supervisor,
+                new Faults(text, options.faults()),
+                options.batch(),
+                options.plan().checkpoint());
+    }
+
+    /** The plan that a run on new stores would use. It touches no store. */
+    public static Plan preview(String name, Program program, Sites sites, PlanOptions options) {
+        Text text = Text.of(program);
+        Plan plan = Planner.plan(name, new Texts(List.of(text)), sites, site -> "", options);
+        plan.flows().stream()
+                .filter(flow -> flow.kind() == Flow.Kind.TRIGGER)
+                .forEach(flow -> TriggerSource.pattern(text, flow, World.real(Duration.ZERO)));
+        return plan;
+    }
+
+    /**
+     * Checks what can be checked without touching a store.
+     *
+     * @throws Refusal if the run could not start
+     */
+    public static void validate(String name, Program program, Sites sites, RunOptions options) {
+        preview(name, program, sites, options.plan());
+        Faults.check(Text.of(program), options.faults());
+    }
+
+    /**
+     * Blocks until the run is drained or stopped.
+     *
+     * @throws RunFailure if it cannot go on; so does a {@link StoreException}
+     */
+    public void execute(Engine engine) {
+        Set<String> used =
+                preview(name, text.program(), sites, options.plan()).sites().keySet();
+        Takeover takeover = new Takeover(name, text, sites, options.plan(), context);
+        patiently(PATIENCE_AT_START, () -> sites.names().stream()
+                        .filter(used::contains)
+                        .map(site -> sites.open(site, true))
+                        .toList())
+                .flatMap(opened -> patiently(FOR_EVER, takeover::complete))
+                .ifPresent(lanes -> carry(engine, lanes));
+    }
+
+    /** Asks for a clean stop. Any thread may call it, at any time. */
+    public void stop() {
+        supervisor.stop();
+    }
+
+    private void carry(Engine engine, List<Lane> lanes) {
+        Engine.Running running = engine.start(new LaneJob(lanes, context));
+        boolean drained;
+        try {
+            drained = awaitEnd(lanes);
+        } finally {
+            supervisor.stop();
+            running.close();
+        }
+        rethrowFailure();
+        if (!drained) {
+            finishInFlight(lanes);
+        }
+    }
+
+    /** Says whether it is a drain that ends the run. */
+    private boolean awaitEnd(List<Lane> lanes) {
+        if (options.linger().isEmpty()) {
+            supervisor.awaitEnd(Long.MAX_VALUE);
+            return false;
+        }
+        Drain drain = new Drain(lanes, context.world(), options.linger().get());
+        long pauseMillis = MIN_SCAN_PAUSE_MILLIS;
+        while (!supervisor.awaitEnd(pauseMillis)) {
+            long startNanos = System.nanoTime();
+            try {
+                if (drain.isDrained()) {
+                    return true;
+                }
+            } catch (StoreException.Outage outage) {
+                supervisor.report(outage);
+            }
+            // The more that asking costs, the less often it is done.
+            long spentMillis = TimeUnit.NANOSECONDS.toMillis(50 * (System.nanoTime() - startNanos));
+            pauseMillis = Math.min(Math.max(MIN_SCAN_PAUSE_MILLIS, spentMillis), MAX_SCAN_PAUSE_MILLIS);
+        }
+        return false;
+    }
+
+    /** So that after a clean stop each tuple is in a space, and none only in a journal. */
+    private void finishInFlight(List<Lane> lanes) {
+        try {
+            lanes.forEach(lane -> lane.finish(context));
+        } catch (StoreException.Outage outage) {
+            supervisor.observer().notice(outage.getMessage() + "; the next run finishes the batches in flight");
+        }
+    }
+
+    private void rethrowFailure() {
+        Throwable failure = supervisor.failure().orElse(null);
+        if (failure instanceof RuntimeException exception) {
+            throw exception;
+        } else if (failure instanceof Error error) {
+            throw error;
+        } else if (failure != null) {
+            throw new RunFailure("the engine failed: " + failure, failure);
+        }
+    }
+
+    /** Tries through outages. Gives nothing if the run is stopped meanwhile. */
+    private <T> Optional<T> patiently(Duration patience, Supplier<T> work) {
+        long startNanos = System.nanoTime();
+        Backoff backoff = new Backoff(MAX_RETRY_MILLIS);
+        do {
+            try {
+                return Optional.of(work.get());
+            } catch (StoreException.Outage outage) {
+                if (System.nanoTime() - startNanos > patience.toNanos()) {
+                    throw outage;
+                }
+                supervisor.report(outage);
+            }
+        } while (!supervisor.awaitEnd(backoff.nextMillis()));
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,106 @@
+package io.klaimflow.runtime.deploy;
+
+import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Needs;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.protocol.Audit;
+import io.klaimflow.runtime.protocol.Deployment;
+import io.klaimflow.runtime.protocol.Lane;
+import io.klaimflow.runtime.protocol.World;
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Store;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Makes the stores ready for a plan, and opens a stream for each lane of each flow. */
+final class Activation {
+    private final Deployment deployment;
+    private final Plan plan;
+    private final World world;
+
+    Activation(Deployment deployment, World world) {
+        this.deployment = deployment;
+        this.plan = deployment.plan();
+        this.world = world;
+    }
+
+    /** Gives nothing if another plan took one of the streams first. */
+    Optional<List<Lane>> open() {
+        prepareSpaces();
+        Catalog.SavedPlan saved = new Catalog.SavedPlan(plan.program(), deployment.id(), PlanJson.write(plan));
+        plan.sites().keySet().forEach(site -> save(deployment.store(site), saved, deployment.texts()));
+        List<Lane> lanes = new ArrayList<>();
+        for (Flow flow : plan.flows()) {
+            for (int number = 0; number < plan.lanes(); number++) {
+                Ledger.Stream stream = take(flow, number);
+                Lane lane = deployment.lane(stream);
+                if (!stream.plan().equals(deployment.id()) || open(lane, stream).phase() != Ledger.Phase.OPEN) {
+                    return Optional.empty();
+                }
+                lanes.add(lane);
+            }
+        }
+        // No flow may start while another has a gap.
+        lanes.forEach(Audit::require);
+        return Optional.of(lanes);
+    }
+
+    private void prepareSpaces() {
+        plan.placement().forEach((locality, site) -> deployment.store(site).create(new Space(locality)));
+        Needs.sought(deployment.texts())
+                .forEach((space, shapes) ->
+                        shapes.forEach(shape -> storeOf(space).index(space, shape)));
+        Needs.awaited(deployment.texts()).keySet().forEach(space -> storeOf(space)
+                .watch(space, plan.program()));
+    }
+
+    private Store storeOf(Space space) {
+        return deployment.store(Plan.siteOf(space, plan.placement()));
+    }
+
+    static void save(Store store, Catalog.SavedPlan saved, Texts texts) {
+        store.write(transaction -> {
+            Catalog catalog = transaction.catalog();
+            texts.all()
+                    .forEach(text -> catalog.saveText(
+                            saved.program(), text.id(), text.program().text()));
+            catalog.savePlan(saved);
+            return saved;
+        });
+    }
+
+    private Ledger.Stream take(Flow flow, int lane) {
+        Ledger.Stream unused = new Ledger.Stream(
+                world.uuid().toString(), plan.program(), flow.id(), lane, "", 0, Ledger.Phase.CLOSED, 0, 0, 0, 0, 0);
+        return deployment.store(flow.source()).write(transaction -> {
+            Ledger.Stream stream = transaction.ledger().createStream(unused);
+            if (stream.phase() != Ledger.Phase.CLOSED) {
+                return stream;
+            }
+            Ledger.Stream taken = stream.heldBy(deployment.id(), stream.epoch() + 1, Ledger.Phase.PREPARING);
+            transaction.ledger().update(taken);
+            return taken;
+        });
+    }
+
+    private Ledger.Stream open(Lane lane, Ledger.Stream stream) {
+        if (stream.phase() != Ledger.Phase.PREPARING) {
+            return stream;
+        }
+        List<Stage> stages = lane.flow().stages();
+        plan.sites().keySet().forEach(site -> deployment.store(site).write(transaction -> {
+            transaction.ledger().dropProgress(stream.id(), stream.epoch());
+            return stages.subList(1, stages.size()).stream()
+                    .filter(stage -> stage.site().equals(site))
+                    .map(stage -> transaction.ledger().createProgress(lane.startingProgress(stage, stream)))
+                    .toList();
+        }));
+        return Takeover.move(lane.source(), stream.id(), stream.epoch(), Ledger.Phase.PREPARING, Ledger.Phase.OPEN);
+    }
+}

@@ -1,0 +1,155 @@
+package io.klaimflow.runtime.deploy;
+
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.protocol.Deployment;
+import io.klaimflow.runtime.protocol.Gap;
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoreException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/** What the stores remember of one program: its plans, its streams, and the instances at rest. */
+final class History {
+    /** A stream, and the store that holds it. */
+    record Held(Store store, Ledger.Stream stream) {}
+
+    /** A store that a saved plan needs, and that cannot be opened. */
+    static final class OutOfReach extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private OutOfReach(String message, Throwable cause) {
+            super(message, cause);
+        }
+    }
+
+    private final String program;
+    private final Sites sites;
+    private final Map<String, Text> texts = new HashMap<>();
+
+    History(String program, Sites sites) {
+        this.program = program;
+        this.sites = sites;
+    }
+
+    void know(Text text) {
+        texts.put(text.id(), text);
+    }
+
+    /** The plans that the open stores have, by id, the default store's newest first. */
+    Map<String, Plan> plans() {
+        Map<String, Plan> plans = new LinkedHashMap<>();
+        for (Store store : sites.opened()) {
+            for (Catalog.SavedPlan saved :
+                    store.read(transaction -> transaction.catalog().plans())) {
+                if (saved.program().equals(program)) {
+                    plans.computeIfAbsent(saved.id(), id -> PlanJson.read(saved.json()));
+                }
+            }
+        }
+        return plans;
+    }
+
+    /** Opens the stores of all saved plans, and of the plans that those stores have. */
+    void openAll(BiConsumer<String, Plan> opener) {
+        int known;
+        do {
+            known = sites.opened().size();
+            plans().forEach(opener);
+        } while (known < sites.opened().size());
+    }
+
+    List<Held> streams() {
+        List<Held> streams = new ArrayList<>();
+        for (Store store : sites.opened()) {
+            store.read(transaction -> transaction.ledger().streams()).stream()
+                    .filter(stream -> stream.program().equals(program))
+                    .forEach(stream -> streams.add(new Held(store, stream)));
+        }
+        return streams;
+    }
+
+    Deployment deployment(String id, Plan plan) {
+        Map<String, Store> stores = new HashMap<>();
+        plan.sites().keySet().forEach(site -> stores.put(site, store(plan, site)));
+        return new Deployment(id, plan, texts(plan.texts()), stores);
+    }
+
+    /**
+     * Finds a saved plan's store: by its id wherever it is now, or else whatever is at its address, which an audit will then
+     * judge.
+     *
+     * @throws OutOfReach if there is none
+     */
+    Store store(Plan plan, String siteName) {
+        Plan.Site site = Objects.requireNonNull(plan.sites().get(siteName));
+        Optional<Store> moved = sites.opened().stream()
+                .filter(store -> store.id().equals(site.store()))
+                .findFirst();
+        if (moved.isPresent()) {
+            return moved.get();
+        }
+        for (String configured : sites.names()) {
+            if (sites.address(configured).equals(site.address())) {
+                return sites.open(configured, true);
+            }
+        }
+        try {
+            return sites.openFormer(site.address());
+        } catch (StoreException failure) {
+            throw new OutOfReach(
+                    "the last run of " + program + " used the store " + site.address()
+                            + ", which may hold unfinished work and is" + " out of reach (" + failure.getMessage()
+                            + "). Name it with --site, or give it up with `klaim accept-gap`",
+                    failure);
+        }
+    }
+
+    Texts texts(List<String> ids) {
+        return new Texts(ids.stream().map(this::text).toList());
+    }
+
+    Text text(String id) {
+        return texts.computeIfAbsent(id, unused -> sites.opened().stream()
+                .flatMap(
+                        store -> store.read(transaction -> transaction.catalog().text(program, id)).stream())
+                .findFirst()
+                .map(source -> new Text(id, Klaim.load(source)))
+                .orElseThrow(() -> new RunFailure(
+                        "no store has the text " + id + " of " + program + ", which stored work needs")));
+    }
+
+    /** The progress rows that have seen batches which their source, one of the open stores, does not know. */
+    List<Orphan> orphans() {
+        List<Orphan> orphans = new ArrayList<>();
+        for (Store store : sites.opened()) {
+            for (Ledger.Progress row :
+                    store.read(transaction -> transaction.ledger().progress())) {
+                sites.opened().stream()
+                        .filter(source ->
+                                row.program().equals(program) && source.id().equals(row.origin()))
+                        .filter(source -> row.txid()
+                                > source.read(transaction -> transaction.ledger().stream(row.stream()))
+                                        .map(Ledger.Stream::txid)
+                                        .orElse(0L))
+                        .forEach(source -> orphans.add(new Orphan(store, row, Gap.restoredSource(source))));
+            }
+        }
+        return orphans;
+    }
+
+    record Orphan(Store store, Ledger.Progress row, Gap gap) {}
+}

@@ -1,0 +1,105 @@
+package io.klaimflow.runtime.deploy;
+
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.protocol.Audit;
+import io.klaimflow.runtime.protocol.Lane;
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Makes stores agree again after one was restored, replaced or lost. Where it can choose, it repeats rather than loses. */
+public final class Repair {
+    private final String program;
+    private final Sites sites;
+    private final History history;
+    private final Set<String> consequences = new LinkedHashSet<>();
+
+    private Repair(String program, Sites sites) {
+        this.program = program;
+        this.sites = sites;
+        this.history = new History(program, sites);
+    }
+
+    /** Says what may be lost or repeated; that is nothing if there was no gap. */
+    public static List<String> acceptGaps(String program, Sites sites) {
+        sites.names().forEach(site -> sites.open(site, true));
+        Repair repair = new Repair(program, sites);
+        repair.history.openAll(repair::replaceLostStores);
+        Map<String, Plan> plans = repair.history.plans();
+        for (History.Held held : repair.history.streams()) {
+            Ledger.Stream stream = held.stream();
+            if (stream.phase() == Ledger.Phase.OPEN || stream.phase() == Ledger.Phase.FENCED) {
+                Plan plan = Objects.requireNonNull(plans.get(stream.plan()));
+                repair.rewind(repair.history.deployment(stream.plan(), plan).lane(stream), stream);
+            }
+        }
+        repair.dropOrphans();
+        return List.copyOf(repair.consequences);
+    }
+
+    /** Points the plan at where a lost store's localities live now, so that its batches in flight can end there. */
+    private void replaceLostStores(String id, Plan plan) {
+        SortedMap<String, Plan.Site> found = new TreeMap<>(plan.sites());
+        plan.sites().forEach((name, site) -> {
+            try {
+                history.store(plan, name);
+            } catch (History.OutOfReach gone) {
+                List<String> localities = plan.placement().keySet().stream()
+                        .filter(locality -> name.equals(plan.placement().get(locality)))
+                        .toList();
+                Store heir = sites.open(localities.isEmpty() ? Sites.DEFAULT : sites.siteOf(localities.get(0)), true);
+                found.put(name, new Plan.Site(heir.address(), heir.id()));
+                consequences.add(site.address() + ": its tuples, instances and batches in flight are given up; "
+                        + heir.address() + " takes its place");
+            }
+        });
+        if (!found.equals(plan.sites())) {
+            String json = PlanJson.write(
+                    new Plan(program, plan.texts(), found, plan.placement(), plan.lanes(), plan.flows()));
+            Texts texts = history.texts(plan.texts());
+            sites.opened().forEach(store -> Activation.save(store, new Catalog.SavedPlan(program, id, json), texts));
+        }
+    }
+
+    /** Sets the first stage that disagrees, and all after it, to the newest retired batch. */
+    private void rewind(Lane lane, Ledger.Stream stream) {
+        Audit.find(lane).ifPresent(finding -> {
+            consequences.add(finding.gap().describe());
+            List<Stage> stages = lane.flow().stages();
+            // Last first: if this is cut short, the gap is still there to be found.
+            for (int i = stages.size() - 1; i >= finding.stage(); i--) {
+                Ledger.Progress start = lane.startingProgress(stages.get(i), stream);
+                reset(lane.deployment().store(stages.get(i)), start);
+            }
+        });
+    }
+
+    /** What is left of them belongs to no plan in force. */
+    private void dropOrphans() {
+        for (History.Orphan orphan : history.orphans()) {
+            consequences.add(orphan.gap().describe());
+            reset(orphan.store(), orphan.row().at(0, 0, 0, 0, 0));
+        }
+    }
+
+    private static void reset(Store store, Ledger.Progress progress) {
+        store.write(transaction -> {
+            Ledger ledger = transaction.ledger();
+            ledger.createProgress(progress);
+            ledger.update(progress);
+            ledger.prune(progress.stream(), progress.stage(), Long.MAX_VALUE);
+            return progress;
+        });
+    }
+}

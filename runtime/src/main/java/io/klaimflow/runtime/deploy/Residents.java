@@ -1,0 +1,106 @@
+package io.klaimflow.runtime.deploy;
+
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Place;
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.protocol.Deployment;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A program's instances at rest in the stores, which keep their texts in use. */
+final class Residents {
+    private record AtStore(Store store, List<Tally> waiting, List<Tally> dead, List<Tally> ready) {}
+
+    private final List<AtStore> stores = new ArrayList<>();
+
+    Residents(String program, List<Store> opened) {
+        UnaryOperator<List<Tally>> own = tallies -> tallies.stream()
+                .filter(tally -> tally.program().equals(program))
+                .toList();
+        for (Store store : opened) {
+            // In the order in which commands can move an instance, so that one on the move is seen.
+            stores.add(store.read(transaction -> new AtStore(
+                    store,
+                    own.apply(transaction.waiters().tally()),
+                    own.apply(transaction.dead().tally()),
+                    own.apply(transaction.ready().tally()))));
+        }
+    }
+
+    Set<String> texts() {
+        return Stream.of(all(AtStore::waiting), all(AtStore::dead), all(AtStore::ready))
+                .flatMap(List::stream)
+                .map(Tally::text)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** Stops the run if the plan would leave live instances where nothing ever wakes them */
+    void requireServedBy(Deployment deployment) {
+        Plan plan = deployment.plan();
+        for (AtStore at : stores) {
+            long live = count(at.waiting()) + count(at.ready());
+            if (live > 0 && !deployment.stores().containsValue(at.store())) {
+                throw stranded(live, at.store(), "no locality is there any more");
+            }
+            for (Tally tally : at.waiting()) {
+                if (deployment.texts().get(tally.text()).at(tally.position()).op() instanceof Op.Await await
+                        && await.place() instanceof Place.Named named) {
+                    Store now = deployment.store(Plan.siteOf(new Space(named.locality()), plan.placement()));
+                    if (!now.equals(at.store())) {
+                        throw stranded(tally.count(), at.store(), named.locality() + " is now in " + now.address());
+                    }
+                }
+            }
+        }
+    }
+
+    private static RunFailure stranded(long count, Store store, String change) {
+        return new RunFailure(
+                instances(count) + " in " + store.address() + " would never go on, because " + change
+                        + ". Give the --site flags of the last run; to give the instances up, cancel them with `klaim waiting` first");
+    }
+
+    /** Tells what is there, and how much of it runs an older text. */
+    void announce(Text newest, Observer observer) {
+        List<String> found = new ArrayList<>();
+        describe(found, all(AtStore::waiting), "waiting", newest);
+        describe(found, all(AtStore::ready), "ready to go on", newest);
+        describe(found, all(AtStore::dead), "dead", newest);
+        if (!found.isEmpty()) {
+            observer.notice("found " + String.join(", ", found));
+        }
+    }
+
+    private static void describe(List<String> found, List<Tally> tallies, String state, Text newest) {
+        long older = count(tallies.stream()
+                .filter(tally -> !tally.text().equals(newest.id()))
+                .toList());
+        if (!tallies.isEmpty()) {
+            found.add(instances(count(tallies)) + " " + state + (older > 0 ? " (" + older + " on an older text)" : ""));
+        }
+    }
+
+    private static String instances(long count) {
+        return count + (count == 1 ? " instance" : " instances");
+    }
+
+    private static long count(List<Tally> tallies) {
+        return tallies.stream().mapToLong(Tally::count).sum();
+    }
+
+    private List<Tally> all(Function<AtStore, List<Tally>> kind) {
+        return stores.stream().flatMap(at -> kind.apply(at).stream()).toList();
+    }
+}

@@ -1,0 +1,238 @@
+package io.klaimflow.runtime.deploy;
+
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.plan.Planner;
+import io.klaimflow.runtime.protocol.Audit;
+import io.klaimflow.runtime.protocol.Context;
+import io.klaimflow.runtime.protocol.Deployment;
+import io.klaimflow.runtime.protocol.Lane;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Puts a plan in force. A stream goes from plan to plan through its phases: the old plan's source is fenced, its batches in
+ * flight are finished as they began, the stream is closed, and the new plan prepares and opens it. Each step is one transaction
+ * and may be repeated, so a crash, an outage or a second run at any point only means starting again.
+ */
+public final class Takeover {
+    private final String program;
+    private final Text text;
+    private final Sites sites;
+    private final PlanOptions options;
+    private final Context context;
+    private final Observer observer;
+    private final History history;
+
+    public Takeover(String program, Text text, Sites sites, PlanOptions options, Context context) {
+        this.program = program;
+        this.text = text;
+        this.sites = sites;
+        this.options = options;
+        this.context = context;
+        this.observer = context.supervisor().observer();
+        this.history = new History(program, sites);
+        history.know(text);
+    }
+
+    /** Gives the lanes of the plan that is in force then. */
+    public List<Lane> complete() {
+        while (true) {
+            Optional<List<Lane>> lanes = attempt();
+            if (lanes.isPresent()) {
+                return lanes.get();
+            }
+        }
+    }
+
+    private Optional<List<Lane>> attempt() {
+        openFormerStores();
+        history.orphans().stream().findFirst().ifPresent(orphan -> {
+            throw orphan.gap().stop();
+        });
+        // A plan is saved before it takes a stream, so in this order every stream's plan is seen.
+        List<History.Held> streams = history.streams();
+        Map<String, Plan> saved = history.plans();
+        Residents residents = new Residents(program, sites.opened());
+        Plan plan = choosePlan(saved, residents.texts());
+        String id = PlanJson.id(plan);
+
+        List<History.Held> foreign =
+                streams.stream().filter(held -> needsClosing(held.stream(), id)).toList();
+        if (!foreign.isEmpty()) {
+            close(foreign, saved);
+            return Optional.empty();
+        }
+        Deployment deployment = history.deployment(id, plan);
+        residents.requireServedBy(deployment);
+        Optional<List<Lane>> lanes = new Activation(deployment, context.world()).open();
+        if (lanes.isPresent()) {
+            announce(plan, saved.values().stream().findFirst(), streams);
+            residents.announce(text, observer);
+            forgetOthers(deployment, saved);
+        }
+        return lanes;
+    }
+
+    private void openFormerStores() {
+        try {
+            history.openAll((id, plan) -> plan.sites().keySet().forEach(site -> history.store(plan, site)));
+        } catch (History.OutOfReach gone) {
+            throw new RunFailure(String.valueOf(gone.getMessage()), gone);
+        }
+    }
+
+    /** The saved plan if it will do, since another copy of the program may be running it; else one with no text to spare. */
+    private Plan choosePlan(Map<String, Plan> saved, Set<String> inUse) {
+        for (Map.Entry<String, Plan> entry : saved.entrySet()) {
+            List<String> texts = entry.getValue().texts();
+            if (texts.get(0).equals(text.id()) && texts.containsAll(inUse) && sameSites(entry.getValue())) {
+                Plan same = plan(texts);
+                if (PlanJson.id(same).equals(entry.getKey())) {
+                    return same;
+                }
+            }
+        }
+        Set<String> newestFirst = new LinkedHashSet<>();
+        saved.values().forEach(plan -> newestFirst.addAll(plan.texts()));
+        newestFirst.addAll(inUse);
+        newestFirst.retainAll(inUse);
+        return plan(Stream.concat(Stream.of(text.id()), newestFirst.stream())
+                .distinct()
+                .toList());
+    }
+
+    private boolean sameSites(Plan plan) {
+        return plan.placement().entrySet().stream()
+                .allMatch(placed -> sites.siteOf(placed.getKey()).equals(placed.getValue()));
+    }
+
+    private Plan plan(List<String> texts) {
+        return Planner.plan(
+                program,
+                history.texts(texts),
+                sites,
+                site -> sites.open(site, true).id(),
+                options);
+    }
+
+    private static boolean needsClosing(Ledger.Stream stream, String wantedPlan) {
+        return switch (stream.phase()) {
+            case CLOSED -> false;
+            case FENCED -> true;
+            case PREPARING, OPEN -> !stream.plan().equals(wantedPlan);
+        };
+    }
+
+    private void close(List<History.Held> foreign, Map<String, Plan> saved) {
+        List<Lane> fenced = new ArrayList<>();
+        long inFlight = 0;
+        for (History.Held held : foreign) {
+            Ledger.Stream seen = held.stream();
+            // One that is still being prepared has no batches, and its stages may have no rows to audit yet.
+            move(held.store(), seen.id(), seen.epoch(), Ledger.Phase.PREPARING, Ledger.Phase.CLOSED);
+            Ledger.Stream now = move(held.store(), seen.id(), seen.epoch(), Ledger.Phase.OPEN, Ledger.Phase.FENCED);
+            Plan plan = saved.get(seen.plan());
+            if (now.epoch() == seen.epoch() && now.phase() == Ledger.Phase.FENCED) {
+                fenced.add(history.deployment(seen.plan(), Objects.requireNonNull(plan, "a stream's plan is not saved"))
+                        .lane(now));
+                inFlight += now.txid() - now.retired();
+            }
+        }
+        if (inFlight > 0) {
+            observer.notice("finishing " + inFlight + (inFlight == 1 ? " batch" : " batches")
+                    + " in flight under the last run's plan");
+        }
+        for (Lane lane : fenced) {
+            Audit.require(lane);
+            lane.finish(context);
+            move(lane.source(), lane.stream(), lane.epoch(), Ledger.Phase.FENCED, Ledger.Phase.CLOSED);
+        }
+    }
+
+    /** Changes the stream's phase if nobody else has, and gives the stream as it is then. */
+    static Ledger.Stream move(Store store, String stream, long epoch, Ledger.Phase from, Ledger.Phase to) {
+        return store.write(transaction -> {
+            Ledger.Stream row = transaction.ledger().stream(stream).orElseThrow();
+            if (row.epoch() != epoch || row.phase() != from) {
+                return row;
+            }
+            Ledger.Stream moved = row.heldBy(row.plan(), epoch, to);
+            transaction.ledger().update(moved);
+            return moved;
+        });
+    }
+
+    private void announce(Plan plan, Optional<Plan> last, List<History.Held> streams) {
+        if (last.isEmpty()) {
+            return;
+        }
+        if (!last.get().texts().get(0).equals(text.id())) {
+            observer.notice(program
+                    + " has been edited: new tuples and proc calls get the new text, and old work ends on its own");
+        }
+        last.get().placement().forEach((locality, site) -> {
+            Plan.Site was = Objects.requireNonNull(last.get().sites().get(site));
+            Plan.Site now = plan.placement().containsKey(locality)
+                    ? plan.sites().get(plan.placement().get(locality))
+                    : null;
+            if (now != null
+                    && !now.store().equals(was.store())
+                    && !now.address().equals(was.address())) {
+                observer.notice(
+                        locality + " is now in " + now.address() + "; its tuples in " + was.address() + " stay there");
+            }
+        });
+        Set<String> started = sites.open(Sites.DEFAULT, true)
+                .read(transaction -> transaction.catalog().started(program));
+        boolean used = streams.stream().anyMatch(held -> held.stream().txid() > 0);
+        for (Program.TopLevel process : text.program().processes()) {
+            if (used && !process.trigger() && !started.contains(process.id())) {
+                observer.notice("the run-once process at line "
+                        + text.step(process.entry()).line() + " is new to this store, so it runs now");
+            }
+        }
+    }
+
+    /**
+     * Drops the plans that were found, and the texts that nothing points to. Those plans' newest texts stay until the next
+     * change, in case a {@code dead retry --latest} is just moving an instance to one.
+     */
+    private void forgetOthers(Deployment deployment, Map<String, Plan> found) {
+        if (Set.of(deployment.id()).containsAll(found.keySet())) {
+            return;
+        }
+        for (Store store : sites.opened()) {
+            store.write(transaction -> {
+                Set<String> plans = new HashSet<>();
+                Set<String> texts = new HashSet<>(deployment.plan().texts());
+                found.values().forEach(plan -> texts.add(plan.texts().get(0)));
+                for (Catalog.SavedPlan saved : transaction.catalog().plans()) {
+                    if (saved.program().equals(program)
+                            && (saved.id().equals(deployment.id()) || !found.containsKey(saved.id()))) {
+                        plans.add(saved.id());
+                        texts.addAll(PlanJson.read(saved.json()).texts());
+                    }
+                }
+                transaction.catalog().keepOnly(program, plans, texts);
+                return plans;
+            });
+        }
+    }
+}

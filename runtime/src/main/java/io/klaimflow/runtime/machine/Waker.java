@@ -1,0 +1,180 @@
+package io.klaimflow.runtime.machine;
+
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.StoredInstance;
+import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.store.Waiters;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+/** Fills a transaction with the stored instances that can go on: those with a new tuple, a due timer or a turn. */
+public final class Waker {
+    /** Arrivals this close are read with one query, and what lies between them too. */
+    private static final long NEAR_ROWS = 64;
+
+    private final Transaction transaction;
+    private final Setting setting;
+    private final Machine machine;
+    private final WaitingRoom waitingRoom;
+    private final Intake intake;
+    private final Budget budget;
+
+    Waker(
+            Transaction transaction,
+            Setting setting,
+            Machine machine,
+            WaitingRoom waitingRoom,
+            Intake intake,
+            Budget budget) {
+        this.transaction = transaction;
+        this.setting = setting;
+        this.machine = machine;
+        this.waitingRoom = waitingRoom;
+        this.intake = intake;
+        this.budget = budget;
+    }
+
+    public void takeReady() {
+        if (intake.room() > 0) {
+            for (StoredInstance stored :
+                    transaction.ready().take(setting.program(), new Limit(intake.room(), Budget.READ_BYTES))) {
+                machine.admitStored(Instance.restore(stored, setting.texts()));
+            }
+        }
+    }
+
+    /**
+     * Serves the waiters whose tuples have come. Call it before anything looks into a space: a look from before an arrival was
+     * read could miss its tuple.
+     *
+     * @param awaited the shapes that the program can wait for, in each table
+     */
+    public void followArrivals(Map<Space, Set<Shape>> awaited) {
+        int rowsLeft = intake.room();
+        if (rowsLeft <= 0) {
+            return;
+        }
+        List<Spaces.Arrival> arrivals = new ArrayList<>(transaction.spaces().arrivals(setting.program(), rowsLeft));
+        arrivals.sort(Comparator.comparing(Spaces.Arrival::space).thenComparingLong(Spaces.Arrival::firstRow));
+        List<Long> settled = new ArrayList<>();
+        Map<Long, Long> narrowed = new LinkedHashMap<>();
+        for (Stretch stretch : stretches(arrivals)) {
+            List<Shape> shapes = awaited.getOrDefault(stretch.space, Set.of()).stream()
+                    .filter(shape -> waitingRoom.anyStored(stretch.space, shape))
+                    .toList();
+            long seen = shapes.isEmpty() ? stretch.lastRow : stretch.firstRow - 1;
+            while (seen < stretch.lastRow && rowsLeft > 0) {
+                Spaces.Rows rows = transaction
+                        .spaces()
+                        .scan(stretch.space, seen, stretch.lastRow, new Limit(rowsLeft, Budget.READ_BYTES));
+                rows.readable().forEach(row -> stir(stretch.space, shapes, row.tuple()));
+                rowsLeft -= rows.readable().size() + rows.unreadable().size();
+                seen = lastId(rows).orElse(stretch.lastRow);
+            }
+            for (Spaces.Arrival arrival : stretch.arrivals) {
+                if (arrival.lastRow() <= seen) {
+                    settled.add(arrival.id());
+                } else if (arrival.firstRow() <= seen) {
+                    narrowed.put(arrival.id(), seen + 1);
+                }
+            }
+        }
+        waitingRoom.serve();
+        if (!waitingRoom.blocked()) {
+            if (!settled.isEmpty()) {
+                transaction.spaces().settle(settled);
+            }
+            narrowed.forEach(transaction.spaces()::narrow);
+        }
+    }
+
+    /** Ends the waits whose time is up. A match that is there wins, after the older waiters in its line. */
+    public void fireTimers() {
+        if (intake.room() <= 0) {
+            return;
+        }
+        Map<WaitingRoom.Waiter, WaitingRoom.Line> due = new LinkedHashMap<>();
+        Limit limit = new Limit(intake.room(), Budget.READ_BYTES);
+        for (Waiters.Row row :
+                transaction.waiters().due(setting.program(), setting.ambient().nowMillis(), limit)) {
+            WaitingRoom.Waiter waiter = waitingRoom.load(row);
+            Instance instance = waiter.instance;
+            if (waiter.left) {
+                continue;
+            }
+            if (instance.step.op() instanceof Op.Await await) {
+                Target target = instance.target(await.place());
+                Pattern pattern = new Pattern(await.template().shape(), Objects.requireNonNull(instance.carried));
+                due.put(waiter, waitingRoom.stir(target.space(), target.wrap(pattern)));
+            } else {
+                machine.timeOut(waiter);
+            }
+        }
+        waitingRoom.serve();
+        machine.timeOutUnserved(due);
+    }
+
+    private void stir(Space space, List<Shape> shapes, List<Value> tuple) {
+        budget.hold(Budget.weigh(tuple));
+        for (Shape shape : shapes) {
+            List<Value> key = shape.keyOf(tuple);
+            if (key != null) {
+                waitingRoom.stir(space, new Pattern(shape, key));
+            }
+        }
+    }
+
+    private static OptionalLong lastId(Spaces.Rows rows) {
+        return LongStream.concat(
+                        rows.readable().stream().mapToLong(Spaces.Row::id),
+                        rows.unreadable().stream().mapToLong(Spaces.Unreadable::id))
+                .max();
+    }
+
+    private static List<Stretch> stretches(List<Spaces.Arrival> sorted) {
+        List<Stretch> stretches = new ArrayList<>();
+        for (Spaces.Arrival arrival : sorted) {
+            if (stretches.isEmpty() || !stretches.get(stretches.size() - 1).absorb(arrival)) {
+                stretches.add(new Stretch(arrival));
+            }
+        }
+        return stretches;
+    }
+
+    /** Neighbouring arrivals in one table. */
+    private static final class Stretch {
+        final Space space;
+        final long firstRow;
+        final List<Spaces.Arrival> arrivals = new ArrayList<>();
+        long lastRow;
+
+        Stretch(Spaces.Arrival first) {
+            space = first.space();
+            firstRow = first.firstRow();
+            lastRow = first.lastRow();
+            arrivals.add(first);
+        }
+
+        boolean absorb(Spaces.Arrival next) {
+            if (!next.space().equals(space) || next.firstRow() - NEAR_ROWS > lastRow) {
+                return false;
+            }
+            lastRow = Math.max(lastRow, next.lastRow());
+            arrivals.add(next);
+            return true;
+        }
+    }
+}

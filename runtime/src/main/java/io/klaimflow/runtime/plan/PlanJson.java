@@ -1,0 +1,120 @@
+package io.klaimflow.runtime.plan;
+
+import io.klaimflow.lang.value.Hashes;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * A plan as it is stored: JSON Lines, each row an array that begins with what it describes. A stage belongs to the flow above
+ * it, and an action to the stage above it. Stages are spelled out, so that a plan outlives changes to the planner.
+ */
+public final class PlanJson {
+    private PlanJson() {}
+
+    /** The same for plans that differ only in how their stores' addresses are spelled. */
+    public static String id(Plan plan) {
+        return Hashes.hex(write(plan, false), 16);
+    }
+
+    public static String write(Plan plan) {
+        return write(plan, true);
+    }
+
+    private static String write(Plan plan, boolean addresses) {
+        StringBuilder out = new StringBuilder();
+        row(out, "plan", str(plan.program()), Value.Num.of(plan.lanes()));
+        plan.texts().forEach(text -> row(out, "text", str(text)));
+        plan.sites()
+                .forEach((name, site) ->
+                        row(out, "site", str(name), str(addresses ? site.address() : ""), str(site.store())));
+        plan.placement().forEach((locality, site) -> row(out, "locality", str(locality), str(site)));
+        for (Flow flow : plan.flows()) {
+            row(out, "flow", str(flow.id()), str(flow.kind().name()));
+            for (Stage stage : flow.stages()) {
+                row(
+                        out,
+                        "stage",
+                        str(stage.id()),
+                        str(stage.site()),
+                        str(stage.guarantee().name()),
+                        Value.Bool.of(stage.general()));
+                for (Stage.Action action : stage.actions()) {
+                    row(
+                            out,
+                            "action",
+                            Value.Num.of(action.position()),
+                            Value.Num.of(action.line()),
+                            str(action.source()));
+                }
+            }
+        }
+        return out.toString();
+    }
+
+    public static Plan read(String json) {
+        List<Row> rows = new ArrayList<>();
+        Json.parseRows(json.getBytes(StandardCharsets.UTF_8), fields -> rows.add(new Row(fields)));
+        Row head = rows.get(0);
+        Plan plan = new Plan(
+                head.text(1), new ArrayList<>(), new TreeMap<>(), new TreeMap<>(), head.number(2), new ArrayList<>());
+        for (Row row : rows.subList(1, rows.size())) {
+            switch (row.text(0)) {
+                case "text" -> plan.texts().add(row.text(1));
+                case "site" -> plan.sites().put(row.text(1), new Plan.Site(row.text(2), row.text(3)));
+                case "locality" -> plan.placement().put(row.text(1), row.text(2));
+                case "flow" ->
+                    plan.flows().add(new Flow(row.text(1), Flow.Kind.valueOf(row.text(2)), new ArrayList<>()));
+                case "stage" ->
+                    last(plan.flows())
+                            .stages()
+                            .add(new Stage(
+                                    row.text(1),
+                                    row.text(2),
+                                    Guarantee.valueOf(row.text(3)),
+                                    new ArrayList<>(),
+                                    row.flag(4)));
+                case "action" ->
+                    last(last(plan.flows()).stages())
+                            .actions()
+                            .add(new Stage.Action(row.number(1), row.number(2), row.text(3)));
+                default ->
+                    throw new IllegalArgumentException("a stored plan has a row of the unknown kind " + row.text(0));
+            }
+        }
+        return plan;
+    }
+
+    private record Row(List<Value> fields) {
+        String text(int index) {
+            return ((Value.Str) fields.get(index)).value();
+        }
+
+        int number(int index) {
+            return ((Value.Num) fields.get(index)).value().intValueExact();
+        }
+
+        boolean flag(int index) {
+            return ((Value.Bool) fields.get(index)).value();
+        }
+    }
+
+    private static void row(StringBuilder out, String kind, Value... fields) {
+        Json.appendTuple(
+                out, Stream.concat(Stream.of(str(kind)), Arrays.stream(fields)).toList());
+        out.append('\n');
+    }
+
+    private static Value str(String text) {
+        return new Value.Str(text);
+    }
+
+    private static <T> T last(List<T> list) {
+        return list.get(list.size() - 1);
+    }
+}

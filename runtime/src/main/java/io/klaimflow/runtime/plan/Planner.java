@@ -1,0 +1,174 @@
+package io.klaimflow.runtime.plan;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Hashes;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.store.Space;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Makes the plan of a program: a flow for each trigger, and one for each site that resumes the instances stored there. */
+public final class Planner {
+    private final String program;
+    private final Texts texts;
+    private final Text text;
+    private final PlanOptions options;
+    private final SortedMap<String, String> placement = new TreeMap<>();
+    private final SortedMap<String, Plan.Site> sites = new TreeMap<>();
+
+    private Planner(String program, Texts texts, PlanOptions options) {
+        this.program = program;
+        this.texts = texts;
+        this.text = texts.newest();
+        this.options = options;
+    }
+
+    /**
+     * Plans without touching a store, unless {@code storeId} does.
+     *
+     * @throws Refusal if the program cannot run on these sites
+     */
+    public static Plan plan(
+            String program, Texts texts, Sites sites, UnaryOperator<String> storeId, PlanOptions options) {
+        Planner planner = new Planner(program, texts, options);
+        planner.place(sites, storeId);
+        return planner.plan();
+    }
+
+    private void place(Sites configured, UnaryOperator<String> storeId) {
+        for (Text version : texts.all()) {
+            for (Locality locality : version.program().localities().values()) {
+                if (!(locality.kind() instanceof Locality.Sql)) {
+                    throw new Refusal("line " + locality.line() + ": " + locality.name() + " is of the kind "
+                            + kindName(locality.kind()) + ", which does not run yet; only sql does");
+                }
+                placement.put(locality.name(), configured.siteOf(locality.name()));
+            }
+        }
+        Stream.concat(Stream.of(Sites.DEFAULT), placement.values().stream())
+                .distinct()
+                .forEach(site -> sites.put(site, new Plan.Site(configured.address(site), storeId.apply(site))));
+    }
+
+    private static String kindName(Locality.Kind kind) {
+        return kind instanceof Locality.Table table && table.queue()
+                ? "queue"
+                : kind.getClass().getSimpleName().toLowerCase(Locale.ROOT);
+    }
+
+    private Plan plan() {
+        texts.all().forEach(this::checkAtomicBlocks);
+        List<Flow> flows = new ArrayList<>();
+        for (Program.TopLevel process : text.program().processes()) {
+            if (process.trigger()) {
+                flows.add(triggerFlow(process));
+            }
+        }
+        List<Step> resumable = resumableSteps();
+        sites.keySet().forEach(site -> flows.add(resumeFlow(site, resumable)));
+        return new Plan(program, texts.all().stream().map(Text::id).toList(), sites, placement, options.lanes(), flows);
+    }
+
+    private void checkAtomicBlocks(Text version) {
+        for (Step step : version.program().steps()) {
+            Map<String, String> localityBySite = new LinkedHashMap<>();
+            for (Op.Located action : version.actions(step)) {
+                List<Space> spaces = version.possibleSpaces(action.place());
+                if (spaces.size() == 1) {
+                    Space space = spaces.get(0);
+                    localityBySite.putIfAbsent(
+                            Plan.siteOf(space, placement), space.equals(Space.FRESH) ? "a fresh space" : space.name());
+                }
+            }
+            if (localityBySite.size() > 1) {
+                throw new Refusal("line " + step.line()
+                        + (version.equals(text) ? "" : " of an older text that instances still run")
+                        + ": an atomic block must stay in one database, but "
+                        + String.join(" and ", localityBySite.values())
+                        + " are in different ones");
+            }
+        }
+    }
+
+    private Flow triggerFlow(Program.TopLevel process) {
+        Chain chain = new Chain(flowId(process.id()), text, placement, options);
+        Step head = text.step(process.entry());
+        chain.beginWith(head, fusesSource());
+        chain.add(withCallees(text.steps(process.entry() + 1, process.last())));
+        return chain.toFlow(Flow.Kind.TRIGGER);
+    }
+
+    /** Any instance can turn up here, through a retry or from an older text, so each site has a general stage. */
+    private Flow resumeFlow(String site, List<Step> resumable) {
+        Chain chain = new Chain(flowId("resume " + site), text, placement, options);
+        boolean sourceIsGeneral = options.checkpoint() == PlanOptions.WHOLE_BATCH;
+        chain.addSite(site, sourceIsGeneral);
+        for (String other : sites.keySet()) {
+            if (!sourceIsGeneral || !other.equals(site)) {
+                chain.addSite(other, true);
+            }
+        }
+        chain.add(resumable);
+        return chain.toFlow(Flow.Kind.RESUME);
+    }
+
+    /** A source makes its batch in one transaction, so smaller checkpoints need a stage of their own. */
+    private boolean fusesSource() {
+        return options.fuse() && options.checkpoint() == PlanOptions.WHOLE_BATCH;
+    }
+
+    /** The steps, and then those of each {@code proc} that they can reach. */
+    private List<Step> withCallees(List<Step> steps) {
+        List<Step> all = new ArrayList<>(steps);
+        Set<Program.Proc> seen = new HashSet<>();
+        for (int i = 0; i < all.size(); i++) {
+            if (all.get(i).op() instanceof Op.Call call) {
+                text.proc(call.name(), call.arguments().size())
+                        .filter(seen::add)
+                        .ifPresent(proc -> all.addAll(text.steps(proc.entry(), proc.last())));
+            }
+        }
+        return all;
+    }
+
+    /** What the resume flows run as a rule: run-once processes, procs, and a trigger from its first wait or loop on. */
+    private List<Step> resumableSteps() {
+        List<Step> steps = new ArrayList<>();
+        for (Program.TopLevel process : text.program().processes()) {
+            int first = process.trigger() ? firstResumable(process) : process.entry();
+            steps.addAll(text.steps(first, process.last()));
+        }
+        text.program().procs().forEach(proc -> steps.addAll(text.steps(proc.entry(), proc.last())));
+        return steps;
+    }
+
+    private int firstResumable(Program.TopLevel trigger) {
+        return text.steps(trigger.entry() + 1, trigger.last()).stream()
+                .flatMap(step -> step.op().successors().stream()
+                        .filter(next ->
+                                step.op() instanceof Op.Await || step.op() instanceof Op.Sleep || next <= step.index()))
+                .filter(next -> next != Step.END)
+                .min(Comparator.naturalOrder())
+                .orElse(Step.END);
+    }
+
+    private String flowId(String meaning) {
+        return Hashes.hex(program + "\n" + meaning, Chain.ID_LENGTH);
+    }
+}

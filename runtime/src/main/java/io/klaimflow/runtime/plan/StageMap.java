@@ -1,0 +1,102 @@
+package io.klaimflow.runtime.plan;
+
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.runtime.machine.Territory;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** One stage's view of its flow: where each action is run, and what the stage must lock. */
+public final class StageMap implements Territory {
+    private record Spot(int position, String site) {}
+
+    private final Plan plan;
+    private final Texts texts;
+    private final Flow flow;
+    private final int index;
+    private final Stage stage;
+    private final Map<Spot, Integer> listed = new HashMap<>();
+    private final Map<String, Integer> general = new HashMap<>();
+
+    public StageMap(Plan plan, Texts texts, Flow flow, int index) {
+        this.plan = plan;
+        this.texts = texts;
+        this.flow = flow;
+        this.index = index;
+        this.stage = flow.stages().get(index);
+        for (int i = 0; i < flow.stages().size(); i++) {
+            Stage other = flow.stages().get(i);
+            for (Stage.Action action : other.actions()) {
+                listed.put(new Spot(action.position(), other.site()), i);
+            }
+            if (other.general()) {
+                general.put(other.site(), i);
+            }
+        }
+    }
+
+    @Override
+    public Route route(Text text, Step step, Space space) {
+        String site = Plan.siteOf(space, plan.placement());
+        Integer owner = text.equals(texts.newest()) ? listed.get(new Spot(step.position(), site)) : null;
+        if (owner == null) {
+            owner = general.get(site);
+        }
+        if (owner == null) {
+            return new Route(Way.BACK, false);
+        }
+        Way way = owner == index ? Way.HERE : owner > index ? Way.LATER : Way.BACK;
+        return new Route(way, flow.stages().get(owner).guarantee() != Guarantee.EXACTLY_ONCE);
+    }
+
+    @Override
+    public boolean holds(Space space) {
+        return Plan.siteOf(space, plan.placement()).equals(stage.site());
+    }
+
+    /**
+     * Two transactions that both find no match have no row to fight over, so whatever takes, waits or runs {@code atomic} has
+     * its spaces to itself. Everything else shares them, so that it cannot come between the actions of such a block.
+     */
+    public SortedMap<Space, Spaces.Lock> locks() {
+        SortedMap<Space, Spaces.Lock> locks = new TreeMap<>();
+        Text newest = texts.newest();
+        for (Stage.Action action : stage.actions()) {
+            boolean claims = flow.kind() == Flow.Kind.TRIGGER
+                    && action.equals(flow.source().actions().get(0));
+            lock(locks, newest, newest.at(action.position()), claims);
+        }
+        if (stage.general() || (flow.kind() == Flow.Kind.RESUME && index == 0)) {
+            for (Text text : texts.all()) {
+                text.locatedSteps().forEach(step -> lock(locks, text, step, false));
+                text.program().steps().stream()
+                        .filter(step -> step.op() instanceof Op.Atomic)
+                        .forEach(step -> lock(locks, text, step, false));
+            }
+        }
+        return locks;
+    }
+
+    private void lock(SortedMap<Space, Spaces.Lock> locks, Text text, Step step, boolean claims) {
+        Op op = step.op();
+        boolean exclusive = !claims
+                && (op instanceof Op.Atomic
+                        || op instanceof Op.Await
+                        || (op instanceof Op.Lookup lookup && lookup.takes()));
+        for (Op.Located action : text.actions(step)) {
+            for (Space space : text.possibleSpaces(action.place())) {
+                if (exclusive && holds(space)) {
+                    locks.put(space, Spaces.Lock.EXCLUSIVE);
+                } else if (holds(space)) {
+                    locks.putIfAbsent(space, Spaces.Lock.SHARED);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.store.Store;
+
+/**
+ * Two stores that disagree about the past, because one of them was restored or replaced.
+ *
+ * @param store the address of the one that has forgotten something
+ * @param effects what may come of going on
+ */
+public record Gap(String store, String finding, String effects) {
+    public static Gap restoredSource(Store source) {
+        return new Gap(
+                source.address(),
+                "it has forgotten batches that it sent to another store",
+                "tuples that it took since its copy was made may be handled again, so their effects may be repeated");
+    }
+
+    static Gap restoredTarget(Store target, long firstTxid, long lastTxid) {
+        String batches = firstTxid >= lastTxid ? "batch " + lastTxid : "batches " + firstTxid + " to " + lastTxid;
+        return new Gap(
+                target.address(),
+                "it has forgotten " + batches + ", which it had finished",
+                "the effects there of " + batches + " may be lost, and those of batches in flight may be repeated");
+    }
+
+    public RunFailure stop() {
+        return new RunFailure("the store " + store + " was restored or replaced: " + finding
+                + ". Put its newest copy back, or go on with `klaim accept-gap`, and then " + effects);
+    }
+
+    public String describe() {
+        return store + ": " + effects;
+    }
+}

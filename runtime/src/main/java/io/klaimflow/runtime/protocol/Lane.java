@@ -1,0 +1,102 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Transaction;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * One copy of a flow, and its stream's records at the source.
+ *
+ * @param epoch the stream's, when this plan took it
+ */
+public record Lane(Deployment deployment, Flow flow, int number, String stream, long epoch) {
+    public Store source() {
+        return deployment.store(flow.source());
+    }
+
+    /** The stream's row, unless its store has been put back to before it was made. */
+    Ledger.Stream read(Transaction transaction) {
+        return transaction.ledger().stream(stream)
+                .orElseThrow(() -> Gap.restoredSource(source()).stop());
+    }
+
+    /** The stream's row, if this run may still number batches in it. */
+    public Ledger.Stream readOpen(Transaction transaction) {
+        Ledger.Stream row = read(transaction);
+        if (row.epoch() < epoch) {
+            throw Gap.restoredSource(source()).stop();
+        }
+        if (row.epoch() != epoch || row.phase() != Ledger.Phase.OPEN) {
+            throw new RunFailure(
+                    "another run of " + row.program() + ", with other text, sites or flags, has taken over");
+        }
+        return row;
+    }
+
+    /** A batch that is not retired, exactly as it was first made. */
+    Batch replay(Transaction transaction, Ledger.Stream row, long txid) {
+        Ledger.Entry entry =
+                transaction.ledger().journal(stream, flow.source().id(), txid).get(0);
+        long previousToken = token(transaction, row, txid - 1).orElseThrow();
+        return new Batch(stream, txid, entry.token(), previousToken, row.retired(), entry.payload());
+    }
+
+    /** The token of the newest retired batch, or of a later one. */
+    OptionalLong token(Transaction transaction, Ledger.Stream row, long txid) {
+        return txid == row.retired()
+                ? OptionalLong.of(row.retiredToken())
+                : transaction.ledger().journalledToken(stream, flow.source().id(), txid);
+    }
+
+    /** Records that the last stage has finished the batch, and so that every stage has finished all up to it. */
+    Ledger.Stream retire(Transaction transaction, Ledger.Stream row, long txid, long token) {
+        if (txid <= row.retired() || !token(transaction, row, txid).equals(OptionalLong.of(token))) {
+            return row;
+        }
+        Ledger.Stream retired = row.retiredAt(txid, token);
+        transaction.ledger().update(retired);
+        transaction.ledger().prune(stream, flow.source().id(), txid);
+        return retired;
+    }
+
+    /** The progress of a stage that has finished what is retired, and no more. */
+    public Ledger.Progress startingProgress(Stage stage, Ledger.Stream row) {
+        return new Ledger.Progress(
+                stream, stage.id(), row.program(), source().id(), epoch, row.retired(), row.retiredToken(), 0, 0, 0);
+    }
+
+    /** Takes the batches in flight through their remaining stages on this thread, and retires them. */
+    public void finish(Context context) {
+        while (true) {
+            Optional<Batch> next = source().write(transaction -> {
+                Ledger.Stream row = read(transaction);
+                boolean inFlight = row.epoch() == epoch && row.retired() < row.txid();
+                return inFlight ? Optional.of(replay(transaction, row, row.retired() + 1)) : Optional.<Batch>empty();
+            });
+            if (next.isEmpty()) {
+                return;
+            }
+            Batch batch = next.get();
+            new Tracer(this, 0, context).replayed(batch);
+            if (carry(batch, context)) {
+                source().write(transaction -> retire(transaction, read(transaction), batch.txid(), batch.token()));
+            } else {
+                Audit.require(this);
+            }
+        }
+    }
+
+    private boolean carry(Batch batch, Context context) {
+        Batch carried = batch;
+        for (int stage = 1; carried != null && stage < flow.stages().size(); stage++) {
+            carried = new StageWorker(this, stage, context).attempt(carried);
+        }
+        return carried != null;
+    }
+}

@@ -1,0 +1,167 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.engine.Feeder;
+import io.klaimflow.runtime.store.StoreException;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when a source works, and keeps track of its batches in flight. After any failure it forgets them all, has the lane
+ * audited, and sends them again from the oldest that is not retired. Nothing that it knows is needed for correctness.
+ */
+public final class LaneFeeder implements Feeder {
+    private static final int MAX_IN_FLIGHT = 3;
+    private static final long MAX_POLL_MILLIS = 250;
+    private static final long MAX_RETRY_MILLIS = 1000;
+
+    private record Verdict(long ticket, boolean finished) {}
+
+    /** Tickets differ between feeders too, since an engine may give a new feeder its predecessor's verdicts. */
+    private static final AtomicLong TICKETS = new AtomicLong();
+
+    private final Lane lane;
+    private final World world;
+    private final Supervisor supervisor;
+    private final SourceStage source;
+    private final ConcurrentLinkedQueue<Verdict> verdicts = new ConcurrentLinkedQueue<>();
+    private final NavigableMap<Long, SourceStage.Finished> inFlight = new TreeMap<>();
+    private final Backoff polls = new Backoff(MAX_POLL_MILLIS);
+    private final Backoff retries = new Backoff(MAX_RETRY_MILLIS);
+    private SourceStage.@Nullable Finished toRetire;
+    private long sentTxid;
+    private boolean audited;
+
+    /** Whether the last batch suggests that there is more, so that asking first would be a waste. */
+    private boolean busy;
+
+    private long retryAtMillis = Source.NOW;
+    private long pollAtMillis = Source.NOW;
+    private long seenRings;
+
+    public LaneFeeder(Lane lane, Context context) {
+        this.lane = lane;
+        this.world = context.world();
+        this.supervisor = context.supervisor();
+        this.source = new SourceStage(lane, context);
+    }
+
+    @Override
+    public @Nullable Delivery next() {
+        long rings = supervisor.rings();
+        if (rings != seenRings) {
+            seenRings = rings;
+            pollAtMillis = Source.NOW;
+        }
+        readVerdicts();
+        if (millisUntilDue() > 0) {
+            return null;
+        }
+        try {
+            return work();
+        } catch (StoreException.Outage outage) {
+            supervisor.report(outage);
+            startOver();
+        } catch (RuntimeException | Error fatal) {
+            supervisor.abort(fatal);
+        }
+        return null;
+    }
+
+    private @Nullable Delivery work() {
+        if (!audited) {
+            Audit.require(lane);
+            audited = true;
+        }
+        if (!busy && toRetire == null) {
+            long due = source.dueMillis(sentTxid);
+            if (due > world.nowMillis()) {
+                pollAtMillis = Math.min(due, world.nowMillis() + polls.nextMillis());
+                return null;
+            }
+        }
+        SourceStage.Outcome outcome = source.advance(sentTxid, toRetire);
+        toRetire = null;
+        busy = false;
+        if (outcome instanceof SourceStage.Made made) {
+            busy = made.tuples() >= source.stride();
+            return send(made.batch());
+        } else if (outcome instanceof SourceStage.Replayed replayed) {
+            return send(replayed.batch());
+        }
+        // The work was another transaction's, or arrivals that woke nobody.
+        pollAtMillis = world.nowMillis() + 1;
+        return null;
+    }
+
+    private @Nullable Delivery send(Batch batch) {
+        polls.reset();
+        sentTxid = batch.txid();
+        if (lane.flow().stages().size() == 1) {
+            recovered();
+            return null;
+        }
+        long ticket = TICKETS.incrementAndGet();
+        inFlight.put(ticket, new SourceStage.Finished(batch.txid(), batch.token()));
+        return new Delivery(ticket, batch);
+    }
+
+    private void readVerdicts() {
+        for (Verdict verdict = verdicts.poll(); verdict != null; verdict = verdicts.poll()) {
+            SourceStage.Finished batch = inFlight.get(verdict.ticket());
+            if (batch != null && verdict.finished()) {
+                // Stages work in order, so those before it are finished too.
+                inFlight.headMap(verdict.ticket(), true).clear();
+                toRetire = batch;
+                pollAtMillis = Source.NOW;
+                recovered();
+            } else if (batch != null) {
+                startOver();
+            }
+        }
+    }
+
+    private void startOver() {
+        inFlight.clear();
+        sentTxid = 0;
+        audited = false;
+        busy = false;
+        pollAtMillis = Source.NOW;
+        retryAtMillis = world.nowMillis() + retries.nextMillis();
+    }
+
+    private void recovered() {
+        retries.reset();
+        supervisor.recovered();
+    }
+
+    private long millisUntilDue() {
+        if (inFlight.size() >= MAX_IN_FLIGHT || supervisor.awaitEnd(0)) {
+            return MAX_POLL_MILLIS;
+        }
+        long now = world.nowMillis();
+        long wait = Math.max(Math.max(retryAtMillis, pollAtMillis), now) - now;
+        // No pause is this long, so the clock has been set back.
+        return wait > MAX_RETRY_MILLIS ? 0 : wait;
+    }
+
+    @Override
+    public void pause(long maxMillis) {
+        supervisor.awaitRing(seenRings, Math.min(maxMillis, millisUntilDue()));
+    }
+
+    @Override
+    public void ack(long ticket) {
+        verdicts.add(new Verdict(ticket, true));
+        supervisor.ring();
+    }
+
+    @Override
+    public void fail(long ticket) {
+        verdicts.add(new Verdict(ticket, false));
+        supervisor.ring();
+    }
+}

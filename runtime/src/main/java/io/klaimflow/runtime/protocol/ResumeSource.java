@@ -1,0 +1,75 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Instance;
+import io.klaimflow.runtime.machine.Machine;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Waker;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Needs;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A site's instances that can go on, and at the default site the run-once processes that have not been started. */
+final class ResumeSource implements Source {
+    private final String program;
+    private final Text text;
+    private final Map<Space, Set<Shape>> awaited;
+    private final List<Program.TopLevel> unstarted = new ArrayList<>();
+
+    ResumeSource(Deployment deployment, Flow flow) {
+        this.program = deployment.plan().program();
+        this.text = deployment.texts().newest();
+        this.awaited = Needs.awaited(deployment.texts());
+        if (flow.source().site().equals(Sites.DEFAULT)) {
+            text.program().processes().stream()
+                    .filter(process -> !process.trigger())
+                    .forEach(unstarted::add);
+        }
+    }
+
+    @Override
+    public long dueMillis(Transaction transaction) {
+        forgetStarted(transaction);
+        if (!unstarted.isEmpty()
+                || transaction.ready().any(program)
+                || !transaction.spaces().arrivals(program, 1).isEmpty()) {
+            return NOW;
+        }
+        return transaction.waiters().nextDeadline(program).orElse(NEVER);
+    }
+
+    @Override
+    public void fill(Transaction transaction, Machine machine, int room, long txid) {
+        forgetStarted(transaction);
+        for (Program.TopLevel process : unstarted.subList(0, Math.min(room, unstarted.size()))) {
+            if (transaction.catalog().markStarted(program, process.id())) {
+                machine.admitStored(Instance.start(text, process.entry()));
+            }
+        }
+        // The two kinds of work take turns at going first, so that a flood of one cannot starve the other.
+        Waker waker = machine.waker();
+        boolean readyFirst = txid % 2 == 0;
+        if (readyFirst) {
+            waker.takeReady();
+        }
+        waker.followArrivals(awaited);
+        waker.fireTimers();
+        if (!readyFirst) {
+            waker.takeReady();
+        }
+    }
+
+    private void forgetStarted(Transaction transaction) {
+        if (!unstarted.isEmpty()) {
+            Set<String> started = transaction.catalog().started(program);
+            unstarted.removeIf(process -> started.contains(process.id()));
+        }
+    }
+}

@@ -1,0 +1,254 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.engine.Worker;
+import io.klaimflow.runtime.machine.Budget;
+import io.klaimflow.runtime.machine.Intake;
+import io.klaimflow.runtime.machine.Machine;
+import io.klaimflow.runtime.machine.Tripwire;
+import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.Transaction;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stage after the source. Each of its transactions begins by locking its progress row, and does only what that row says is
+ * next: the rest of the current batch, or the batch after a finished one. A duplicate, a batch that overtook another, a worker
+ * that thawed, a second copy of the program and a commit whose reply was lost are all this one case.
+ */
+public final class StageWorker implements Worker {
+    /** What the progress row makes of a batch. */
+    private sealed interface Turn {}
+
+    /** It is early, or retired already, or not the batch that the row knows under that txid. */
+    private record Refused() implements Turn {}
+
+    /** The stage has done all of it. */
+    private record Finished(Batch onward) implements Turn {}
+
+    /** The stage's own instances from {@code from} up to {@code to} are next; {@code row} is the progress before them. */
+    private record Slice(Ledger.Progress row, int from, int to) implements Turn {}
+
+    /** A checkpoint is written. It knows the whole output only if it was the whole batch. */
+    private record Committed(
+            Ledger.Progress row,
+            int tuples,
+            int deadLetters,
+            @Nullable Batch onward) implements Turn {}
+
+    /** The first of the two transactions of a weaker guarantee is written, and this is the second. */
+    private record HalfDone(Ledger.Progress row, Function<Transaction, Turn> rest) implements Turn {}
+
+    private final Station station;
+    private final Context context;
+    private final Stride stride;
+    private final Tracer tracer;
+
+    public StageWorker(Lane lane, int index, Context context) {
+        this.station = new Station(lane, index, context);
+        this.context = context;
+        this.stride = new Stride(context.checkpoint());
+        this.tracer = new Tracer(lane, index, context);
+    }
+
+    @Override
+    public @Nullable Batch process(Batch batch) {
+        try {
+            return attempt(batch);
+        } catch (StoreException.Outage outage) {
+            context.supervisor().report(outage);
+        } catch (RuntimeException | Error fatal) {
+            context.supervisor().abort(fatal);
+        }
+        return null;
+    }
+
+    /** Like {@link #process}, but it throws what goes wrong. */
+    @Nullable
+    Batch attempt(Batch batch) {
+        Share share = new Share(batch, station.setting);
+        tracer.begin(batch, share);
+        while (context.supervisor().failure().isEmpty()) {
+            Checkpoint checkpoint = new Checkpoint(batch, share);
+            try {
+                Turn turn = checkpoint.write();
+                if (turn instanceof Refused) {
+                    return null;
+                }
+                Batch onward = turn instanceof Committed committed ? committed.onward() : ((Finished) turn).onward();
+                if (onward != null) {
+                    tracer.finished();
+                    return onward;
+                }
+            } catch (Budget.Overweight overweight) {
+                stride.shorten(share.total());
+            } catch (Faults.Sprung sprung) {
+                tracer.failed(sprung.order);
+                sprung.crashIfAsked();
+                return null;
+            } catch (StoreException failure) {
+                tracer.failed(Tracer.NOBODY);
+                throw failure;
+            }
+        }
+        return null;
+    }
+
+    /** One progress update, and the effects that it covers. */
+    private final class Checkpoint {
+        private final Batch batch;
+        private final Share share;
+        private final Stage stage = station.stage;
+        private final Faults.Pass faults = context.faults().pass();
+
+        /** Under a weaker guarantee one write is made for good before the other, so it is too late to try with fewer. */
+        private final Budget budget =
+                new Budget(context.world(), stage.guarantee() == Guarantee.EXACTLY_ONCE && stride.current() > 1);
+
+        Checkpoint(Batch batch, Share share) {
+            this.batch = batch;
+            this.share = share;
+        }
+
+        Turn write() {
+            Turn turn = station.store.write(transaction -> {
+                Turn next = fence(transaction);
+                return next instanceof Slice slice ? apply(transaction, slice) : next;
+            });
+            if (turn instanceof HalfDone half) {
+                tracer.saw(half.row());
+                faults.zone();
+                turn = station.store.write(transaction -> progress(transaction).equals(Optional.of(half.row()))
+                        ? half.rest().apply(transaction)
+                        : new Refused());
+            }
+            if (turn instanceof Committed committed) {
+                stride.passed(budget);
+                tracer.saw(committed.row());
+                station.committed(committed.tuples(), committed.deadLetters());
+            }
+            return turn;
+        }
+
+        private Turn fence(Transaction transaction) {
+            Ledger.Progress row = progress(transaction).orElse(null);
+            if (row == null) {
+                return new Refused();
+            }
+            tracer.saw(row);
+            if (row.finishedTxid() >= batch.txid()) {
+                return journalled(transaction);
+            }
+            boolean resumes =
+                    row.txid() == batch.txid() && row.token() == batch.token() && row.total() == share.total();
+            boolean follows = row.finishedTxid() == row.txid()
+                    && row.txid() == batch.txid() - 1
+                    && row.token() == batch.previousToken();
+            if (!resumes && !follows) {
+                return new Refused();
+            }
+            int from = resumes ? row.done() : 0;
+            return new Slice(row, from, from + Math.min(stride.current(), share.total() - from));
+        }
+
+        private Turn apply(Transaction transaction, Slice slice) {
+            if (share.total() == 0) {
+                return record(transaction, slice, new Machine.Result(new byte[0], 0));
+            }
+            if (slice.row().unconfirmed() > 0) {
+                return buryUnconfirmed(transaction, slice.row());
+            }
+            return switch (stage.guarantee()) {
+                case EXACTLY_ONCE -> {
+                    Machine machine = applyEffects(transaction, slice, faults);
+                    faults.zone();
+                    yield record(transaction, slice, machine.writeInstances(transaction));
+                }
+                case AT_LEAST_ONCE -> {
+                    Machine machine = applyEffects(transaction, slice, faults);
+                    yield new HalfDone(slice.row(), second -> record(second, slice, machine.writeInstances(second)));
+                }
+                case AT_MOST_ONCE ->
+                    new HalfDone(
+                            countAhead(transaction, slice),
+                            second -> record(
+                                    second,
+                                    slice,
+                                    applyEffects(second, slice, Tripwire.NONE).writeInstances(second)));
+            };
+        }
+
+        private Machine applyEffects(Transaction transaction, Slice slice, Tripwire tripwire) {
+            Machine machine = machine(transaction, tripwire);
+            share.admit(slice.from(), slice.to(), machine, machine::admit);
+            machine.run();
+            machine.writeEffects();
+            return machine;
+        }
+
+        private Ledger.Progress countAhead(Transaction transaction, Slice slice) {
+            for (int nth = slice.from(); nth < slice.to(); nth++) {
+                faults.reach(share.own(nth).text(), share.own(nth).step(), share.order(nth));
+            }
+            return update(transaction, slice, slice.to() - slice.from());
+        }
+
+        private Turn buryUnconfirmed(Transaction transaction, Ledger.Progress row) {
+            Slice slice = new Slice(row, row.done() - row.unconfirmed(), row.done());
+            Machine machine = machine(transaction, Tripwire.NONE);
+            share.admit(slice.from(), slice.to(), machine, (instance, order) -> machine.buryInDoubt(instance));
+            machine.run();
+            return record(transaction, slice, machine.writeInstances(transaction));
+        }
+
+        /** Every checkpoint leaves an entry, even an empty one: its token tells a replay of this batch from another batch. */
+        private Turn record(Transaction transaction, Slice slice, Machine.Result result) {
+            Ledger ledger = transaction.ledger();
+            if (slice.from() == 0) {
+                ledger.prune(batch.stream(), stage.id(), batch.retired());
+            }
+            ledger.journal(new Ledger.Entry(
+                    batch.stream(), stage.id(), batch.txid(), slice.from(), batch.token(), result.onward()));
+            int tuples = slice.to() - slice.from();
+            Batch onward = tuples == share.total() ? onward(result.onward()) : null;
+            return new Committed(update(transaction, slice, 0), tuples, result.deadLetters(), onward);
+        }
+
+        private Ledger.Progress update(Transaction transaction, Slice slice, int unconfirmed) {
+            Ledger.Progress row = slice.row().at(batch.txid(), batch.token(), slice.to(), share.total(), unconfirmed);
+            transaction.ledger().update(row);
+            return row;
+        }
+
+        private Turn journalled(Transaction transaction) {
+            List<Ledger.Entry> entries = transaction.ledger().journal(batch.stream(), stage.id(), batch.txid());
+            if (entries.isEmpty() || entries.get(0).token() != batch.token()) {
+                return new Refused();
+            }
+            ByteBuffer joined = ByteBuffer.allocate(
+                    entries.stream().mapToInt(entry -> entry.payload().length).sum());
+            entries.forEach(entry -> joined.put(entry.payload()));
+            return new Finished(onward(joined.array()));
+        }
+
+        /** With nothing of its own in the batch, the stage passes it on as it came, and journals nothing. */
+        private Batch onward(byte[] payload) {
+            return share.total() == 0 ? batch : batch.with(payload);
+        }
+
+        private Optional<Ledger.Progress> progress(Transaction transaction) {
+            return transaction.ledger().progress(batch.stream(), stage.id());
+        }
+
+        private Machine machine(Transaction transaction, Tripwire tripwire) {
+            Intake intake = new Intake(Math.min(context.batch(), stride.current()), instance -> {});
+            return station.machine(transaction, budget, intake, tripwire);
+        }
+    }
+}

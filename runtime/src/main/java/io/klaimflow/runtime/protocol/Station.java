@@ -1,0 +1,48 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.machine.Budget;
+import io.klaimflow.runtime.machine.Intake;
+import io.klaimflow.runtime.machine.Machine;
+import io.klaimflow.runtime.machine.Setting;
+import io.klaimflow.runtime.machine.Tripwire;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.plan.StageMap;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Transaction;
+import java.util.SortedMap;
+
+/** What a source and a later stage share: the store, the locks, and the means to run instances there. */
+final class Station {
+    final Lane lane;
+    final Stage stage;
+    final Store store;
+    final Context context;
+    final Setting setting;
+    private final SortedMap<Space, Spaces.Lock> locks;
+
+    Station(Lane lane, int index, Context context) {
+        Deployment deployment = lane.deployment();
+        StageMap map = new StageMap(deployment.plan(), deployment.texts(), lane.flow(), index);
+        this.lane = lane;
+        this.stage = lane.flow().stages().get(index);
+        this.store = deployment.store(stage);
+        this.context = context;
+        this.setting = new Setting(deployment.plan().program(), deployment.texts(), map, context.world());
+        this.locks = map.locks();
+    }
+
+    /** Call it with the stage's own row locked: that lock comes first everywhere, so none can deadlock. */
+    Machine machine(Transaction transaction, Budget budget, Intake intake, Tripwire tripwire) {
+        if (!locks.isEmpty()) {
+            transaction.spaces().lock(locks);
+        }
+        return new Machine(transaction, setting, budget, intake, tripwire);
+    }
+
+    void committed(int tuples, int deadLetters) {
+        context.observer().committed(lane.flow(), stage, tuples, deadLetters);
+        context.supervisor().ring();
+    }
+}

@@ -1,0 +1,84 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.store.StoreException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** What the threads of one run share: whether it has ended and why, and a bell that any commit rings. */
+public final class Supervisor {
+    private final Observer observer;
+    private final Set<String> outages = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private long rings;
+
+    public Supervisor(Observer observer) {
+        this.observer = observer;
+    }
+
+    public Observer observer() {
+        return observer;
+    }
+
+    public void stop() {
+        ended.countDown();
+        ring();
+    }
+
+    public void abort(Throwable cause) {
+        failure.compareAndSet(null, cause);
+        stop();
+    }
+
+    public Optional<Throwable> failure() {
+        return Optional.ofNullable(failure.get());
+    }
+
+    /** Waits for the run to be stopped or aborted, and says whether it has been. */
+    public boolean awaitEnd(long millis) {
+        try {
+            return ended.await(millis, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+            return true;
+        }
+    }
+
+    /** Tells the user of an outage, once for as long as it lasts. */
+    public void report(StoreException.Outage outage) {
+        String message = String.valueOf(outage.getMessage());
+        if (outages.add(message)) {
+            observer.notice(message + "; trying again");
+        }
+    }
+
+    void recovered() {
+        outages.clear();
+    }
+
+    /** Says that some flow may have work now. It is a hint: all flows poll too. */
+    synchronized void ring() {
+        rings++;
+        notifyAll();
+    }
+
+    synchronized long rings() {
+        return rings;
+    }
+
+    @SuppressWarnings("WaitNotInLoop") // Waking early costs one poll.
+    synchronized void awaitRing(long seenRings, long millis) {
+        try {
+            if (rings == seenRings && millis > 0) {
+                wait(millis);
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import java.util.List;
+import java.util.SortedMap;
+
+/** One database, and what its kind does differently from the other. Making one connects to nothing. */
+interface Dialect {
+    /**
+     * Pieces for the shared SQL.
+     *
+     * @param serial a primary key that orders the rows that are there
+     * @param lastingSerial the same, but never used again
+     * @param tupleSize about how many bytes the column {@code tuple} holds, told without reading it
+     * @param seekKey a seek's key, as text, in a query for {@link Session#seek}
+     * @param seekAfter that seek's {@code afterId}
+     */
+    record Words(
+            String serial,
+            String lastingSerial,
+            String text,
+            String bytes,
+            String tupleSize,
+            String seekKey,
+            String seekAfter) {}
+
+    String address();
+
+    Words words();
+
+    /** Whether transactions that write exclude each other. */
+    boolean hasOneWriter();
+
+    /** A new connection, which has changed nothing yet. It is a {@link StoreException.Absent} only without {@code create}. */
+    Session connect(boolean create);
+
+    /** Whether a table, index or trigger has this name. It locks none of them. */
+    boolean exists(Session session, String name);
+
+    /** Adds to a new store what only this kind of database needs. */
+    void completeSchema(Session session);
+
+    /** Makes the space's table, or checks that the one that the user made will do. */
+    void createSpace(Session session, Space space);
+
+    void createWatch(Session session, Space space, String program);
+
+    /** @param indexed whether {@link Matcher#createIndex} has been run */
+    Matcher matcher(Space space, Shape shape, boolean indexed);
+
+    /** See {@link Spaces#add}. */
+    void add(Session session, Space space, List<List<Value>> tuples);
+
+    /** See {@link Spaces#lock}. */
+    void lock(Session session, String storeId, SortedMap<Space, Spaces.Lock> locks);
+}

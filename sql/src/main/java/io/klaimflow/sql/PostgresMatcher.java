@@ -1,0 +1,147 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.lang.value.FieldRule;
+import io.klaimflow.lang.value.Hashes;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Matching in PostgreSQL. jsonb compares by value, so the SQL is exact; the index holds a hash, so keys may be long. */
+final class PostgresMatcher implements Matcher {
+    private static final int HASHED_FIELDS = 8;
+
+    /** The cast is none for our own tables, and lets a user's have json or text. */
+    private static final String TUPLE = "tuple::jsonb";
+
+    private final Space space;
+    private final List<String> actuals = new ArrayList<>();
+    private final String createIndex;
+    private final String candidates;
+    private final String head;
+    private final String claim;
+
+    PostgresMatcher(Space space, Shape shape, boolean indexed) {
+        this.space = space;
+        for (int i = 0; i < shape.rules().size(); i++) {
+            if (shape.rules().get(i) == FieldRule.ACTUAL) {
+                actuals.add(field(i));
+            }
+        }
+        Dialect.Words words = PostgresDialect.WORDS;
+        String table = Names.quotedTable(space);
+        String fits = " WHERE " + fits(shape);
+        String id = indexed ? Session.INDEXED_ID : "id";
+        String byParameters = " FROM " + table + fits + sameKey(i -> "?::jsonb") + " AND " + id + " > ? ORDER BY " + id;
+        createIndex = "CREATE INDEX " + Names.index(space, shape) + " ON " + table + " ("
+                + (actuals.isEmpty() ? "" : hash(actuals::get) + ", ") + id + ")" + fits;
+        candidates = "SELECT id, " + words.tupleSize() + " AS size, tuple FROM " + table + fits
+                + sameKey(i -> "(" + words.seekKey() + "::jsonb -> " + i + ")")
+                + " AND " + id + " > " + words.seekAfter() + " ORDER BY " + id;
+        head = "SELECT id" + byParameters + " LIMIT 1";
+        String locked = "SELECT ctid AS place, " + words.tupleSize() + " AS size" + byParameters
+                + " LIMIT ? FOR UPDATE SKIP LOCKED";
+        claim = "DELETE FROM " + table + " WHERE ctid = ANY (ARRAY (" + PostgresSession.withinBytes("place", locked)
+                + ")) RETURNING id, 0, tuple";
+    }
+
+    private static String field(int index) {
+        return "(" + TUPLE + " -> " + index + ")";
+    }
+
+    /**
+     * The arity and the types. As one CASE, its tests run in order, so that no cast meets a row of another type, and the
+     * planner cannot see that a wider shape's index would do too.
+     */
+    private static String fits(Shape shape) {
+        List<String> misfits = new ArrayList<>();
+        misfits.add("jsonb_typeof(" + TUPLE + ") IS DISTINCT FROM 'array'");
+        misfits.add("jsonb_array_length(" + TUPLE + ") <> " + shape.rules().size());
+        for (int i = 0; i < shape.rules().size(); i++) {
+            FieldRule rule = shape.rules().get(i);
+            String type =
+                    switch (rule) {
+                        case ACTUAL, ANY -> null;
+                        case STRING -> "string";
+                        case NUMBER, INT -> "number";
+                        case BOOL -> "boolean";
+                        case LIST -> "array";
+                        case OBJECT -> "object";
+                    };
+            if (type != null) {
+                misfits.add("jsonb_typeof(" + field(i) + ") <> '" + type + "'");
+            }
+            if (rule == FieldRule.INT) {
+                misfits.add("trunc(" + field(i) + "::numeric) <> " + field(i) + "::numeric");
+            }
+        }
+        // Shapes that differ only in their actual fields would have one predicate, and could stand in for each other.
+        misfits.add("jsonb_typeof(" + TUPLE + ") = '" + Hashes.hex(shape.code(), 8) + "'");
+        return "CASE WHEN " + String.join(" THEN false WHEN ", misfits) + " THEN false ELSE true END";
+    }
+
+    /** Each field has its own seed, so that equal fields do not cancel out and their order counts. */
+    private String hash(IntFunction<String> value) {
+        return IntStream.range(0, Math.min(HASHED_FIELDS, actuals.size()))
+                .mapToObj(i -> "jsonb_hash_extended(" + value.apply(i) + ", " + (i + 1) + ")")
+                .collect(Collectors.joining(" # ", "(", ")"));
+    }
+
+    private String sameKey(IntFunction<String> value) {
+        StringBuilder same =
+                new StringBuilder(actuals.isEmpty() ? "" : " AND " + hash(actuals::get) + " = " + hash(value));
+        for (int i = 0; i < actuals.size(); i++) {
+            same.append(" AND ").append(actuals.get(i)).append(" = ").append(value.apply(i));
+        }
+        return same.toString();
+    }
+
+    /** The parameters of {@link #sameKey}. */
+    private static Object[] key(Pattern pattern) {
+        List<String> fields = pattern.key().stream().map(Json::write).toList();
+        return Stream.concat(fields.stream().limit(HASHED_FIELDS), fields.stream())
+                .toArray();
+    }
+
+    @Override
+    public String createIndex() {
+        return createIndex;
+    }
+
+    @Override
+    public String candidates() {
+        return candidates;
+    }
+
+    @Override
+    public boolean canClaim(Session session, Pattern pattern) {
+        return head(session, pattern, key(pattern)).isPresent();
+    }
+
+    @Override
+    public Spaces.Rows claim(Session session, Pattern pattern, Limit limit) {
+        Object[] key = key(pattern);
+        OptionalLong first = head(session, pattern, key);
+        if (first.isEmpty()) {
+            return RawRow.parseAll(List.of());
+        }
+        List<RawRow> rows = session.list(
+                claim, RawRow::read, Session.append(key, first.getAsLong() - 1, limit.rows(), limit.bytes()));
+        rows.sort(Comparator.comparingLong(RawRow::id));
+        return RawRow.parseAll(rows);
+    }
+
+    private OptionalLong head(Session session, Pattern pattern, Object[] key) {
+        return session.head(List.of(space, pattern), afterId -> session.firstLong(head, Session.append(key, afterId)));
+    }
+}

@@ -1,0 +1,222 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.runtime.admin.Filter;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.StoreException;
+import java.io.Reader;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Properties;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+
+/**
+ * A connection to PostgreSQL. Every setting is local to a transaction, so that a pooler may lend the server's end to
+ * others in between. The driver reads a whole result into memory, so limits are kept in SQL.
+ */
+final class PostgresSession extends Session {
+    /** From about here on, COPY is worth its second round trip. */
+    static final int COPY_ROWS = 32;
+
+    private static final String APPLICATION = "klaimflow";
+
+    /** "klaimDDL" in ASCII. */
+    private static final long SCHEMA_LOCK = 0x6b6c61696d44444cL;
+
+    /** A queue's statistics are always wrong, so the planner is left one choice: the index that was made for the query. */
+    private static final String SETTINGS = """
+            SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+              set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
+              set_config('plan_cache_mode', 'force_generic_plan', true), set_config('lock_timeout', '10s', true),
+              set_config('idle_in_transaction_session_timeout', '20s', true)""";
+
+    /** A commit that another database relies on must last, so a server's "off" is raised. Stricter levels stay. */
+    private static final String BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS
+            + ", CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
+
+    private static final String BEGIN_READ = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; " + SETTINGS + "; ";
+
+    /** A worker that froze in the middle of a statement, such as a COPY, is not idle, and no timeout ends it. */
+    private static final String END_FROZEN_WORKERS = """
+            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE application_name = '%s' AND datname = current_database() AND usename = current_user
+              AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
+              AND query_start < now() - interval '20s'""".formatted(APPLICATION);
+
+    private final String address;
+    private final Watermarks watermarks;
+    private final int timeoutMillis;
+    private final List<Runnable> onCommit = new ArrayList<>();
+
+    private PostgresSession(Connection connection, String address, Watermarks watermarks) throws SQLException {
+        super(connection, address);
+        this.address = address;
+        this.watermarks = watermarks;
+        timeoutMillis = connection.getNetworkTimeout();
+    }
+
+    static Session open(PostgresUrl url, boolean create, Watermarks watermarks) {
+        Properties properties = new Properties();
+        properties.setProperty("ApplicationName", APPLICATION);
+        properties.setProperty("connectTimeout", "10");
+        properties.setProperty("socketTimeout", "60");
+        properties.setProperty("tcpKeepAlive", "true");
+        Optional.ofNullable(System.getenv("PGPASSWORD"))
+                .ifPresent(password -> properties.setProperty("password", password));
+        properties.putAll(url.parameters());
+        try {
+            Connection connection = Objects.requireNonNull(new Driver().connect(url.jdbcUrl(), properties));
+            return new PostgresSession(connection, url.address(), watermarks);
+        } catch (SQLException e) {
+            if (!create && PostgresErrors.NO_DATABASE.equals(e.getSQLState())) {
+                throw new StoreException.Absent("there is no database at " + url.address());
+            }
+            throw PostgresErrors.classify(url.address(), e);
+        }
+    }
+
+    @Override
+    void adopt() {
+        String encoding = first("SHOW server_encoding", row -> row.getString(1)).orElseThrow();
+        if (!encoding.equals("UTF8")) {
+            throw refusal("a store needs a database in UTF8, and this one is in " + encoding);
+        }
+    }
+
+    @Override
+    void begin(Access access) throws SQLException {
+        onCommit.clear();
+        connection.setNetworkTimeout(Runnable::run, access == Access.DEFINE ? 0 : timeoutMillis);
+        if (access == Access.WRITE) {
+            prepare(BEGIN_WRITE).execute();
+        } else if (access == Access.DEFINE) {
+            execute(BEGIN_WRITE + "; SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(" + SCHEMA_LOCK
+                    + ")");
+        }
+    }
+
+    /** In a read, each query is a transaction of its own, which takes one round trip with its settings. */
+    @Override
+    <T> T query(String sql, Reader<T> reader, @Nullable Object... parameters) {
+        if (writes()) {
+            return super.query(sql, reader, parameters);
+        }
+        return call(() -> {
+            PreparedStatement statement = prepare(BEGIN_READ + sql + "; COMMIT", parameters);
+            statement.execute();
+            // Past the results of BEGIN and of the settings.
+            statement.getMoreResults();
+            statement.getMoreResults();
+            try (ResultSet result = statement.getResultSet()) {
+                return reader.read(result);
+            }
+        });
+    }
+
+    @Override
+    void commit() throws SQLException {
+        if (writes()) {
+            prepare("COMMIT").execute();
+        }
+        onCommit.forEach(Runnable::run);
+    }
+
+    @Override
+    void rollback(@Nullable StoreException cause) throws SQLException {
+        if (cause != null) {
+            watermarks.forget();
+        }
+        if (writes() || cause != null) {
+            prepare("ROLLBACK").execute();
+        }
+        if (cause != null
+                && cause.getCause() instanceof SQLException e
+                && PostgresErrors.LOCK_TIMEOUT.equals(e.getSQLState())) {
+            prepare(END_FROZEN_WORKERS).execute();
+        }
+    }
+
+    @Override
+    StoreException classify(SQLException e) {
+        return PostgresErrors.classify(address, e);
+    }
+
+    @Override
+    String locked() {
+        return writes() ? " FOR UPDATE" : "";
+    }
+
+    @Override
+    String lockedOrSkipped() {
+        return writes() ? " FOR UPDATE SKIP LOCKED" : "";
+    }
+
+    /** Cuts a query's rows off after the one whose column {@code size} passes a budget, which is the last parameter. */
+    static String withinBytes(String columns, String sql) {
+        return "SELECT " + columns + " FROM (SELECT *, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS spent FROM ("
+                + sql + ") AS found) AS summed WHERE spent <= ?";
+    }
+
+    @Override
+    <T> List<T> limited(String sql, Limit limit, Reader<T> row, Object... parameters) {
+        return list(withinBytes("*", sql), row, append(parameters, limit.rows(), limit.bytes()));
+    }
+
+    @Override
+    <T> List<Page<T>> seek(String sql, List<Seek<String>> seeks, long maxBytes, Filter<T> row) {
+        if (seeks.isEmpty()) {
+            return List.of();
+        }
+        String joined = "SELECT answer.*, seek.ordinal FROM unnest(?::text[], ?::bigint[], ?::integer[])"
+                + " WITH ORDINALITY AS seek (key, after_id, wanted, ordinal), LATERAL (" + sql
+                + " LIMIT seek.wanted) AS answer";
+        Reader<List<Page<T>>> pages = result -> {
+            Pager<T> pager = new Pager<>(seeks, maxBytes);
+            int ordinal = result.findColumn("ordinal");
+            while (result.next()) {
+                int seek = result.getInt(ordinal) - 1;
+                pager.add(seek, result.getLong(1), result.getLong(2), row.read(seek, result));
+            }
+            return pager.pages();
+        };
+        return query(
+                withinBytes("*", joined),
+                pages,
+                seeks.stream().map(Seek::key).toArray(String[]::new),
+                seeks.stream().mapToLong(Seek::afterId).toArray(),
+                seeks.stream().mapToInt(Seek::rows).toArray(),
+                Math.max(0, maxBytes));
+    }
+
+    @Override
+    OptionalLong head(Object queue, LongFunction<OptionalLong> firstAfter) {
+        return watermarks.head(queue, firstAfter, onCommit::add);
+    }
+
+    @Override
+    <T> void insertAll(String table, List<String> columns, List<T> items, Function<T, @Nullable Object[]> values) {
+        if (items.size() < COPY_ROWS) {
+            super.insertAll(table, columns, items, values);
+        } else {
+            String sql = "COPY " + table + " (" + String.join(", ", columns) + ") FROM STDIN";
+            run(() -> PostgresCopy.rows(connection, sql, items, values));
+        }
+    }
+
+    @Override
+    int deleteScattered(String table, List<Long> ids) {
+        Object array = ids.stream().mapToLong(Long::longValue).toArray();
+        return update("DELETE FROM " + table + " WHERE id = ANY (?)", array);
+    }
+}

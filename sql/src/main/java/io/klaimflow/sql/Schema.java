@@ -1,0 +1,85 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.runtime.store.Space;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The tables that every store has. */
+final class Schema {
+    static final int FORMAT = 1;
+
+    private static final String TABLES = """
+            CREATE TABLE klaim_store (format integer NOT NULL, id $text NOT NULL);
+            CREATE TABLE klaim_space (name $text PRIMARY KEY);
+            CREATE TABLE klaim_text (
+              program $text NOT NULL, id $text NOT NULL, source $bytes NOT NULL, PRIMARY KEY (program, id));
+            CREATE TABLE klaim_plan (
+              program $text NOT NULL, id $text NOT NULL, saved bigint NOT NULL, json $text NOT NULL,
+              PRIMARY KEY (program, id));
+            CREATE TABLE klaim_started (program $text NOT NULL, process $text NOT NULL, PRIMARY KEY (program, process));
+            CREATE TABLE klaim_stream (
+              id $text PRIMARY KEY, program $text NOT NULL, flow $text NOT NULL, lane integer NOT NULL,
+              plan_id $text NOT NULL, epoch bigint NOT NULL, phase $text NOT NULL, txid bigint NOT NULL,
+              token bigint NOT NULL, done integer NOT NULL, retired bigint NOT NULL, retired_token bigint NOT NULL,
+              UNIQUE (program, flow, lane));
+            CREATE TABLE klaim_progress (
+              stream $text NOT NULL, stage $text NOT NULL, program $text NOT NULL, origin $text NOT NULL,
+              epoch bigint NOT NULL, txid bigint NOT NULL, token bigint NOT NULL, done integer NOT NULL,
+              total integer NOT NULL, unconfirmed integer NOT NULL, PRIMARY KEY (stream, stage));
+            CREATE TABLE klaim_journal (
+              stream $text NOT NULL, stage $text NOT NULL, txid bigint NOT NULL, part integer NOT NULL,
+              token bigint NOT NULL, payload $bytes NOT NULL, PRIMARY KEY (stream, stage, txid, part));
+            CREATE TABLE klaim_ready (id $serial, $instance);
+            CREATE INDEX klaim_ready_by_program ON klaim_ready (program, $id);
+            CREATE TABLE klaim_waiter (
+              id $lasting, queue bigint NOT NULL, match_key $text NOT NULL, since_ms bigint NOT NULL, deadline_ms bigint,
+              $instance);
+            CREATE INDEX klaim_waiter_by_key ON klaim_waiter (queue, match_key, $id);
+            CREATE INDEX klaim_waiter_by_deadline ON klaim_waiter (program, deadline_ms, id) WHERE deadline_ms IS NOT NULL;
+            CREATE TABLE klaim_arrival (
+              id $lasting, program $text NOT NULL, space $text NOT NULL, first_row bigint NOT NULL,
+              last_row bigint NOT NULL, growing integer NOT NULL DEFAULT 0);
+            CREATE INDEX klaim_arrival_by_program ON klaim_arrival (program, $id);
+            CREATE TABLE klaim_dead (
+              id $lasting, line integer NOT NULL, in_doubt integer NOT NULL, at_ms bigint NOT NULL, $instance,
+              cause $text NOT NULL, refused $bytes)""";
+
+    private static final String INSTANCE =
+            "program $text NOT NULL, text_id $text NOT NULL, step integer NOT NULL, bindings $text NOT NULL, carried $text";
+
+    private Schema() {}
+
+    /** The store's id, if the database has a store. One of another format is refused. */
+    static Optional<String> storeId(Dialect dialect, Session session) {
+        if (!dialect.exists(session, "klaim_store")) {
+            return Optional.empty();
+        }
+        // The format is read alone, since it is the one column that every format has.
+        long format = session.firstLong("SELECT format FROM klaim_store")
+                .orElseThrow(() -> session.refusal("the store is damaged: klaim_store is empty"));
+        if (format != FORMAT) {
+            throw session.refusal("the store has format " + format + ", and this version knows only format " + FORMAT
+                    + "; use a newer Klaimflow");
+        }
+        return session.first("SELECT id FROM klaim_store", row -> row.getString(1));
+    }
+
+    /** Makes a store, and gives its id. */
+    static String create(Dialect dialect, Session session) {
+        Dialect.Words words = dialect.words();
+        TABLES.replace("$instance", INSTANCE)
+                .replace("$id", Session.INDEXED_ID)
+                .replace("$serial", words.serial())
+                .replace("$lasting", words.lastingSerial())
+                .replace("$text", words.text())
+                .replace("$bytes", words.bytes())
+                .transform(script -> List.of(script.split(";\n", -1)))
+                .forEach(session::execute);
+        dialect.createSpace(session, Space.FRESH);
+        dialect.completeSchema(session);
+        String id = UUID.randomUUID().toString();
+        session.update("INSERT INTO klaim_store (format, id) VALUES (?, ?)", FORMAT, id);
+        return id;
+    }
+}

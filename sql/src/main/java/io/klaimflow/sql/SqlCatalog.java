@@ -1,0 +1,72 @@
+package io.klaimflow.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.klaimflow.runtime.store.Catalog;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The tables {@code klaim_text}, {@code klaim_plan} and {@code klaim_started}. */
+record SqlCatalog(Session session) implements Catalog {
+    @Override
+    public void saveText(String program, String id, String text) {
+        // As bytes, because a comment may hold NUL and PostgreSQL's text may not.
+        session.update(
+                "INSERT INTO klaim_text (program, id, source) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                program,
+                id,
+                text.getBytes(UTF_8));
+    }
+
+    @Override
+    public Optional<String> text(String program, String id) {
+        return session.first(
+                "SELECT source FROM klaim_text WHERE program = ? AND id = ?",
+                row -> new String(row.getBytes(1), UTF_8),
+                program,
+                id);
+    }
+
+    @Override
+    public void savePlan(SavedPlan plan) {
+        session.update("""
+                INSERT INTO klaim_plan (program, id, json, saved)
+                VALUES (?, ?, ?, (SELECT coalesce(max(saved), 0) + 1 FROM klaim_plan))
+                ON CONFLICT (program, id) DO UPDATE SET json = excluded.json, saved = excluded.saved""", plan.program(), plan.id(), plan.json());
+    }
+
+    @Override
+    public List<SavedPlan> plans() {
+        return session.list(
+                "SELECT program, id, json FROM klaim_plan ORDER BY saved DESC, program, id",
+                row -> new SavedPlan(row.getString(1), row.getString(2), row.getString(3)));
+    }
+
+    @Override
+    public void keepOnly(String program, Set<String> planIds, Set<String> textIds) {
+        keepOnly("klaim_plan", program, planIds);
+        keepOnly("klaim_text", program, textIds);
+    }
+
+    private void keepOnly(String table, String program, Set<String> kept) {
+        String ids = "SELECT id FROM " + table + " WHERE program = ? ORDER BY id";
+        for (String id : session.list(ids, row -> row.getString(1), program)) {
+            if (!kept.contains(id)) {
+                session.update("DELETE FROM " + table + " WHERE program = ? AND id = ?", program, id);
+            }
+        }
+    }
+
+    @Override
+    public Set<String> started(String program) {
+        return Set.copyOf(
+                session.list("SELECT process FROM klaim_started WHERE program = ?", row -> row.getString(1), program));
+    }
+
+    @Override
+    public boolean markStarted(String program, String process) {
+        String sql = "INSERT INTO klaim_started (program, process) VALUES (?, ?) ON CONFLICT DO NOTHING";
+        return session.update(sql, program, process) == 1;
+    }
+}

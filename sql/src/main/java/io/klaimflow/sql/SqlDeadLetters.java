@@ -1,0 +1,65 @@
+package io.klaimflow.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Tally;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** The table {@code klaim_dead}. A letter is about bad data, so no character in it may keep it from being written. */
+record SqlDeadLetters(Session session) implements DeadLetters {
+    private static final String TABLE = "klaim_dead";
+    private static final List<String> COLUMNS = Instances.columns("line", "cause", "in_doubt", "refused", "at_ms");
+    private static final String FIELDS = "id, " + Instances.SIZE
+            + " + octet_length(cause) + coalesce(octet_length(refused), 0) AS size, " + String.join(", ", COLUMNS);
+
+    @Override
+    public void add(List<Letter> letters) {
+        session.insertAll(TABLE, COLUMNS, letters, letter -> {
+            String refused = letter.refused();
+            return Instances.values(
+                    letter.program(),
+                    letter.instance(),
+                    letter.line(),
+                    letter.cause().replace("\0", "\\u0000"),
+                    letter.inDoubt() ? 1 : 0,
+                    refused == null ? null : refused.getBytes(UTF_8),
+                    letter.atMillis());
+        });
+    }
+
+    @Override
+    public List<Row> list(long afterId, Limit limit) {
+        return session.limited(
+                "SELECT " + FIELDS + " FROM klaim_dead WHERE id > ? ORDER BY id LIMIT ?",
+                limit,
+                row -> new Row(row.getLong(1), read(row)),
+                afterId);
+    }
+
+    @Override
+    public Optional<Letter> take(long id) {
+        return session.first("DELETE FROM klaim_dead WHERE id = ? RETURNING " + FIELDS, SqlDeadLetters::read, id);
+    }
+
+    @Override
+    public List<Tally> tally() {
+        return Instances.tally(session, TABLE);
+    }
+
+    private static Letter read(ResultSet row) throws SQLException {
+        byte[] refused = row.getBytes(11);
+        return new Letter(
+                Instances.program(row),
+                Instances.read(row),
+                row.getInt(8),
+                row.getString(9),
+                row.getInt(10) != 0,
+                refused == null ? null : new String(refused, UTF_8),
+                row.getLong(12));
+    }
+}

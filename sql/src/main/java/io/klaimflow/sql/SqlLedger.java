@@ -1,0 +1,194 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.runtime.store.Ledger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** The tables {@code klaim_stream}, {@code klaim_progress} and {@code klaim_journal}. */
+record SqlLedger(Session session) implements Ledger {
+    private static final String STREAM =
+            "id, program, flow, lane, plan_id, epoch, phase, txid, token, done, retired, retired_token";
+    private static final String PROGRESS =
+            "stream, stage, program, origin, epoch, txid, token, done, total, unconfirmed";
+    private static final String BATCH = " FROM klaim_journal WHERE stream = ? AND stage = ? AND txid = ? ORDER BY part";
+
+    @Override
+    public List<Stream> streams() {
+        return session.list(
+                "SELECT " + STREAM + " FROM klaim_stream ORDER BY program, flow, lane", SqlLedger::readStream);
+    }
+
+    @Override
+    public Optional<Stream> stream(String id) {
+        return session.first(
+                "SELECT " + STREAM + " FROM klaim_stream WHERE id = ?" + session.locked(), SqlLedger::readStream, id);
+    }
+
+    @Override
+    public Stream createStream(Stream s) {
+        session.update(
+                "INSERT INTO klaim_stream (" + STREAM
+                        + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                s.id(),
+                s.program(),
+                s.flow(),
+                s.lane(),
+                s.plan(),
+                s.epoch(),
+                s.phase().name(),
+                s.txid(),
+                s.token(),
+                s.done(),
+                s.retired(),
+                s.retiredToken());
+        String sql = "SELECT " + STREAM + " FROM klaim_stream WHERE program = ? AND flow = ? AND lane = ?"
+                + session.locked();
+        return session.first(sql, SqlLedger::readStream, s.program(), s.flow(), s.lane())
+                .orElseThrow();
+    }
+
+    @Override
+    public void update(Stream s) {
+        session.update(
+                """
+                UPDATE klaim_stream
+                SET plan_id = ?, epoch = ?, phase = ?, txid = ?, token = ?, done = ?, retired = ?, retired_token = ?
+                WHERE id = ?""",
+                s.plan(),
+                s.epoch(),
+                s.phase().name(),
+                s.txid(),
+                s.token(),
+                s.done(),
+                s.retired(),
+                s.retiredToken(),
+                s.id());
+    }
+
+    @Override
+    public List<Progress> progress() {
+        return session.list(
+                "SELECT " + PROGRESS + " FROM klaim_progress ORDER BY stream, stage", SqlLedger::readProgress);
+    }
+
+    @Override
+    public Optional<Progress> progress(String stream, String stage) {
+        String sql = "SELECT " + PROGRESS + " FROM klaim_progress WHERE stream = ? AND stage = ?" + session.locked();
+        return session.first(sql, SqlLedger::readProgress, stream, stage);
+    }
+
+    @Override
+    public Progress createProgress(Progress p) {
+        // Again if another transaction dropped the row between the two statements.
+        Optional<Progress> there = Optional.empty();
+        while (there.isEmpty()) {
+            session.update(
+                    "INSERT INTO klaim_progress (" + PROGRESS
+                            + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                    p.stream(),
+                    p.stage(),
+                    p.program(),
+                    p.origin(),
+                    p.epoch(),
+                    p.txid(),
+                    p.token(),
+                    p.done(),
+                    p.total(),
+                    p.unconfirmed());
+            there = progress(p.stream(), p.stage());
+        }
+        return there.get();
+    }
+
+    @Override
+    public void update(Progress p) {
+        session.update(
+                """
+                UPDATE klaim_progress SET origin = ?, epoch = ?, txid = ?, token = ?, done = ?, total = ?, unconfirmed = ?
+                WHERE stream = ? AND stage = ?""",
+                p.origin(),
+                p.epoch(),
+                p.txid(),
+                p.token(),
+                p.done(),
+                p.total(),
+                p.unconfirmed(),
+                p.stream(),
+                p.stage());
+    }
+
+    @Override
+    public void dropProgress(String stream, long belowEpoch) {
+        // Progress goes first: that waits for a stage that holds its row, whose entries are then there to be pruned.
+        String sql = "DELETE FROM klaim_progress WHERE stream = ? AND epoch < ? RETURNING stage";
+        for (String stage : session.list(sql, row -> row.getString(1), stream, belowEpoch)) {
+            prune(stream, stage, Long.MAX_VALUE);
+        }
+    }
+
+    @Override
+    public void journal(Entry e) {
+        session.update(
+                "INSERT INTO klaim_journal (stream, stage, txid, part, token, payload) VALUES (?, ?, ?, ?, ?, ?)",
+                e.stream(),
+                e.stage(),
+                e.txid(),
+                e.part(),
+                e.token(),
+                e.payload());
+    }
+
+    @Override
+    public List<Entry> journal(String stream, String stage, long txid) {
+        return session.list(
+                "SELECT part, token, payload" + BATCH,
+                row -> new Entry(stream, stage, txid, row.getInt(1), row.getLong(2), row.getBytes(3)),
+                stream,
+                stage,
+                txid);
+    }
+
+    @Override
+    public OptionalLong journalledToken(String stream, String stage, long txid) {
+        return session.firstLong("SELECT token" + BATCH + " LIMIT 1", stream, stage, txid);
+    }
+
+    @Override
+    public void prune(String stream, String stage, long txid) {
+        session.update("DELETE FROM klaim_journal WHERE stream = ? AND stage = ? AND txid <= ?", stream, stage, txid);
+    }
+
+    private static Stream readStream(ResultSet row) throws SQLException {
+        return new Stream(
+                row.getString(1),
+                row.getString(2),
+                row.getString(3),
+                row.getInt(4),
+                row.getString(5),
+                row.getLong(6),
+                Phase.valueOf(row.getString(7)),
+                row.getLong(8),
+                row.getLong(9),
+                row.getInt(10),
+                row.getLong(11),
+                row.getLong(12));
+    }
+
+    private static Progress readProgress(ResultSet row) throws SQLException {
+        return new Progress(
+                row.getString(1),
+                row.getString(2),
+                row.getString(3),
+                row.getString(4),
+                row.getLong(5),
+                row.getLong(6),
+                row.getLong(7),
+                row.getInt(8),
+                row.getInt(9),
+                row.getInt(10));
+    }
+}

@@ -1,0 +1,41 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.ReadyQueue;
+import io.klaimflow.runtime.store.StoredInstance;
+import io.klaimflow.runtime.store.Tally;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The table {@code klaim_ready}. */
+record SqlReadyQueue(Session session) implements ReadyQueue {
+    private static final ProgramQueue QUEUE = new ProgramQueue("klaim_ready");
+
+    @Override
+    public void add(String program, List<StoredInstance> instances) {
+        session.insertAll(
+                QUEUE.table(), Instances.columns(), instances, instance -> Instances.values(program, instance));
+    }
+
+    @Override
+    public List<StoredInstance> take(String program, Limit limit) {
+        List<Long> ids = new ArrayList<>();
+        List<StoredInstance> taken =
+                QUEUE.oldest(session, program, Instances.SIZE + " AS size, " + Instances.COLUMNS, limit, row -> {
+                    ids.add(row.getLong(1));
+                    return Instances.read(row);
+                });
+        session.deleteAll(QUEUE.table(), ids);
+        return taken;
+    }
+
+    @Override
+    public boolean any(String program) {
+        return QUEUE.head(session, program).isPresent();
+    }
+
+    @Override
+    public List<Tally> tally() {
+        return Instances.tally(session, QUEUE.table());
+    }
+}

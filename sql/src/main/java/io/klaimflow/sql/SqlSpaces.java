@@ -1,0 +1,98 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+
+/** The spaces' tables, and the arrivals that their triggers leave. */
+record SqlSpaces(Session session, Dialect dialect, Matchers matchers, String storeId) implements Spaces {
+    private static final ProgramQueue ARRIVALS = new ProgramQueue("klaim_arrival");
+
+    @Override
+    public void lock(SortedMap<Space, Lock> locks) {
+        if (!locks.isEmpty()) {
+            dialect.lock(session, storeId, locks);
+        }
+    }
+
+    @Override
+    public void add(Space space, List<List<Value>> tuples) {
+        if (!tuples.isEmpty()) {
+            dialect.add(session, space, tuples);
+        }
+    }
+
+    @Override
+    public Rows claim(Space space, Pattern pattern, Limit limit) {
+        return matchers.get(session, space, pattern.shape()).claim(session, pattern, limit);
+    }
+
+    @Override
+    public boolean canClaim(Space space, Pattern pattern) {
+        return matchers.get(session, space, pattern.shape()).canClaim(session, pattern);
+    }
+
+    @Override
+    public List<Page<Row>> find(Space space, Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        List<Seek<String>> spelled = seeks.stream()
+                .map(seek -> new Seek<>(Json.writeTuple(seek.key()), seek.afterId(), seek.rows()))
+                .toList();
+        return session.seek(
+                matchers.get(session, space, shape).candidates(), spelled, maxBytes, (seek, row) -> RawRow.read(row)
+                        .matching(new Pattern(shape, seeks.get(seek).key())));
+    }
+
+    @Override
+    public Rows scan(Space space, long afterId, long lastId, Limit limit) {
+        String sql = "SELECT id, " + dialect.words().tupleSize() + " AS size, tuple FROM " + Names.quotedTable(space)
+                + " WHERE id > ? AND id <= ? ORDER BY id LIMIT ?";
+        return RawRow.parseAll(session.limited(sql, limit, RawRow::read, afterId, lastId));
+    }
+
+    @Override
+    public void remove(Space space, List<Long> ids) {
+        session.deleteAll(Names.quotedTable(space), ids);
+    }
+
+    @Override
+    public long count(Space space) {
+        return session.firstLong("SELECT count(*) FROM " + Names.quotedTable(space))
+                .orElseThrow();
+    }
+
+    @Override
+    public List<Arrival> arrivals(String program, int limit) {
+        List<Long> growing = new ArrayList<>();
+        List<Arrival> arrivals = ARRIVALS.oldest(
+                session, program, "0 AS size, space, first_row, last_row, growing", new Limit(limit, 0), row -> {
+                    if (row.getInt(6) != 0) {
+                        growing.add(row.getLong(1));
+                    }
+                    return new Arrival(row.getLong(1), new Space(row.getString(3)), row.getLong(4), row.getLong(5));
+                });
+        if (session.writes()) {
+            // Or a row that this transaction adds could join an arrival that it then settles, and wake nobody.
+            growing.forEach(id -> session.update("UPDATE klaim_arrival SET growing = 0 WHERE id = ?", id));
+        }
+        return arrivals;
+    }
+
+    @Override
+    public void settle(List<Long> arrivalIds) {
+        session.delete(ARRIVALS.table(), arrivalIds);
+    }
+
+    @Override
+    public void narrow(long arrivalId, long firstRow) {
+        session.update("UPDATE klaim_arrival SET first_row = ? WHERE id = ?", firstRow, arrivalId);
+    }
+}

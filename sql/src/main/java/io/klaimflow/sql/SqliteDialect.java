@@ -1,0 +1,145 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.SortedMap;
+
+/**
+ * A SQLite file. Checks, indexes and triggers also run inside other programs that write to it, so they use only what
+ * SQLite 3.31 has built in.
+ */
+final class SqliteDialect implements Dialect {
+    private static final Words WORDS = new Words(
+            "INTEGER PRIMARY KEY",
+            "INTEGER PRIMARY KEY AUTOINCREMENT",
+            "TEXT",
+            "BLOB",
+            "octet_length(tuple)",
+            "?1",
+            "?2");
+    private static final int INSERT_CHARS = 1 << 20;
+
+    private final Path file;
+
+    SqliteDialect(Path file) {
+        this.file = file;
+    }
+
+    @Override
+    public String address() {
+        return file.toString();
+    }
+
+    @Override
+    public Words words() {
+        return WORDS;
+    }
+
+    @Override
+    public boolean hasOneWriter() {
+        return true;
+    }
+
+    @Override
+    public Session connect(boolean create) {
+        return SqliteSession.open(file, create);
+    }
+
+    @Override
+    public boolean exists(Session session, String name) {
+        return session.firstLong("SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE", name)
+                .isPresent();
+    }
+
+    @Override
+    public void completeSchema(Session session) {
+        // Each watch asks, for each new tuple, whether its program has a waiter.
+        session.execute("CREATE INDEX klaim_waiter_by_program ON klaim_waiter (program)");
+    }
+
+    @Override
+    public void createSpace(Session session, Space space) {
+        session.execute("""
+                CREATE TABLE IF NOT EXISTS %s (
+                  id INTEGER PRIMARY KEY,
+                  tuple TEXT NOT NULL,
+                  CONSTRAINT "a tuple is a JSON array with at least one field" CHECK (
+                    CASE WHEN typeof(tuple) = 'text' AND json_valid(tuple) THEN json_array_length(tuple) > 0 ELSE 0 END),
+                  CONSTRAINT "a tuple holds no NUL and no half of a surrogate pair" CHECK (%s))""".formatted(Names.quotedTable(space), wellFormedStrings()));
+        long fitting = session.firstLong("""
+                SELECT count(*) FROM pragma_table_info(?)
+                WHERE lower(name) = 'tuple' OR (lower(name) = 'id' AND upper(type) = 'INTEGER' AND pk = 1)""", Names.table(space)).orElseThrow();
+        if (fitting != 2) {
+            throw session.refusal("the table " + Names.table(space)
+                    + " cannot be a space: it needs the columns id INTEGER PRIMARY KEY and tuple TEXT");
+        }
+    }
+
+    /** Refuses what PostgreSQL's jsonb refuses. Only text with a Unicode escape in it pays for the search. */
+    private static String wellFormedStrings() {
+        // With escaped backslashes gone, each backslash starts an escape. JSON holds no raw control character, so
+        // char(1) can stand for the start of a high surrogate's escape, and char(2) for a low one's.
+        String escapes = "lower(replace(' ' || tuple, '\\\\', '__'))";
+        String marked = escapes;
+        for (char digit : "89abcdef".toCharArray()) {
+            marked = "replace(%s, '\\ud%c', char(%d))".formatted(marked, digit, digit < 'c' ? 1 : 2);
+        }
+        return """
+                instr(tuple, char(0)) = 0 AND (instr(tuple, '\\u') = 0 OR NOT (
+                  instr(%1$s, '\\u0000') > 0
+                  OR %2$s GLOB '*' || char(1) || '??[^' || char(2) || ']*'
+                  OR %2$s GLOB '*[^' || char(1) || ']??' || char(2) || '*'))""".formatted(escapes, marked);
+    }
+
+    @Override
+    public void createWatch(Session session, Space space, String program) {
+        session.execute("""
+                CREATE TRIGGER %1$s AFTER INSERT ON %2$s WHEN EXISTS (SELECT 1 FROM klaim_waiter WHERE program = %3$s)
+                BEGIN
+                  UPDATE klaim_arrival SET last_row = max(last_row, NEW.id)
+                  WHERE id = (SELECT id FROM klaim_arrival WHERE program = %3$s ORDER BY %5$s DESC LIMIT 1)
+                    AND growing AND space = %4$s AND NEW.id BETWEEN first_row AND last_row + 1;
+                  INSERT INTO klaim_arrival (program, space, first_row, last_row, growing)
+                  SELECT %3$s, %4$s, NEW.id, NEW.id, 1 WHERE changes() = 0;
+                END""".formatted(
+                        Names.watch(space, program),
+                        Names.quotedTable(space),
+                        literal(program),
+                        literal(space.name()),
+                        Session.INDEXED_ID));
+    }
+
+    private static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    @Override
+    public Matcher matcher(Space space, Shape shape, boolean indexed) {
+        return new SqliteMatcher(space, shape, indexed);
+    }
+
+    @Override
+    public void add(Session session, Space space, List<List<Value>> tuples) {
+        // json_each gives an element that is an array as text, with its numbers as they were spelled.
+        String sql = "INSERT INTO " + Names.quotedTable(space) + " (tuple) SELECT value FROM json_each(?)";
+        StringBuilder json = new StringBuilder();
+        for (Iterator<List<Value>> rest = tuples.iterator(); rest.hasNext(); ) {
+            Json.appendTuple(json.append(json.isEmpty() ? '[' : ','), rest.next());
+            if (json.length() > INSERT_CHARS || !rest.hasNext()) {
+                session.update(sql, json.append(']').toString());
+                json.setLength(0);
+            }
+        }
+    }
+
+    @Override
+    public void lock(Session session, String storeId, SortedMap<Space, Spaces.Lock> locks) {
+        // A transaction that writes has the whole file.
+    }
+}

@@ -1,0 +1,233 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.runtime.admin.Filter;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.StoreException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.BusyHandler;
+import org.sqlite.JDBC;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteOpenMode;
+
+/** A connection to a SQLite file. Rows are read as they are stepped to, so a limit is kept by stopping. */
+final class SqliteSession extends Session {
+    private static final long BUSY_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** SQLite has no queue for its lock. Other programs try for it every 100 ms, and would miss a shorter pause. */
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(110);
+
+    private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(2500);
+
+    private final Path file;
+    private long turnBegan = System.nanoTime();
+    private long lockFreed = turnBegan;
+
+    private SqliteSession(Connection connection, Path file) {
+        super(connection, file.toString());
+        this.file = file;
+    }
+
+    static SqliteSession open(Path file, boolean create) {
+        if (!create && Files.notExists(file)) {
+            throw new StoreException.Absent("there is no store at " + file);
+        }
+        SQLiteConfig config = new SQLiteConfig();
+        config.setGetGeneratedKeys(false);
+        if (!create) {
+            config.resetOpenMode(SQLiteOpenMode.CREATE);
+        }
+        SQLiteConnection connection;
+        try {
+            // As a URI, since the driver takes what follows a ? in a plain path for settings.
+            connection = JDBC.createConnection(JDBC.PREFIX + file.toUri(), config.toProperties());
+        } catch (SQLException e) {
+            throw classify(file, e);
+        }
+        // Transactions are begun as SQL. This only stops the driver from trying to begin one after each statement.
+        connection.getConnectionConfig().setAutoCommit(false);
+        SqliteSession session = new SqliteSession(connection, file);
+        try {
+            session.run(() -> BusyHandler.setHandler(connection, new Patience()));
+            session.execute("PRAGMA synchronous = FULL");
+            session.execute("PRAGMA cache_size = -32768");
+            session.execute("PRAGMA wal_autocheckpoint = 4096");
+            session.execute("PRAGMA journal_size_limit = 67108864");
+            return session;
+        } catch (StoreException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    /** Waits for the file's lock, trying far more often than SQLite's own handler. */
+    private static final class Patience extends BusyHandler {
+        private long began;
+
+        @Override
+        protected int callback(int earlierCalls) {
+            if (earlierCalls == 0) {
+                began = System.nanoTime();
+            }
+            return waitOn(began) ? 1 : 0;
+        }
+    }
+
+    private static boolean waitOn(long began) {
+        LockSupport.parkNanos(POLL_NANOS);
+        return System.nanoTime() - began < BUSY_NANOS && !Thread.currentThread().isInterrupted();
+    }
+
+    @Override
+    void adopt() {
+        String encoding = first("PRAGMA encoding", row -> row.getString(1)).orElseThrow();
+        if (!encoding.equals("UTF-8")) {
+            throw refusal("a store needs a database in UTF-8, and this one is in " + encoding);
+        }
+        run(() -> {
+            // Two connections that both switch would deadlock, so SQLite fails one without asking the busy handler.
+            long began = System.nanoTime();
+            while (true) {
+                try (Statement statement = connection.createStatement()) {
+                    statement.execute("PRAGMA journal_mode = WAL");
+                    return;
+                } catch (SQLException e) {
+                    if (code(e) != SQLiteErrorCode.SQLITE_BUSY || !waitOn(began)) {
+                        throw e;
+                    }
+                }
+            }
+        });
+    }
+
+    @Override
+    void begin(Access access) throws SQLException {
+        if (access == Access.READ) {
+            prepare("BEGIN").execute();
+        } else {
+            letOthersIn();
+            prepare("BEGIN IMMEDIATE").execute();
+        }
+    }
+
+    private void letOthersIn() {
+        if (System.nanoTime() - turnBegan > TURN_NANOS) {
+            while (System.nanoTime() - lockFreed < PAUSE_NANOS) {
+                LockSupport.parkNanos(POLL_NANOS);
+            }
+        }
+        if (System.nanoTime() - lockFreed >= PAUSE_NANOS) {
+            turnBegan = System.nanoTime();
+        }
+    }
+
+    @Override
+    void commit() throws SQLException {
+        end("COMMIT");
+    }
+
+    @Override
+    void rollback(@Nullable StoreException cause) throws SQLException {
+        end("ROLLBACK");
+    }
+
+    private void end(String sql) throws SQLException {
+        prepare(sql).execute();
+        if (writes()) {
+            lockFreed = System.nanoTime();
+        }
+    }
+
+    @Override
+    StoreException classify(SQLException e) {
+        return classify(file, e);
+    }
+
+    private static StoreException classify(Path file, SQLException e) {
+        return switch (code(e)) {
+            case SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL ->
+                new StoreException.Outage(file + ": another program holds the database's lock", e);
+            case SQLITE_FULL -> new StoreException.Setup(file + ": the disk is full; make room and run again", e);
+            case SQLITE_IOERR ->
+                new StoreException.Setup(file + ": reading or writing failed; is the disk full? " + e.getMessage(), e);
+            case SQLITE_NOTADB -> new StoreException.Setup(file + ": this is not a SQLite database", e);
+            case SQLITE_CANTOPEN ->
+                new StoreException.Setup(
+                        file + ": cannot open this as a file; is its directory there, and writable?", e);
+            default -> new StoreException.Setup(file + ": " + e.getMessage(), e);
+        };
+    }
+
+    private static SQLiteErrorCode code(SQLException e) {
+        return SQLiteErrorCode.getErrorCode(e.getErrorCode() & 0xff);
+    }
+
+    @Override
+    String locked() {
+        return "";
+    }
+
+    @Override
+    String lockedOrSkipped() {
+        return "";
+    }
+
+    @Override
+    <T> List<T> limited(String sql, Limit limit, Reader<T> row, Object... parameters) {
+        Reader<List<T>> upToLimit = result -> {
+            List<T> rows = new ArrayList<>();
+            for (long bytes = 0; bytes <= limit.bytes() && result.next(); bytes += result.getLong(2)) {
+                rows.add(row.read(result));
+            }
+            return rows;
+        };
+        return query(sql, upToLimit, append(parameters, limit.rows()));
+    }
+
+    @Override
+    <T> List<Page<T>> seek(String sql, List<Seek<String>> seeks, long maxBytes, Filter<T> row) {
+        Pager<T> pager = new Pager<>(seeks, maxBytes);
+        run(() -> {
+            for (int i = 0; i < seeks.size(); i++) {
+                if (!pager.wants(i)) {
+                    continue;
+                }
+                Seek<String> seek = seeks.get(i);
+                try (ResultSet result = prepare(sql, seek.key(), seek.afterId()).executeQuery()) {
+                    while (pager.wants(i) && result.next()) {
+                        T answer = row.read(i, result);
+                        pager.add(i, result.getLong(1), answer == null ? 0 : result.getLong(2), answer);
+                    }
+                }
+            }
+        });
+        return pager.pages();
+    }
+
+    @Override
+    OptionalLong head(Object queue, LongFunction<OptionalLong> firstAfter) {
+        return firstAfter.apply(Seek.START);
+    }
+
+    @Override
+    int deleteScattered(String table, List<Long> ids) {
+        return update("DELETE FROM " + table + " WHERE id IN (SELECT value FROM json_each(?))", ids.toString());
+    }
+}

@@ -24,6 +24,11 @@
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-toml</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Last, so that the class loader gets to Storm's many jars only when it needs them. -->
     <dependency>
       <groupId>io.klaimflow</groupId>

@@ -1,0 +1,32 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.runtime.Gaps;
+import io.klaimflow.runtime.Sites;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "Go on after a store was restored or replaced, and say what may be lost or repeated.")
+final class AcceptGapCommand extends Action {
+    @Mixin
+    ProgramFile source = new ProgramFile();
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        String name = source.name();
+        try (Sites sites = where.sites(invocation)) {
+            List<String> consequences = Gaps.accept(name, sites);
+            consequences.forEach(invocation.terminal()::say);
+            invocation
+                    .terminal()
+                    .say(
+                            consequences.isEmpty()
+                                    ? "The stores show no gap for " + name + "; nothing was changed."
+                                    : "Accepted. " + name + " can run again.");
+        }
+        return Exit.DONE;
+    }
+}

@@ -1,0 +1,15 @@
+package io.klaimflow.cli;
+
+import picocli.CommandLine.Option;
+
+/** A command, once picocli has filled in its arguments. */
+abstract class Action {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    /** Gives the exit status. */
+    abstract int run(Invocation invocation);
+}

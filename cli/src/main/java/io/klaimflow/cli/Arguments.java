@@ -1,0 +1,72 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Limits;
+import io.klaimflow.runtime.Refusal;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads the values of options, and names the option when one is wrong. */
+final class Arguments {
+    private Arguments() {}
+
+    static <T> T choice(String option, String given, T[] choices, Function<T, String> spelling) {
+        List<String> known = Stream.of(choices).map(spelling).toList();
+        if (!known.contains(given)) {
+            throw new Refusal(option + " is one of " + String.join(", ", known) + ", not '" + given + "'");
+        }
+        return choices[known.indexOf(given)];
+    }
+
+    static <T extends Enum<T>> T choice(String option, String given, T[] choices) {
+        return choice(option, given, choices, choice -> choice.name().toLowerCase(Locale.ROOT));
+    }
+
+    static long number(String option, String given, long least, long most) {
+        if (!given.matches("[0-9]{1,18}") || Long.parseLong(given) < least || Long.parseLong(given) > most) {
+            String range = most == Long.MAX_VALUE ? least + " or more" : "from " + least + " to " + Words.number(most);
+            throw new Refusal(option + " needs a whole number, " + range + ", not '" + given + "'");
+        }
+        return Long.parseLong(given);
+    }
+
+    static Duration duration(String option, String given) {
+        try {
+            return Klaim.duration(given);
+        } catch (Failure e) {
+            throw new Refusal(option + " needs a duration such as 250ms, 5s, 2m, 1h or 7d, not '" + given + "'");
+        }
+    }
+
+    /** Splits {@code NAME=VALUE}. The message quotes nothing, since the value may hold a password. */
+    static Map.Entry<String, String> pair(String option, String form, String given) {
+        int equals = given.indexOf('=');
+        if (equals <= 0 || equals == given.length() - 1 || given.lastIndexOf("://", equals) >= 0) {
+            throw new Refusal(option + " needs " + form);
+        }
+        return Map.entry(given.substring(0, equals), given.substring(equals + 1));
+    }
+
+    /** The name of a declared or a fresh space. */
+    static String space(String given) {
+        return given.startsWith("~") ? given : locality(given);
+    }
+
+    static String locality(String given) {
+        if (!given.matches("[\\p{L}_][\\p{L}\\p{Nd}_]*")) {
+            throw new Refusal("'" + given
+                    + "' cannot name a locality: a name is letters, digits and _, and does not start with a digit");
+        }
+        if (given.getBytes(StandardCharsets.UTF_8).length > Limits.MAX_LOCALITY_NAME_BYTES) {
+            throw new Refusal("'" + Words.shorten(given) + "' is over the limit of " + Limits.MAX_LOCALITY_NAME_BYTES
+                    + " bytes for a locality's name");
+        }
+        return given;
+    }
+}

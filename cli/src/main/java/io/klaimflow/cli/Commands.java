@@ -1,0 +1,125 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.runtime.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Picks the command and reads its arguments. Only that command's model is built, since each one costs start-up time. */
+final class Commands {
+    private static final List<String> NAMES = List.of(
+            "check",
+            "plan",
+            "run",
+            "put",
+            "get",
+            "status",
+            "dead list",
+            "dead retry",
+            "dead drop",
+            "waiting list",
+            "waiting cancel",
+            "accept-gap");
+
+    private Commands() {}
+
+    private static Action create(String name) {
+        return switch (name) {
+            case "check" -> new CheckCommand();
+            case "plan" -> new PlanCommand();
+            case "run" -> new RunCommand();
+            case "put" -> new PutCommand();
+            case "get" -> new GetCommand();
+            case "status" -> new StatusCommand();
+            case "dead list" -> new DeadCommands.Show();
+            case "dead retry" -> new DeadCommands.Retry();
+            case "dead drop" -> new DeadCommands.Drop();
+            case "waiting list" -> new WaitingCommands.Show();
+            case "waiting cancel" -> new WaitingCommands.Cancel();
+            case "accept-gap" -> new AcceptGapCommand();
+            default -> throw new IllegalArgumentException(name);
+        };
+    }
+
+    static int execute(String[] args, Invocation invocation) {
+        Terminal terminal = invocation.terminal();
+        List<String> words = new ArrayList<>(List.of(args));
+        if (words.isEmpty()) {
+            terminal.say(overview());
+            return Exit.REFUSED;
+        }
+        if (Set.of("help", "--help", "-h").contains(words.get(0))) {
+            words.remove(0);
+            if (words.isEmpty()) {
+                terminal.print(overview() + "\n");
+                return Exit.DONE;
+            }
+            words.add("--help");
+        }
+        String name = takeName(words);
+        Action action = create(name);
+        CommandLine line =
+                new CommandLine(action).setCommandName("klaim " + name).setExpandAtFiles(false);
+        try {
+            line.parseArgs(words.toArray(String[]::new));
+        } catch (ParameterException e) {
+            throw new Refusal(explain(e, line) + "\nSee 'klaim " + name + " --help'.");
+        }
+        if (action.help) {
+            line.getCommandSpec()
+                    .usageMessage()
+                    .sortOptions(false)
+                    .abbreviateSynopsis(true)
+                    .width(100);
+            terminal.print(line.getUsageMessage(Ansi.OFF));
+            return Exit.DONE;
+        }
+        return action.run(invocation);
+    }
+
+    /** Removes the command's one or two words. A group such as {@code dead} lists unless it is told otherwise. */
+    private static String takeName(List<String> words) {
+        String name = words.remove(0);
+        if (name.startsWith("-")) {
+            throw new Refusal("the command comes first, as in 'klaim status --store shop.db'\nSee 'klaim --help'.");
+        }
+        if (NAMES.contains(name + " list")) {
+            name += " " + (words.isEmpty() || words.get(0).startsWith("-") ? "list" : words.remove(0));
+        }
+        if (!NAMES.contains(name)) {
+            List<String> known =
+                    Stream.concat(NAMES.stream(), Stream.of("dead", "waiting")).toList();
+            throw new Refusal("there is no command '" + name + "'" + "; "
+                    + Spelling.hint(name, known, "'klaim --help' lists them"));
+        }
+        return name;
+    }
+
+    private static String explain(ParameterException e, CommandLine line) {
+        if (e instanceof UnmatchedArgumentException unmatched && unmatched.isUnknownOption()) {
+            String option = unmatched.getUnmatched().get(0).split("=", 2)[0];
+            return "there is no option '" + option + "'" + "; "
+                    + Spelling.hint(
+                            option, line.getCommandSpec().optionsMap().keySet(), "this command does not take it");
+        }
+        return String.valueOf(e.getMessage());
+    }
+
+    private static String overview() {
+        Table table = new Table();
+        for (String name : NAMES) {
+            table.add(
+                    "  " + name,
+                    create(name).getClass().getAnnotation(Command.class).description()[0]);
+        }
+        return "Usage: klaim COMMAND [OPTIONS]\nRuns KLAIM programs exactly once over SQL tuple spaces.\n\n"
+                + table.take() + "\n'klaim COMMAND --help' shows a command's options.";
+    }
+}

@@ -1,0 +1,123 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Changes;
+import io.klaimflow.runtime.admin.Dead;
+import io.klaimflow.runtime.admin.Filter;
+import io.klaimflow.runtime.admin.Ref;
+import io.klaimflow.runtime.store.DeadLetters;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code klaim dead}. */
+final class DeadCommands {
+    private DeadCommands() {}
+
+    @Command(
+            description = "List the instances that an error stopped.",
+            footer = "%nSee also 'klaim dead retry' and 'klaim dead drop'.")
+    static final class Show extends Action {
+        @Option(names = "--json", description = "Print one JSON array, with every value in full.")
+        boolean json;
+
+        @Mixin
+        FilterOptions only = new FilterOptions();
+
+        @Mixin
+        SiteOptions where = new SiteOptions();
+
+        @Override
+        int run(Invocation invocation) {
+            Terminal terminal = invocation.terminal();
+            Filter filter = only.filter();
+            try (Sites sites = where.sites(invocation)) {
+                Dead dead = new Dead(sites);
+                if (json) {
+                    JsonObject.printArray(terminal, array -> dead.list(filter, entry -> array.accept(json(entry))));
+                    return Exit.DONE;
+                }
+                AtomicBoolean any = new AtomicBoolean();
+                dead.list(filter, entry -> terminal.print((any.getAndSet(true) ? "\n" : "") + text(entry)));
+                if (!any.get()) {
+                    terminal.say("No dead letters.");
+                }
+            }
+            return Exit.DONE;
+        }
+
+        private static JsonObject json(Dead.Entry entry) {
+            DeadLetters.Letter letter = entry.letter();
+            return new JsonObject()
+                    .add("id", entry.ref().toString())
+                    .add("site", entry.ref().site())
+                    .add("program", letter.program())
+                    .add("line", letter.line())
+                    .add("action", entry.action())
+                    .add("cause", letter.cause())
+                    .add("in_doubt", letter.inDoubt())
+                    .add("bindings", entry.bindings())
+                    .add("refused", letter.refused())
+                    .add("at", Instant.ofEpochMilli(letter.atMillis()).toString());
+        }
+
+        private static String text(Dead.Entry entry) {
+            DeadLetters.Letter letter = entry.letter();
+            Table details = new Table();
+            details.add("  cause", letter.cause());
+            details.add("  action", entry.action());
+            if (!entry.bindings().isEmpty()) {
+                details.add("  bindings", Words.bindings(entry.bindings()));
+            }
+            if (letter.refused() != null) {
+                details.add("  input", Words.shorten(letter.refused()));
+            }
+            return Printable.line(entry.ref() + "  " + letter.program() + ", line " + letter.line() + ", "
+                            + Words.span(System.currentTimeMillis() - letter.atMillis()) + " ago"
+                            + (letter.inDoubt() ? ", in doubt: the action may have taken effect" : ""))
+                    + "\n" + details.take();
+        }
+    }
+
+    @Command(description = "Let dead letters go on from the action that failed.")
+    static final class Retry extends ChangeAction {
+        @Option(names = "--latest", description = "Go on in the edited program, once that has been run.")
+        boolean latest;
+
+        @Override
+        List<Ref> findAll(Sites sites, Filter filter) {
+            return new Dead(sites).refs(filter);
+        }
+
+        @Override
+        Changes change(Sites sites, List<Ref> refs) {
+            return latest ? new Dead(sites).retryOnLatest(refs) : new Dead(sites).retry(refs);
+        }
+
+        @Override
+        String report(int done) {
+            return "Queued " + Words.count(done, "dead letter") + " for the running program, or its next run.";
+        }
+    }
+
+    @Command(description = "Delete dead letters.")
+    static final class Drop extends ChangeAction {
+        @Override
+        List<Ref> findAll(Sites sites, Filter filter) {
+            return new Dead(sites).refs(filter);
+        }
+
+        @Override
+        Changes change(Sites sites, List<Ref> refs) {
+            return new Dead(sites).drop(refs);
+        }
+
+        @Override
+        String report(int done) {
+            return "Dropped " + Words.count(done, "dead letter") + ".";
+        }
+    }
+}

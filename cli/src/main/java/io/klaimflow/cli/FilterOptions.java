@@ -1,0 +1,22 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.runtime.admin.Filter;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Narrows a list, or {@code --all}. */
+final class FilterOptions {
+    @Option(names = "--program", paramLabel = "NAME", description = "Only those of this program.")
+    @Nullable
+    String program;
+
+    @Option(names = "--line", paramLabel = "N", description = "Only those at this line.")
+    @Nullable
+    String line;
+
+    Filter filter() {
+        return new Filter(
+                program,
+                line == null ? null : Integer.valueOf((int) Arguments.number("--line", line, 1, Integer.MAX_VALUE)));
+    }
+}

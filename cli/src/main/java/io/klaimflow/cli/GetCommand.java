@@ -1,0 +1,76 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.Rejected;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Tuples;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Print the tuples of a space, oldest first.")
+final class GetCommand extends Action {
+    @Parameters(index = "0", paramLabel = "SPACE", description = "A locality, or a fresh space's ~name.")
+    String space = "";
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "TEMPLATE", description = "Such as '(_, \"paid\", !n:int)'.")
+    @Nullable
+    String template;
+
+    @Option(names = "--limit", paramLabel = "N", description = "Print at most this many.")
+    @Nullable
+    String limit;
+
+    @Option(names = "--take", description = "Remove what is printed.")
+    boolean take;
+
+    @Option(
+            names = "--wait",
+            paramLabel = "DURATION",
+            description = "Wait this long for a match, and fail if none comes.")
+    @Nullable
+    String wait;
+
+    @Mixin
+    OutputOptions output = new OutputOptions();
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        Tuples.Query query = new Tuples.Query(
+                Arguments.space(space),
+                template == null ? null : pattern(template),
+                limit == null ? Long.MAX_VALUE : Arguments.number("--limit", limit, 1, Long.MAX_VALUE),
+                take);
+        TuplePrinter printer = output.printers(invocation).apply(space);
+        try (Sites sites = where.sites(invocation)) {
+            Tuples tuples = new Tuples(sites);
+            if (wait == null) {
+                if (tuples.get(query, printer) == 0 && invocation.console().outIsTerminal()) {
+                    invocation
+                            .terminal()
+                            .say(template == null ? space + " is empty." : "Nothing in " + space + " matches.");
+                }
+            } else if (tuples.await(query, Arguments.duration("--wait", wait), printer) == 0) {
+                String missing = tuples.exists(space) ? "" : "; there is no such space";
+                invocation.terminal().error("nothing in " + space + " matched within " + wait + missing);
+                return Exit.FAILED;
+            }
+        }
+        return Exit.DONE;
+    }
+
+    private static Pattern pattern(String template) {
+        try {
+            return Klaim.pattern(template);
+        } catch (Rejected e) {
+            throw new Refusal(e.diagnostic().render("template", template).stripTrailing());
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.protocol.Attempt;
+import io.klaimflow.runtime.protocol.Observer;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Counts what a run does, and shows it while it goes on. */
+final class Monitor implements Observer {
+    private static final long REDRAW_MILLIS = 250;
+
+    private final Terminal terminal;
+    private final boolean tracing;
+    private final LongAdder taken = new LongAdder();
+    private final LongAdder resumed = new LongAdder();
+    private final LongAdder deadLetters = new LongAdder();
+    private final long startNanos = System.nanoTime();
+    private long drawnCount;
+    private long drawnMillis;
+    private boolean ended;
+
+    Monitor(Terminal terminal, boolean tracing) {
+        this.terminal = terminal;
+        this.tracing = tracing;
+    }
+
+    @Override
+    public void notice(String message) {
+        terminal.say(message);
+    }
+
+    @Override
+    public boolean tracing() {
+        return tracing;
+    }
+
+    @Override
+    public void attempted(Attempt attempt) {
+        if (tracing) {
+            terminal.sayPainted(Trace.render(attempt, terminal));
+        }
+    }
+
+    @Override
+    public void committed(Flow flow, Stage stage, int tuples, int newDeadLetters) {
+        if (stage.id().equals(flow.source().id())) {
+            (flow.kind() == Flow.Kind.TRIGGER ? taken : resumed).add(tuples);
+        }
+        deadLetters.add(newDeadLetters);
+    }
+
+    long deadLetters() {
+        return deadLetters.sum();
+    }
+
+    long elapsedMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+    }
+
+    /** {@code 3 tuples taken, 1 instance resumed}. */
+    String work() {
+        return Words.count(taken.sum(), "tuple") + " taken"
+                + (resumed.sum() == 0 ? "" : ", " + Words.count(resumed.sum(), "instance") + " resumed");
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with its executor.
+    void showProgressDuring(Runnable work) {
+        if (!terminal.live()) {
+            work.run();
+            return;
+        }
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+        draw();
+        timer.scheduleWithFixedDelay(this::draw, REDRAW_MILLIS, REDRAW_MILLIS, TimeUnit.MILLISECONDS);
+        try {
+            work.run();
+        } finally {
+            timer.shutdown();
+            erase();
+        }
+    }
+
+    private synchronized void draw() {
+        if (ended) {
+            return;
+        }
+        long count = taken.sum() + resumed.sum();
+        long millis = elapsedMillis();
+        long rate = (count - drawnCount) * 1000 / Math.max(1, millis - drawnMillis);
+        drawnCount = count;
+        drawnMillis = millis;
+        // Short, because a line that wraps cannot be redrawn.
+        terminal.progress("Running for " + Words.span(millis) + ": " + Words.number(count) + " handled, "
+                + Words.number(rate) + "/s" + (deadLetters() == 0 ? "" : ", " + Words.number(deadLetters()) + " dead"));
+    }
+
+    private synchronized void erase() {
+        ended = true;
+        terminal.progress("");
+    }
+}

@@ -1,0 +1,57 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Tuples;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Add tuples to a space, all or none.")
+final class PutCommand extends Action {
+    @Parameters(index = "0", paramLabel = "SPACE", description = "It is made if it is new.")
+    String space = "";
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "JSON Lines. Default: standard input.")
+    @Nullable
+    String file;
+
+    @Option(names = "--tuple", paramLabel = "JSON", description = "One tuple, such as '[\"a\", 1]'. Repeats.")
+    List<String> tuples = new ArrayList<>();
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        String name = Arguments.space(space);
+        Tuples.Load given =
+                new Tuples.Load(name, tuples.stream().map(PutCommand::parse).toList());
+        try (Sites sites = where.sites(invocation);
+                Inputs inputs = new Inputs(invocation)) {
+            if (file != null || tuples.isEmpty()) {
+                inputs.add(name, file == null ? Inputs.STANDARD_INPUT : file);
+            }
+            long added = new Tuples(sites)
+                    .put(Stream.concat(inputs.loads().stream(), Stream.of(given))
+                            .toList());
+            invocation.terminal().say("Put " + Words.count(added, "tuple") + " into " + name + ".");
+        }
+        return Exit.DONE;
+    }
+
+    private static List<Value> parse(String json) {
+        try {
+            return JsonLines.tuple(json);
+        } catch (Failure e) {
+            throw new Refusal("--tuple " + Words.shorten(json) + ": " + e.reason() + "\nNothing was loaded.");
+        }
+    }
+}

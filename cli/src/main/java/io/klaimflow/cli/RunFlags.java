@@ -1,0 +1,129 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.protocol.Fault;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags of {@code run}. {@code plan} takes them too, so that one word turns either command into the other. */
+final class RunFlags {
+    private static final int MAX_BATCH = 1_000_000;
+    private static final int MAX_LANES = 64;
+
+    enum EngineKind {
+        DIRECT,
+        STORM
+    }
+
+    @Option(names = "--drain", description = "End when nothing can move and no timer is due within --linger.")
+    boolean drain;
+
+    @Option(
+            names = "--linger",
+            paramLabel = "DURATION",
+            description = "How long a drain waits for a timer. Default: 5s.")
+    String linger = "5s";
+
+    @Option(names = "--advance", paramLabel = "DURATION", description = "Run as if this much time had passed.")
+    @Nullable
+    String advance;
+
+    @Option(
+            names = "--load",
+            paramLabel = "SPACE=FILE",
+            description = "Put the file's tuples before the run; - is standard input. Repeats.")
+    List<String> loads = new ArrayList<>();
+
+    @Option(names = "--print", paramLabel = "SPACE", description = "Print the space after the run. Repeats.")
+    List<String> prints = new ArrayList<>();
+
+    @Option(
+            names = "--engine",
+            paramLabel = "direct|storm",
+            description = "Threads in this process (default), or an embedded Storm cluster.")
+    String engine = "direct";
+
+    @Option(
+            names = "--batch",
+            paramLabel = "N",
+            description = "The most tuples in a batch. Default: " + RunOptions.DEFAULT_BATCH + ".")
+    String batch = Integer.toString(RunOptions.DEFAULT_BATCH);
+
+    @Option(names = "--lanes", paramLabel = "N", description = "Parallel copies of each flow. Default: 1.")
+    String lanes = "1";
+
+    @Option(names = "--no-fuse", description = "One stage for each action on a locality.")
+    boolean noFuse;
+
+    @Option(
+            names = "--guarantee",
+            paramLabel = "GUARANTEE",
+            description = "exactly-once (default), at-least-once or at-most-once.")
+    String guarantee = Guarantee.EXACTLY_ONCE.spelling();
+
+    @Option(
+            names = "--checkpoint",
+            paramLabel = "tuple|batch|N",
+            description = "How many tuples one progress update covers. Default: batch.")
+    String checkpoint = "batch";
+
+    @Option(names = "--trace", description = "Show what each stage does with each tuple.")
+    boolean trace;
+
+    @Option(
+            names = "--fail-at",
+            paramLabel = "LINE:N[:zone]",
+            description = "Once, fail the batch when the line's last action reaches its Nth tuple.")
+    List<String> failures = new ArrayList<>();
+
+    @Option(
+            names = "--crash-at",
+            paramLabel = "LINE:N[:zone]",
+            description = "The same, but the process dies with status 137.")
+    List<String> crashes = new ArrayList<>();
+
+    EngineKind engine() {
+        return Arguments.choice("--engine", engine, EngineKind.values());
+    }
+
+    RunOptions options() {
+        Duration patience = Arguments.duration("--linger", linger);
+        return new RunOptions(
+                new PlanOptions(
+                        !noFuse,
+                        Arguments.choice("--guarantee", guarantee, Guarantee.values(), Guarantee::spelling),
+                        checkpoint(),
+                        (int) Arguments.number("--lanes", lanes, 1, MAX_LANES)),
+                (int) Arguments.number("--batch", batch, 1, MAX_BATCH),
+                drain ? Optional.of(patience) : Optional.empty(),
+                advance == null ? Duration.ZERO : Arguments.duration("--advance", advance),
+                Stream.concat(
+                                failures.stream().map(given -> fault("--fail-at", given, false)),
+                                crashes.stream().map(given -> fault("--crash-at", given, true)))
+                        .toList());
+    }
+
+    private int checkpoint() {
+        return switch (checkpoint) {
+            case "tuple" -> 1;
+            case "batch" -> PlanOptions.WHOLE_BATCH;
+            default -> (int) Arguments.number("--checkpoint, if not tuple or batch,", checkpoint, 1, MAX_BATCH);
+        };
+    }
+
+    private static Fault fault(String option, String given, boolean crash) {
+        if (!given.matches("[1-9][0-9]{0,8}:[1-9][0-9]{0,17}(:zone)?")) {
+            throw new Refusal(option + " needs LINE:N or LINE:N:zone, both counted from 1, not '" + given + "'");
+        }
+        String[] parts = given.split(":", -1);
+        return new Fault(Integer.parseInt(parts[0]), Long.parseLong(parts[1]), parts.length == 3, crash);
+    }
+}

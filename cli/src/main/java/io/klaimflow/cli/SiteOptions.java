@@ -1,0 +1,88 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.sql.SqlDriver;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where the localities live. A flag wins over the environment, and that over the configuration file. */
+final class SiteOptions {
+    private static final String DEFAULT_STORE = "klaim.db";
+    private static final String DEFAULT_CONFIG = "klaim.toml";
+
+    @Option(
+            names = "--store",
+            paramLabel = "URL",
+            description = "The default database: a SQLite file or postgres://... Default: KLAIM_STORE, or klaim.db.")
+    @Nullable
+    String store;
+
+    @Option(names = "--site", paramLabel = "LOCALITY=URL", description = "Where one locality lives. Repeats.")
+    List<String> sites = new ArrayList<>();
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "The same in a file. Default: klaim.toml, if present.")
+    @Nullable
+    String config;
+
+    /** Connects to nothing yet. */
+    Sites sites(Invocation invocation) {
+        Map<String, String> env = invocation.console().env();
+        Path cwd = invocation.console().cwd();
+        String file = config == null ? DEFAULT_CONFIG : config;
+        Config settings = config == null && !Files.exists(invocation.path(file))
+                ? Config.NONE
+                : ConfigFile.read(invocation.path(file), file, env);
+
+        Map<String, String> urls = new LinkedHashMap<>();
+        flagged().forEach((locality, url) -> urls.put(locality, Config.resolve(cwd, url)));
+        settings.sites().forEach((locality, url) -> urls.computeIfAbsent(locality, unflagged -> url.get()));
+
+        String fromEnv = env.getOrDefault("KLAIM_STORE", "");
+        String defaultUrl;
+        if (store != null || !fromEnv.isEmpty()) {
+            defaultUrl = Config.resolve(cwd, store != null ? store : fromEnv);
+        } else {
+            defaultUrl = settings.store().map(Supplier::get).orElseGet(() -> Config.resolve(cwd, DEFAULT_STORE));
+        }
+        try {
+            return new Sites(new SqlDriver(), defaultUrl, urls);
+        } catch (StoreException.Setup e) {
+            throw new Refusal(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** A misspelt locality would quietly leave the real one in the default store. */
+    void warnOfUndeclared(Program program, Terminal terminal) {
+        for (String locality : flagged().keySet()) {
+            if (!program.localities().containsKey(locality)) {
+                terminal.say("warning: --site names '" + locality + "', which the program does not declare" + "; "
+                        + Spelling.hint(locality, program.localities().keySet(), "it has no effect"));
+            }
+        }
+    }
+
+    private Map<String, String> flagged() {
+        Map<String, String> urls = new LinkedHashMap<>();
+        for (String site : sites) {
+            Map.Entry<String, String> pair = Arguments.pair("--site", "LOCALITY=URL", site);
+            if (urls.put(Arguments.locality(pair.getKey()), pair.getValue()) != null) {
+                throw new Refusal("--site names '" + pair.getKey() + "' twice");
+            }
+        }
+        return urls;
+    }
+}

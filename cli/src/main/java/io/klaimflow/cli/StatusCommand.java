@@ -1,0 +1,86 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Status;
+import io.klaimflow.runtime.plan.Stage;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Show spaces, stages, waiting instances and dead letters.")
+final class StatusCommand extends Action {
+    @Option(names = "--json", description = "Print one JSON object.")
+    boolean json;
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        Terminal terminal = invocation.terminal();
+        try (Sites sites = where.sites(invocation)) {
+            Status status = Status.read(sites);
+            terminal.print(json ? json(status) + "\n" : text(status));
+            status.absent().forEach(address -> terminal.say("note: there is no store at " + address + " yet"));
+            status.unseen()
+                    .forEach(address -> terminal.say("note: a program also uses " + address
+                            + ", which is not counted here; give the --store, --site or --config of its run"));
+        }
+        return Exit.DONE;
+    }
+
+    private static JsonObject json(Status status) {
+        return new JsonObject()
+                .add("spaces", status.spaces().stream().map(StatusCommand::json).toList())
+                .add("stages", status.stages().stream().map(StatusCommand::json).toList())
+                .add("ready", status.ready())
+                .add("waiting", status.waiting())
+                .add("dead", status.dead());
+    }
+
+    private static JsonObject json(Status.SpaceSize space) {
+        return new JsonObject()
+                .add("name", space.name())
+                .add("site", space.site())
+                .add("tuples", space.tuples());
+    }
+
+    private static JsonObject json(Status.StageProgress progress) {
+        Status.Position position = progress.position();
+        return new JsonObject()
+                .add("id", progress.stage().id())
+                .add("program", progress.program())
+                .add("site", progress.stage().site())
+                .add("lines", progress.stage().lines())
+                .add("lane", progress.lane())
+                .add("txid", position == null ? null : Long.valueOf(position.txid()))
+                .add("done", position == null ? null : Integer.valueOf(position.done()));
+    }
+
+    private static String text(Status status) {
+        Table spaces = new Table();
+        spaces.add("SPACE", "SITE", Table.right("TUPLES"));
+        status.spaces().forEach(space -> spaces.add(space.name(), space.site(), space.tuples()));
+        Table stages = new Table();
+        stages.add("PROGRAM", "STAGE", "SITE", "LINES", Table.right("LANE"), Table.right("TXID"), Table.right("DONE"));
+        for (Status.StageProgress progress : status.stages()) {
+            Status.Position position = progress.position();
+            Stage stage = progress.stage();
+            stages.add(
+                    progress.program(),
+                    stage.id(),
+                    stage.site(),
+                    stage.lines().isEmpty()
+                            ? "-"
+                            : stage.lines().stream().map(String::valueOf).collect(Collectors.joining(",")),
+                    progress.lane(),
+                    position == null ? Table.right("?") : position.txid(),
+                    position == null ? Table.right("?") : position.done());
+        }
+        return (status.spaces().isEmpty() ? "" : spaces.take() + "\n")
+                + (status.stages().isEmpty() ? "" : stages.take() + "\n")
+                + Words.number(status.ready()) + " ready, " + Words.number(status.waiting()) + " waiting, "
+                + Words.count(status.dead(), "dead letter") + "\n";
+    }
+}

@@ -1,0 +1,191 @@
+package io.klaimflow.runtime.admin;
+
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.Scope;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.store.StoredInstance;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Finds a step again in an edited program. A wrong answer would repeat or skip effects, so any doubt is a {@link Refusal}
+ * that says why.
+ */
+final class Counterpart {
+    private Counterpart() {}
+
+    static Step find(Program old, Step step, Program edited) {
+        for (Program.Proc proc : old.procs()) {
+            if (proc.entry() != Step.END && within(step, proc.entry(), proc.last())) {
+                Program.Proc same = sameProc(proc, edited);
+                return sameStep(
+                        Outline.of(old, proc.entry(), proc.last()),
+                        step,
+                        Outline.of(edited, same.entry(), same.last()));
+            }
+        }
+        Program.TopLevel process = old.processes().stream()
+                .filter(candidate -> within(step, candidate.entry(), candidate.last()))
+                .findFirst()
+                .orElseThrow();
+        Program.TopLevel same = sameProcess(old, process, edited);
+        return sameStep(
+                Outline.of(old, process.entry(), process.last()), step, Outline.of(edited, same.entry(), same.last()));
+    }
+
+    /** The instance before the new step, which evaluates its arguments afresh. */
+    static StoredInstance move(StoredInstance instance, Step from, String text, Step to) {
+        if (from.op() instanceof Op.Each && instance.carried() != null) {
+            throw new Refusal(quote(from) + " has started some of its instances already");
+        }
+        if (!Bindings.hiddenNames(from).equals(Bindings.hiddenNames(to))) {
+            throw new Refusal("the for and try blocks around " + quote(to) + " have changed");
+        }
+        Map<String, Value> stored = Bindings.all(instance);
+        Map<String, Value> kept = new TreeMap<>();
+        for (Scope.Binding binding : to.scope().bindings()) {
+            Value value = stored.get(binding.name());
+            if (value != null) {
+                kept.put(binding.name(), value);
+            } else if (binding.slot() != Scope.SELF_SLOT) {
+                throw new Refusal("'" + binding.name() + "' is bound at " + quote(to)
+                        + " of the edited program, but the instance has no value for it");
+            }
+        }
+        return new StoredInstance(text, to.position(), Bindings.write(kept), null);
+    }
+
+    private static Program.Proc sameProc(Program.Proc proc, Program edited) {
+        return edited.procs().stream()
+                .filter(other -> other.name().equals(proc.name())
+                        && other.slots().size() == proc.slots().size())
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        "the edited program has no proc " + proc.name() + " with the same number of parameters"));
+    }
+
+    private static Program.TopLevel sameProcess(Program old, Program.TopLevel process, Program edited) {
+        Optional<Program.TopLevel> unchanged =
+                Outline.sole(process, old.processes(), edited.processes(), Program.TopLevel::id);
+        if (unchanged.isPresent()) {
+            return unchanged.get();
+        }
+        Step head = old.steps().get(process.entry());
+        List<Step> peers = changedHeads(old, edited, process.trigger());
+        List<Step> candidates = changedHeads(edited, old, process.trigger());
+        Step same = Outline.sole(head, peers, candidates, Outline::wording)
+                .or(() -> Outline.sole(head, peers, candidates, Outline::role))
+                .or(() -> process.trigger() ? Optional.empty() : Outline.sole(head, peers, candidates, any -> true))
+                .orElseThrow(() -> new Refusal("the process that began with " + quote(head)
+                        + " is gone from the edited program, or cannot be told from another"));
+        return edited.processes().stream()
+                .filter(candidate -> candidate.entry() == same.index())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The first steps of the program's triggers, or of its other processes, that the other program does not have. */
+    private static List<Step> changedHeads(Program program, Program other, boolean triggers) {
+        Set<String> shared =
+                other.processes().stream().map(Program.TopLevel::id).collect(Collectors.toSet());
+        return program.processes().stream()
+                .filter(process -> process.trigger() == triggers && !shared.contains(process.id()))
+                .map(process -> program.steps().get(process.entry()))
+                .toList();
+    }
+
+    private static Step sameStep(Outline old, Step step, Outline edited) {
+        Step same = old.twin(step, edited)
+                .or(() -> betweenTwins(old, step, edited))
+                .orElseThrow(() -> new Refusal(
+                        quote(step) + " is gone from the edited program, or cannot be told from another action"));
+        for (Step other : edited.steps()) {
+            if (other.op() instanceof Op.Atomic atomic
+                    && within(same, other.index() + 1, atomic.last())
+                    && !inEval(edited, other, same)) {
+                throw new Refusal(quote(same) + " is now inside an atomic block, which cannot be entered halfway");
+            }
+        }
+        refuseReordering(old, step, edited, same);
+        return same;
+    }
+
+    /** Whether the step is in the body of an {@code eval} of the block, and so no part of the block. */
+    private static boolean inEval(Outline outline, Step block, Step step) {
+        return outline.steps().subList(outline.offset(block), outline.offset(step)).stream()
+                .anyMatch(other -> other.op() instanceof Op.Eval eval
+                        && eval.body() != Step.END
+                        && (eval.body() == step.index()
+                                || outline.after(outline.step(eval.body())).get(step.index())));
+    }
+
+    /** Looks for an edited or repeated action between its nearest neighbours that are in both texts. */
+    private static Optional<Step> betweenTwins(Outline old, Step step, Outline edited) {
+        int oldFrom = old.offset(step);
+        while (oldFrom > 0 && old.twin(old.steps().get(oldFrom - 1), edited).isEmpty()) {
+            oldFrom--;
+        }
+        int oldTo = old.offset(step) + 1;
+        while (oldTo < old.steps().size()
+                && old.twin(old.steps().get(oldTo), edited).isEmpty()) {
+            oldTo++;
+        }
+        int from = oldFrom == 0 ? 0 : twinOffset(old, oldFrom - 1, edited) + 1;
+        int to = oldTo == old.steps().size() ? edited.steps().size() : twinOffset(old, oldTo, edited);
+        if (from >= to) {
+            return Optional.empty();
+        }
+        List<Step> peers = old.steps().subList(oldFrom, oldTo);
+        List<Step> candidates = edited.steps().subList(from, to);
+        int own = old.offset(step) - oldFrom;
+        boolean aligned = peers.size() == candidates.size()
+                && IntStream.range(0, peers.size())
+                        .allMatch(i -> i == own
+                                ? Outline.verb(step).equals(Outline.verb(candidates.get(i)))
+                                : Outline.wording(peers.get(i)).equals(Outline.wording(candidates.get(i))));
+        Optional<Step> found =
+                aligned ? Optional.of(candidates.get(own)) : Outline.sole(step, peers, candidates, Outline::role);
+        // What merely moved here from elsewhere is another action.
+        return found.filter(candidate -> edited.twin(candidate, old).isEmpty());
+    }
+
+    private static int twinOffset(Outline old, int offset, Outline edited) {
+        return edited.offset(old.twin(old.steps().get(offset), edited).orElseThrow());
+    }
+
+    private static void refuseReordering(Outline old, Step step, Outline edited, Step same) {
+        BitSet wasAhead = old.after(step);
+        BitSet isAhead = edited.after(same);
+        for (Step other : old.steps()) {
+            if (other.index() == step.index() || !(other.op() instanceof Op.Located || other.op() instanceof Op.Eval)) {
+                continue;
+            }
+            old.twin(other, edited).ifPresent(moved -> {
+                boolean ahead = wasAhead.get(other.index());
+                if (!ahead && isAhead.get(moved.index()) && old.after(other).get(step.index())) {
+                    throw new Refusal(quote(moved) + " has moved behind the failed action, and would happen twice");
+                }
+                if (ahead && !isAhead.get(moved.index()) && edited.after(moved).get(same.index())) {
+                    throw new Refusal(quote(moved) + " has moved before the failed action, and would never happen");
+                }
+            });
+        }
+    }
+
+    private static boolean within(Step step, int first, int last) {
+        return first <= step.index() && step.index() <= last;
+    }
+
+    private static String quote(Step step) {
+        return "`" + step.source() + "` (line " + step.line() + ")";
+    }
+}

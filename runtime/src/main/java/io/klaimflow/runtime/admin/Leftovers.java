@@ -1,0 +1,37 @@
+package io.klaimflow.runtime.admin;
+
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Tally;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What one program has left in its stores.
+ *
+ * @param untaken the number of tuples in each trigger's space that has any. After a drain, nothing matches them.
+ */
+public record Leftovers(List<Waiting.Spot> waiting, SortedMap<String, Long> untaken, long dead) {
+    public static Leftovers read(String name, Program program, Sites sites) {
+        SortedMap<String, Long> untaken = new TreeMap<>();
+        for (Program.TopLevel process : program.processes()) {
+            if (process.trigger()
+                    && program.steps().get(process.entry()).op() instanceof Op.Await trigger
+                    && trigger.place() instanceof Place.Named place) {
+                untaken.computeIfAbsent(place.locality(), space -> sites.open(sites.siteOf(space), false)
+                        .read(tx -> tx.spaces().count(new Space(space))));
+            }
+        }
+        untaken.values().removeIf(count -> count == 0);
+        long dead = Stores.existing(sites).values().stream()
+                .flatMap(store -> store.read(tx -> tx.dead().tally()).stream())
+                .filter(tally -> tally.program().equals(name))
+                .mapToLong(Tally::count)
+                .sum();
+        return new Leftovers(new Waiting(sites).spots(new Filter(name, null)), untaken, dead);
+    }
+}

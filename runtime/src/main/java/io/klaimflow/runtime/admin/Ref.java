@@ -1,0 +1,22 @@
+package io.klaimflow.runtime.admin;
+
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+
+/** Names a dead letter or a waiting instance: {@code 17} at the default site, and {@code SITE:17} elsewhere. */
+public record Ref(String site, long id) {
+    /** @throws Refusal if the text is not an id */
+    public static Ref parse(String text) {
+        int colon = text.lastIndexOf(':');
+        String number = text.substring(colon + 1);
+        if (!number.matches("[0-9]{1,18}")) {
+            throw new Refusal("'" + text + "' is not an id; ids look like 17 or SITE:17");
+        }
+        return new Ref(colon < 0 ? Sites.DEFAULT : text.substring(0, colon), Long.parseLong(number));
+    }
+
+    @Override
+    public String toString() {
+        return site.equals(Sites.DEFAULT) ? Long.toString(id) : site + ":" + id;
+    }
+}

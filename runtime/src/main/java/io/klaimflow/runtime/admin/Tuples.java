@@ -1,0 +1,202 @@
+package io.klaimflow.runtime.admin;
+
+import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Target;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.Transaction;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts tuples into spaces and gets them out, in memory that does not grow with their number. */
+public final class Tuples {
+    private static final Limit CHUNK = new Limit(10_000, 2L << 20);
+    private static final long POLL_MILLIS = 100;
+
+    private final Sites sites;
+
+    /**
+     * Tuples for one space.
+     *
+     * @param tuples may be walked more than once, and inside a transaction, so it must not wait for anything
+     */
+    public record Load(String space, Iterable<List<Value>> tuples) {}
+
+    /** @param pattern null matches every tuple */
+    public record Query(String space, @Nullable Pattern pattern, long limit, boolean take) {}
+
+    /** Receives matches, oldest first. */
+    public interface Sink {
+        /** Tuples that are being taken leave their space only after this has returned. */
+        void accept(List<List<Value>> tuples);
+
+        /** A row that another program wrote and that is no tuple. It stays where it is. */
+        void unreadable(Spaces.Unreadable row);
+    }
+
+    public Tuples(Sites sites) {
+        this.sites = sites;
+    }
+
+    /** Adds the tuples, in one transaction for each store, and gives their number. Stores and spaces are made as needed. */
+    public long put(List<Load> loads) {
+        Map<String, List<Load>> bySite = new LinkedHashMap<>();
+        for (Load load : loads) {
+            Target target = Target.of(load.space());
+            Store store = sites.open(siteOf(target), true);
+            if (!target.fresh()) {
+                store.create(target.space());
+            }
+            bySite.computeIfAbsent(siteOf(target), site -> new ArrayList<>()).add(load);
+        }
+        long added = 0;
+        for (var site : bySite.entrySet()) {
+            added += Stores.write(sites.open(site.getKey(), true), tx -> site.getValue().stream()
+                    .mapToLong(load -> add(tx, load))
+                    .sum());
+        }
+        return added;
+    }
+
+    private static long add(Transaction tx, Load load) {
+        Target target = Target.of(load.space());
+        long added = 0;
+        Iterator<List<Value>> tuples = load.tuples().iterator();
+        while (tuples.hasNext()) {
+            List<List<Value>> chunk = new ArrayList<>();
+            long bytes = 0;
+            while (chunk.size() < CHUNK.rows() && bytes < CHUNK.bytes() && tuples.hasNext()) {
+                List<Value> tuple = tuples.next();
+                chunk.add(target.wrap(tuple));
+                for (Value field : tuple) {
+                    bytes += field.weight();
+                }
+            }
+            tx.spaces().add(target.space(), chunk);
+            added += chunk.size();
+        }
+        return added;
+    }
+
+    /** Whether the space and its store are there. Every fresh space is, once the default store is. */
+    public boolean exists(String space) {
+        Target target = Target.of(space);
+        try {
+            Store store = sites.open(siteOf(target), false);
+            return target.fresh() || store.spaces().contains(target.space());
+        } catch (StoreException.Absent e) {
+            return false;
+        }
+    }
+
+    /**
+     * Hands over the matches a page at a time, and gives their number.
+     *
+     * @throws Refusal if there is no such space
+     */
+    public long get(Query query, Sink sink) {
+        Target target = Target.of(query.space());
+        Store store = sites.open(siteOf(target), false);
+        if (!exists(query.space())) {
+            List<String> names = store.spaces().stream().map(Space::name).toList();
+            throw new Refusal("there is no space '" + query.space() + "' in " + store.address() + "; "
+                    + Spelling.hint(query.space(), names, "'klaim status' lists the spaces"));
+        }
+        long count = 0;
+        Page<Spaces.Row> page = new Page<>(List.of(), Seek.START, true);
+        while (page.more() && count < query.limit()) {
+            long afterId = page.lastId();
+            int rows = (int) Math.min(Stores.PAGE.rows(), query.limit() - count);
+            page = store.read(tx -> matches(tx, query, afterId, rows, sink::unreadable));
+            if (page.rows().isEmpty()) {
+                continue;
+            }
+            if (query.take()) {
+                // The look above took no lock, so that waiting for a match holds up no running program.
+                page = Stores.write(store, tx -> take(tx, query, afterId, rows, sink));
+            } else {
+                sink.accept(tuples(target, page));
+            }
+            count += page.rows().size();
+        }
+        return count;
+    }
+
+    /** Like {@link #get}, but waits for the first match, and for the space itself. Gives 0 if none came in time. */
+    public long await(Query query, Duration patience, Sink sink) {
+        long start = System.nanoTime();
+        while (true) {
+            long count = exists(query.space()) ? get(query, sink) : 0;
+            if (count > 0
+                    || patience.compareTo(Duration.ofNanos(System.nanoTime() - start)) <= 0
+                    || !Stores.pause(POLL_MILLIS)) {
+                return count;
+            }
+        }
+    }
+
+    private static Page<Spaces.Row> take(Transaction tx, Query query, long afterId, int rows, Sink sink) {
+        Target target = Target.of(query.space());
+        tx.spaces().lock(new TreeMap<>(Map.of(target.space(), Spaces.Lock.EXCLUSIVE)));
+        Page<Spaces.Row> page = matches(tx, query, afterId, rows, reported -> {});
+        if (!page.rows().isEmpty()) {
+            tx.spaces()
+                    .remove(
+                            target.space(),
+                            page.rows().stream().map(Spaces.Row::id).toList());
+            // Last, so that a transaction that starts over has handed over nothing, and a sink that fails undoes it.
+            sink.accept(tuples(target, page));
+        }
+        return page;
+    }
+
+    private static Page<Spaces.Row> matches(
+            Transaction tx, Query query, long afterId, int rows, Consumer<Spaces.Unreadable> unreadable) {
+        Target target = Target.of(query.space());
+        if (query.pattern() != null) {
+            Pattern pattern = target.wrap(query.pattern());
+            List<Seek<List<Value>>> seek = List.of(new Seek<>(pattern.key(), afterId, rows));
+            return tx.spaces()
+                    .find(target.space(), pattern.shape(), seek, Stores.PAGE.bytes())
+                    .get(0);
+        }
+        Spaces.Rows scanned = tx.spaces().scan(target.space(), afterId, Long.MAX_VALUE, Stores.PAGE);
+        List<Spaces.Row> own = scanned.readable().stream()
+                .filter(row -> !target.fresh() || row.tuple().get(0).equals(new Value.Str(query.space())))
+                .limit(rows)
+                .toList();
+        long lastId = own.size() == rows
+                ? own.get(rows - 1).id()
+                : Stream.concat(
+                                scanned.readable().stream().map(Spaces.Row::id),
+                                scanned.unreadable().stream().map(Spaces.Unreadable::id))
+                        .reduce(afterId, Math::max);
+        scanned.unreadable().stream().filter(row -> row.id() <= lastId).forEach(unreadable);
+        return new Page<>(own, lastId, lastId != afterId);
+    }
+
+    private static List<List<Value>> tuples(Target target, Page<Spaces.Row> page) {
+        return page.rows().stream().map(row -> target.unwrap(row.tuple())).toList();
+    }
+
+    private String siteOf(Target target) {
+        return target.fresh() ? Sites.DEFAULT : sites.siteOf(target.space().name());
+    }
+}

@@ -1,0 +1,192 @@
+package io.klaimflow.runtime.admin;
+
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.code.Template;
+import io.klaimflow.lang.value.FieldRule;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Target;
+import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoredInstance;
+import io.klaimflow.runtime.store.Tally;
+import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.store.Waiters;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Shows the instances that wait for a tuple or a timer, and cancels them. */
+public final class Waiting {
+    private static final Comparator<Spot> IN_SOURCE_ORDER = Comparator.comparing(Spot::program)
+            .thenComparingInt(Spot::line)
+            .thenComparingInt(Spot::position)
+            .thenComparing(Spot::text);
+
+    private final Sites sites;
+    private final Texts texts = new Texts();
+
+    /** An action of one text of a program, and how many wait there. */
+    public record Spot(String program, String text, int position, int line, String action, long count) {}
+
+    /**
+     * @param space null for a {@code sleep}
+     * @param template with this instance's values in it; null for a {@code sleep}
+     */
+    public record Instance(
+            Ref ref,
+            Spot spot,
+            @Nullable String space,
+            @Nullable String template,
+            Map<String, Value> bindings,
+            long sinceMillis,
+            OptionalLong deadlineMillis) {}
+
+    private record Key(String program, String text, int position) {}
+
+    public Waiting(Sites sites) {
+        this.sites = sites;
+    }
+
+    /** By program and line. */
+    public List<Spot> spots(Filter filter) {
+        Map<Key, Spot> spots = new HashMap<>();
+        for (Store store : Stores.existing(sites).values()) {
+            for (Tally tally : store.read(tx -> tx.waiters().tally())) {
+                Step step = texts.step(store, tally.program(), tally.text(), tally.position());
+                if (filter.admits(tally.program(), step.line())) {
+                    Key key = new Key(tally.program(), tally.text(), tally.position());
+                    Spot elsewhere = spots.get(key);
+                    long count = tally.count() + (elsewhere == null ? 0 : elsewhere.count());
+                    spots.put(
+                            key,
+                            new Spot(key.program(), key.text(), key.position(), step.line(), step.source(), count));
+                }
+            }
+        }
+        return spots.values().stream().sorted(IN_SOURCE_ORDER).toList();
+    }
+
+    /** Hands over up to {@code limit} instances of each spot, site by site and oldest first. */
+    public void list(List<Spot> spots, long limit, Consumer<Instance> sink) {
+        Map<Key, Spot> wanted = new HashMap<>();
+        spots.forEach(spot -> wanted.put(new Key(spot.program(), spot.text(), spot.position()), spot));
+        Map<Key, Long> listed = new HashMap<>();
+        Stores.existing(sites).forEach((site, store) -> {
+            Iterator<Waiters.Row> rows = Stores.rows(
+                            store, (tx, after) -> tx.waiters().list(after, Stores.PAGE), Waiters.Row::id)
+                    .iterator();
+            while (!wanted.isEmpty() && rows.hasNext()) {
+                Waiters.Row row = rows.next();
+                StoredInstance instance = row.waiter().instance();
+                Key key = new Key(row.waiter().program(), instance.text(), instance.position());
+                Spot spot = wanted.get(key);
+                if (spot != null) {
+                    Step step = texts.step(store, key.program(), key.text(), key.position());
+                    sink.accept(describe(new Ref(site, row.id()), spot, row.waiter(), step));
+                    if (listed.merge(key, 1L, Long::sum) >= Math.min(limit, spot.count())) {
+                        wanted.remove(key);
+                    }
+                }
+            }
+        });
+    }
+
+    /** Those that wait now. */
+    public List<Ref> refs(Filter filter) {
+        List<Ref> refs = new ArrayList<>();
+        list(spots(filter), Long.MAX_VALUE, instance -> refs.add(instance.ref()));
+        return refs;
+    }
+
+    /** Turns the instances into dead letters, whose retry starts the wait anew. */
+    public Changes cancel(List<Ref> refs, long nowMillis) {
+        return Changes.make(sites, refs, (tx, some) -> {
+            SortedMap<Space, Spaces.Lock> locks = new TreeMap<>();
+            for (Ref ref : some) {
+                tx.waiters()
+                        .get(ref.id())
+                        .map(Waiters.Row::waiter)
+                        .map(waiter -> space(waiter.instance(), texts.step(tx, waiter.program(), waiter.instance())))
+                        .ifPresent(space -> locks.put(Target.of(space).space(), Spaces.Lock.EXCLUSIVE));
+            }
+            tx.spaces().lock(locks);
+            // Only what is read under the locks counts: a tuple may have woken an instance meanwhile.
+            Map<Ref, String> refused = new LinkedHashMap<>();
+            for (Ref ref : some) {
+                tx.waiters()
+                        .get(ref.id())
+                        .ifPresentOrElse(
+                                row -> bury(tx, row, nowMillis), () -> refused.put(ref, "no such instance is waiting"));
+            }
+            return refused;
+        });
+    }
+
+    private void bury(Transaction tx, Waiters.Row row, long nowMillis) {
+        String program = row.waiter().program();
+        StoredInstance was = row.waiter().instance();
+        StoredInstance anew = new StoredInstance(was.text(), was.position(), was.bindings(), null);
+        int line = texts.step(tx, program, was).line();
+        tx.waiters().remove(List.of(row.id()));
+        tx.dead()
+                .add(List.of(new DeadLetters.Letter(
+                        program, anew, line, "cancelled while waiting", false, null, nowMillis)));
+    }
+
+    private static Instance describe(Ref ref, Spot spot, Waiters.Waiter waiter, Step step) {
+        StoredInstance instance = waiter.instance();
+        return new Instance(
+                ref,
+                spot,
+                space(instance, step),
+                step.op() instanceof Op.Await await ? spell(await.template(), instance) : null,
+                Bindings.visible(instance, step),
+                waiter.sinceMillis(),
+                waiter.deadlineMillis());
+    }
+
+    private static @Nullable String space(StoredInstance instance, Step step) {
+        if (!(step.op() instanceof Op.Await await)) {
+            return null;
+        }
+        if (await.place() instanceof Place.Variable variable) {
+            return Bindings.all(instance).get(variable.name()) instanceof Value.Str name ? name.value() : null;
+        }
+        return ((Place.Named) await.place()).locality();
+    }
+
+    private static String spell(Template template, StoredInstance instance) {
+        Iterator<Value> actuals =
+                Json.parseRow(Objects.requireNonNull(instance.carried())).iterator();
+        Map<Integer, String> formals = new HashMap<>();
+        template.formals().forEach(formal -> formals.put(formal.field(), "!" + formal.name()));
+        List<String> fields = new ArrayList<>();
+        for (FieldRule rule : template.shape().rules()) {
+            String formal = formals.getOrDefault(fields.size(), "_");
+            fields.add(
+                    switch (rule) {
+                        case ACTUAL -> Json.write(actuals.next());
+                        case ANY -> formal;
+                        default -> formal + ":" + rule.name().toLowerCase(Locale.ROOT);
+                    });
+        }
+        return "(" + String.join(", ", fields) + ")";
+    }
+}

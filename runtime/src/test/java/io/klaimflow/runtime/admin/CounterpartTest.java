@@ -1,0 +1,95 @@
+package io.klaimflow.runtime.admin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.store.StoredInstance;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** In these programs a {@code ^} stands before the action that is looked for, and before its counterpart. */
+class CounterpartTest {
+    private static final String DECLARATIONS = "newloc(a : sql). newloc(b : sql). newloc(c : sql).\n";
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+            in(!x)@a. ^out(1 / x)@b                   => /* new */ in( !x )@a .  ^out(1/x /* why */) @b
+            in(!x)@a. ^out(1 / x)@b                   => in(!x)@a. ^out(1 / (x + 1))@b
+            in(!x)@a. ^out(1 / x)@b                   => in(!x)@a. ^out(x)@c
+            in(!x)@a. ^out(1 / x)@b                   => in(!x:int)@a. out(x)@c. ^out(x)@b. out(0)@c
+            in(!x)@a. out(x)@c. ^let(y = 1 / x). Nil  => in(!x)@a. ^let(y = x). out(y)@b
+            in(!x)@a. ^out(1 / x)@b                   => in(!z)@c. out(z)@b | in(!x)@a. ^out(x)@b
+            in(!x)@a. out(x)@b. ^out(x)@b. out(x)@b   => out(1)@c | in(!x)@a. out(x)@b. ^out(x)@b. out(x)@b
+            in(!x)@a. out(x)@b. ^out(1 / x)@b         => in(!x)@a. out(x)@b. ^out(x + 1)@b
+            in(!x)@a. ^out(1 / x)@b                   => in(!x)@a. if x != 0 then ^out(1 / x)@b else out(0)@b
+            ^out(1 / 0)@b                             => ^out(1)@b
+            proc P(x) { ^out(1 / x)@b } P(0)          => proc Q() { out(1)@b } proc P(x) { ^out(x)@b } P(0)
+            in(!x)@a. ^atomic { out(1 / x)@b }        => in(!x)@a. ^atomic { out(x)@b. out(x)@c }
+            in(!x)@a. atomic { eval(^out(1 / x)@b)@c } => in(!x)@a. atomic { eval(^out(x)@b)@c }
+            """)
+    void findsTheSameAction(String old, String edited) {
+        assertThat(find(old, edited)).isEqualTo(marked(edited).step().index());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@c. out(1 / x)@b                       => is gone
+            in(!x)@a. ^out(1 / x)@b                  => in(!x, 1)@a. out(x)@b | in(!x, 2)@a. out(x)@b => told from another
+            in(!x)@a. ^out(1 / x)@b. out(x)@c        => in(!x)@a. out(x)@c                           => is gone
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. out(x)@b. out(x + 1)@b             => told from another
+            in(!x)@a. out(x)@b. ^out(x)@b            => in(!x)@a. out(x)@b                           => told from another
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. let(y = x)                         => is gone
+            proc P(x) { ^out(1 / x)@b } P(0)         => proc P(x, y) { out(1 / x)@b } P(0, 0)        => no proc P
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. atomic { out(1 / x)@b }            => inside an atomic
+            in(!x)@a. out(x)@c. ^out(1 / x)@b        => in(!x)@a. out(1 / x)@b. out(x)@c             => happen twice
+            in(!x)@a. ^out(1 / x)@b. out(x)@c        => in(!x)@a. out(x)@c. out(1 / x)@b             => never happen
+            """)
+    void refusesWhenInDoubt(String old, String edited, String reason) {
+        assertThatThrownBy(() -> find(old, edited)).isInstanceOf(Refusal.class).hasMessageContaining(reason);
+    }
+
+    @Test
+    void keepsOnlyTheBindingsOfTheNewScope() {
+        Step from = marked("in(!x, !y)@a. ^out(1 / x)@b").step();
+        Step to = marked("in(!x, _)@a. ^out(x)@b").step();
+
+        assertThat(Counterpart.move(
+                        new StoredInstance("old", from.position(), "{\"x\":0,\"y\":1}", "[7]"), from, "new", to))
+                .isEqualTo(new StoredInstance("new", to.position(), "{\"x\":0}", null));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. let(d = x + 1). ^out(1 / d)@b => has no value
+            in(!x)@a. for(x = [x]) { ^out(1 / x)@b } => in(!x)@a. ^out(1 / x)@b                 => blocks around
+            """)
+    void refusesBindingsThatDoNotFit(String old, String edited, String reason) {
+        Step from = marked(old).step();
+        StoredInstance instance = new StoredInstance("old", from.position(), "{\"x\":0}", null);
+
+        assertThatThrownBy(() ->
+                        Counterpart.move(instance, from, "new", marked(edited).step()))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining(reason);
+    }
+
+    private static int find(String old, String edited) {
+        Marked from = marked(old);
+        return Counterpart.find(from.program(), from.step(), Klaim.load(DECLARATIONS + edited.replace("^", "")))
+                .index();
+    }
+
+    private record Marked(Program program, Step step) {}
+
+    private static Marked marked(String process) {
+        String text = DECLARATIONS + process;
+        Program program = Klaim.load(text.replace("^", ""));
+        return new Marked(program, Text.of(program).at(text.indexOf('^')));
+    }
+}

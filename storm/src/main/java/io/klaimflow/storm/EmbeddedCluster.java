@@ -1,18 +1,16 @@
 package io.klaimflow.storm;
 
+import io.klaimflow.runtime.engine.Engine;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
 import java.util.Deque;
-import java.time.Duration;
-import io.klaimflow.runtime.engine.Engine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.storm.Config;
 import org.apache.storm.DaemonConfig;
@@ -20,6 +18,7 @@ import org.apache.storm.LocalCluster;
 import org.apache.storm.ProcessSimulator;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.metricstore.NoOpMetricStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Storm cluster inside this process, up for as long as it has users. There is at most one, because a
@@ -62,7 +61,8 @@ final class EmbeddedCluster {
     static Engine.Running run(String name, Config config, StormTopology topology) {
         EmbeddedCluster embedded = acquire();
         try {
-            AutoCloseable submitted = inStormThread("take the topology", () -> embedded.cluster.submitTopology(name, config, topology));
+            AutoCloseable submitted =
+                    inStormThread("take the topology", () -> embedded.cluster.submitTopology(name, config, topology));
             return () -> embedded.release(submitted);
         } catch (RuntimeException e) {
             embedded.release();
@@ -99,7 +99,8 @@ final class EmbeddedCluster {
         try {
             ScratchFolder scratch = ScratchFolder.create(Path.of(tempFolder));
             parts.push(scratch);
-            LoopbackZooKeeper zooKeeper = LoopbackZooKeeper.start(scratch.path().resolve("zookeeper"), LocalJob::abortAll);
+            LoopbackZooKeeper zooKeeper =
+                    LoopbackZooKeeper.start(scratch.path().resolve("zookeeper"), LocalJob::abortAll);
             parts.push(zooKeeper);
 
             // LocalCluster has no other setting for where its files go.
@@ -155,13 +156,16 @@ final class EmbeddedCluster {
      */
     private static <T> T inStormThread(String verb, Callable<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        Thread thread = new Thread(STORM_THREADS, () -> {
-            try {
-                result.complete(work.call());
-            } catch (Exception | Error e) {
-                result.completeExceptionally(e);
-            }
-        }, "storm-control");
+        Thread thread = new Thread(
+                STORM_THREADS,
+                () -> {
+                    try {
+                        result.complete(work.call());
+                    } catch (Exception | Error e) {
+                        result.completeExceptionally(e);
+                    }
+                },
+                "storm-control");
         thread.setDaemon(true);
         thread.start();
         try {

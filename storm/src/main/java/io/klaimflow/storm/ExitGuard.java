@@ -1,13 +1,12 @@
 package io.klaimflow.storm;
 
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-
+import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Silences Storm, and keeps it from ending the process. Storm's daemons answer any error with {@code Runtime.exit}, and
@@ -51,7 +50,8 @@ final class ExitGuard extends Handler {
 
     private static boolean announcesExit(LogRecord entry) {
         return EXITING_LOGGER.equals(entry.getLoggerName())
-                && (entry.getMessage().startsWith("Halting process") || entry.getMessage().contains(".. terminating "));
+                && (entry.getMessage().startsWith("Halting process")
+                        || entry.getMessage().contains(".. terminating "));
     }
 
     @Override

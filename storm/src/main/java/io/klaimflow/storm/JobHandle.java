@@ -2,7 +2,6 @@ package io.klaimflow.storm;
 
 import io.klaimflow.runtime.engine.Feeder;
 import io.klaimflow.runtime.engine.Worker;
-
 import java.io.Serializable;
 
 /**

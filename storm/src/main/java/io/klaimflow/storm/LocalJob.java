@@ -1,20 +1,19 @@
 package io.klaimflow.storm;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import io.klaimflow.runtime.engine.Feeder;
-import java.util.function.Function;
 import io.klaimflow.runtime.engine.Job;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import io.klaimflow.runtime.engine.Worker;
-
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job of this process, as the embedded cluster's components reach it. Storm stops its threads late and ends the

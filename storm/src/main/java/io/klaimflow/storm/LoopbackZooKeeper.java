@@ -1,16 +1,15 @@
 package io.klaimflow.storm;
 
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-
 import java.io.File;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.storm.Config;
 import org.apache.storm.shade.org.apache.zookeeper.server.NIOServerCnxnFactory;
 import org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServer;
@@ -24,13 +23,14 @@ record LoopbackZooKeeper(NIOServerCnxnFactory connections) implements AutoClosea
     /** Closing waits for the present tick to end. */
     private static final int TICK_MILLIS = 200;
 
-    static LoopbackZooKeeper start(Path folder, Consumer<Throwable> onFailure) throws IOException, InterruptedException {
+    static LoopbackZooKeeper start(Path folder, Consumer<Throwable> onFailure)
+            throws IOException, InterruptedException {
         // Nothing here outlives the process.
         System.setProperty("zookeeper.forceSync", "no");
         System.setProperty("zookeeper.preAllocSize", "1024");
         System.setProperty("zookeeper.jmx.log4j.disable", "true");
-        ServiceUtils.setSystemExitProcedure(
-                status -> onFailure.accept(new IllegalStateException("the embedded ZooKeeper failed with status " + status)));
+        ServiceUtils.setSystemExitProcedure(status ->
+                onFailure.accept(new IllegalStateException("the embedded ZooKeeper failed with status " + status)));
 
         File files = Files.createDirectories(folder).toFile();
         ZooKeeperServer server = new ZooKeeperServer(files, files, TICK_MILLIS);
@@ -44,7 +44,8 @@ record LoopbackZooKeeper(NIOServerCnxnFactory connections) implements AutoClosea
     /** How Storm reaches it. */
     Map<String, Object> clientConfig() {
         return Map.of(
-                Config.STORM_ZOOKEEPER_SERVERS, List.of(InetAddress.getLoopbackAddress().getHostAddress()),
+                Config.STORM_ZOOKEEPER_SERVERS,
+                        List.of(InetAddress.getLoopbackAddress().getHostAddress()),
                 Config.STORM_ZOOKEEPER_PORT, connections.getLocalPort(),
                 Config.STORM_ZOOKEEPER_SESSION_TIMEOUT, SESSION_MILLIS);
     }

@@ -1,11 +1,10 @@
 package io.klaimflow.storm;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.nio.file.Path;
-
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.apache.commons.io.FileUtils;
 

@@ -3,7 +3,6 @@ package io.klaimflow.storm;
 import io.klaimflow.runtime.engine.Feeder;
 import java.util.List;
 import java.util.Map;
-
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.OutputFieldsDeclarer;

@@ -1,15 +1,13 @@
 package io.klaimflow.storm;
 
-import java.util.ArrayDeque;
 import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.engine.Worker;
+import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.klaimflow.runtime.engine.Worker;
-
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.apache.storm.Config;
 import org.apache.storm.task.OutputCollector;
 import org.apache.storm.task.TopologyContext;
@@ -17,6 +15,7 @@ import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.base.BaseRichBolt;
 import org.apache.storm.tuple.Tuple;
 import org.apache.storm.utils.TupleUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drives the worker of one lane of one stage. The worker has a thread of its own, which leaves Storm's free to say on

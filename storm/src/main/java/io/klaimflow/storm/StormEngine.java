@@ -1,10 +1,9 @@
 package io.klaimflow.storm;
 
-import java.time.Duration;
 import io.klaimflow.runtime.engine.Engine;
 import io.klaimflow.runtime.engine.Job;
 import io.klaimflow.runtime.plan.Plan;
-
+import java.time.Duration;
 import org.apache.storm.Config;
 
 /** Runs a job as a topology in a Storm cluster inside this process. Runs that overlap share the cluster. */

@@ -1,10 +1,9 @@
 package io.klaimflow.storm;
 
-import java.time.Duration;
-import java.util.List;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
-
+import java.time.Duration;
+import java.util.List;
 import org.apache.storm.Config;
 import org.apache.storm.generated.StormTopology;
 import org.apache.storm.policy.WaitStrategyPark;

@@ -1,27 +1,25 @@
 package io.klaimflow.storm;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import io.klaimflow.runtime.engine.Batch;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.Deque;
 import io.klaimflow.runtime.engine.Feeder;
+import io.klaimflow.runtime.engine.Job;
+import io.klaimflow.runtime.engine.Worker;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Guarantee;
-import java.util.stream.IntStream;
-import io.klaimflow.runtime.engine.Job;
-import java.util.List;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
 import java.nio.charset.StandardCharsets;
-import java.util.concurrent.TimeUnit;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
 import java.util.TreeMap;
-import io.klaimflow.runtime.engine.Worker;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /** Sends numbered batches down every lane of a chain of stages, and records what becomes of them. */
 final class FakeJob implements Job {

@@ -1,22 +1,20 @@
 package io.klaimflow.storm;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import io.klaimflow.runtime.engine.Engine;
-import java.util.List;
-import io.klaimflow.storm.StormEngine;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.klaimflow.runtime.engine.Engine;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -55,8 +53,8 @@ class StormEngineTest {
             assertThat(job.txidsAt(1, lane)).isEqualTo(all);
             assertThat(job.txidsAt(2, lane)).isEqualTo(all);
         }
-        assertThat(job.visits).allSatisfy(visit ->
-                assertThat(visit.payload()).isEqualTo("lane" + visit.lane() + (visit.stage() == 2 ? ">1" : "")));
+        assertThat(job.visits).allSatisfy(visit -> assertThat(visit.payload())
+                .isEqualTo("lane" + visit.lane() + (visit.stage() == 2 ? ">1" : "")));
         assertThat(job.failed).isEmpty();
     }
 

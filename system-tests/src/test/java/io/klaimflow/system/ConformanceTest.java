@@ -1,0 +1,72 @@
+package io.klaimflow.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.SystemTest;
+import io.klaimflow.system.harness.Workspace;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** No plan, batch size, engine or database changes what a program means. */
+@SystemTest
+class ConformanceTest {
+    static Stream<ConformanceCase> wrongPrograms() throws IOException {
+        return ConformanceCase.all().stream()
+                .filter(program -> program.errorPlace().isPresent());
+    }
+
+    static Stream<ConformanceCase> programs() throws IOException {
+        return ConformanceCase.all().stream()
+                .filter(program -> program.errorPlace().isEmpty());
+    }
+
+    static Stream<Arguments> programsByDatabase() throws IOException {
+        return programs().flatMap(program -> Stream.of(Kind.values()).map(kind -> Arguments.of(program, kind)));
+    }
+
+    static Stream<Arguments> programsByDatabaseAndFlags() throws IOException {
+        return programsByDatabase().flatMap(row -> Stream.of("", "--no-fuse", "--batch 1", "--lanes 2")
+                .map(flags -> Arguments.of(row.get()[0], row.get()[1], flags)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("wrongPrograms")
+    void aWrongProgramIsRefusedAtItsPlace(ConformanceCase program, Workspace work) {
+        Result result = work.klaim("check " + work.write(program.name(), program.text()))
+                .exits(2);
+
+        assertThat(result.err()).contains(program.errorPlace().orElseThrow());
+    }
+
+    @ParameterizedTest
+    @MethodSource("programsByDatabaseAndFlags")
+    void inOneDatabase(ConformanceCase program, Kind kind, String flags, Workspace work) {
+        work.store(kind);
+        program.check(work, flags);
+    }
+
+    /** No {@code atomic} block of these programs touches two localities, so each program allows this. */
+    @ParameterizedTest
+    @MethodSource("programsByDatabase")
+    void withEachLocalityInADatabaseOfItsOwn(ConformanceCase program, Kind first, Workspace work) {
+        Kind kind = first;
+        for (String locality : program.localities()) {
+            work.site(locality, kind);
+            kind = kind == Kind.SQLITE ? Kind.POSTGRES : Kind.SQLITE;
+        }
+        program.check(work, "");
+    }
+
+    /** Fused, a program in one database is all spouts. Without fusing its batches go through bolts. */
+    @ParameterizedTest
+    @MethodSource("programsByDatabase")
+    void onStorm(ConformanceCase program, Kind kind, Workspace work) {
+        work.store(kind);
+        program.check(work, kind == Kind.SQLITE ? "--engine storm --no-fuse" : "--engine storm");
+    }
+}

@@ -1,0 +1,104 @@
+package io.klaimflow.system.harness;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+
+/** The klaim command in a JVM of its own, which a test can signal. */
+public final class Child {
+    /** The exit status after SIGKILL or {@code --crash-at}. */
+    public static final int KILLED = 137;
+
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    private final Process process;
+    private final Path home;
+
+    private Child(Process process, Path home) {
+        this.process = process;
+        this.home = home;
+    }
+
+    static Child start(Path workingDirectory, String name, List<String> arguments) {
+        try {
+            Path home = workingDirectory.resolve(name);
+            List<String> command = new ArrayList<>(List.of(
+                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    "-Xmx256m",
+                    "-XX:TieredStopAtLevel=1",
+                    "-XX:+UseSerialGC",
+                    "-XX:-UsePerfData",
+                    "-Djava.io.tmpdir=" + Files.createDirectories(home.resolve("tmp")),
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    "io.klaimflow.cli.Main"));
+            command.addAll(arguments);
+            ProcessBuilder builder = new ProcessBuilder(command)
+                    .directory(workingDirectory.toFile())
+                    .redirectOutput(home.resolve("out").toFile())
+                    .redirectError(home.resolve("err").toFile());
+            builder.environment().remove("KLAIM_STORE");
+            return new Child(builder.start(), home);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Waits until the condition holds. Fails, with the command's messages, if the command ends first or takes too long. */
+    public void runsUntil(String description, Callable<Boolean> condition) throws Exception {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (!condition.call()) {
+            boolean ended = process.waitFor(20, TimeUnit.MILLISECONDS);
+            if (ended || System.nanoTime() - deadline > 0) {
+                String problem = ended ? "it ended with status " + process.exitValue() : "that took too long";
+                throw new AssertionError(
+                        "klaim should run until %s, but %s:%n%s".formatted(description, problem, err()));
+            }
+        }
+    }
+
+    /** Waits for the command to end by itself. */
+    public Result result() throws InterruptedException {
+        if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+            throw new AssertionError("klaim did not end:\n" + err());
+        }
+        return new Result(process.exitValue(), read("out"), err());
+    }
+
+    /** Sends SIGTERM, and waits for the end. */
+    public Result terminate() throws InterruptedException {
+        process.destroy();
+        return result();
+    }
+
+    /** Sends SIGKILL, waits for the end, and gives the exit status. */
+    public int kill() {
+        return process.destroyForcibly().onExit().join().exitValue();
+    }
+
+    /** Standard error so far. */
+    public String err() {
+        return read("err");
+    }
+
+    /** The JVM's own folder for temporary files. */
+    public Path tempFolder() {
+        return home.resolve("tmp");
+    }
+
+    private String read(String stream) {
+        try {
+            // Unlike readString, this allows the file to end inside a character that is still being written.
+            return new String(Files.readAllBytes(home.resolve(stream)), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

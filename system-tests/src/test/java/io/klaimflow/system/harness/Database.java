@@ -1,0 +1,64 @@
+package io.klaimflow.system.harness;
+
+import io.klaimflow.testkit.Postgres;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** A database as other programs and its administrator see it. */
+public interface Database {
+    enum Kind {
+        SQLITE,
+        POSTGRES
+    }
+
+    interface Backup {
+        /** Puts the database back as it was. */
+        void restore() throws IOException;
+    }
+
+    /** A new database on that server. */
+    static Database on(Postgres server) {
+        return new PostgresDatabase(server, server.newDatabase());
+    }
+
+    /** As {@code --store} takes it. */
+    String url();
+
+    /** What tells it from the others in a message: the end of its URL. */
+    default String name() {
+        return url().substring(url().lastIndexOf('/'));
+    }
+
+    /** In auto-commit mode. */
+    Connection connect() throws SQLException;
+
+    /** Copies the database, which nothing may be using. */
+    Backup backUp() throws IOException;
+
+    /** Leaves a new, empty database at the same URL. */
+    void wipe() throws IOException;
+
+    default void execute(String sql) throws SQLException {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    /** The first column of the query's first row. */
+    default long number(String query) throws SQLException {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(query)) {
+            row.next();
+            return row.getLong(1);
+        }
+    }
+
+    default long count(String space) throws SQLException {
+        return number("SELECT count(*) FROM space_" + space);
+    }
+}

@@ -1,0 +1,26 @@
+package io.klaimflow.system.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+
+/** How a command ended. */
+public record Result(int status, String out, String err) {
+    public Result exits(int expected) {
+        assertThat(status).as("exit status; standard error was:%n%s", err).isEqualTo(expected);
+        return this;
+    }
+
+    public Result succeeds() {
+        return exits(0);
+    }
+
+    public List<String> lines() {
+        return out.lines().toList();
+    }
+
+    public JsonNode json() {
+        return Json.parse(out);
+    }
+}

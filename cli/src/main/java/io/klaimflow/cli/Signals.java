@@ -1,32 +1,63 @@
 package io.klaimflow.cli;
 
+import java.lang.reflect.Proxy;
 import java.util.concurrent.atomic.AtomicBoolean;
-import sun.misc.Signal;
-import sun.misc.SignalHandler;
 
 /**
  * Ctrl-C and SIGTERM. A shutdown hook would not do: Storm's own hooks would take the cluster apart beside it, and the exit
  * status would be the signal's.
  */
 final class Signals implements StopRequests {
+    private static final int INTERRUPTED = 130;
+
     @Override
     public void during(Runnable stop, Runnable work) {
         AtomicBoolean interrupted = new AtomicBoolean();
-        Signal interrupt = new Signal("INT");
-        Signal terminate = new Signal("TERM");
-        SignalHandler onTerminate = Signal.handle(terminate, signal -> stop.run());
-        SignalHandler onInterrupt = Signal.handle(interrupt, signal -> {
+        Runnable restoreTerminate = handle("TERM", stop);
+        Runnable restoreInterrupt = handle("INT", () -> {
             if (interrupted.getAndSet(true)) {
                 // The user will not wait. That is as safe as any crash.
-                Runtime.getRuntime().halt(128 + signal.getNumber());
+                Runtime.getRuntime().halt(INTERRUPTED);
             }
             stop.run();
         });
         try {
             work.run();
         } finally {
-            Signal.handle(interrupt, onInterrupt);
-            Signal.handle(terminate, onTerminate);
+            restoreInterrupt.run();
+            restoreTerminate.run();
+        }
+    }
+
+    /**
+     * Installs a handler, and gives what puts the previous one back. The JDK exports this API, but javac warns wherever it
+     * is named, and nothing silences that warning; hence reflection.
+     */
+    private static Runnable handle(String name, Runnable action) {
+        Object handler = Proxy.newProxyInstance(
+                Signals.class.getClassLoader(), new Class<?>[] {type("SignalHandler")}, (proxy, method, signal) -> {
+                    action.run();
+                    return null;
+                });
+        Object previous = swap(name, handler);
+        return () -> swap(name, previous);
+    }
+
+    private static Object swap(String name, Object handler) {
+        try {
+            Class<?> signal = type("Signal");
+            return signal.getMethod("handle", signal, type("SignalHandler"))
+                    .invoke(null, signal.getConstructor(String.class).newInstance(name), handler);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this JVM cannot handle SIG" + name, e);
+        }
+    }
+
+    private static Class<?> type(String name) {
+        try {
+            return Class.forName("sun.misc." + name);
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException("this JVM lacks the module jdk.unsupported", e);
         }
     }
 }

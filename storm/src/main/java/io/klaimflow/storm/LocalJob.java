@@ -55,6 +55,11 @@ final class LocalJob {
     /** Returns when the calls that had passed the gate have ended. */
     void close() {
         OPEN.remove(name);
+        awaitCalls();
+    }
+
+    @SuppressWarnings("LockNotBeforeTry") // Nothing runs under the lock: getting it is the wait.
+    private void awaitCalls() {
         gate.writeLock().lock();
         gate.writeLock().unlock();
     }

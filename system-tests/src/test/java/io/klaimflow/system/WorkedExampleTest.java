@@ -42,6 +42,8 @@ class WorkedExampleTest {
 
         Result second = work.klaim(run).succeeds();
 
+        assertThat(second.err()).contains("skipped");
+
         assertThat(work.get("s1")).containsExactly("[\"a\"]", "[\"b\"]", "[\"c\"]");
         assertThat(progressOfOut()).isEqualTo("txid 1, done 3");
     }
@@ -53,6 +55,8 @@ class WorkedExampleTest {
 
         Result run = work.klaim(RUN + "--checkpoint tuple --trace --fail-at 4:2 --engine " + engine)
                 .succeeds();
+
+        assertThat(run.err()).containsSubsequence("failed", "skipped", "done");
 
         assertThat(work.get("s1")).containsExactly("[\"a\"]", "[\"b\"]", "[\"c\"]");
         assertThat(progressOfOut()).isEqualTo("txid 1, done 3");

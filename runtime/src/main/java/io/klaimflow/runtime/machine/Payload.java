@@ -23,6 +23,7 @@ import java.util.Objects;
  * So the payloads of a batch's checkpoints can be joined as they are.
  */
 public final class Payload {
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and read once for each instance.
     private record Layout(Text text, Step step, int[] slots) {}
 
     private Payload() {}

@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -14,7 +13,7 @@ import java.util.Optional;
  * two scans: if no stream numbered a batch between them, what the second saw of each source held for all at the same time.
  */
 public final class Drain {
-    private final Map<Lane, Source> sources = new IdentityHashMap<>();
+    private final IdentityHashMap<Lane, Source> sources = new IdentityHashMap<>();
     private final List<Lane> lanes;
     private final World world;
     private final long lingerMillis;

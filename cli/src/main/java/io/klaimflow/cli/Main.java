@@ -10,9 +10,13 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /** Runs one command, and turns whatever goes wrong into a message and an exit status. */
 public final class Main {
+    /** Such a URL has no secret, and a message that names the store must keep it. */
+    private static final Pattern STORE_WITH_USER_ONLY = Pattern.compile("(?:[\\w-]+=)*postgres://[\\w.-]+@[^@?]*");
+
     private Main() {}
 
     public static void main(String[] args) {
@@ -65,7 +69,8 @@ public final class Main {
     private static String withoutUrls(String message, String[] args) {
         for (String arg : args) {
             int start = arg.indexOf("://");
-            if (start >= 0 && (arg.indexOf('@', start) >= 0 || arg.indexOf('?', start) >= 0)) {
+            boolean mayHoldSecret = start >= 0 && (arg.indexOf('@', start) >= 0 || arg.indexOf('?', start) >= 0);
+            if (mayHoldSecret && !STORE_WITH_USER_ONLY.matcher(arg).matches()) {
                 message = message.replace(arg.substring(start), "://...");
             }
         }

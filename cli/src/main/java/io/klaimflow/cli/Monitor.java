@@ -17,6 +17,7 @@ final class Monitor implements Observer {
     private final boolean tracing;
     private final LongAdder taken = new LongAdder();
     private final LongAdder resumed = new LongAdder();
+    private final LongAdder replayed = new LongAdder();
     private final LongAdder deadLetters = new LongAdder();
     private final long startNanos = System.nanoTime();
     private long drawnCount;
@@ -53,6 +54,11 @@ final class Monitor implements Observer {
         deadLetters.add(newDeadLetters);
     }
 
+    @Override
+    public void replayed() {
+        replayed.increment();
+    }
+
     long deadLetters() {
         return deadLetters.sum();
     }
@@ -61,10 +67,11 @@ final class Monitor implements Observer {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
     }
 
-    /** {@code 3 tuples taken, 1 instance resumed}. */
+    /** {@code 3 tuples taken, 1 instance resumed, 2 batches replayed}. */
     String work() {
         return Words.count(taken.sum(), "tuple") + " taken"
-                + (resumed.sum() == 0 ? "" : ", " + Words.count(resumed.sum(), "instance") + " resumed");
+                + (resumed.sum() == 0 ? "" : ", " + Words.count(resumed.sum(), "instance") + " resumed")
+                + (replayed.sum() == 0 ? "" : ", " + Words.count(replayed.sum(), "batch") + " replayed");
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The timer ends with its executor.

@@ -19,7 +19,7 @@ final class Words {
 
     /** {@code 1 tuple}, {@code 1,200 tuples}. */
     static String count(long count, String noun) {
-        return number(count) + " " + noun + (count == 1 ? "" : "s");
+        return number(count) + " " + noun + (count == 1 ? "" : noun.endsWith("ch") ? "es" : "s");
     }
 
     static String number(long number) {

@@ -112,6 +112,12 @@ class UsageTest extends CommandTest {
     }
 
     @Test
+    void aStoresUrlWithoutAPasswordIsQuotedWhole() {
+        assertThat(refused("status", "postgres://app@127.0.0.1:5432/shop"))
+                .contains("postgres://app@127.0.0.1:5432/shop");
+    }
+
+    @Test
     void checkPointsAtTheError() throws IOException {
         write("p.klaim", "\uFEFF" + FIRST_FIELD.replace("@s1", "@s2"));
 

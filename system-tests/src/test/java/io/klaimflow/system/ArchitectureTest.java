@@ -23,6 +23,7 @@ class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(location -> !location.contains("/io/klaimflow/testkit/"))
+            .withImportOption(location -> !location.contains("/io/klaimflow/system/"))
             .importPackages("io.klaimflow");
 
     @Test

@@ -89,7 +89,7 @@ class ReplacedStoreTest {
     private void assertStopsUntilGapIsAccepted(Database replaced) {
         assertThat(move(4).exits(1).err()).contains(replaced.name(), "accept-gap");
         work.klaim(FirstField.DRAIN).exits(1);
-        assertThat(work.get("s1")).doesNotContain("[4]");
+        assertThat(work.get("main")).containsExactly("[4,\"y\"]");
 
         work.klaim("accept-gap " + FirstField.FILE).succeeds();
         move(5).succeeds();

@@ -75,7 +75,7 @@ class SharedDatabaseTest {
                 Statement sql = writer.createStatement()) {
             sql.execute("BEGIN IMMEDIATE");
             sql.execute(insert(20_000));
-            run.runsUntil("it says that the store is locked", () -> run.err().contains("locked"));
+            run.runsUntil("it says that the store is locked", () -> run.err().contains("holds the database's lock"));
             sql.execute("COMMIT");
         }
 

@@ -16,6 +16,9 @@ public interface Observer {
     /** Called after each attempt, and just before {@code --crash-at} ends the process. */
     default void attempted(Attempt attempt) {}
 
+    /** A batch that is not retired has been read back from the journal, to be sent again. */
+    default void replayed() {}
+
     /** A checkpoint has committed, with this many of the stage's own tuples and this many new dead letters. */
     default void committed(Flow flow, Stage stage, int tuples, int deadLetters) {}
 }

@@ -56,6 +56,7 @@ final class Tracer {
 
     /** A replay skips the source. What it shows are the instances that the source passed on. */
     void replayed(Batch batch) {
+        observer.replayed();
         if (observer.tracing()) {
             reset(batch.txid(), 0);
             Payload.decode(batch.payload(), lane.deployment().texts()).forEach(instance -> add(instance, 0));

@@ -39,11 +39,13 @@ final class WaitingRoom {
 
     static final class Waiter {
         final Instance instance;
+        private final long sinceMillis;
         final OptionalLong deadlineMillis;
         private final boolean stored;
         boolean left;
 
-        private Waiter(Instance instance, OptionalLong deadlineMillis, boolean stored) {
+        private Waiter(Instance instance, long sinceMillis, OptionalLong deadlineMillis, boolean stored) {
+            this.sinceMillis = sinceMillis;
             this.stored = stored;
             this.instance = instance;
             this.deadlineMillis = deadlineMillis;
@@ -158,8 +160,18 @@ final class WaitingRoom {
     }
 
     /** Puts an instance at the end of a line, or of none if it only sleeps. */
+    Waiter enter(Instance instance, @Nullable Line line, OptionalLong patienceMillis) {
+        long now = setting.ambient().nowMillis();
+        OptionalLong deadline =
+                patienceMillis.isPresent() ? OptionalLong.of(now + patienceMillis.getAsLong()) : patienceMillis;
+        return join(new Waiter(instance, now, deadline, false), line);
+    }
+
     Waiter join(Instance instance, @Nullable Line line, OptionalLong deadlineMillis) {
-        Waiter waiter = new Waiter(instance, deadlineMillis, false);
+        return join(new Waiter(instance, setting.ambient().nowMillis(), deadlineMillis, false), line);
+    }
+
+    private Waiter join(Waiter waiter, @Nullable Line line) {
         newcomers.add(new Newcomer(waiter, line));
         if (line != null) {
             line.newcomers.add(waiter);
@@ -172,7 +184,7 @@ final class WaitingRoom {
         return loaded.computeIfAbsent(row.id(), id -> {
             budget.hold(row.waiter().instance());
             Instance instance = Instance.restore(row.waiter().instance(), setting.texts());
-            return new Waiter(instance, row.waiter().deadlineMillis(), true);
+            return new Waiter(instance, row.waiter().sinceMillis(), row.waiter().deadlineMillis(), true);
         });
     }
 
@@ -281,7 +293,6 @@ final class WaitingRoom {
         if (!left.isEmpty()) {
             into.remove(left);
         }
-        long now = setting.ambient().nowMillis();
         List<Waiters.Waiter> staying = new ArrayList<>();
         for (Newcomer newcomer : newcomers) {
             Waiter waiter = newcomer.waiter();
@@ -294,7 +305,7 @@ final class WaitingRoom {
                         instance,
                         line == null ? 0 : line.queue.id(),
                         line == null ? "" : line.key(),
-                        now,
+                        waiter.sinceMillis,
                         waiter.deadlineMillis));
             }
         }

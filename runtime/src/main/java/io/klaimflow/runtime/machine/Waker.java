@@ -47,6 +47,24 @@ public final class Waker {
         this.budget = budget;
     }
 
+    /**
+     * Takes what there is room for. The three kinds of work take turns at going first, so that a flood of one cannot starve
+     * another. Call it before anything looks into a space: a look from before an arrival was read could miss its tuple.
+     *
+     * @param awaited the shapes that the program can wait for, in each table
+     * @param turn one more than last time
+     */
+    public void wake(Map<Space, Set<Shape>> awaited, long turn) {
+        if (intake.room() == 0) {
+            return;
+        }
+        List<Spaces.Arrival> arrivals = transaction.spaces().arrivals(setting.program(), intake.room());
+        List<Runnable> kinds = List.of(this::takeReady, () -> follow(arrivals, awaited), this::fireTimers);
+        for (int i = 0; i < kinds.size() && intake.room() > 0; i++) {
+            kinds.get(Math.floorMod(turn + i, kinds.size())).run();
+        }
+    }
+
     public void takeReady() {
         if (intake.room() > 0) {
             for (StoredInstance stored :
@@ -63,11 +81,15 @@ public final class Waker {
      * @param awaited the shapes that the program can wait for, in each table
      */
     public void followArrivals(Map<Space, Set<Shape>> awaited) {
-        int rowsLeft = intake.room();
-        if (rowsLeft <= 0) {
-            return;
+        if (intake.room() > 0) {
+            follow(transaction.spaces().arrivals(setting.program(), intake.room()), awaited);
         }
-        List<Spaces.Arrival> arrivals = new ArrayList<>(transaction.spaces().arrivals(setting.program(), rowsLeft));
+    }
+
+    /** Serves the waiters whose tuples have come. */
+    private void follow(List<Spaces.Arrival> oldest, Map<Space, Set<Shape>> awaited) {
+        int rowsLeft = intake.room();
+        List<Spaces.Arrival> arrivals = new ArrayList<>(oldest);
         arrivals.sort(Comparator.comparing(Spaces.Arrival::space).thenComparingLong(Spaces.Arrival::firstRow));
         List<Long> settled = new ArrayList<>();
         Map<Long, Long> narrowed = new LinkedHashMap<>();

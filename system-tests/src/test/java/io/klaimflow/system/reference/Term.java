@@ -1,0 +1,143 @@
+package io.klaimflow.system.reference;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/** An expression: how it is written, and what it means. Values are longs, strings, booleans and lists of those. */
+record Term(String text, Function<Map<String, Object>, Object> meaning) {
+    /** An error of the instance. */
+    static final class Wrong extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Wrong() {
+            super(null, null, false, false);
+        }
+    }
+
+    static final Term SELF = variable("self");
+
+    Object in(Map<String, Object> bindings) {
+        return meaning.apply(bindings);
+    }
+
+    static <T> T as(Class<T> type, Object value) {
+        if (!type.isInstance(value)) {
+            throw new Wrong();
+        }
+        return type.cast(value);
+    }
+
+    static Term of(long number) {
+        return new Term(Long.toString(number), bindings -> number);
+    }
+
+    static Term of(String word) {
+        return new Term('"' + word + '"', bindings -> word);
+    }
+
+    static Term locality(String name) {
+        return new Term(name, bindings -> name);
+    }
+
+    static Term variable(String name) {
+        return new Term(name, bindings -> {
+            Object value = bindings.get(name);
+            if (value == null) {
+                throw new Wrong();
+            }
+            return value;
+        });
+    }
+
+    static Term list(List<Term> items) {
+        return new Term("[" + texts(items) + "]", bindings -> values(items, bindings));
+    }
+
+    static List<Object> values(List<Term> terms, Map<String, Object> bindings) {
+        return terms.stream().map(term -> term.in(bindings)).toList();
+    }
+
+    static String texts(List<Term> terms) {
+        return terms.stream().map(Term::text).collect(Collectors.joining(", "));
+    }
+
+    Term plus(Term other) {
+        return arithmetic("+", other, Math::addExact);
+    }
+
+    Term minus(Term other) {
+        return arithmetic("-", other, Math::subtractExact);
+    }
+
+    Term times(Term other) {
+        return arithmetic("*", other, Math::multiplyExact);
+    }
+
+    Term modulo(Term other) {
+        return arithmetic(
+                "%",
+                other, (left, right) -> {
+                    if (right == 0) {
+                        throw new Wrong();
+                    }
+                    return left % right;
+                });
+    }
+
+    Term below(Term other) {
+        return new Term("(" + text + " < " + other.text + ")", bindings -> number(bindings) < other.number(bindings));
+    }
+
+    Term is(Term other) {
+        return new Term(
+                "(" + text + " == " + other.text + ")", bindings -> in(bindings).equals(other.in(bindings)));
+    }
+
+    Term choose(Term yes, Term no) {
+        return new Term(
+                "(if " + text + " then " + yes.text + " else " + no.text + ")",
+                bindings -> (as(Boolean.class, in(bindings)) ? yes : no).in(bindings));
+    }
+
+    Term at(Term index) {
+        return new Term(text + "[" + index.text + "]", bindings -> {
+            List<?> items = as(List.class, in(bindings));
+            long at = index.number(bindings);
+            if (at < 0 || at >= items.size()) {
+                throw new Wrong();
+            }
+            return items.get((int) at);
+        });
+    }
+
+    Term length() {
+        return new Term("len(" + text + ")", bindings ->
+                (long) as(List.class, in(bindings)).size());
+    }
+
+    /** The numbers from 0 up to this one. */
+    Term range() {
+        return new Term(
+                "range(0, " + text + ")",
+                bindings -> LongStream.range(0, number(bindings)).boxed().toList());
+    }
+
+    /** The line of the error that {@code catch} bound to this name. That is all that the interpreter keeps of it. */
+    static Term lineOf(String error) {
+        return new Term(error + ".line", variable(error).meaning);
+    }
+
+    long number(Map<String, Object> bindings) {
+        return as(Long.class, in(bindings));
+    }
+
+    private Term arithmetic(String sign, Term other, LongBinaryOperator operator) {
+        return new Term(
+                "(" + text + " " + sign + " " + other.text + ")",
+                bindings -> operator.applyAsLong(number(bindings), other.number(bindings)));
+    }
+}

@@ -256,5 +256,12 @@
         </plugins>
       </build>
     </profile>
+    <!-- See benchmark/run. -->
+    <profile>
+      <id>benchmark</id>
+      <modules>
+        <module>benchmark</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

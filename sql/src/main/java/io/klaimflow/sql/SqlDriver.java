@@ -22,7 +22,7 @@ public final class SqlDriver implements Driver {
         return SqlStore.open(dialect(url), create);
     }
 
-    private static Dialect dialect(String url) {
+    static Dialect dialect(String url) {
         if (PostgresUrl.isOne(url)) {
             return new PostgresDialect(PostgresUrl.parse(url));
         }

@@ -87,6 +87,12 @@ record SqlSpaces(Session session, Dialect dialect, Matchers matchers, String sto
     }
 
     @Override
+    public void announce(String program, List<Arrival> arrivals) {
+        session.insertAll(ARRIVALS.table(), List.of("program", "space", "first_row", "last_row"), arrivals, arrival ->
+                new Object[] {program, arrival.space().name(), arrival.firstRow(), arrival.lastRow()});
+    }
+
+    @Override
     public void settle(List<Long> arrivalIds) {
         session.delete(ARRIVALS.table(), arrivalIds);
     }

@@ -58,6 +58,9 @@ public interface Spaces {
     /** The program's oldest arrivals; see {@link Store#watch}. In a write, no other transaction gets the same ones. */
     List<Arrival> arrivals(String program, int limit);
 
+    /** Adds arrivals behind the program's others, in this order. They get new ids. */
+    void announce(String program, List<Arrival> arrivals);
+
     /** Forgets these arrivals. */
     void settle(List<Long> arrivalIds);
 

@@ -1,5 +1,6 @@
 package io.klaimflow.runtime;
 
+import io.klaimflow.runtime.connect.Endpoints;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import java.util.HashMap;
@@ -17,12 +18,19 @@ public final class Sites implements AutoCloseable {
     public static final String DEFAULT = "default";
 
     private final Driver driver;
+    private final Endpoints endpoints;
     private final Map<String, String> urlBySite = new LinkedHashMap<>();
     private final Map<String, String> siteByLocality = new HashMap<>();
     private final Map<String, Store> openByAddress = new LinkedHashMap<>();
 
     public Sites(Driver driver, String defaultUrl, Map<String, String> urlByLocality) {
+        this(driver, defaultUrl, urlByLocality, Endpoints.NONE);
+    }
+
+    /** Sites that own the endpoints, and close them. */
+    public Sites(Driver driver, String defaultUrl, Map<String, String> urlByLocality, Endpoints endpoints) {
         this.driver = driver;
+        this.endpoints = endpoints;
         Map<String, String> siteByAddress = new HashMap<>(Map.of(driver.address(defaultUrl), DEFAULT));
         urlBySite.put(DEFAULT, defaultUrl);
         new TreeMap<>(urlByLocality).forEach((locality, url) -> {
@@ -32,6 +40,10 @@ public final class Sites implements AutoCloseable {
             urlBySite.putIfAbsent(site, url);
             siteByLocality.put(locality, site);
         });
+    }
+
+    public Endpoints endpoints() {
+        return endpoints;
     }
 
     public String siteOf(String locality) {
@@ -85,5 +97,6 @@ public final class Sites implements AutoCloseable {
     public synchronized void close() {
         openByAddress.values().forEach(Store::close);
         openByAddress.clear();
+        endpoints.close();
     }
 }

@@ -30,7 +30,7 @@ public final class Klaim {
 
     /** Gives the program and its warnings, or its errors. A syntax error comes alone; others come together. */
     public static Compilation compile(String text) {
-        return compile(new SourceText(text), true);
+        return DeepStack.call(() -> compile(new SourceText(text), true));
     }
 
     /**
@@ -39,7 +39,7 @@ public final class Klaim {
      * @throws Rejected if it has an error after all
      */
     public static Program load(String text) {
-        Compilation compilation = compile(new SourceText(text), false);
+        Compilation compilation = DeepStack.call(() -> compile(new SourceText(text), false));
         Program program = compilation.program();
         if (program == null) {
             throw new Rejected(compilation.diagnostics().get(0));
@@ -53,7 +53,10 @@ public final class Klaim {
      * @throws Rejected for any other text
      */
     public static Pattern pattern(String template) {
-        SourceText source = new SourceText(template);
+        return DeepStack.call(() -> pattern(new SourceText(template)));
+    }
+
+    private static Pattern pattern(SourceText source) {
         Report report = new Report();
         try {
             List<Field> fields = Parser.template(source);

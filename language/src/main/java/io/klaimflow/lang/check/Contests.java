@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +32,19 @@ final class Contests {
 
     private final Tree tree;
     private final Declarations declarations;
+    private final Predicate<Span> allowed;
     private final BiConsumer<Action.Lookup, Action.Lookup> found;
     private final Map<Channel, List<Action.Lookup>> triggers = new HashMap<>();
     private final Set<Span> sources = new HashSet<>();
     private long comparedFields;
 
-    /** {@code found} is given the trigger's {@code in} and then the waiting action. */
-    Contests(Tree tree, Declarations declarations, BiConsumer<Action.Lookup, Action.Lookup> found) {
+    /** {@code found} is given the trigger's {@code in} and then the waiting action. Allowed triggers are left out. */
+    Contests(
+            Tree tree,
+            Declarations declarations,
+            Predicate<Span> allowed,
+            BiConsumer<Action.Lookup, Action.Lookup> found) {
+        this.allowed = allowed;
         this.tree = tree;
         this.declarations = declarations;
         this.found = found;
@@ -46,8 +53,10 @@ final class Contests {
     void search() {
         for (Sequence process : tree.processes()) {
             process.leadingIn().ifPresent(source -> {
-                triggers.computeIfAbsent(Channel.of(source), unused -> new ArrayList<>())
-                        .add(source);
+                if (!allowed.test(source.span())) {
+                    triggers.computeIfAbsent(Channel.of(source), unused -> new ArrayList<>())
+                            .add(source);
+                }
                 sources.add(source.span());
             });
         }

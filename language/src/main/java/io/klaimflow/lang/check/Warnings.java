@@ -31,7 +31,7 @@ public final class Warnings {
         ProbeRaces races = new ProbeRaces(declarations, this::race);
         tree.procs().forEach(proc -> races.search(proc.body()));
         tree.processes().forEach(races::search);
-        new Contests(tree, declarations, this::contest).search();
+        new Contests(tree, declarations, this::isAllowed, this::contest).search();
     }
 
     private void rebound(Name formal) {
@@ -74,7 +74,8 @@ public final class Warnings {
                 write.span(),
                 "another instance can change " + probe.place().quoted() + " between this `"
                         + probe.verb().word() + "` and the `out` on line " + line(write.span()),
-                "make them one step: `atomic { if " + probe.verb().word() + "(...)@space then ... else ... }`");
+                "make them one step: `atomic { if " + probe.verb().word() + "(...)@"
+                        + probe.place().text() + " then ... else ... }`");
     }
 
     private void contest(Action.Lookup trigger, Action.Lookup waiter) {
@@ -88,9 +89,13 @@ public final class Warnings {
 
     /** A warning about two places is silenced at either. */
     private void warn(Span span, Span related, String message, String hint) {
-        if (!tree.allowedLines().contains(line(span)) && !tree.allowedLines().contains(line(related))) {
+        if (!isAllowed(span) && !isAllowed(related)) {
             report.warning(span, message, hint + "; if it is meant, end the line with `// allow`");
         }
+    }
+
+    private boolean isAllowed(Span span) {
+        return tree.allowedLines().contains(line(span));
     }
 
     private int line(Span span) {

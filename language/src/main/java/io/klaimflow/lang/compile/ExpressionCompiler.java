@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Resolves the names in expressions, templates and places against what is bound where they stand. */
 final class ExpressionCompiler {
@@ -32,6 +33,9 @@ final class ExpressionCompiler {
     // What the template that is being compiled has used so far.
     private Set<Integer> slotsRead = new HashSet<>();
     private final List<Name> varyingCalls = new ArrayList<>();
+
+    /** The names that the template being compiled binds; empty outside one. */
+    private Set<String> ownFormals = Set.of();
 
     ExpressionCompiler(Declarations declarations, Names names, Report report) {
         this.declarations = declarations;
@@ -85,6 +89,7 @@ final class ExpressionCompiler {
     Template template(List<Field> fields) {
         slotsRead = new HashSet<>();
         varyingCalls.clear();
+        ownFormals = Field.formals(fields).stream().map(Name::text).collect(Collectors.toSet());
         List<Expression> actuals = new ArrayList<>();
         List<Template.Formal> formals = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
@@ -95,6 +100,7 @@ final class ExpressionCompiler {
                 formals.add(new Template.Formal(name, i, names.slot(name)));
             }
         }
+        ownFormals = Set.of();
         return new Template(
                 new Shape(parts(fields, Field::rule)),
                 List.copyOf(actuals),
@@ -123,6 +129,7 @@ final class ExpressionCompiler {
             refuseUnbound(
                     name,
                     "there is no locality ",
+                    List.of(),
                     "declare it at the top: " + Report.quote("newloc(" + text + " : sql)."));
             return () -> new Place.Named(text);
         }
@@ -137,6 +144,7 @@ final class ExpressionCompiler {
             refuseUnbound(
                     name,
                     "unknown name ",
+                    List.of("true", "false", "null"),
                     "nothing binds it; a string needs quotes: " + Report.quote('"' + text + '"'));
             return REFUSED;
         }
@@ -144,12 +152,17 @@ final class ExpressionCompiler {
         return text.equals(Name.SELF) ? Expressions.self() : Expressions.variable(names.slot(text));
     }
 
-    private void refuseUnbound(Name name, String unknown, String otherwise) {
+    private void refuseUnbound(Name name, String unknown, List<String> words, String otherwise) {
         if (name.text().equals(Name.SELF)) {
             report.error(
                     name.span(),
                     "`self` has no value outside an `eval`",
                     "name a locality, or start this with `eval(...)@space`");
+        } else if (ownFormals.contains(name.text())) {
+            report.error(
+                    name.span(),
+                    name.quoted() + " is bound only after this template has matched",
+                    "to ask for equal fields, bind both and compare them with `if`");
         } else if (names.isKnown(name.text())) {
             report.error(
                     name.span(),
@@ -160,7 +173,7 @@ final class ExpressionCompiler {
             report.error(name.span(), unknown + name.quoted(), () -> {
                 List<String> known = new ArrayList<>(names.visible());
                 known.addAll(declarations.localities().keySet());
-                known.addAll(List.of("true", "false", "null"));
+                known.addAll(words);
                 return Spelling.hint(name.text(), known, otherwise);
             });
         }

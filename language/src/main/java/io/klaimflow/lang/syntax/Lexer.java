@@ -1,6 +1,7 @@
 package io.klaimflow.lang.syntax;
 
 import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.lang.value.Values;
 import java.math.BigDecimal;
@@ -25,6 +26,7 @@ final class Lexer {
     private final String text;
     private final List<Integer> allows = new ArrayList<>();
     private int at;
+    private long numberBytes;
 
     Lexer(String text, int start) {
         this.text = text;
@@ -126,6 +128,7 @@ final class Lexer {
         int unitStart = at;
         skipWord();
         Value.Num number = Value.Num.parse(text.substring(start, unitStart));
+        countWrittenOut(number, start);
         if (at == unitStart) {
             return token(Token.Kind.NUMBER, start, number);
         }
@@ -137,6 +140,17 @@ final class Lexer {
                     "the units are ms, s, m, h and d, as in `250ms` or `1h + 30m`; a name cannot begin with a digit");
         }
         return token(Token.Kind.DURATION, start, new Value.Num(number.value().multiply(BigDecimal.valueOf(millis))));
+    }
+
+    /** Six characters can spell 10,000 digits, so the size of a text does not bound the size of its numbers. */
+    private void countWrittenOut(Value.Num number, int start) {
+        numberBytes += number.weight();
+        if (numberBytes > Limits.MAX_VALUE_BYTES) {
+            throw new SyntaxError(
+                    new Span(start, at),
+                    "the numbers up to here, written out, are larger than the limit of 8 MiB",
+                    "bind a long number once with `let`, and use its name");
+        }
     }
 
     private Token string() {

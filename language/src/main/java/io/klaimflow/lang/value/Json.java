@@ -47,17 +47,18 @@ public final class Json {
     }
 
     public static Value parse(String json) {
-        return whole(() -> FACTORY.createParser(json), Json::read);
+        return limited(json.length(), () -> FACTORY.createParser(json), Json::read);
     }
 
     /** A non-empty array within all limits. */
     public static List<Value> parseTuple(String json) {
-        return whole(() -> FACTORY.createParser(json), Json::tuple);
+        return limited(json.length(), () -> FACTORY.createParser(json), Json::tuple);
     }
 
     /** The same, from UTF-8. */
     public static List<Value> parseTuple(byte[] json, int offset, int length) {
-        return whole(
+        return limited(
+                length,
                 () -> {
                     CharBuffer text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(json, offset, length));
                     return FACTORY.createParser(text.array(), 0, text.limit());
@@ -156,6 +157,17 @@ public final class Json {
         if (parser.currentToken() != token) {
             throw new Failure(otherwise);
         }
+    }
+
+    /** A long text is measured first: 8 MiB of empty objects would fill the heap before they reach the limit. */
+    private static <T> T limited(int length, Source source, Reading<T> reading) {
+        if (length > Limits.MAX_VALUE_BYTES) {
+            whole(source, parser -> {
+                new JsonReader(parser).measure();
+                return parser;
+            });
+        }
+        return whole(source, reading);
     }
 
     private static <T> T whole(Source source, Reading<T> reading) {

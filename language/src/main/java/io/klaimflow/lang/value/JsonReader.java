@@ -36,6 +36,28 @@ final class JsonReader {
         };
     }
 
+    /** Reads past the value at the current token and keeps nothing of it, only to refuse one that is too large. */
+    void measure() throws IOException {
+        int depth = 0;
+        boolean first = true;
+        for (JsonToken token = parser.currentToken(); token != null; token = depth == 0 ? null : parser.nextToken()) {
+            if (token.isStructEnd()) {
+                depth--;
+            } else if (!first) {
+                count(1); // a comma or a colon
+            }
+            if (token.isStructStart()) {
+                Limits.checkDepth(++depth);
+                count(2);
+            } else if (token == JsonToken.FIELD_NAME) {
+                count(parser.getTextLength() + 2L);
+            } else if (token.isScalarValue()) {
+                value(depth);
+            }
+            first = token.isStructStart();
+        }
+    }
+
     List<Value> items(int depth) throws IOException {
         Limits.checkDepth(depth);
         List<Value> items = new ArrayList<>(4);

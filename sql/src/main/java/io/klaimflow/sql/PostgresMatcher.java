@@ -21,6 +21,9 @@ import java.util.stream.Stream;
 final class PostgresMatcher implements Matcher {
     private static final int HASHED_FIELDS = 8;
 
+    /** An index's predicate has to fit in one row of the catalogue, so the types of later fields are left to the query. */
+    private static final int INDEXED_TYPES = 32;
+
     /** The cast is none for our own tables, and lets a user's have json or text. */
     private static final String TUPLE = "tuple::jsonb";
 
@@ -40,11 +43,13 @@ final class PostgresMatcher implements Matcher {
         }
         Dialect.Words words = PostgresDialect.WORDS;
         String table = Names.quotedTable(space);
-        String fits = " WHERE " + fits(shape);
+        String inIndex = " WHERE " + fits(shape, INDEXED_TYPES);
+        String fitsWholly = fits(shape, Integer.MAX_VALUE);
+        String fits = inIndex.endsWith(fitsWholly) ? inIndex : inIndex + " AND " + fitsWholly;
         String id = indexed ? Session.INDEXED_ID : "id";
         String byParameters = " FROM " + table + fits + sameKey(i -> "?::jsonb") + " AND " + id + " > ? ORDER BY " + id;
         createIndex = "CREATE INDEX " + Names.index(space, shape) + " ON " + table + " ("
-                + (actuals.isEmpty() ? "" : hash(actuals::get) + ", ") + id + ")" + fits;
+                + (actuals.isEmpty() ? "" : hash(actuals::get) + ", ") + id + ")" + inIndex;
         candidates = "SELECT id, " + words.tupleSize() + " AS size, tuple FROM " + table + fits
                 + sameKey(i -> "(" + words.seekKey() + "::jsonb -> " + i + ")")
                 + " AND " + id + " > " + words.seekAfter() + " ORDER BY " + id;
@@ -63,7 +68,8 @@ final class PostgresMatcher implements Matcher {
      * The arity and the types. As one CASE, its tests run in order, so that no cast meets a row of another type, and the
      * planner cannot see that a wider shape's index would do too.
      */
-    private static String fits(Shape shape) {
+    private static String fits(Shape shape, int mostTypes) {
+        int types = 0;
         List<String> misfits = new ArrayList<>();
         misfits.add("jsonb_typeof(" + TUPLE + ") IS DISTINCT FROM 'array'");
         misfits.add("jsonb_array_length(" + TUPLE + ") <> " + shape.rules().size());
@@ -78,9 +84,10 @@ final class PostgresMatcher implements Matcher {
                         case LIST -> "array";
                         case OBJECT -> "object";
                     };
-            if (type != null) {
-                misfits.add("jsonb_typeof(" + field(i) + ") <> '" + type + "'");
+            if (type == null || ++types > mostTypes) {
+                continue;
             }
+            misfits.add("jsonb_typeof(" + field(i) + ") <> '" + type + "'");
             if (rule == FieldRule.INT) {
                 misfits.add("trunc(" + field(i) + "::numeric) <> " + field(i) + "::numeric");
             }

@@ -209,6 +209,7 @@ final class PostgresSession extends Session {
         if (items.size() < COPY_ROWS) {
             super.insertAll(table, columns, items, values);
         } else {
+            requireWrite();
             String sql = "COPY " + table + " (" + String.join(", ", columns) + ") FROM STDIN";
             run(() -> PostgresCopy.rows(connection, sql, items, values));
         }

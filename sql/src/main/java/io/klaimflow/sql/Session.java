@@ -174,7 +174,14 @@ abstract class Session implements AutoCloseable {
         });
     }
 
+    final void requireWrite() {
+        if (!writes()) {
+            throw new IllegalStateException("a read cannot change the store");
+        }
+    }
+
     final int update(String sql, @Nullable Object... parameters) {
+        requireWrite();
         return call(() -> {
             PreparedStatement statement = prepare(sql, parameters);
             int changed = statement.executeUpdate();
@@ -214,6 +221,7 @@ abstract class Session implements AutoCloseable {
 
     /** Adds a row for each item, with ids in this order. */
     <T> void insertAll(String table, List<String> columns, List<T> items, Function<T, @Nullable Object[]> values) {
+        requireWrite();
         if (items.isEmpty()) {
             return;
         }

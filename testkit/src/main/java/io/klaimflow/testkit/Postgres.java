@@ -13,12 +13,18 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A PostgreSQL server in a temporary directory. It stops, at the latest, when the JVM does. */
 public final class Postgres implements AutoCloseable {
     private static final String HOST = "127.0.0.1";
+
+    /** Held here, since a logger that nobody holds forgets its level. */
+    private static final Logger LIBRARY_LOG = Logger.getLogger("io.zonky");
+
     private static @Nullable Postgres shared;
 
     private final Path directory;
@@ -54,6 +60,7 @@ public final class Postgres implements AutoCloseable {
     }
 
     private static EmbeddedPostgres launch(Path directory, boolean durable, int port) throws IOException {
+        LIBRARY_LOG.setLevel(Level.WARNING);
         return EmbeddedPostgres.builder()
                 .setDataDirectory(directory)
                 .setCleanDataDirectory(false)

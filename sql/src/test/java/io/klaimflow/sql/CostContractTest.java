@@ -1,0 +1,137 @@
+package io.klaimflow.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Waiters;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.sqlite.ProgressHandler;
+
+/** Rows that do not match cost nothing. The database's own count of its work shows which plan a query really got. */
+@ParameterizedClass
+@EnumSource(Database.Kind.class)
+class CostContractTest extends StoreFixture {
+    CostContractTest(Database.Kind kind, @TempDir Path directory) {
+        super(kind, directory);
+    }
+
+    private static final int ROWS = 2000;
+
+    /** SQLite's instructions, or the rows and index entries that PostgreSQL read. A scan has one or more for each row. */
+    private long cost(BiConsumer<Session, Spaces> work) {
+        Dialect dialect = SqlDriver.dialect(database.url());
+        try (Session connection = dialect.connect(false)) {
+            return connection.transact(Session.Access.WRITE, session -> {
+                LongSupplier meter = onSqlite() ? instructions(session) : rowsRead(session);
+                long before = meter.getAsLong();
+                work.accept(session, new SqlSpaces(session, dialect, new Matchers(dialect), store.id()));
+                return meter.getAsLong() - before;
+            });
+        }
+    }
+
+    private static LongSupplier instructions(Session session) {
+        AtomicLong count = new AtomicLong();
+        session.run(() -> ProgressHandler.setHandler(session.connection, 1, new ProgressHandler() {
+            @Override
+            protected int progress() {
+                count.incrementAndGet();
+                return 0;
+            }
+        }));
+        return count::get;
+    }
+
+    private static LongSupplier rowsRead(Session session) {
+        return () -> session.firstLong(
+                        "SELECT sum(pg_stat_get_xact_tuples_returned(oid))::bigint FROM pg_class WHERE relnamespace = current_schema()::regnamespace")
+                .orElseThrow();
+    }
+
+    private long costOfTaking(Pattern pattern) {
+        return cost((session, spaces) -> {
+            assertThat(find(spaces, MAIN, pattern)).hasSize(1);
+            assertThat(spaces.claim(MAIN, pattern, ALL).readable()).hasSize(1);
+            assertThat(spaces.canClaim(MAIN, pattern)).isFalse();
+        });
+    }
+
+    @Test
+    void aLookUpUsesTheIndexOfItsShape() {
+        add(MAIN, tuples(ROWS, i -> "[" + i + ", \"k" + i + "\"]"));
+        add(MAIN, tuples("[1234567890123456789, \"a\"]", "[0.5, \"b\"]", "[1]", "[true, \"c\"]"));
+        assertThat(costOfTaking(pattern("=_", "7"))).as("without an index").isGreaterThan(ROWS);
+        List<Pattern> patterns = List.of(
+                pattern("=_", "1500"),
+                pattern("=_", "1234567890123456789"),
+                pattern("=s", "0.5"),
+                pattern("i=", "\"k1600\""),
+                pattern("==", "1700", "\"k1700\""),
+                pattern("_"),
+                pattern("b_"));
+        store.index(MAIN, shape("__"));
+        patterns.forEach(pattern -> store.index(MAIN, pattern.shape()));
+        database.execute("ANALYZE space_main");
+
+        for (Pattern pattern : patterns) {
+            assertThat(costOfTaking(pattern)).as("%s", pattern).isLessThan(ROWS);
+        }
+    }
+
+    @Test
+    void aClaimReadsNoFurtherThanItsLimit() {
+        store.index(MAIN, shape("=_"));
+        add(MAIN, tuples(ROWS, i -> "[\"same\", " + i + "]"));
+
+        assertThat(cost((session, spaces) -> assertThat(
+                                spaces.claim(MAIN, pattern("=_", "\"same\""), new Limit(2, ALL.bytes()))
+                                        .readable())
+                        .hasSize(2)))
+                .isLessThan(ROWS);
+    }
+
+    @Test
+    void instancesThatRestCostNothing() {
+        store.watch(MAIN, "p");
+        change(tx -> {
+            tx.waiters()
+                    .add(IntStream.range(0, ROWS)
+                            .mapToObj(i -> waiter("p", 1, "k" + i, OptionalLong.of(ROWS - i)))
+                            .toList());
+            tx.ready().add("other", Collections.nCopies(ROWS, instance(1)));
+            tx.ready().add("p", Collections.nCopies(ROWS, instance(2)));
+        });
+
+        assertThat(cost((session, spaces) -> {
+                    Waiters waiters = new SqlWaiters(
+                            session, SqlDriver.dialect(database.url()).words());
+                    assertThat(waiters.any(1)).isTrue();
+                    assertThat(waiters.any(2)).isFalse();
+                    assertThat(waiters.find(1, List.of(new Seek<>("k1900", Seek.START, 5)), ALL.bytes())
+                                    .get(0)
+                                    .rows())
+                            .hasSize(1);
+                    assertThat(waiters.due("p", 2, ALL)).hasSize(2);
+                    assertThat(waiters.nextDeadline("p")).hasValue(1);
+                    assertThat(new SqlReadyQueue(session).take("p", new Limit(1, 0)))
+                            .containsExactly(instance(2));
+                    spaces.add(MAIN, tuples("[1]"));
+                    assertThat(spaces.arrivals("p", 10)).hasSize(1);
+                }))
+                .isLessThan(ROWS);
+    }
+}

@@ -158,7 +158,7 @@ public final class Machine {
         } else if (op instanceof Op.Call call) {
             call(instance, call);
         } else if (op instanceof Op.Sleep sleep) {
-            waitingRoom.join(instance, null, OptionalLong.of(deadline(instance, sleep.millis())));
+            waitingRoom.enter(instance, null, OptionalLong.of(millis(instance, sleep.millis())));
         } else {
             int next = actions.perform(instance, instance.step);
             actions.drainStarted(this::takeTurn);
@@ -198,14 +198,14 @@ public final class Machine {
                 tripwire.reach(instance.text, instance.step, instance.order);
                 Target target = instance.target(await.place());
                 List<Value> key = instance.evaluate(await.template().actuals(), ambient);
-                OptionalLong deadline = await.within() == null
+                OptionalLong patience = await.within() == null
                         ? OptionalLong.empty()
-                        : OptionalLong.of(deadline(instance, await.within()));
+                        : OptionalLong.of(millis(instance, await.within()));
                 instance.carried = key;
                 WaitingRoom.Line line = waitingRoom.stir(
                         target.space(), target.wrap(new Pattern(await.template().shape(), key)));
-                WaitingRoom.Waiter waiter = waitingRoom.join(instance, line, deadline);
-                if (deadline.isPresent() && deadline.getAsLong() <= ambient.nowMillis()) {
+                WaitingRoom.Waiter waiter = waitingRoom.enter(instance, line, patience);
+                if (patience.isPresent() && patience.getAsLong() == 0) {
                     impatient.put(waiter, line);
                 }
             } catch (Failure failure) {
@@ -225,13 +225,13 @@ public final class Machine {
         });
     }
 
-    private long deadline(Instance instance, Expression duration) {
+    private long millis(Instance instance, Expression duration) {
         Value value = duration.evaluate(instance.frame, ambient);
         if (!(value instanceof Value.Num millis)) {
             throw new Failure("a duration is a number of milliseconds, not " + Json.excerpt(value));
         }
         BigDecimal bounded = millis.value().max(BigDecimal.ZERO).min(LONGEST_WAIT_MILLIS);
-        return ambient.nowMillis() + bounded.setScale(0, RoundingMode.CEILING).longValue();
+        return bounded.setScale(0, RoundingMode.CEILING).longValue();
     }
 
     private void each(Instance instance, Op.Each each) {

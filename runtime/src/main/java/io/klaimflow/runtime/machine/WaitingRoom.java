@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>No wake-up is lost because of one invariant: whenever a stored waiter and a stored tuple match, an arrival covers that
  * tuple. A waiter is stored only behind an older one or after a look under the space's lock; every insert leaves an arrival;
- * and arrivals are settled only when no line is left {@link #blocked}.
+ * and a tuple keeps an arrival while one of its lines is {@link Line#blocked}.
  */
 final class WaitingRoom {
     private static final int LONGEST_PLAIN_KEY = 64;
@@ -40,7 +40,7 @@ final class WaitingRoom {
     static final class Waiter {
         final Instance instance;
         private final long sinceMillis;
-        final OptionalLong deadlineMillis;
+        private final OptionalLong deadlineMillis;
         private final boolean stored;
         boolean left;
 
@@ -103,7 +103,6 @@ final class WaitingRoom {
     private final SortedMap<Long, Waiter> loaded = new TreeMap<>();
     private final List<Newcomer> newcomers = new ArrayList<>();
     private List<Line> stirred = new ArrayList<>();
-    private boolean blocked;
 
     /**
      * A room whose stored waiters leave only while the intake has room.
@@ -123,10 +122,6 @@ final class WaitingRoom {
         this.budget = budget;
         this.intake = intake;
         this.onMatch = onMatch;
-    }
-
-    boolean blocked() {
-        return blocked;
     }
 
     boolean anyStored(Space space, Shape shape) {
@@ -164,14 +159,7 @@ final class WaitingRoom {
         long now = setting.ambient().nowMillis();
         OptionalLong deadline =
                 patienceMillis.isPresent() ? OptionalLong.of(now + patienceMillis.getAsLong()) : patienceMillis;
-        return join(new Waiter(instance, now, deadline, false), line);
-    }
-
-    Waiter join(Instance instance, @Nullable Line line, OptionalLong deadlineMillis) {
-        return join(new Waiter(instance, setting.ambient().nowMillis(), deadlineMillis, false), line);
-    }
-
-    private Waiter join(Waiter waiter, @Nullable Line line) {
+        Waiter waiter = new Waiter(instance, now, deadline, false);
         newcomers.add(new Newcomer(waiter, line));
         if (line != null) {
             line.newcomers.add(waiter);
@@ -238,7 +226,6 @@ final class WaitingRoom {
             boolean isStored = !line.stored.isEmpty();
             if (isStored && intake.room() == 0) {
                 line.blocked = true;
-                blocked = true;
                 return;
             }
             Waiter waiter = (isStored ? line.stored : line.newcomers).remove();

@@ -11,7 +11,7 @@ import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.Waiters;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,69 +65,64 @@ public final class Waker {
         }
     }
 
-    public void takeReady() {
-        if (intake.room() > 0) {
-            for (StoredInstance stored :
-                    transaction.ready().take(setting.program(), new Limit(intake.room(), Budget.READ_BYTES))) {
-                machine.admitStored(Instance.restore(stored, setting.texts()));
-            }
+    private void takeReady() {
+        for (StoredInstance stored :
+                transaction.ready().take(setting.program(), new Limit(intake.room(), Budget.READ_BYTES))) {
+            machine.admitStored(Instance.restore(stored, setting.texts()));
         }
     }
 
-    /**
-     * Serves the waiters whose tuples have come. Call it before anything looks into a space: a look from before an arrival was
-     * read could miss its tuple.
-     *
-     * @param awaited the shapes that the program can wait for, in each table
-     */
-    public void followArrivals(Map<Space, Set<Shape>> awaited) {
-        if (intake.room() > 0) {
-            follow(transaction.spaces().arrivals(setting.program(), intake.room()), awaited);
-        }
-    }
-
-    /** Serves the waiters whose tuples have come. */
-    private void follow(List<Spaces.Arrival> oldest, Map<Space, Set<Shape>> awaited) {
+    /** Serves the waiters whose tuples have come, beginning with the oldest arrival. */
+    private void follow(List<Spaces.Arrival> arrivals, Map<Space, Set<Shape>> awaited) {
         int rowsLeft = intake.room();
-        List<Spaces.Arrival> arrivals = new ArrayList<>(oldest);
-        arrivals.sort(Comparator.comparing(Spaces.Arrival::space).thenComparingLong(Spaces.Arrival::firstRow));
-        List<Long> settled = new ArrayList<>();
-        Map<Long, Long> narrowed = new LinkedHashMap<>();
-        for (Stretch stretch : stretches(arrivals)) {
+        List<Stretch> stretches = stretches(arrivals);
+        for (Stretch stretch : stretches) {
             List<Shape> shapes = awaited.getOrDefault(stretch.space, Set.of()).stream()
                     .filter(shape -> waitingRoom.anyStored(stretch.space, shape))
                     .toList();
-            long seen = shapes.isEmpty() ? stretch.lastRow : stretch.firstRow - 1;
-            while (seen < stretch.lastRow && rowsLeft > 0) {
+            stretch.seen = shapes.isEmpty() ? stretch.lastRow : stretch.firstRow - 1;
+            while (stretch.seen < stretch.lastRow && rowsLeft > 0) {
                 Spaces.Rows rows = transaction
                         .spaces()
-                        .scan(stretch.space, seen, stretch.lastRow, new Limit(rowsLeft, Budget.READ_BYTES));
-                rows.readable().forEach(row -> stir(stretch.space, shapes, row.tuple()));
+                        .scan(stretch.space, stretch.seen, stretch.lastRow, new Limit(rowsLeft, Budget.READ_BYTES));
+                rows.readable().forEach(row -> stir(stretch, shapes, row));
                 rowsLeft -= rows.readable().size() + rows.unreadable().size();
-                seen = lastId(rows).orElse(stretch.lastRow);
-            }
-            for (Spaces.Arrival arrival : stretch.arrivals) {
-                if (arrival.lastRow() <= seen) {
-                    settled.add(arrival.id());
-                } else if (arrival.firstRow() <= seen) {
-                    narrowed.put(arrival.id(), seen + 1);
-                }
+                stretch.seen = lastId(rows).orElse(stretch.lastRow);
             }
         }
         waitingRoom.serve();
-        if (!waitingRoom.blocked()) {
-            if (!settled.isEmpty()) {
-                transaction.spaces().settle(settled);
+        settle(stretches);
+    }
+
+    /**
+     * Forgets the rows that have been seen, up to the first that has more waiters than there was room for. That one goes to the
+     * back of the queue, or readers that loop could hold up every later wake-up for ever.
+     */
+    private void settle(List<Stretch> stretches) {
+        Spaces spaces = transaction.spaces();
+        List<Long> settled = new ArrayList<>();
+        for (Stretch stretch : stretches) {
+            OptionalLong crowded = stretch.firstCrowdedRow();
+            long done = crowded.orElse(stretch.seen);
+            for (Spaces.Arrival arrival : stretch.arrivals) {
+                if (arrival.lastRow() <= done) {
+                    settled.add(arrival.id());
+                } else if (arrival.firstRow() <= done) {
+                    spaces.narrow(arrival.id(), done + 1);
+                }
             }
-            narrowed.forEach(transaction.spaces()::narrow);
+            if (crowded.isPresent()) {
+                spaces.announce(setting.program(), List.of(new Spaces.Arrival(0, stretch.space, done, done)));
+                break;
+            }
+        }
+        if (!settled.isEmpty()) {
+            spaces.settle(settled);
         }
     }
 
     /** Ends the waits whose time is up. A match that is there wins, after the older waiters in its line. */
-    public void fireTimers() {
-        if (intake.room() <= 0) {
-            return;
-        }
+    private void fireTimers() {
         Map<WaitingRoom.Waiter, WaitingRoom.Line> due = new LinkedHashMap<>();
         Limit limit = new Limit(intake.room(), Budget.READ_BYTES);
         for (Waiters.Row row :
@@ -149,12 +144,12 @@ public final class Waker {
         machine.timeOutUnserved(due);
     }
 
-    private void stir(Space space, List<Shape> shapes, List<Value> tuple) {
-        budget.hold(Budget.weigh(tuple));
+    private void stir(Stretch stretch, List<Shape> shapes, Spaces.Row row) {
+        budget.hold(Budget.weigh(row.tuple()));
         for (Shape shape : shapes) {
-            List<Value> key = shape.keyOf(tuple);
+            List<Value> key = shape.keyOf(row.tuple());
             if (key != null) {
-                waitingRoom.stir(space, new Pattern(shape, key));
+                stretch.stirred.add(new Stirred(row.id(), waitingRoom.stir(stretch.space, new Pattern(shape, key))));
             }
         }
     }
@@ -166,22 +161,30 @@ public final class Waker {
                 .max();
     }
 
-    private static List<Stretch> stretches(List<Spaces.Arrival> sorted) {
+    private static List<Stretch> stretches(List<Spaces.Arrival> oldestFirst) {
         List<Stretch> stretches = new ArrayList<>();
-        for (Spaces.Arrival arrival : sorted) {
-            if (stretches.isEmpty() || !stretches.get(stretches.size() - 1).absorb(arrival)) {
-                stretches.add(new Stretch(arrival));
+        Map<Space, Stretch> latest = new HashMap<>();
+        for (Spaces.Arrival arrival : oldestFirst) {
+            Stretch stretch = latest.get(arrival.space());
+            if (stretch == null || !stretch.absorb(arrival)) {
+                stretch = new Stretch(arrival);
+                stretches.add(stretch);
+                latest.put(arrival.space(), stretch);
             }
         }
         return stretches;
     }
 
-    /** Neighbouring arrivals in one table. */
+    private record Stirred(long row, WaitingRoom.Line line) {}
+
+    /** Neighbouring arrivals in one table. It begins where the oldest of them does, so that one always gets on. */
     private static final class Stretch {
         final Space space;
         final long firstRow;
         final List<Spaces.Arrival> arrivals = new ArrayList<>();
+        final List<Stirred> stirred = new ArrayList<>();
         long lastRow;
+        long seen;
 
         Stretch(Spaces.Arrival first) {
             space = first.space();
@@ -190,8 +193,15 @@ public final class Waker {
             arrivals.add(first);
         }
 
+        OptionalLong firstCrowdedRow() {
+            return stirred.stream()
+                    .filter(each -> each.line().blocked)
+                    .mapToLong(Stirred::row)
+                    .findFirst();
+        }
+
         boolean absorb(Spaces.Arrival next) {
-            if (!next.space().equals(space) || next.firstRow() - NEAR_ROWS > lastRow) {
+            if (next.firstRow() < firstRow || next.firstRow() - NEAR_ROWS > lastRow) {
                 return false;
             }
             lastRow = Math.max(lastRow, next.lastRow());

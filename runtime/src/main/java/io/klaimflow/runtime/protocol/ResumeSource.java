@@ -6,7 +6,6 @@ import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.machine.Instance;
 import io.klaimflow.runtime.machine.Machine;
 import io.klaimflow.runtime.machine.Text;
-import io.klaimflow.runtime.machine.Waker;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Needs;
 import io.klaimflow.runtime.store.Space;
@@ -53,17 +52,7 @@ final class ResumeSource implements Source {
                 machine.admitStored(Instance.start(text, process.entry()));
             }
         }
-        // The two kinds of work take turns at going first, so that a flood of one cannot starve the other.
-        Waker waker = machine.waker();
-        boolean readyFirst = txid % 2 == 0;
-        if (readyFirst) {
-            waker.takeReady();
-        }
-        waker.followArrivals(awaited);
-        waker.fireTimers();
-        if (!readyFirst) {
-            waker.takeReady();
-        }
+        machine.waker().wake(awaited, txid);
     }
 
     private void forgetStarted(Transaction transaction) {

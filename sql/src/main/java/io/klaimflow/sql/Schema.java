@@ -41,6 +41,12 @@ final class Schema {
               id $lasting, program $text NOT NULL, space $text NOT NULL, first_row bigint NOT NULL,
               last_row bigint NOT NULL, growing integer NOT NULL DEFAULT 0);
             CREATE INDEX klaim_arrival_by_program ON klaim_arrival (program, $id);
+            CREATE TABLE klaim_call (
+              id $lasting, service $text NOT NULL, state $text NOT NULL, due_ms bigint NOT NULL, lease bigint,
+              failures integer NOT NULL DEFAULT 0, $instance);
+            CREATE INDEX klaim_call_by_due ON klaim_call (program, service, due_ms, id);
+            CREATE TABLE klaim_cursor (
+              program $text NOT NULL, locality $text NOT NULL, reached $text NOT NULL, PRIMARY KEY (program, locality));
             CREATE TABLE klaim_dead (
               id $lasting, line integer NOT NULL, in_doubt integer NOT NULL, at_ms bigint NOT NULL, $instance,
               cause $text NOT NULL, refused $bytes)""";

@@ -4,6 +4,7 @@ import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.Transaction;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -59,6 +60,7 @@ abstract class Session implements AutoCloseable {
     private final String address;
     private final Map<String, PreparedStatement> statements = new LinkedHashMap<>(16, 0.75f, true);
     private Access access = Access.READ;
+    private int savepoints;
     private @Nullable StoreException failure;
 
     Session(Connection connection, String address) {
@@ -118,6 +120,7 @@ abstract class Session implements AutoCloseable {
 
     final <T> T transact(Access wanted, Function<Session, T> work) {
         access = wanted;
+        savepoints = 0;
         boolean committed = false;
         try {
             run(() -> begin(wanted));
@@ -139,6 +142,24 @@ abstract class Session implements AutoCloseable {
             // The exception on its way up says more. A failed session is closed, which rolls back too.
             failure = classify(e);
         }
+    }
+
+    final Transaction.Savepoint savepoint() {
+        requireWrite();
+        String name = "klaim_" + ++savepoints;
+        execute("SAVEPOINT " + name);
+        return new Transaction.Savepoint() {
+            @Override
+            public void release() {
+                execute("RELEASE " + name);
+            }
+
+            @Override
+            public void rollBack() {
+                execute("ROLLBACK TO " + name);
+                release();
+            }
+        };
     }
 
     final <T> T call(Call<T> call) {

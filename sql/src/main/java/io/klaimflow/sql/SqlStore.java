@@ -2,7 +2,9 @@ package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Cursors;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.ReadyQueue;
@@ -11,6 +13,8 @@ import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.runtime.store.UserTable;
 import io.klaimflow.runtime.store.Waiters;
 import io.klaimflow.sql.Session.Access;
 import java.nio.charset.StandardCharsets;
@@ -147,6 +151,11 @@ final class SqlStore implements Store {
                 session -> dialect.createWatch(session, space, program));
     }
 
+    @Override
+    public void check(UserTable table) {
+        read(tx -> tx.rows(table));
+    }
+
     /** Makes something unless it is there. Only making it takes a lock, and under that it is looked for again. */
     private void define(Predicate<Session> isThere, Consumer<Session> make) {
         if (!readers.transact(Access.READ, isThere::test)) {
@@ -175,6 +184,26 @@ final class SqlStore implements Store {
         @Override
         public Spaces spaces() {
             return new SqlSpaces(session, dialect, matchers, id);
+        }
+
+        @Override
+        public Savepoint savepoint() {
+            return session.savepoint();
+        }
+
+        @Override
+        public UserRows rows(UserTable table) {
+            throw session.refusal("table and queue are not supported yet");
+        }
+
+        @Override
+        public Calls calls() {
+            return new SqlCalls(session);
+        }
+
+        @Override
+        public Cursors cursors() {
+            return new SqlCursors(session);
         }
 
         @Override

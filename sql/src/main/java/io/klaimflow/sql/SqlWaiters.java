@@ -46,6 +46,13 @@ record SqlWaiters(Session session, Dialect.Words words) implements Waiters {
     }
 
     @Override
+    public List<Row> byKey(long queue, String afterKey, Limit limit) {
+        String sql =
+                SELECT + " WHERE queue = ? AND match_key > ? ORDER BY match_key, " + Session.INDEXED_ID + " LIMIT ?";
+        return session.limited(sql, limit, SqlWaiters::read, queue, afterKey);
+    }
+
+    @Override
     public List<Row> due(String program, long nowMillis, Limit limit) {
         String sql = SELECT + " WHERE program = ? AND deadline_ms <= ? ORDER BY deadline_ms, id LIMIT ?"
                 + session.lockedOrSkipped();

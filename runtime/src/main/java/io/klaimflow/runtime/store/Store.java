@@ -39,6 +39,13 @@ public interface Store extends AutoCloseable {
      */
     void watch(Space space, String program);
 
+    /**
+     * Makes sure that the table can serve the locality, and changes nothing in it.
+     *
+     * @throws StoreException.Setup naming the table, column or key that is missing
+     */
+    void check(UserTable table);
+
     @Override
     void close();
 }

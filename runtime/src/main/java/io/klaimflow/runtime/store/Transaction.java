@@ -2,7 +2,25 @@ package io.klaimflow.runtime.store;
 
 /** A store's tables, for the length of one call of {@link Store#write} or {@link Store#read}, on one thread. */
 public interface Transaction {
+    /** A point in a write. Ending one, in either way, also ends those that were set after it. */
+    interface Savepoint {
+        /** Keeps what was done since. */
+        void release();
+
+        /** Undoes what was done since. A {@link StoreException} stays final for the transaction. */
+        void rollBack();
+    }
+
+    Savepoint savepoint();
+
     Spaces spaces();
+
+    /** Each call gives an object with row ids of its own. */
+    UserRows rows(UserTable table);
+
+    Calls calls();
+
+    Cursors cursors();
 
     Ledger ledger();
 

@@ -29,6 +29,9 @@ public interface Waiters {
     /** Like {@link Spaces#find}, for the oldest waiters under each key. */
     List<Page<Row>> find(long queue, List<Seek<String>> seeks, long maxBytes);
 
+    /** Those whose keys come after this one, by key and then id. Keys are in the order of their UTF-8 bytes. */
+    List<Row> byKey(long queue, String afterKey, Limit limit);
+
     /** Those whose deadline is at or before the time, by deadline and then id. In a write, no other gets the same ones. */
     List<Row> due(String program, long nowMillis, Limit limit);
 

@@ -5,10 +5,13 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.connect.SiteSettings;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +22,8 @@ import java.util.regex.Pattern;
 
 /** Reads {@code klaim.toml}. No message quotes a value, since any may be a secret. Only this class loads the TOML library. */
 final class ConfigFile {
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)}|\\$\\{");
+    private static final List<String> KEYS = List.of("store", "sites");
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\$\\{|\\$\\{([A-Za-z_][A-Za-z0-9_]*)}|\\$\\{");
 
     private final Path path;
     private final String name;
@@ -38,20 +42,50 @@ final class ConfigFile {
 
     private Config read() {
         JsonNode root = parse();
-        allowOnly(root, "", List.of("store", "sites"));
-        Map<String, Supplier<String>> sites = new LinkedHashMap<>();
-        if (root.has("sites")) {
-            for (Map.Entry<String, JsonNode> site :
-                    table(root.get("sites"), "sites").properties()) {
-                String key = "sites." + site.getKey();
-                allowOnly(table(site.getValue(), key), key + ".", List.of("url"));
-                if (!site.getValue().has("url")) {
-                    throw refusal("[" + key + "] needs a url");
-                }
-                sites.put(locality(site.getKey()), url(site.getValue().get("url"), key + ".url"));
+        for (Map.Entry<String, JsonNode> setting : root.properties()) {
+            if (!KEYS.contains(setting.getKey())) {
+                throw refusal("unknown key '" + setting.getKey() + "'; "
+                        + Spelling.hint(setting.getKey(), KEYS, "the keys at the top are: " + String.join(", ", KEYS)));
             }
         }
-        return new Config(Optional.ofNullable(root.get("store")).map(store -> url(store, "store")), sites);
+        Map<String, Map<String, Supplier<Value>>> sites = new LinkedHashMap<>();
+        if (root.has("sites")) {
+            table(root.get("sites"), "sites")
+                    .properties()
+                    .forEach(site ->
+                            sites.put(locality(site.getKey()), site(site.getValue(), "sites." + site.getKey())));
+        }
+        return new Config(name, Optional.ofNullable(root.get("store")).map(store -> url(store, "store")), sites);
+    }
+
+    private Map<String, Supplier<Value>> site(JsonNode node, String siteKey) {
+        Map<String, Supplier<Value>> site = new LinkedHashMap<>();
+        for (Map.Entry<String, JsonNode> setting : table(node, siteKey).properties()) {
+            String key = siteKey + "." + setting.getKey();
+            if (setting.getKey().equals(SiteSettings.URL)) {
+                Supplier<String> url = url(setting.getValue(), key);
+                site.put(setting.getKey(), () -> new Value.Str(url.get()));
+            } else {
+                site.put(setting.getKey(), () -> value(setting.getValue(), key));
+            }
+        }
+        return site;
+    }
+
+    private Value value(JsonNode node, String key) {
+        if (node.isObject()) {
+            Map<String, Value> fields = new HashMap<>();
+            node.properties()
+                    .forEach(field -> fields.put(field.getKey(), value(field.getValue(), key + "." + field.getKey())));
+            return Value.Obj.of(fields);
+        } else if (node.isArray()) {
+            throw refusal(key + " cannot be a list");
+        } else if (node.isBoolean()) {
+            return Value.Bool.of(node.booleanValue());
+        } else if (node.isIntegralNumber()) {
+            return new Value.Num(node.decimalValue());
+        }
+        return new Value.Str(expand(node.asText(), key, false));
     }
 
     private JsonNode parse() {
@@ -61,15 +95,6 @@ final class ConfigFile {
             JsonLocation at = e.getLocation();
             String place = at == null ? "" : ":" + at.getLineNr() + ":" + at.getColumnNr();
             throw new Refusal(name + place + ": this is not TOML: " + e.getOriginalMessage());
-        }
-    }
-
-    private void allowOnly(JsonNode table, String prefix, List<String> keys) {
-        for (Map.Entry<String, JsonNode> setting : table.properties()) {
-            if (!keys.contains(setting.getKey())) {
-                throw refusal("unknown key '" + prefix + setting.getKey() + "'" + "; "
-                        + Spelling.hint(setting.getKey(), keys, "the keys here are: " + String.join(", ", keys)));
-            }
         }
     }
 
@@ -92,13 +117,17 @@ final class ConfigFile {
         if (!node.isTextual()) {
             throw refusal(key + " must be a string");
         }
-        return () -> Config.resolve(path.resolveSibling(""), expand(node.textValue(), key));
+        return () -> Config.resolve(path.resolveSibling(""), expand(node.textValue(), key, true));
     }
 
-    private String expand(String url, String key) {
-        return VARIABLE.matcher(url).replaceAll(variable -> {
+    private String expand(String text, String key, boolean isUrl) {
+        return VARIABLE.matcher(text).replaceAll(variable -> {
+            if (variable.group().equals("$${")) {
+                return Matcher.quoteReplacement("${");
+            }
             if (variable.group(1) == null) {
-                throw refusal(key + " has a ${ that is not of the form ${NAME}");
+                throw refusal(
+                        key + " has a ${ that is not of the form ${NAME}; write $${ for the characters themselves");
             }
             String value = env.get(variable.group(1));
             if (value == null) {
@@ -106,12 +135,12 @@ final class ConfigFile {
             }
             // A password's @, / or & must not end it. Elsewhere a variable may stand for a host and port, or a whole
             // URL.
-            String before = url.substring(0, variable.start());
+            String before = text.substring(0, variable.start());
             boolean inUserInfo = before.matches("(?s).*://[^/@]*")
-                    && url.substring(variable.end()).matches("(?s)[^/]*@.*");
+                    && text.substring(variable.end()).matches("(?s)[^/]*@.*");
             boolean inQuery = before.matches("(?s).*://.*[?&][^&=]+=[^&]*");
             return Matcher.quoteReplacement(
-                    inUserInfo || inQuery
+                    isUrl && (inUserInfo || inQuery)
                             ? URLEncoder.encode(value, StandardCharsets.UTF_8).replace("+", "%20")
                             : value);
         });

@@ -4,7 +4,7 @@ import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.connect.Settings;
 import io.klaimflow.sql.SqlDriver;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +28,11 @@ final class SiteOptions {
     @Nullable
     String store;
 
-    @Option(names = "--site", paramLabel = "LOCALITY=URL", description = "Where one locality lives. Repeats.")
+    @Option(
+            names = "--site",
+            paramLabel = "LOCALITY=URL",
+            description =
+                    "Where one locality lives: a database, http(s)://..., java:CLASS or kafka://HOST:PORT/TOPIC. Repeats.")
     List<String> sites = new ArrayList<>();
 
     @Option(
@@ -38,31 +42,36 @@ final class SiteOptions {
     @Nullable
     String config;
 
+    @Option(
+            names = "--classpath",
+            paramLabel = "PATH",
+            description = "Jars and folders with the classes of java: sites. Repeats.")
+    List<String> classpath = new ArrayList<>();
+
     /** Connects to nothing yet. */
     Sites sites(Invocation invocation) {
+        return new Sites(new SqlDriver(), settings(invocation), Classpath.loader(classpath(invocation)));
+    }
+
+    List<Path> classpath(Invocation invocation) {
+        return Classpath.entries(classpath, invocation);
+    }
+
+    Settings settings(Invocation invocation) {
         Map<String, String> env = invocation.console().env();
         Path cwd = invocation.console().cwd();
-        String file = config == null ? DEFAULT_CONFIG : config;
-        Config settings = config == null && !Files.exists(invocation.path(file))
+        String name = config == null ? DEFAULT_CONFIG : config;
+        Config file = config == null && !Files.exists(invocation.path(name))
                 ? Config.NONE
-                : ConfigFile.read(invocation.path(file), file, env);
+                : ConfigFile.read(invocation.path(name), name, env);
 
-        Map<String, String> urls = new LinkedHashMap<>();
-        flagged().forEach((locality, url) -> urls.put(locality, Config.resolve(cwd, url)));
-        settings.sites().forEach((locality, url) -> urls.computeIfAbsent(locality, unflagged -> url.get()));
-
+        Map<String, String> urls = flagged();
+        urls.replaceAll((locality, url) -> Config.resolve(cwd, url));
         String fromEnv = env.getOrDefault("KLAIM_STORE", "");
-        String defaultUrl;
-        if (store != null || !fromEnv.isEmpty()) {
-            defaultUrl = Config.resolve(cwd, store != null ? store : fromEnv);
-        } else {
-            defaultUrl = settings.store().map(Supplier::get).orElseGet(() -> Config.resolve(cwd, DEFAULT_STORE));
-        }
-        try {
-            return new Sites(new SqlDriver(), defaultUrl, urls);
-        } catch (StoreException.Setup e) {
-            throw new Refusal(String.valueOf(e.getMessage()));
-        }
+        String defaultUrl = store != null || !fromEnv.isEmpty()
+                ? Config.resolve(cwd, store != null ? store : fromEnv)
+                : file.store().map(Supplier::get).orElseGet(() -> Config.resolve(cwd, DEFAULT_STORE));
+        return new Settings(defaultUrl, file.sitesWith(urls));
     }
 
     /** A misspelt locality would quietly leave the real one in the default store. */

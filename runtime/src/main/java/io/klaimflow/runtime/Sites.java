@@ -1,14 +1,27 @@
 package io.klaimflow.runtime;
 
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.runtime.connect.Connector;
 import io.klaimflow.runtime.connect.Endpoints;
+import io.klaimflow.runtime.connect.Service;
+import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.connect.Topic;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoreException;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Where localities live, and the connections to there. Localities in one database share a site, which is called {@code
@@ -17,29 +30,131 @@ import java.util.TreeMap;
 public final class Sites implements AutoCloseable {
     public static final String DEFAULT = "default";
 
+    private static final String TABLE = "table";
+
     private final Driver driver;
     private final Endpoints endpoints;
     private final Map<String, String> urlBySite = new LinkedHashMap<>();
     private final Map<String, String> siteByLocality = new HashMap<>();
     private final Map<String, Store> openByAddress = new LinkedHashMap<>();
 
-    public Sites(Driver driver, String defaultUrl, Map<String, String> urlByLocality) {
-        this(driver, defaultUrl, urlByLocality, Endpoints.NONE);
+    public Sites(Driver driver, Settings settings, ClassLoader classes) {
+        this(driver, settings, classes, Map.of());
     }
 
-    /** Sites that own the endpoints, and close them. */
-    public Sites(Driver driver, String defaultUrl, Map<String, String> urlByLocality, Endpoints endpoints) {
+    /**
+     * Checks the settings, and connects to nothing.
+     *
+     * @param classes finds the classes that the settings name
+     * @param given services by locality, which take the place of any settings of theirs and are closed with this
+     * @throws Refusal if a setting is wrong
+     */
+    public Sites(Driver driver, Settings settings, ClassLoader classes, Map<String, Service> given) {
         this.driver = driver;
-        this.endpoints = endpoints;
-        Map<String, String> siteByAddress = new HashMap<>(Map.of(driver.address(defaultUrl), DEFAULT));
-        urlBySite.put(DEFAULT, defaultUrl);
-        new TreeMap<>(urlByLocality).forEach((locality, url) -> {
-            // No locality's name has a hyphen.
-            String name = locality.equals(DEFAULT) ? "default-locality" : locality;
-            String site = siteByAddress.computeIfAbsent(driver.address(url), address -> name);
-            urlBySite.putIfAbsent(site, url);
-            siteByLocality.put(locality, site);
-        });
+        Map<String, String> siteByAddress = new HashMap<>(Map.of(defaultAddress(settings.store()), DEFAULT));
+        urlBySite.put(DEFAULT, settings.store());
+        Map<String, Service> services = new HashMap<>(given);
+        Map<String, Topic> topics = new HashMap<>();
+        Map<String, String> tables = new HashMap<>();
+        for (SiteSettings site : settings.sites().stream()
+                .filter(site -> !given.containsKey(site.locality()))
+                .sorted(Comparator.comparing(SiteSettings::locality))
+                .toList()) {
+            String locality = site.locality();
+            Connector connector =
+                    site.text(SiteSettings.URL).flatMap(this::connector).orElse(null);
+            if (connector == null) {
+                addDatabase(site, siteByAddress);
+                site.text(TABLE).ifPresent(table -> tables.put(locality, table));
+                continue;
+            }
+            site.allowOnly(connector.keys());
+            if (connector instanceof Connector.ToService to) {
+                services.put(locality, to.service(site, classes));
+            } else {
+                topics.put(locality, ((Connector.ToTopic) connector).topic(site, classes));
+            }
+        }
+        this.endpoints = new Endpoints(Map.copyOf(services), Map.copyOf(topics), Map.copyOf(tables));
+    }
+
+    /** The keys that mean something to other kinds of site, and nothing to one with this URL. */
+    public static Set<String> keysOfOtherKinds(String url) {
+        Set<String> keys = new HashSet<>(Set.of(TABLE));
+        Connector.all().forEach(connector -> keys.addAll(connector.keys()));
+        Connector.of(url).map(Connector::keys).orElse(List.of(TABLE)).forEach(keys::remove);
+        return keys;
+    }
+
+    private String defaultAddress(String url) {
+        try {
+            return driver.address(url);
+        } catch (StoreException.Setup e) {
+            throw new Refusal(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The driver is asked first, so that a program with only databases does not pay for the search. */
+    private Optional<Connector> connector(String url) {
+        try {
+            driver.address(url);
+            return Optional.empty();
+        } catch (StoreException.Setup e) {
+            return Connector.of(url);
+        }
+    }
+
+    private void addDatabase(SiteSettings site, Map<String, String> siteByAddress) {
+        if (site.text(SiteSettings.URL).isEmpty()) {
+            // The URL is what is missing, unless a key is misspelt or a table is in the default store.
+            if (site.values().keySet().equals(Set.of(TABLE))) {
+                return;
+            }
+            site.allowOnly(Stream.concat(Stream.of(TABLE), Connector.all().flatMap(other -> other.keys().stream()))
+                    .distinct()
+                    .toList());
+        }
+        String address;
+        try {
+            address = driver.address(site.url());
+        } catch (StoreException.Setup e) {
+            throw site.wrong(
+                    SiteSettings.URL,
+                    "is not valid: " + e.getMessage() + ". Other sites start with "
+                            + Connector.all()
+                                    .flatMap(other -> other.prefixes().stream())
+                                    .collect(Collectors.joining(" or ")));
+        }
+        site.allowOnly(List.of(TABLE));
+        // No locality's name has a hyphen.
+        String name = site.locality().equals(DEFAULT) ? "default-locality" : site.locality();
+        String shared = siteByAddress.computeIfAbsent(address, unseen -> name);
+        urlBySite.putIfAbsent(shared, site.url());
+        siteByLocality.put(site.locality(), shared);
+    }
+
+    /** Refuses a site that is of another kind than its locality, which would else quietly go unused. */
+    public void check(Program program) {
+        for (Locality locality : program.localities().values()) {
+            String name = locality.name();
+            Locality.Kind kind = locality.kind();
+            boolean inDatabase =
+                    kind instanceof Locality.Sql || kind instanceof Locality.Table || kind instanceof Locality.Clock;
+            String misfit = null;
+            if (endpoints.services().containsKey(name) && !(kind instanceof Locality.Service)) {
+                misfit = "a service";
+            } else if (endpoints.topics().containsKey(name) && !(kind instanceof Locality.Kafka)) {
+                misfit = "a Kafka topic";
+            } else if (endpoints.tables().containsKey(name) && !(kind instanceof Locality.Table)) {
+                misfit = "a table";
+            } else if (siteByLocality.containsKey(name) && !inDatabase) {
+                misfit = "a database";
+            }
+            if (misfit != null) {
+                throw new Refusal("the site of " + name + " is " + misfit + ", but line " + locality.line()
+                        + " declares another kind of locality");
+            }
+        }
     }
 
     public Endpoints endpoints() {

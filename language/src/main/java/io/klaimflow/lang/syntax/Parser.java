@@ -1,6 +1,8 @@
 package io.klaimflow.lang.syntax;
 
 import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Schedule;
+import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
 import java.math.BigDecimal;
@@ -127,16 +129,35 @@ public final class Parser {
 
     private Locality.Kind clock() {
         tokens.expect("(", CLOCK);
-        String schedule = string();
+        String schedule = schedule();
         tokens.expect(",", CLOCK);
-        Span zoneSpan = tokens.peek().span();
-        String zone = string();
+        String zone = zone();
         tokens.expect(")", CLOCK);
+        return new Locality.Clock(schedule, zone);
+    }
+
+    private String schedule() {
+        Span span = tokens.peek().span();
+        String cron = string();
         try {
-            return new Locality.Clock(schedule, ZoneId.of(zone).getId());
+            Schedule.of(cron, "UTC");
+            return cron;
+        } catch (Failure refused) {
+            throw new SyntaxError(
+                    span,
+                    refused.reason(),
+                    "write minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-7), as in \"*/15 8-17 * * MON-FRI\"");
+        }
+    }
+
+    private String zone() {
+        Span span = tokens.peek().span();
+        String zone = string();
+        try {
+            return ZoneId.of(zone).getId();
         } catch (DateTimeException unknown) {
             throw new SyntaxError(
-                    zoneSpan,
+                    span,
                     "there is no time zone " + Report.quote(zone),
                     Spelling.hint(
                             zone, ZoneId.getAvailableZoneIds(), "write \"UTC\", or a name like \"Europe/Copenhagen\""));

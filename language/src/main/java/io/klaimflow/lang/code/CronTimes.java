@@ -1,0 +1,127 @@
+package io.klaimflow.lang.code;
+
+import com.cronutils.model.definition.CronDefinition;
+import com.cronutils.model.definition.CronDefinitionBuilder;
+import com.cronutils.model.time.ExecutionTime;
+import com.cronutils.parser.CronParser;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/**
+ * The wall-clock times that a cron text names. The library is asked only about UTC, because in a zone it drops the
+ * ticks of a skipped hour and can double those of a repeated one.
+ */
+final class CronTimes {
+    private static final List<String> FIELDS =
+            List.of("second", "minute", "hour", "day of the month", "month", "day of the week");
+    private static final int MAX_CHARS = 1_000;
+
+    /** The library takes more, such as {@code |} and {@code 5L}, and fails obscurely on some of it. */
+    private static final Pattern ITEM = Pattern.compile("(\\*|(\\d{1,2}|[A-Z]{3})(-(\\d{1,2}|[A-Z]{3}))?)(/\\d{1,2})?");
+
+    /** Unix cron, with seconds. */
+    private static final CronDefinition DIALECT = CronDefinitionBuilder.defineCron()
+            .withSeconds()
+            .withStrictRange()
+            .and()
+            .withMinutes()
+            .withStrictRange()
+            .and()
+            .withHours()
+            .withStrictRange()
+            .and()
+            .withDayOfMonth()
+            .withStrictRange()
+            .and()
+            .withMonth()
+            .withStrictRange()
+            .and()
+            .withDayOfWeek()
+            .withValidRange(0, 7)
+            .withMondayDoWValue(1)
+            .withIntMapping(7, 0)
+            .withStrictRange()
+            .and()
+            .instance();
+
+    private final ExecutionTime times;
+    private final boolean fixed;
+
+    private CronTimes(List<String> fields) {
+        this.times = compile(fields);
+        this.fixed = !fields.get(1).startsWith("*") && !fields.get(2).startsWith("*");
+    }
+
+    static CronTimes parse(String cron) {
+        if (cron.length() > MAX_CHARS) {
+            throw new Failure("a schedule is longer than the limit of 1,000 characters");
+        }
+        List<String> fields = new ArrayList<>(Pattern.compile("\\S+")
+                .matcher(cron)
+                .results()
+                .map(MatchResult::group)
+                .toList());
+        if (fields.size() == FIELDS.size() - 1) {
+            fields.add(0, "0");
+        } else if (fields.size() != FIELDS.size()) {
+            throw new Failure("a schedule has five fields, or six with seconds, not " + fields.size());
+        }
+        for (int i = 0; i < fields.size(); i++) {
+            if (!isValid(i, fields.get(i))) {
+                throw new Failure("the " + FIELDS.get(i) + " of a schedule cannot be "
+                        + Json.excerpt(new Value.Str(fields.get(i))));
+            }
+        }
+        CronTimes times = new CronTimes(fields);
+        if (times.after(LocalDateTime.of(2000, 1, 1, 0, 0)).isEmpty()) {
+            throw new Failure("this schedule never ticks: none of its months has such a day");
+        }
+        return times;
+    }
+
+    /** Tries one field among stars, since the library does not say which field it refuses. */
+    private static boolean isValid(int index, String field) {
+        List<String> alone = new ArrayList<>(Collections.nCopies(FIELDS.size(), "*"));
+        alone.set(index, field);
+        if (!Arrays.stream(field.toUpperCase(Locale.ROOT).split(",", -1)).allMatch(ITEM.asMatchPredicate())) {
+            return false;
+        }
+        try {
+            compile(alone);
+            return true;
+        } catch (IllegalArgumentException refused) {
+            return false;
+        }
+    }
+
+    private static ExecutionTime compile(List<String> fields) {
+        // To the library Sunday is 7, so that no range could begin with it.
+        String text = String.join(" ", fields)
+                .toUpperCase(Locale.ROOT)
+                .replace("SUN-SUN", "SUN")
+                .replaceAll("SUN-(?=\\S*$)", "0-");
+        return ExecutionTime.forCron(new CronParser(DIALECT).parse(text));
+    }
+
+    /** Whether they are fixed times of day, and not a pace such as every ten minutes. */
+    boolean areFixed() {
+        return fixed;
+    }
+
+    /** The time must be a whole second. */
+    Optional<LocalDateTime> after(LocalDateTime time) {
+        return times.nextExecution(time.atZone(ZoneOffset.UTC)).map(ZonedDateTime::toLocalDateTime);
+    }
+}

@@ -87,6 +87,9 @@ final class DeadCommands {
         @Option(names = "--latest", description = "Go on in the edited program, once that has been run.")
         boolean latest;
 
+        @Option(names = "--new-key", description = "Make a service call as a new one, with a new idempotency key.")
+        boolean newKey;
+
         @Override
         List<Ref> findAll(Sites sites, Filter filter) {
             return new Dead(sites).refs(filter);
@@ -94,7 +97,7 @@ final class DeadCommands {
 
         @Override
         Changes change(Sites sites, List<Ref> refs) {
-            return latest ? new Dead(sites).retryOnLatest(refs) : new Dead(sites).retry(refs);
+            return latest ? new Dead(sites).retryOnLatest(refs, newKey) : new Dead(sites).retry(refs, newKey);
         }
 
         @Override

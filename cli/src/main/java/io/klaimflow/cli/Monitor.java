@@ -49,7 +49,7 @@ final class Monitor implements Observer {
     @Override
     public void committed(Flow flow, Stage stage, int tuples, int newDeadLetters) {
         if (stage.id().equals(flow.source().id())) {
-            (flow.kind() == Flow.Kind.TRIGGER ? taken : resumed).add(tuples);
+            (flow.kind() == Flow.Kind.RESUME ? resumed : taken).add(tuples);
         }
         deadLetters.add(newDeadLetters);
     }

@@ -92,6 +92,8 @@ enum PlanFormat {
         return "flow " + flow.id() + ": "
                 + switch (flow.kind()) {
                     case TRIGGER -> "a trigger";
+                    case FEED -> "the triggers on " + flow.locality();
+                    case CALLS -> "the calls of " + flow.locality();
                     case RESUME ->
                         "instances that start or resume at " + flow.source().site();
                 };
@@ -104,7 +106,9 @@ enum PlanFormat {
         label.add((storm ? stormRole : "stage") + " " + stage.id() + " at " + stage.site() + ", "
                 + stage.guarantee().spelling());
         stage.actions().forEach(action -> label.add("line " + action.line() + ": " + action.source()));
-        if (stage.general()) {
+        if (stage.general() && stage.topic() != null) {
+            label.add("any other out to " + stage.topic());
+        } else if (stage.general()) {
             label.add(stage.actions().isEmpty() ? "any action at this site" : "and any other action at this site");
         }
         return label;

@@ -1,5 +1,6 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.Refusal;
@@ -98,9 +99,11 @@ final class RunCommand extends Action {
 
     /** A space that neither the program nor the store knows is a typing error. */
     private static void requireKnown(String option, String space, Program program, Tuples tuples) {
-        if (!program.localities().containsKey(space)
-                && !Arguments.space(space).startsWith("~")
-                && !tuples.exists(space)) {
+        Locality declared = program.localities().get(space);
+        if (declared != null && !(declared.kind() instanceof Locality.Sql)) {
+            throw new Refusal(option + " needs a locality of the kind sql, which '" + space + "' is not");
+        }
+        if (declared == null && !Arguments.space(space).startsWith("~") && !tuples.exists(space)) {
             throw new Refusal(option + " names '" + space + "', which the program does not declare" + "; "
                     + Spelling.hint(space, program.localities().keySet(), "declare it with newloc"));
         }

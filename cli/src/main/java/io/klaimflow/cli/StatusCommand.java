@@ -36,6 +36,7 @@ final class StatusCommand extends Action {
                 .add("stages", status.stages().stream().map(StatusCommand::json).toList())
                 .add("ready", status.ready())
                 .add("waiting", status.waiting())
+                .add("calling", status.calling())
                 .add("dead", status.dead());
     }
 
@@ -81,6 +82,7 @@ final class StatusCommand extends Action {
         return (status.spaces().isEmpty() ? "" : spaces.take() + "\n")
                 + (status.stages().isEmpty() ? "" : stages.take() + "\n")
                 + Words.number(status.ready()) + " ready, " + Words.number(status.waiting()) + " waiting, "
+                + (status.calling() == 0 ? "" : Words.number(status.calling()) + " calling, ")
                 + Words.count(status.dead(), "dead letter") + "\n";
     }
 }

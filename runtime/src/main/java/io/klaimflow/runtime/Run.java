@@ -5,7 +5,6 @@ import io.klaimflow.runtime.deploy.Takeover;
 import io.klaimflow.runtime.engine.Engine;
 import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.machine.Texts;
-import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Planner;
@@ -62,9 +61,7 @@ public final class Run {
     public static Plan preview(String name, Program program, Sites sites, PlanOptions options) {
         Text text = Text.of(program);
         Plan plan = Planner.plan(name, new Texts(List.of(text)), sites, site -> "", options);
-        plan.flows().stream()
-                .filter(flow -> flow.kind() == Flow.Kind.TRIGGER)
-                .forEach(flow -> TriggerSource.pattern(text, flow, World.real(Duration.ZERO)));
+        text.triggerHeads().forEach(head -> TriggerSource.pattern(head, World.real(Duration.ZERO)));
         return plan;
     }
 
@@ -101,7 +98,8 @@ public final class Run {
     }
 
     private void carry(Engine engine, List<Lane> lanes) {
-        Engine.Running running = engine.start(new LaneJob(lanes, context));
+        LaneJob job = new LaneJob(lanes, context);
+        Engine.Running running = engine.start(job);
         boolean drained;
         try {
             drained = awaitEnd(lanes);
@@ -111,7 +109,7 @@ public final class Run {
         }
         rethrowFailure();
         if (!drained) {
-            finishInFlight(lanes);
+            finishInFlight(job);
         }
     }
 
@@ -140,9 +138,9 @@ public final class Run {
     }
 
     /** So that after a clean stop each tuple is in a space, and none only in a journal. */
-    private void finishInFlight(List<Lane> lanes) {
+    private void finishInFlight(LaneJob job) {
         try {
-            lanes.forEach(lane -> lane.finish(context));
+            job.finish();
         } catch (StoreException.Outage outage) {
             supervisor.observer().notice(outage.getMessage() + "; the next run finishes the batches in flight");
         }

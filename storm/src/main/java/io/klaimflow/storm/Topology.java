@@ -21,10 +21,11 @@ final class Topology {
         TopologyBuilder builder = new TopologyBuilder();
         for (int flow = 0; flow < plan.flows().size(); flow++) {
             List<Stage> stages = plan.flows().get(flow).stages();
-            builder.setSpout(stages.get(0).id(), new SourceSpout(job, flow), plan.lanes());
+            int lanes = plan.lanes(plan.flows().get(flow));
+            builder.setSpout(stages.get(0).id(), new SourceSpout(job, flow), lanes);
             for (int stage = 1; stage < stages.size(); stage++) {
                 boolean last = stage == stages.size() - 1;
-                builder.setBolt(stages.get(stage).id(), new StageBolt(job, flow, stage, last), plan.lanes())
+                builder.setBolt(stages.get(stage).id(), new StageBolt(job, flow, stage, last), lanes)
                         .customGrouping(stages.get(stage - 1).id(), new SameLane());
             }
         }

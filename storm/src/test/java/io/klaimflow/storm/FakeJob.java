@@ -42,10 +42,11 @@ final class FakeJob implements Job {
 
     FakeJob(int stages, int lanes, int batches, Behaviour behaviour) {
         List<Stage> chain = IntStream.range(0, stages)
-                .mapToObj(n -> new Stage("stage" + n, "default", Guarantee.EXACTLY_ONCE, List.of(), false))
+                .mapToObj(n -> new Stage("stage" + n, "default", Guarantee.EXACTLY_ONCE, List.of(), false, null))
                 .toList();
-        Flow flow = new Flow("flow", Flow.Kind.TRIGGER, chain);
-        this.plan = new Plan("fake", List.of(), new TreeMap<>(), new TreeMap<>(), lanes, List.of(flow));
+        Flow flow = new Flow("flow", Flow.Kind.TRIGGER, null, chain);
+        this.plan =
+                new Plan("fake", List.of(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), lanes, List.of(flow));
         this.batches = batches;
         this.behaviour = behaviour;
         this.unacked = new CountDownLatch(lanes * batches);

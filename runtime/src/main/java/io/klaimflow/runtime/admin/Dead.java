@@ -1,9 +1,11 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.CallState;
 import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.store.Catalog;
@@ -67,13 +69,29 @@ public final class Dead {
         return change(refs, Dead::take);
     }
 
-    /** Lets the instances go on from the action that failed, in the text that they ran. */
-    public Changes retry(List<Ref> refs) {
-        return retry(refs, (tx, letter) -> letter.instance());
+    /**
+     * Lets the instances go on from the action that failed, in the text that they ran.
+     *
+     * @param newKey whether a call of a service is made as a new one, and not repeated with its key
+     */
+    public Changes retry(List<Ref> refs, boolean newKey) {
+        return retry(refs, (tx, letter) -> {
+            StoredInstance instance = letter.instance();
+            if (!newKey || !isCall(texts.get(tx, letter.program(), instance.text()), instance)) {
+                return instance;
+            }
+            return new CallState(null, CallState.of(instance).request(), null).in(instance);
+        });
+    }
+
+    private static boolean isCall(Text text, StoredInstance instance) {
+        return instance.carried() != null
+                && text.destination(text.at(instance.position()), Locality.Service.class)
+                        .isPresent();
     }
 
     /** Lets the instances go on from the same action in the newest text that their program has run. */
-    public Changes retryOnLatest(List<Ref> refs) {
+    public Changes retryOnLatest(List<Ref> refs, boolean newKey) {
         Map<String, Text> newest = newestTexts();
         Map<List<Object>, Step> counterparts = new HashMap<>();
         return retry(refs, (tx, letter) -> {
@@ -88,7 +106,16 @@ public final class Dead {
             Step to = counterparts.computeIfAbsent(
                     List.of(letter.program(), old.id(), from.index()),
                     key -> Counterpart.find(old.program(), from, latest.program()));
-            return Counterpart.move(instance, from, latest.id(), to);
+            StoredInstance moved = Counterpart.move(instance, from, latest.id(), to);
+            if (newKey || !isCall(old, instance)) {
+                return moved;
+            }
+            if (!Outline.wording(from).equals(Outline.wording(to))
+                    || latest.destination(to, Locality.Service.class).isEmpty()) {
+                throw new Refusal(
+                        "the call at line " + to.line() + " has been edited, so it cannot keep its key; add --new-key");
+            }
+            return CallState.of(instance).in(moved);
         });
     }
 

@@ -1,9 +1,8 @@
 package io.klaimflow.runtime.admin;
 
-import io.klaimflow.lang.code.Op;
-import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Tally;
 import java.util.List;
@@ -18,14 +17,15 @@ import java.util.TreeMap;
 public record Leftovers(List<Waiting.Spot> waiting, SortedMap<String, Long> untaken, long dead) {
     public static Leftovers read(String name, Program program, Sites sites) {
         SortedMap<String, Long> untaken = new TreeMap<>();
-        for (Program.TopLevel process : program.processes()) {
-            if (process.trigger()
-                    && program.steps().get(process.entry()).op() instanceof Op.Await trigger
-                    && trigger.place() instanceof Place.Named place) {
-                untaken.computeIfAbsent(place.locality(), space -> sites.open(sites.siteOf(space), false)
-                        .read(tx -> tx.spaces().count(new Space(space))));
-            }
-        }
+        Text text = Text.of(program);
+        text.triggerHeads().stream()
+                .map(text::source)
+                .filter(Space::isSql)
+                .distinct()
+                .forEach(space -> untaken.put(
+                        space.name(),
+                        sites.open(sites.siteOf(space.name()), false)
+                                .read(tx -> tx.spaces().count(space))));
         untaken.values().removeIf(count -> count == 0);
         long dead = Stores.existing(sites).values().stream()
                 .flatMap(store -> store.read(tx -> tx.dead().tally()).stream())

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * What the stores hold. Each store is read at a moment of its own.
  *
  * @param ready instances that can go on, and will when their program runs
+ * @param calling instances whose call of a service is not over
  * @param absent the addresses of configured stores that are not set up yet
  * @param unseen the addresses of stores that a program uses but that are not configured, so that nothing here counts them
  */
@@ -32,6 +33,7 @@ public record Status(
         List<StageProgress> stages,
         long ready,
         long waiting,
+        long calling,
         long dead,
         List<String> absent,
         List<String> unseen) {
@@ -79,6 +81,7 @@ public record Status(
                 stages,
                 total(stores, tx -> tx.ready().tally()),
                 total(stores, tx -> tx.waiters().tally()),
+                total(stores, tx -> tx.calls().tally()),
                 total(stores, tx -> tx.dead().tally()),
                 sites.names().stream()
                         .filter(site -> !stores.containsKey(site))

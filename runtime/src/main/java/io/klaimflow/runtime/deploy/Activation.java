@@ -16,6 +16,7 @@ import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Makes the stores ready for a plan, and opens a stream for each lane of each flow. */
@@ -32,12 +33,13 @@ final class Activation {
 
     /** Gives nothing if another plan took one of the streams first. */
     Optional<List<Lane>> open() {
+        prepareOutsiders();
         prepareSpaces();
         Catalog.SavedPlan saved = new Catalog.SavedPlan(plan.program(), deployment.id(), PlanJson.write(plan));
         plan.sites().keySet().forEach(site -> save(deployment.store(site), saved, deployment.texts()));
         List<Lane> lanes = new ArrayList<>();
         for (Flow flow : plan.flows()) {
-            for (int number = 0; number < plan.lanes(); number++) {
+            for (int number = 0; number < plan.lanes(flow); number++) {
                 Ledger.Stream stream = take(flow, number);
                 Lane lane = deployment.lane(stream);
                 if (!stream.plan().equals(deployment.id()) || open(lane, stream).phase() != Ledger.Phase.OPEN) {
@@ -51,12 +53,39 @@ final class Activation {
         return Optional.of(lanes);
     }
 
+    /** What belongs to the user is checked before any tuple moves. */
+    private void prepareOutsiders() {
+        deployment.texts().newest().localities().stream()
+                .filter(Space::isUserTable)
+                .forEach(table -> storeOf(table).check(plan.table(table)));
+        plan.flows().stream()
+                .flatMap(flow -> flow.stages().stream())
+                .map(Stage::topic)
+                .filter(Objects::nonNull)
+                .distinct()
+                .forEach(topic -> deployment.endpoints().topic(topic).prepareToPublish());
+        for (Flow flow : plan.flows()) {
+            if (flow.kind() == Flow.Kind.FEED) {
+                String locality = Objects.requireNonNull(flow.locality());
+                String start = deployment.feed(locality, world).start();
+                deployment.store(flow.source()).write(transaction -> {
+                    transaction.cursors().create(plan.program(), locality, start);
+                    return start;
+                });
+            }
+        }
+    }
+
     private void prepareSpaces() {
-        plan.placement().forEach((locality, site) -> deployment.store(site).create(new Space(locality)));
+        deployment.texts().all().stream()
+                .flatMap(text -> text.localities().stream())
+                .filter(Space::isSql)
+                .distinct()
+                .forEach(space -> storeOf(space).create(space));
         Needs.sought(deployment.texts())
                 .forEach((space, shapes) ->
                         shapes.forEach(shape -> storeOf(space).index(space, shape)));
-        Needs.awaited(deployment.texts()).keySet().forEach(space -> storeOf(space)
+        Needs.awaited(deployment.texts()).keySet().stream().filter(Space::isSql).forEach(space -> storeOf(space)
                 .watch(space, plan.program()));
     }
 

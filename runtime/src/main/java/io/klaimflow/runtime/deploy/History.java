@@ -85,7 +85,7 @@ final class History {
     Deployment deployment(String id, Plan plan) {
         Map<String, Store> stores = new HashMap<>();
         plan.sites().keySet().forEach(site -> stores.put(site, store(plan, site)));
-        return new Deployment(id, plan, texts(plan.texts()), stores);
+        return new Deployment(id, plan, texts(plan.texts()), stores, sites.endpoints());
     }
 
     /**

@@ -1,12 +1,15 @@
 package io.klaimflow.runtime.deploy;
 
 import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.connect.Topic;
 import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.protocol.Audit;
+import io.klaimflow.runtime.protocol.Gap;
 import io.klaimflow.runtime.protocol.Lane;
+import io.klaimflow.runtime.protocol.Publication;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
@@ -14,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -41,7 +45,10 @@ public final class Repair {
             Ledger.Stream stream = held.stream();
             if (stream.phase() == Ledger.Phase.OPEN || stream.phase() == Ledger.Phase.FENCED) {
                 Plan plan = Objects.requireNonNull(plans.get(stream.plan()));
-                repair.rewind(repair.history.deployment(stream.plan(), plan).lane(stream), stream);
+                Lane lane = repair.history.deployment(stream.plan(), plan).lane(stream);
+                repair.rewind(lane, stream);
+                repair.forgetMarks(lane);
+                repair.skipLostRecords(lane);
             }
         }
         repair.dropOrphans();
@@ -65,8 +72,8 @@ public final class Repair {
             }
         });
         if (!found.equals(plan.sites())) {
-            String json = PlanJson.write(
-                    new Plan(program, plan.texts(), found, plan.placement(), plan.lanes(), plan.flows()));
+            String json = PlanJson.write(new Plan(
+                    program, plan.texts(), found, plan.placement(), plan.tables(), plan.lanes(), plan.flows()));
             Texts texts = history.texts(plan.texts());
             sites.opened().forEach(store -> Activation.save(store, new Catalog.SavedPlan(program, id, json), texts));
         }
@@ -83,6 +90,32 @@ public final class Repair {
                 reset(lane.deployment().store(stages.get(i)), start);
             }
         });
+    }
+
+    private void forgetMarks(Lane lane) {
+        for (Publication publication : Publication.aheadOfSource(lane)) {
+            consequences.add(Gap.restoredSource(lane.source()).describe());
+            publication.topic().forget(publication.writer());
+        }
+    }
+
+    private void skipLostRecords(Lane lane) {
+        String locality = lane.flow().locality();
+        Topic topic = locality == null ? null : sites.endpoints().topics().get(locality);
+        if (locality == null || topic == null) {
+            return;
+        }
+        lane.source()
+                .read(transaction -> transaction.cursors().position(program, locality))
+                .ifPresent(position -> topic.feed().skipLoss(position).ifPresent(skip -> {
+                    consequences.add(topic.address() + ": " + skip.loss());
+                    lane.source().write(transaction -> {
+                        if (transaction.cursors().position(program, locality).equals(Optional.of(position))) {
+                            transaction.cursors().move(program, locality, skip.position());
+                        }
+                        return skip;
+                    });
+                }));
     }
 
     /** What is left of them belongs to no plan in force. */

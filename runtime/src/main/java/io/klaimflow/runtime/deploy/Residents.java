@@ -3,6 +3,7 @@ package io.klaimflow.runtime.deploy;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.protocol.Deployment;
@@ -21,7 +22,8 @@ import java.util.stream.Stream;
 
 /** A program's instances at rest in the stores, which keep their texts in use. */
 final class Residents {
-    private record AtStore(Store store, List<Tally> waiting, List<Tally> dead, List<Tally> ready) {}
+    private record AtStore(
+            Store store, List<Tally> calling, List<Tally> waiting, List<Tally> dead, List<Tally> ready) {}
 
     private final List<AtStore> stores = new ArrayList<>();
 
@@ -33,6 +35,7 @@ final class Residents {
             // In the order in which commands can move an instance, so that one on the move is seen.
             stores.add(store.read(transaction -> new AtStore(
                     store,
+                    own.apply(transaction.calls().tally()),
                     own.apply(transaction.waiters().tally()),
                     own.apply(transaction.dead().tally()),
                     own.apply(transaction.ready().tally()))));
@@ -40,7 +43,7 @@ final class Residents {
     }
 
     Set<String> texts() {
-        return Stream.of(all(AtStore::waiting), all(AtStore::dead), all(AtStore::ready))
+        return Stream.of(all(AtStore::calling), all(AtStore::waiting), all(AtStore::dead), all(AtStore::ready))
                 .flatMap(List::stream)
                 .map(Tally::text)
                 .collect(Collectors.toCollection(TreeSet::new));
@@ -53,6 +56,9 @@ final class Residents {
             long live = count(at.waiting()) + count(at.ready());
             if (live > 0 && !deployment.stores().containsValue(at.store())) {
                 throw stranded(live, at.store(), "no locality is there any more");
+            }
+            if (!at.calling().isEmpty() && !at.store().equals(deployment.store(Sites.DEFAULT))) {
+                throw stranded(count(at.calling()), at.store(), "calls are made from the default store only");
             }
             for (Tally tally : at.waiting()) {
                 if (deployment.texts().get(tally.text()).at(tally.position()).op() instanceof Op.Await await
@@ -76,6 +82,7 @@ final class Residents {
     void announce(Text newest, Observer observer) {
         List<String> found = new ArrayList<>();
         describe(found, all(AtStore::waiting), "waiting", newest);
+        describe(found, all(AtStore::calling), "calling a service", newest);
         describe(found, all(AtStore::ready), "ready to go on", newest);
         describe(found, all(AtStore::dead), "dead", newest);
         if (!found.isEmpty()) {

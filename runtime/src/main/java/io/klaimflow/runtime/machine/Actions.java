@@ -2,6 +2,7 @@ package io.klaimflow.runtime.machine;
 
 import io.klaimflow.lang.code.Ambient;
 import io.klaimflow.lang.code.Handler;
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Scope;
@@ -11,6 +12,7 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Space;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -66,7 +68,9 @@ final class Actions {
             if (op instanceof Op.Compute compute) {
                 return compute.transition().apply(instance.frame, ambient);
             } else if (op instanceof Op.Atomic atomic) {
-                return atomic(instance, step, atomic);
+                return putsRows(instance.text, step)
+                        ? workspace.allOrNothing(() -> atomic(instance, step, atomic))
+                        : atomic(instance, step, atomic);
             } else if (op instanceof Op.Eval eval) {
                 return eval(instance, eval);
             }
@@ -94,12 +98,30 @@ final class Actions {
      */
     void prefetch(List<Instance> group) {
         Instance first = group.get(0);
+        if (putsRows(first.text, first.step)) {
+            // What was read would be forgotten after the first instance.
+            return;
+        }
         for (Op.Located action : first.text.actions(first.step)) {
             if (action instanceof Op.Lookup lookup) {
                 group.forEach(instance -> expect(instance, lookup));
             }
         }
         workspace.prefetch();
+    }
+
+    private static boolean putsRows(Text text, Step step) {
+        return text.hasUserTables()
+                && text.actions(step).stream()
+                        .anyMatch(action -> action instanceof Op.Out
+                                && text.named(action, Locality.Table.class).isPresent());
+    }
+
+    /** Puts tuples into a user's table, and gives the cause of each refusal by the tuple's index. */
+    Map<Integer, String> putRows(Space table, List<List<Value>> tuples) {
+        Map<Integer, String> refused = workspace.put(table, tuples);
+        tuples.forEach(tuple -> waitingRoom.offer(table, tuple));
+        return refused;
     }
 
     private void expect(Instance instance, Op.Lookup lookup) {
@@ -124,6 +146,13 @@ final class Actions {
     private int out(Instance instance, Op.Out out) {
         Target target = target(instance, out);
         List<Value> tuple = target.wrap(arguments(instance, out));
+        if (target.space().isUserTable()) {
+            String refusal = putRows(target.space(), List.of(tuple)).get(0);
+            if (refusal != null) {
+                throw new Failure(refusal);
+            }
+            return out.next();
+        }
         SpaceCache.Entry entry = workspace.of(target.space()).add(tuple);
         if (atomicDepth > 0) {
             undo.add(() -> entry.gone = true);

@@ -2,6 +2,7 @@ package io.klaimflow.runtime.machine;
 
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Transaction;
@@ -15,6 +16,7 @@ final class Departures {
     private final Budget budget;
     private final List<Instance> onward = new ArrayList<>();
     private final List<StoredInstance> ready = new ArrayList<>();
+    private final List<Calls.Call> calls = new ArrayList<>();
     private final List<DeadLetters.Letter> dead = new ArrayList<>();
 
     Departures(Setting setting, Budget budget) {
@@ -33,6 +35,10 @@ final class Departures {
 
     void requeue(Instance instance) {
         ready.add(held(instance));
+    }
+
+    void call(Instance instance, String service) {
+        calls.add(new Calls.Call(service, held(instance)));
     }
 
     void bury(Instance instance, int line, String cause, boolean inDoubt, @Nullable String refused) {
@@ -55,6 +61,9 @@ final class Departures {
     Machine.Result write(Transaction transaction) {
         if (!ready.isEmpty()) {
             transaction.ready().add(setting.program(), ready);
+        }
+        if (!calls.isEmpty()) {
+            transaction.calls().add(setting.program(), calls, setting.ambient().nowMillis());
         }
         if (!dead.isEmpty()) {
             transaction.dead().add(dead);

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A running process: a step and the bindings there. It has no stack. */
@@ -51,6 +52,11 @@ public final class Instance {
 
     public Step step() {
         return step;
+    }
+
+    /** The fields of the {@code out} that it stands at, which an earlier stage has evaluated. */
+    public List<Value> journalledArguments() {
+        return Objects.requireNonNull(carried);
     }
 
     public Instance copy() {

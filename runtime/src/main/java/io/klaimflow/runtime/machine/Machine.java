@@ -3,6 +3,7 @@ package io.klaimflow.runtime.machine;
 import io.klaimflow.lang.code.Ambient;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Handler;
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Step;
@@ -10,6 +11,7 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Transaction;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -17,7 +19,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs instances inside one transaction until each has ended, waits, has died or needs another stage. Use it once: admit
@@ -41,6 +45,7 @@ public final class Machine {
     private final WaitingRoom waitingRoom;
     private final Actions actions;
     private final Departures departures;
+    private final ServiceCalls serviceCalls;
 
     public Machine(Transaction transaction, Setting setting, Budget budget, Intake intake, Tripwire tripwire) {
         this.transaction = transaction;
@@ -50,10 +55,11 @@ public final class Machine {
         this.intake = intake;
         this.tripwire = tripwire;
         this.agenda = new Agenda(setting.texts());
-        this.workspace = new Workspace(transaction.spaces(), budget);
+        this.workspace = new Workspace(transaction, setting.territory(), budget);
         this.waitingRoom = new WaitingRoom(transaction.waiters(), setting, workspace, budget, intake, this::matched);
         this.actions = new Actions(setting, workspace, waitingRoom, tripwire);
         this.departures = new Departures(setting, budget);
+        this.serviceCalls = new ServiceCalls(setting, actions, departures, tripwire);
     }
 
     /** Admits the batch's instance with that index. */
@@ -69,6 +75,16 @@ public final class Machine {
         intake.take(instance);
         tripwire.reach(instance.text, instance.step, instance.order);
         proceed(instance, await.next());
+    }
+
+    /**
+     * Admits the batch's instance with that index, whose {@code out} to a topic is behind it.
+     *
+     * @param refusal why the topic did not take its tuple, or null if it did
+     */
+    public void admitPublished(Instance instance, int order, @Nullable String refusal) {
+        instance.order = order;
+        afterOut(instance, refusal);
     }
 
     /** Makes a dead letter of input that no instance can hold. */
@@ -136,12 +152,23 @@ public final class Machine {
             await(own, await);
             return;
         }
+        Text text = group.get(0).text;
+        Optional<Space> table = text.destination(step, Locality.Table.class);
+        if (table.isPresent()) {
+            putRows(own, table.get());
+            return;
+        }
+        Space service = text.destination(step, Locality.Service.class).orElse(null);
         if (own.size() > 1) {
             actions.prefetch(own);
         }
         for (Instance instance : own) {
             try {
-                step(instance, step.op());
+                if (service == null) {
+                    step(instance, step.op());
+                } else {
+                    proceed(instance, serviceCalls.step(instance, (Op.Out) step.op(), service.name()));
+                }
             } catch (Failure failure) {
                 fail(instance, failure);
             } catch (Actions.Failed failed) {
@@ -163,6 +190,35 @@ public final class Machine {
             int next = actions.perform(instance, instance.step);
             actions.drainStarted(this::takeTurn);
             proceed(instance, next);
+        }
+    }
+
+    /** Writes the rows of a group that stands at an {@code out} to a user's table, in one go. */
+    private void putRows(List<Instance> group, Space table) {
+        List<Instance> writers = new ArrayList<>(group.size());
+        List<List<Value>> tuples = new ArrayList<>(group.size());
+        for (Instance instance : group) {
+            try {
+                tripwire.reach(instance.text, instance.step, instance.order);
+                List<Value> tuple = actions.arguments(instance, (Op.Out) instance.step.op());
+                budget.hold(Budget.weigh(tuple));
+                tuples.add(tuple);
+                writers.add(instance);
+            } catch (Failure failure) {
+                fail(instance, failure);
+            }
+        }
+        Map<Integer, String> refused = tuples.isEmpty() ? Map.of() : actions.putRows(table, tuples);
+        for (int i = 0; i < writers.size(); i++) {
+            afterOut(writers.get(i), refused.get(i));
+        }
+    }
+
+    private void afterOut(Instance instance, @Nullable String refusal) {
+        if (refusal == null) {
+            proceed(instance, ((Op.Out) instance.step.op()).next());
+        } else {
+            fail(instance, new Failure(refusal));
         }
     }
 

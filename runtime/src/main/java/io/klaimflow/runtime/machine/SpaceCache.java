@@ -5,7 +5,7 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Shelf;
 import io.klaimflow.runtime.store.Spaces;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One table as a transaction sees it: the rows that it has read, and what it has added and taken. Nothing is written
- * until {@link #write}, so a hot tuple that is taken and put back a thousand times costs one delete and one insert, and an
+ * until the end, so a hot tuple that is taken and put back a thousand times costs one delete and one insert, and an
  * {@code atomic} block is undone without the database.
  */
 final class SpaceCache {
@@ -46,6 +46,7 @@ final class SpaceCache {
         private int head;
 
         private int undoneAtHead;
+        private int readInEra = era;
 
         private Matches(Index index, List<Value> key) {
             this.index = index;
@@ -54,6 +55,7 @@ final class SpaceCache {
 
         @Nullable
         Entry first() {
+            dropIfForgotten();
             index.catchUp();
             if (undoneAtHead != undone) {
                 undoneAtHead = undone;
@@ -89,12 +91,25 @@ final class SpaceCache {
 
         /** Says that {@link #first} will be asked, so that {@link SpaceCache#prefetch} reads ahead for it. */
         void expect(boolean takes) {
+            dropIfForgotten();
             if (moreStored && head >= storedCount) {
                 if (wanted == 0) {
                     index.expected.add(this);
                 }
                 // One more than will be taken shows where the stored matches end.
                 wanted = takes ? Math.max(wanted, 1) + 1 : Math.max(wanted, 1);
+            }
+        }
+
+        private void dropIfForgotten() {
+            if (readInEra != era) {
+                readInEra = era;
+                entries.clear();
+                storedCount = 0;
+                head = 0;
+                wanted = 0;
+                afterId = Seek.START;
+                moreStored = true;
             }
         }
 
@@ -145,25 +160,24 @@ final class SpaceCache {
             List<Seek<List<Value>>> seeks = wanting.stream()
                     .map(matches -> new Seek<>(matches.key, matches.afterId, Math.min(matches.wanted, MAX_PAGE_ROWS)))
                     .toList();
-            List<Page<Spaces.Row>> pages = spaces.find(space, shape, seeks, Budget.READ_BYTES);
+            List<Page<Spaces.Row>> pages = shelf.find(shape, seeks, Budget.READ_BYTES);
             for (int i = 0; i < pages.size(); i++) {
                 wanting.get(i).add(pages.get(i));
             }
         }
     }
 
-    private final Spaces spaces;
-    private final Space space;
+    private final Shelf shelf;
     private final Budget budget;
     private final Map<Shape, Index> indexes = new LinkedHashMap<>();
     private final Map<Long, Entry> stored = new HashMap<>();
     private final List<Entry> added = new ArrayList<>();
     private @Nullable Index lastIndex;
     private int undone;
+    private int era;
 
-    SpaceCache(Spaces spaces, Space space, Budget budget) {
-        this.spaces = spaces;
-        this.space = space;
+    SpaceCache(Shelf shelf, Budget budget) {
+        this.shelf = shelf;
         this.budget = budget;
     }
 
@@ -196,7 +210,7 @@ final class SpaceCache {
         undone++;
     }
 
-    void write() {
+    void removeTaken() {
         List<Long> taken = new ArrayList<>();
         stored.forEach((id, entry) -> {
             if (entry.gone) {
@@ -205,16 +219,25 @@ final class SpaceCache {
         });
         if (!taken.isEmpty()) {
             taken.sort(null);
-            spaces.remove(space, taken);
+            shelf.remove(taken);
         }
+    }
+
+    /** Drops what was read and taken. Each pattern's matches notice when they are next asked, so this costs little. */
+    void forget() {
+        stored.clear();
+        indexes.values().forEach(index -> index.expected.clear());
+        era++;
+    }
+
+    /** The added tuples that have not been taken again. */
+    List<List<Value>> added() {
         List<List<Value>> tuples = new ArrayList<>(added.size());
         for (Entry entry : added) {
             if (!entry.gone) {
                 tuples.add(entry.tuple);
             }
         }
-        if (!tuples.isEmpty()) {
-            spaces.add(space, tuples);
-        }
+        return tuples;
     }
 }

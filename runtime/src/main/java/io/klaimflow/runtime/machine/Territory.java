@@ -2,6 +2,7 @@ package io.klaimflow.runtime.machine;
 
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.UserTable;
 
 /** Which actions are a stage's own, and where an instance goes for the others. */
 public interface Territory {
@@ -21,4 +22,7 @@ public interface Territory {
 
     /** Whether the table is at this stage's site. */
     boolean holds(Space space);
+
+    /** The user's table that a locality of that kind stands for. */
+    UserTable table(Space space);
 }

@@ -26,17 +26,18 @@ public final class Text {
     private final String id;
     private final Program program;
     private final Map<Integer, Step> byPosition = new HashMap<>();
-    private final Map<String, Target> spaces = new LinkedHashMap<>();
+    private final Map<String, Target> localities = new LinkedHashMap<>();
+
+    private final boolean hasUserTables;
 
     public Text(String id, Program program) {
         this.id = id;
         this.program = program;
         program.steps().forEach(step -> byPosition.put(step.position(), step));
         for (Locality locality : program.localities().values()) {
-            if (locality.kind() instanceof Locality.Sql) {
-                spaces.put(locality.name(), Target.of(locality.name()));
-            }
+            localities.put(locality.name(), new Target(new Space(locality.name(), locality.kind()), null));
         }
+        this.hasUserTables = localities().stream().anyMatch(Space::isUserTable);
     }
 
     public static Text of(Program program) {
@@ -64,14 +65,50 @@ public final class Text {
         return first == Step.END ? List.of() : program.steps().subList(first, last + 1);
     }
 
-    /** Every action on a locality that an instance can reach, so not the one that begins a trigger. */
-    public List<Step> locatedSteps() {
-        Set<Integer> heads = program.processes().stream()
+    /** The declared localities, of all kinds. */
+    public List<Space> localities() {
+        return localities.values().stream().map(Target::space).toList();
+    }
+
+    boolean hasUserTables() {
+        return hasUserTables;
+    }
+
+    /** The {@code in} that each trigger begins with. */
+    public List<Step> triggerHeads() {
+        return program.processes().stream()
                 .filter(Program.TopLevel::trigger)
-                .map(Program.TopLevel::entry)
-                .collect(Collectors.toSet());
+                .map(process -> step(process.entry()))
+                .toList();
+    }
+
+    /** The locality that a trigger takes from. */
+    public Space source(Step head) {
+        return possibleSpaces(((Op.Await) head.op()).place()).get(0);
+    }
+
+    /** The locality of an {@code out} that names one of this kind. */
+    public Optional<Space> destination(Step step, Class<? extends Locality.Kind> kind) {
+        return step.op() instanceof Op.Out out ? named(out, kind) : Optional.empty();
+    }
+
+    /** Such a step is taken together with the call before it, so no instance ever stands there. */
+    boolean takesReply(Step step) {
+        return step.op() instanceof Op.Lookup lookup
+                && named(lookup, Locality.Service.class).isPresent();
+    }
+
+    Optional<Space> named(Op.Located action, Class<? extends Locality.Kind> kind) {
+        return action.place() instanceof Place.Named place
+                ? Optional.of(declared(place).space()).filter(space -> kind.isInstance(space.kind()))
+                : Optional.empty();
+    }
+
+    /** Every action on a locality that an instance can stand at, so not the one that begins a trigger. */
+    public List<Step> locatedSteps() {
+        Set<Integer> heads = triggerHeads().stream().map(Step::index).collect(Collectors.toSet());
         return program.steps().stream()
-                .filter(step -> step.op() instanceof Op.Located && !heads.contains(step.index()))
+                .filter(step -> step.op() instanceof Op.Located && !heads.contains(step.index()) && !takesReply(step))
                 .toList();
     }
 
@@ -82,7 +119,7 @@ public final class Text {
                     .map(index -> (Op.Located) step(index).op())
                     .toList();
         }
-        return step.op() instanceof Op.Located action ? List.of(action) : List.of();
+        return step.op() instanceof Op.Located action && !takesReply(step) ? List.of(action) : List.of();
     }
 
     /**
@@ -100,8 +137,8 @@ public final class Text {
             throw new Failure(variable.name() + " has no value outside an eval");
         }
         if (value instanceof Value.Str name) {
-            Target target = Target.isFresh(name.value()) ? Target.of(name.value()) : spaces.get(name.value());
-            if (target != null) {
+            Target target = Target.isFresh(name.value()) ? Target.of(name.value()) : localities.get(name.value());
+            if (target != null && target.space().isSql()) {
                 return target;
             }
         }
@@ -116,7 +153,7 @@ public final class Text {
         }
         List<Space> possible = new ArrayList<>(List.of(Space.FRESH));
         if (!((Place.Variable) place).onlyFresh()) {
-            spaces.values().forEach(target -> possible.add(target.space()));
+            localities().stream().filter(Space::isSql).forEach(possible::add);
         }
         return possible;
     }
@@ -131,6 +168,6 @@ public final class Text {
     }
 
     private Target declared(Place.Named place) {
-        return Objects.requireNonNull(spaces.get(place.locality()));
+        return Objects.requireNonNull(localities.get(place.locality()));
     }
 }

@@ -261,10 +261,14 @@ final class WaitingRoom {
 
     private Queue queue(Space space, Shape shape) {
         return queues.computeIfAbsent(space, unused -> new LinkedHashMap<>()).computeIfAbsent(shape, unused -> {
-            String name = String.join("\n", setting.program(), space.name(), shape.code());
-            long id = ByteBuffer.wrap(Hashes.sha256(name)).getLong();
+            long id = queueId(setting.program(), space, shape);
             return new Queue(id, waiters.any(id), new HashMap<>());
         });
+    }
+
+    static long queueId(String program, Space space, Shape shape) {
+        return ByteBuffer.wrap(Hashes.sha256(String.join("\n", program, space.code(), shape.code())))
+                .getLong();
     }
 
     private static boolean takes(Waiter waiter) {

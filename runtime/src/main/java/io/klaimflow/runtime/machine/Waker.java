@@ -48,18 +48,19 @@ public final class Waker {
     }
 
     /**
-     * Takes what there is room for. The three kinds of work take turns at going first, so that a flood of one cannot starve
+     * Takes what there is room for. The kinds of work take turns at going first, so that a flood of one cannot starve
      * another. Call it before anything looks into a space: a look from before an arrival was read could miss its tuple.
      *
      * @param awaited the shapes that the program can wait for, in each table
      * @param turn one more than last time
      */
-    public void wake(Map<Space, Set<Shape>> awaited, long turn) {
+    public void wake(Map<Space, Set<Shape>> awaited, TablePoll tables, long turn) {
         if (intake.room() == 0) {
             return;
         }
         List<Spaces.Arrival> arrivals = transaction.spaces().arrivals(setting.program(), intake.room());
-        List<Runnable> kinds = List.of(this::takeReady, () -> follow(arrivals, awaited), this::fireTimers);
+        List<Runnable> kinds =
+                List.of(this::takeReady, () -> follow(arrivals, awaited), this::fireTimers, () -> follow(tables));
         for (int i = 0; i < kinds.size() && intake.room() > 0; i++) {
             kinds.get(Math.floorMod(turn + i, kinds.size())).run();
         }
@@ -142,6 +143,12 @@ public final class Waker {
         }
         waitingRoom.serve();
         machine.timeOutUnserved(due);
+    }
+
+    /** Serves the waiters whose rows have been seen in users' tables. */
+    private void follow(TablePoll poll) {
+        poll.takeFinds(transaction).forEach(find -> waitingRoom.stir(find.table(), find.pattern()));
+        waitingRoom.serve();
     }
 
     private void stir(Stretch stretch, List<Shape> shapes, Spaces.Row row) {

@@ -1,8 +1,10 @@
 package io.klaimflow.runtime.plan;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Hashes;
+import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.machine.Router;
 import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.store.Space;
@@ -12,7 +14,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Deals steps out to the stages of one flow. An action never gets an earlier stage than a step that can come before it, and has
@@ -21,7 +25,13 @@ import java.util.Set;
 final class Chain {
     static final int ID_LENGTH = 12;
 
-    private record Draft(String site, Guarantee guarantee, boolean general, boolean open, List<Stage.Action> actions) {}
+    private record Draft(
+            String site,
+            Guarantee guarantee,
+            boolean general,
+            boolean open,
+            @Nullable String topic,
+            List<Stage.Action> actions) {}
 
     private final String flowId;
     private final Text text;
@@ -39,9 +49,19 @@ final class Chain {
         this.options = options;
     }
 
-    void beginWith(Step head, boolean open) {
-        append(sitesOf(head).get(0), Guarantee.EXACTLY_ONCE, false, open);
-        list(head, 0);
+    void beginWith(List<Step> heads, boolean open) {
+        append(sitesOf(heads.get(0)).get(0), Guarantee.EXACTLY_ONCE, false, open);
+        heads.forEach(head -> list(head, 0));
+    }
+
+    void addTopic(String topic, boolean general) {
+        drafts.add(new Draft(Sites.DEFAULT, Guarantee.EXACTLY_ONCE, general, false, topic, new ArrayList<>()));
+    }
+
+    /** Adds the stage that sends the requests of these steps. */
+    void addCaller(Guarantee guarantee, List<Step> calls) {
+        append(Sites.DEFAULT, guarantee, false, false);
+        calls.forEach(call -> list(call, 0));
     }
 
     void addSite(String site, boolean general) {
@@ -82,7 +102,17 @@ final class Chain {
 
     /** Gives the step a stage on each site that it can act on, and returns the last of those. */
     private int deal(Step step, int from) {
-        Guarantee guarantee = step.op() instanceof Op.Out ? options.guarantee() : Guarantee.EXACTLY_ONCE;
+        Optional<Space> topic = text.destination(step, Locality.Kafka.class);
+        if (topic.isPresent()) {
+            addTopic(topic.get().name(), false);
+            list(step, drafts.size() - 1);
+            return drafts.size() - 1;
+        }
+        // A call is only stored here. Its guarantee is about sending it.
+        Guarantee guarantee = step.op() instanceof Op.Out
+                        && text.destination(step, Locality.Service.class).isEmpty()
+                ? options.guarantee()
+                : Guarantee.EXACTLY_ONCE;
         boolean shares = options.fuse() && guarantee == Guarantee.EXACTLY_ONCE;
         int last = from;
         for (String site : sitesOf(step)) {
@@ -108,19 +138,20 @@ final class Chain {
     }
 
     private void append(String site, Guarantee guarantee, boolean general, boolean open) {
-        drafts.add(new Draft(site, guarantee, general, open, new ArrayList<>()));
+        drafts.add(new Draft(site, guarantee, general, open, null, new ArrayList<>()));
     }
 
     private void list(Step step, int stage) {
         drafts.get(stage).actions().add(new Stage.Action(step.position(), step.line(), step.source()));
     }
 
-    Flow toFlow(Flow.Kind kind) {
+    Flow toFlow(Flow.Kind kind, @Nullable String locality) {
         List<Stage> stages = new ArrayList<>();
         for (Draft draft : drafts) {
             String id = Hashes.hex(flowId + "\n" + stages.size(), ID_LENGTH);
-            stages.add(new Stage(id, draft.site(), draft.guarantee(), List.copyOf(draft.actions()), draft.general()));
+            stages.add(new Stage(
+                    id, draft.site(), draft.guarantee(), List.copyOf(draft.actions()), draft.general(), draft.topic()));
         }
-        return new Flow(flowId, kind, stages);
+        return new Flow(flowId, kind, locality, stages);
     }
 }

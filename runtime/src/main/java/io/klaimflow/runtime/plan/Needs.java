@@ -1,7 +1,6 @@
 package io.klaimflow.runtime.plan;
 
 import io.klaimflow.lang.code.Op;
-import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.runtime.machine.Target;
@@ -21,11 +20,8 @@ public final class Needs {
     public static Map<Space, Set<Shape>> sought(Texts texts) {
         Text newest = texts.newest();
         Map<Space, Set<Shape>> shapes = shapes(texts, Op.Lookup.class);
-        for (Program.TopLevel process : newest.program().processes()) {
-            if (process.trigger()) {
-                add(shapes, newest, (Op.Lookup) newest.step(process.entry()).op());
-            }
-        }
+        newest.triggerHeads().forEach(head -> add(shapes, newest, (Op.Lookup) head.op()));
+        shapes.keySet().removeIf(space -> !space.isSql());
         return shapes;
     }
 

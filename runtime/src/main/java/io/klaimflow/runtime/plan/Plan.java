@@ -1,9 +1,12 @@
 package io.klaimflow.runtime.plan;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.UserTable;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 
 /**
@@ -11,13 +14,15 @@ import java.util.SortedMap;
  *
  * @param texts the ids of the program's text and of the older ones that instances still run, newest first
  * @param sites by name
- * @param placement the site of each locality
+ * @param placement the site of each locality that lives in a database
+ * @param tables the name of the user's table behind each locality of that kind
  */
 public record Plan(
         String program,
         List<String> texts,
         SortedMap<String, Site> sites,
         SortedMap<String, String> placement,
+        SortedMap<String, String> tables,
         int lanes,
         List<Flow> flows) {
 
@@ -27,7 +32,16 @@ public record Plan(
      */
     public record Site(String address, String store) {}
 
-    /** The site of a table. Fresh spaces are at the default site. */
+    public UserTable table(Space space) {
+        return new UserTable(Objects.requireNonNull(tables.get(space.name())), (Locality.Table) space.kind());
+    }
+
+    /** How many copies of the flow run. A feed has one position, and a service one set of limits. */
+    public int lanes(Flow flow) {
+        return flow.kind() == Flow.Kind.FEED || flow.kind() == Flow.Kind.CALLS ? 1 : lanes;
+    }
+
+    /** The site of a table. The default site has the fresh spaces, and what is kept for services, clocks and topics. */
     public static String siteOf(Space space, Map<String, String> placement) {
         return placement.getOrDefault(space.name(), Sites.DEFAULT);
     }

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A plan as it is stored: JSON Lines, each row an array that begins with what it describes. A stage belongs to the flow above
@@ -34,8 +35,9 @@ public final class PlanJson {
                 .forEach((name, site) ->
                         row(out, "site", str(name), str(addresses ? site.address() : ""), str(site.store())));
         plan.placement().forEach((locality, site) -> row(out, "locality", str(locality), str(site)));
+        plan.tables().forEach((locality, table) -> row(out, "table", str(locality), str(table)));
         for (Flow flow : plan.flows()) {
-            row(out, "flow", str(flow.id()), str(flow.kind().name()));
+            row(out, "flow", str(flow.id()), str(flow.kind().name()), strOrNull(flow.locality()));
             for (Stage stage : flow.stages()) {
                 row(
                         out,
@@ -43,7 +45,8 @@ public final class PlanJson {
                         str(stage.id()),
                         str(stage.site()),
                         str(stage.guarantee().name()),
-                        Value.Bool.of(stage.general()));
+                        Value.Bool.of(stage.general()),
+                        strOrNull(stage.topic()));
                 for (Stage.Action action : stage.actions()) {
                     row(
                             out,
@@ -62,14 +65,23 @@ public final class PlanJson {
         Json.parseRows(json.getBytes(StandardCharsets.UTF_8), fields -> rows.add(new Row(fields)));
         Row head = rows.get(0);
         Plan plan = new Plan(
-                head.text(1), new ArrayList<>(), new TreeMap<>(), new TreeMap<>(), head.number(2), new ArrayList<>());
+                head.text(1),
+                new ArrayList<>(),
+                new TreeMap<>(),
+                new TreeMap<>(),
+                new TreeMap<>(),
+                head.number(2),
+                new ArrayList<>());
         for (Row row : rows.subList(1, rows.size())) {
             switch (row.text(0)) {
                 case "text" -> plan.texts().add(row.text(1));
                 case "site" -> plan.sites().put(row.text(1), new Plan.Site(row.text(2), row.text(3)));
                 case "locality" -> plan.placement().put(row.text(1), row.text(2));
+                case "table" -> plan.tables().put(row.text(1), row.text(2));
                 case "flow" ->
-                    plan.flows().add(new Flow(row.text(1), Flow.Kind.valueOf(row.text(2)), new ArrayList<>()));
+                    plan.flows()
+                            .add(new Flow(
+                                    row.text(1), Flow.Kind.valueOf(row.text(2)), row.textOrNull(3), new ArrayList<>()));
                 case "stage" ->
                     last(plan.flows())
                             .stages()
@@ -78,7 +90,8 @@ public final class PlanJson {
                                     row.text(2),
                                     Guarantee.valueOf(row.text(3)),
                                     new ArrayList<>(),
-                                    row.flag(4)));
+                                    row.flag(4),
+                                    row.textOrNull(5)));
                 case "action" ->
                     last(last(plan.flows()).stages())
                             .actions()
@@ -93,6 +106,11 @@ public final class PlanJson {
     private record Row(List<Value> fields) {
         String text(int index) {
             return ((Value.Str) fields.get(index)).value();
+        }
+
+        @Nullable
+        String textOrNull(int index) {
+            return fields.get(index) instanceof Value.Str text ? text.value() : null;
         }
 
         int number(int index) {
@@ -112,6 +130,10 @@ public final class PlanJson {
 
     private static Value str(String text) {
         return new Value.Str(text);
+    }
+
+    private static Value strOrNull(@Nullable String text) {
+        return text == null ? Value.NULL : str(text);
     }
 
     private static <T> T last(List<T> list) {

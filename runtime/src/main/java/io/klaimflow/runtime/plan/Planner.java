@@ -7,6 +7,7 @@ import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.connect.Endpoints;
 import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.store.Space;
@@ -15,24 +16,27 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Makes the plan of a program: a flow for each trigger, and one for each site that resumes the instances stored there. */
+/** Makes the plan of a program: a flow for each trigger, one for each site that resumes the instances stored there, and one for each service. The triggers on one clock or topic share a flow. */
 public final class Planner {
     private final String program;
     private final Texts texts;
     private final Text text;
     private final PlanOptions options;
+    private final Endpoints endpoints;
+    private final SortedMap<String, String> tables = new TreeMap<>();
     private final SortedMap<String, String> placement = new TreeMap<>();
     private final SortedMap<String, Plan.Site> sites = new TreeMap<>();
 
-    private Planner(String program, Texts texts, PlanOptions options) {
+    private Planner(String program, Texts texts, Endpoints endpoints, PlanOptions options) {
+        this.endpoints = endpoints;
         this.program = program;
         this.texts = texts;
         this.text = texts.newest();
@@ -46,43 +50,56 @@ public final class Planner {
      */
     public static Plan plan(
             String program, Texts texts, Sites sites, UnaryOperator<String> storeId, PlanOptions options) {
-        Planner planner = new Planner(program, texts, options);
+        Planner planner = new Planner(program, texts, sites.endpoints(), options);
         planner.place(sites, storeId);
         return planner.plan();
     }
 
     private void place(Sites configured, UnaryOperator<String> storeId) {
         for (Text version : texts.all()) {
-            for (Locality locality : version.program().localities().values()) {
-                if (!(locality.kind() instanceof Locality.Sql)) {
-                    throw new Refusal("line " + locality.line() + ": " + locality.name() + " is of the kind "
-                            + kindName(locality.kind()) + ", which does not run yet; only sql does");
+            for (Space space : version.localities()) {
+                if (space.isSql() || space.isUserTable()) {
+                    placement.put(space.name(), configured.siteOf(space.name()));
                 }
-                placement.put(locality.name(), configured.siteOf(locality.name()));
+                if (space.isUserTable()) {
+                    tables.put(space.name(), endpoints.table(space.name()));
+                }
             }
         }
+        text.localities().forEach(endpoints::requireFit);
         Stream.concat(Stream.of(Sites.DEFAULT), placement.values().stream())
                 .distinct()
                 .forEach(site -> sites.put(site, new Plan.Site(configured.address(site), storeId.apply(site))));
     }
 
-    private static String kindName(Locality.Kind kind) {
-        return kind instanceof Locality.Table table && table.queue()
-                ? "queue"
-                : kind.getClass().getSimpleName().toLowerCase(Locale.ROOT);
-    }
-
     private Plan plan() {
         texts.all().forEach(this::checkAtomicBlocks);
         List<Flow> flows = new ArrayList<>();
+        Map<String, List<Program.TopLevel>> fed = new LinkedHashMap<>();
         for (Program.TopLevel process : text.program().processes()) {
             if (process.trigger()) {
-                flows.add(triggerFlow(process));
+                Space source = text.source(text.step(process.entry()));
+                if (source.isSql() || source.isUserTable()) {
+                    flows.add(chainOf(process.id(), List.of(process)).toFlow(Flow.Kind.TRIGGER, null));
+                } else {
+                    fed.computeIfAbsent(source.name(), unused -> new ArrayList<>())
+                            .add(process);
+                }
             }
         }
+        fed.forEach((locality, triggers) ->
+                flows.add(chainOf("feed " + locality, triggers).toFlow(Flow.Kind.FEED, locality)));
         List<Step> resumable = resumableSteps();
         sites.keySet().forEach(site -> flows.add(resumeFlow(site, resumable)));
-        return new Plan(program, texts.all().stream().map(Text::id).toList(), sites, placement, options.lanes(), flows);
+        destinations(Locality.Service.class).forEach(service -> flows.add(callsFlow(service)));
+        // Each must have a site.
+        destinations(Locality.Kafka.class).forEach(endpoints::topic);
+        text.triggerHeads().stream()
+                .map(text::source)
+                .filter(source -> source.kind() instanceof Locality.Kafka)
+                .forEach(source -> endpoints.topic(source.name()));
+        return new Plan(
+                program, texts.all().stream().map(Text::id).toList(), sites, placement, tables, options.lanes(), flows);
     }
 
     private void checkAtomicBlocks(Text version) {
@@ -106,15 +123,40 @@ public final class Planner {
         }
     }
 
-    private Flow triggerFlow(Program.TopLevel process) {
-        Chain chain = new Chain(flowId(process.id()), text, placement, options);
-        Step head = text.step(process.entry());
-        chain.beginWith(head, fusesSource());
-        chain.add(withCallees(text.steps(process.entry() + 1, process.last())));
-        return chain.toFlow(Flow.Kind.TRIGGER);
+    private Chain chainOf(String meaning, List<Program.TopLevel> triggers) {
+        Chain chain = new Chain(flowId(meaning), text, placement, options);
+        chain.beginWith(
+                triggers.stream().map(trigger -> text.step(trigger.entry())).toList(), fusesSource());
+        chain.add(withCallees(triggers.stream()
+                .flatMap(trigger -> text.steps(trigger.entry() + 1, trigger.last()).stream())
+                .toList()));
+        return chain;
     }
 
-    /** Any instance can turn up here, through a retry or from an older text, so each site has a general stage. */
+    private Flow callsFlow(String service) {
+        Chain chain = new Chain(flowId("calls " + service), text, placement, options);
+        chain.addCaller(
+                endpoints.service(service).policy().guarantee().orElse(options.guarantee()),
+                text.locatedSteps().stream()
+                        .filter(step -> text.destination(step, Locality.Service.class)
+                                .map(Space::name)
+                                .equals(Optional.of(service)))
+                        .toList());
+        return chain.toFlow(Flow.Kind.CALLS, service);
+    }
+
+    /** The localities of a kind that some text has an {@code out} to. */
+    private List<String> destinations(Class<? extends Locality.Kind> kind) {
+        return texts.all().stream()
+                .flatMap(version ->
+                        version.locatedSteps().stream().flatMap(step -> version.destination(step, kind).stream()))
+                .map(Space::name)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Any instance can turn up here, through a retry or from an older text, so each site and topic has a general stage. */
     private Flow resumeFlow(String site, List<Step> resumable) {
         Chain chain = new Chain(flowId("resume " + site), text, placement, options);
         boolean sourceIsGeneral = options.checkpoint() == PlanOptions.WHOLE_BATCH;
@@ -125,7 +167,8 @@ public final class Planner {
             }
         }
         chain.add(resumable);
-        return chain.toFlow(Flow.Kind.RESUME);
+        destinations(Locality.Kafka.class).forEach(topic -> chain.addTopic(topic, true));
+        return chain.toFlow(Flow.Kind.RESUME, null);
     }
 
     /** A source makes its batch in one transaction, so smaller checkpoints need a stage of their own. */
@@ -147,7 +190,7 @@ public final class Planner {
         return all;
     }
 
-    /** What the resume flows run as a rule: run-once processes, procs, and a trigger from its first wait or loop on. */
+    /** What the resume flows run as a rule: run-once processes, procs, and a trigger from its first wait, call or loop on. */
     private List<Step> resumableSteps() {
         List<Step> steps = new ArrayList<>();
         for (Program.TopLevel process : text.program().processes()) {
@@ -160,9 +203,12 @@ public final class Planner {
 
     private int firstResumable(Program.TopLevel trigger) {
         return text.steps(trigger.entry() + 1, trigger.last()).stream()
-                .flatMap(step -> step.op().successors().stream()
-                        .filter(next ->
-                                step.op() instanceof Op.Await || step.op() instanceof Op.Sleep || next <= step.index()))
+                .flatMap(step -> text.destination(step, Locality.Service.class).isPresent()
+                        ? Stream.of(step.index())
+                        : step.op().successors().stream()
+                                .filter(next -> step.op() instanceof Op.Await
+                                        || step.op() instanceof Op.Sleep
+                                        || next <= step.index()))
                 .filter(next -> next != Step.END)
                 .min(Comparator.naturalOrder())
                 .orElse(Step.END);

@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.plan;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run of actions on one site, which commit together with their progress.
@@ -8,8 +9,15 @@ import java.util.List;
  * @param id stable, and unique in the plan
  * @param actions those of the plan's newest text that are this stage's
  * @param general whether it also runs any action on its site, of any text, that no stage of its flow lists
+ * @param topic if not null, its only actions are {@code out}s to this locality, and its site just keeps its progress
  */
-public record Stage(String id, String site, Guarantee guarantee, List<Action> actions, boolean general) {
+public record Stage(
+        String id,
+        String site,
+        Guarantee guarantee,
+        List<Action> actions,
+        boolean general,
+        @Nullable String topic) {
     /** An action on a locality, or an {@code atomic} block. */
     public record Action(int position, int line, String source) {}
 

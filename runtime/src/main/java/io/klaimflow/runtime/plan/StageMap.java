@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.plan;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.runtime.machine.Territory;
@@ -7,6 +8,7 @@ import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.UserTable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
@@ -23,6 +25,7 @@ public final class StageMap implements Territory {
     private final Stage stage;
     private final Map<Spot, Integer> listed = new HashMap<>();
     private final Map<String, Integer> general = new HashMap<>();
+    private final Map<String, Integer> generalByTopic = new HashMap<>();
 
     public StageMap(Plan plan, Texts texts, Flow flow, int index) {
         this.plan = plan;
@@ -35,7 +38,9 @@ public final class StageMap implements Territory {
             for (Stage.Action action : other.actions()) {
                 listed.put(new Spot(action.position(), other.site()), i);
             }
-            if (other.general()) {
+            if (other.general() && other.topic() != null) {
+                generalByTopic.put(other.topic(), i);
+            } else if (other.general()) {
                 general.put(other.site(), i);
             }
         }
@@ -44,15 +49,16 @@ public final class StageMap implements Territory {
     @Override
     public Route route(Text text, Step step, Space space) {
         String site = Plan.siteOf(space, plan.placement());
+        boolean publishes = space.kind() instanceof Locality.Kafka;
         Integer owner = text.equals(texts.newest()) ? listed.get(new Spot(step.position(), site)) : null;
         if (owner == null) {
-            owner = general.get(site);
+            owner = publishes ? generalByTopic.get(space.name()) : general.get(site);
         }
         if (owner == null) {
             return new Route(Way.BACK, false);
         }
         Way way = owner == index ? Way.HERE : owner > index ? Way.LATER : Way.BACK;
-        return new Route(way, flow.stages().get(owner).guarantee() != Guarantee.EXACTLY_ONCE);
+        return new Route(way, publishes || flow.stages().get(owner).guarantee() != Guarantee.EXACTLY_ONCE);
     }
 
     @Override
@@ -60,8 +66,12 @@ public final class StageMap implements Territory {
         return Plan.siteOf(space, plan.placement()).equals(stage.site());
     }
 
-    /**
-     * Two transactions that both find no match have no row to fight over, so whatever takes, waits or runs {@code atomic} has
+    @Override
+    public UserTable table(Space space) {
+        return plan.table(space);
+    }
+
+    /** Two transactions that both find no match have no row to fight over, so whatever takes, waits or runs {@code atomic} has
      * its spaces to itself. Everything else shares them, so that it cannot come between the actions of such a block.
      */
     public SortedMap<Space, Spaces.Lock> locks() {
@@ -72,7 +82,7 @@ public final class StageMap implements Territory {
                     && action.equals(flow.source().actions().get(0));
             lock(locks, newest, newest.at(action.position()), claims);
         }
-        if (stage.general() || (flow.kind() == Flow.Kind.RESUME && index == 0)) {
+        if ((stage.general() && stage.topic() == null) || (flow.kind() == Flow.Kind.RESUME && index == 0)) {
             for (Text text : texts.all()) {
                 text.locatedSteps().forEach(step -> lock(locks, text, step, false));
                 text.program().steps().stream()
@@ -91,10 +101,15 @@ public final class StageMap implements Territory {
                         || (op instanceof Op.Lookup lookup && lookup.takes()));
         for (Op.Located action : text.actions(step)) {
             for (Space space : text.possibleSpaces(action.place())) {
-                if (exclusive && holds(space)) {
-                    locks.put(space, Spaces.Lock.EXCLUSIVE);
-                } else if (holds(space)) {
-                    locks.putIfAbsent(space, Spaces.Lock.SHARED);
+                if ((space.isSql() || space.isUserTable()) && holds(space)) {
+                    // Several localities, also of other programs, may stand for one table.
+                    Space locked = space.isSql()
+                            ? space
+                            : new Space("table " + table(space).name());
+                    locks.merge(
+                            locked,
+                            exclusive ? Spaces.Lock.EXCLUSIVE : Spaces.Lock.SHARED,
+                            (held, wanted) -> exclusive ? wanted : held);
                 }
             }
         }

@@ -23,6 +23,9 @@ public final class Audit {
         if (finding.isPresent()) {
             throw finding.get().gap().stop();
         }
+        if (!Publication.aheadOfSource(lane).isEmpty()) {
+            throw Gap.restoredSource(lane.source()).stop();
+        }
     }
 
     /**

@@ -1,9 +1,16 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Schedule;
+import io.klaimflow.runtime.connect.Endpoints;
+import io.klaimflow.runtime.connect.Feed;
+import io.klaimflow.runtime.machine.Setting;
 import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.plan.StageMap;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.util.Map;
@@ -15,13 +22,26 @@ import java.util.Objects;
  * @param id under which the plan is stored, and by which streams name it
  * @param stores by site
  */
-public record Deployment(String id, Plan plan, Texts texts, Map<String, Store> stores) {
+public record Deployment(String id, Plan plan, Texts texts, Map<String, Store> stores, Endpoints endpoints) {
     public Store store(String site) {
         return Objects.requireNonNull(stores.get(site));
     }
 
     public Store store(Stage stage) {
         return store(stage.site());
+    }
+
+    /** The clock or topic that a locality of the newest text stands for. */
+    public Feed feed(String locality, Ambient ambient) {
+        return Objects.requireNonNull(texts.newest().program().localities().get(locality))
+                                .kind()
+                        instanceof Locality.Clock clock
+                ? new ClockFeed(Schedule.of(clock.schedule(), clock.zone()), ambient)
+                : endpoints.topic(locality).feed();
+    }
+
+    Setting setting(StageMap stage, Ambient ambient) {
+        return new Setting(plan.program(), texts, stage, endpoints, ambient);
     }
 
     /** The lane that a stream of this plan numbers. */

@@ -1,9 +1,10 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -13,7 +14,9 @@ import java.util.Optional;
  * two scans: if no stream numbered a batch between them, what the second saw of each source held for all at the same time.
  */
 public final class Drain {
-    private final IdentityHashMap<Lane, Source> sources = new IdentityHashMap<>();
+    private record Sourced(Store store, Source source) {}
+
+    private final List<Sourced> sources = new ArrayList<>();
     private final List<Lane> lanes;
     private final World world;
     private final long lingerMillis;
@@ -22,21 +25,25 @@ public final class Drain {
         this.lanes = lanes;
         this.world = world;
         this.lingerMillis = linger.toMillis();
-        lanes.forEach(lane -> sources.put(lane, Source.of(lane, world)));
+        lanes.stream()
+                .filter(lane -> lane.flow().kind() != Flow.Kind.CALLS)
+                .forEach(lane -> sources.add(new Sourced(lane.source(), Source.of(lane, world))));
     }
 
     public boolean isDrained() {
         Optional<List<Long>> first = scan();
-        return first.isPresent() && first.equals(scan());
+        return first.isPresent()
+                && sources.stream().noneMatch(sourced -> sourced.store().read(sourced.source()::overlooksWork))
+                && first.equals(scan());
     }
 
     /** The txids, if there is no work and no batch in flight. */
     private Optional<List<Long>> scan() {
         long horizon = world.nowMillis() + Math.min(lingerMillis, Long.MAX_VALUE / 2);
-        for (Lane lane : lanes) {
-            if (lane.source().read(Objects.requireNonNull(sources.get(lane))::dueMillis) <= horizon) {
-                return Optional.empty();
-            }
+        // Calls first: one that ends moves to the ready queue, and no txid shows that.
+        if (lanes.stream().anyMatch(Drain::hasPendingCall)
+                || sources.stream().anyMatch(sourced -> sourced.store().read(sourced.source()::dueMillis) <= horizon)) {
+            return Optional.empty();
         }
         List<Long> txids = new ArrayList<>();
         for (Lane lane : lanes) {
@@ -47,5 +54,16 @@ public final class Drain {
             txids.add(stream.txid());
         }
         return Optional.of(txids);
+    }
+
+    private static boolean hasPendingCall(Lane lane) {
+        return lane.flow().kind() == Flow.Kind.CALLS
+                && lane.source()
+                        .read(transaction -> transaction
+                                .calls()
+                                .nextDue(
+                                        lane.deployment().plan().program(),
+                                        Objects.requireNonNull(lane.flow().locality())))
+                        .isPresent();
     }
 }

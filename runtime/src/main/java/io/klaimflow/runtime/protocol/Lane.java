@@ -4,6 +4,7 @@ import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.plan.StageMap;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
@@ -37,6 +38,16 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
                     "another run of " + row.program() + ", with other text, sites or flags, has taken over");
         }
         return row;
+    }
+
+    /** Whether this run may still start work in the lane. */
+    boolean isOpen(Transaction transaction) {
+        Ledger.Stream row = read(transaction);
+        return row.epoch() == epoch && row.phase() == Ledger.Phase.OPEN;
+    }
+
+    StageMap map(int stage) {
+        return new StageMap(deployment.plan(), deployment.texts(), flow, stage);
     }
 
     /** A batch that is not retired, exactly as it was first made. */

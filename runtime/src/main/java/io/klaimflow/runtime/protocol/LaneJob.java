@@ -5,10 +5,28 @@ import io.klaimflow.runtime.engine.Job;
 import io.klaimflow.runtime.engine.Worker;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A plan in force, for an engine to carry. */
-public record LaneJob(List<Lane> lanes, Context context) implements Job {
+public final class LaneJob implements Job {
+    private final List<Lane> lanes;
+    private final Context context;
+
+    /** By flow. They outlive the engine's feeders, since what they have in flight cannot simply be replayed. */
+    private final Map<String, Caller> callers = new LinkedHashMap<>();
+
+    public LaneJob(List<Lane> lanes, Context context) {
+        this.lanes = lanes;
+        this.context = context;
+        for (Lane lane : lanes) {
+            if (lane.flow().kind() == Flow.Kind.CALLS) {
+                callers.put(lane.flow().id(), new Caller(lane, context));
+            }
+        }
+    }
+
     @Override
     public Plan plan() {
         return lanes.get(0).deployment().plan();
@@ -16,7 +34,8 @@ public record LaneJob(List<Lane> lanes, Context context) implements Job {
 
     @Override
     public Feeder feeder(Flow flow, int lane) {
-        return new LaneFeeder(lane(flow, lane), context);
+        Caller caller = callers.get(flow.id());
+        return caller != null ? caller : new LaneFeeder(lane(flow, lane), context);
     }
 
     @Override
@@ -27,6 +46,12 @@ public record LaneJob(List<Lane> lanes, Context context) implements Job {
     @Override
     public void abort(Throwable cause) {
         context.supervisor().abort(cause);
+    }
+
+    /** After the engine has stopped: ends the batches and the calls that are in flight. */
+    public void finish() {
+        callers.values().forEach(Caller::land);
+        lanes.forEach(lane -> lane.finish(context));
     }
 
     private Lane lane(Flow flow, int number) {

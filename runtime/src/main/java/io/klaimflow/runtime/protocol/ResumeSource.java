@@ -5,8 +5,8 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.machine.Instance;
 import io.klaimflow.runtime.machine.Machine;
+import io.klaimflow.runtime.machine.TablePoll;
 import io.klaimflow.runtime.machine.Text;
-import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Needs;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Transaction;
@@ -22,11 +22,15 @@ final class ResumeSource implements Source {
     private final Map<Space, Set<Shape>> awaited;
     private final List<Program.TopLevel> unstarted = new ArrayList<>();
 
-    ResumeSource(Deployment deployment, Flow flow) {
+    private final TablePoll tables;
+
+    ResumeSource(Lane lane, World world) {
+        Deployment deployment = lane.deployment();
         this.program = deployment.plan().program();
         this.text = deployment.texts().newest();
         this.awaited = Needs.awaited(deployment.texts());
-        if (flow.source().site().equals(Sites.DEFAULT)) {
+        this.tables = new TablePoll(deployment.setting(lane.map(0), world), awaited);
+        if (lane.flow().source().site().equals(Sites.DEFAULT)) {
             text.program().processes().stream()
                     .filter(process -> !process.trigger())
                     .forEach(unstarted::add);
@@ -38,10 +42,16 @@ final class ResumeSource implements Source {
         forgetStarted(transaction);
         if (!unstarted.isEmpty()
                 || transaction.ready().any(program)
-                || !transaction.spaces().arrivals(program, 1).isEmpty()) {
+                || !transaction.spaces().arrivals(program, 1).isEmpty()
+                || tables.lookIfDue(transaction)) {
             return NOW;
         }
         return transaction.waiters().nextDeadline(program).orElse(NEVER);
+    }
+
+    @Override
+    public boolean overlooksWork(Transaction transaction) {
+        return tables.look(transaction);
     }
 
     @Override
@@ -52,7 +62,7 @@ final class ResumeSource implements Source {
                 machine.admitStored(Instance.start(text, process.entry()));
             }
         }
-        machine.waker().wake(awaited, txid);
+        machine.waker().wake(awaited, tables, txid);
     }
 
     private void forgetStarted(Transaction transaction) {

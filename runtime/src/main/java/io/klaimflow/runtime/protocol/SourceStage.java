@@ -56,6 +56,7 @@ final class SourceStage {
     Outcome advance(long sentTxid, @Nullable Finished finished) {
         while (true) {
             Budget budget = new Budget(world, stride.current() > 1);
+            source.prepare(stride.current());
             try {
                 Outcome outcome = station.store.write(transaction -> advance(transaction, sentTxid, finished, budget));
                 stride.passed(budget);

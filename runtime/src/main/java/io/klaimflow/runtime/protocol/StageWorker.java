@@ -7,12 +7,14 @@ import io.klaimflow.runtime.machine.Intake;
 import io.klaimflow.runtime.machine.Machine;
 import io.klaimflow.runtime.machine.Tripwire;
 import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -47,13 +49,16 @@ public final class StageWorker implements Worker {
 
     private final Station station;
     private final Context context;
+    private final @Nullable Publication publication;
     private final Stride stride;
     private final Tracer tracer;
 
     public StageWorker(Lane lane, int index, Context context) {
         this.station = new Station(lane, index, context);
         this.context = context;
-        this.stride = new Stride(context.checkpoint());
+        this.publication = Publication.of(lane, station.stage).orElse(null);
+        // A topic takes a whole batch or nothing.
+        this.stride = new Stride(publication == null ? context.checkpoint() : PlanOptions.WHOLE_BATCH);
         this.tracer = new Tracer(lane, index, context);
     }
 
@@ -111,12 +116,27 @@ public final class StageWorker implements Worker {
         private final Budget budget =
                 new Budget(context.world(), stage.guarantee() == Guarantee.EXACTLY_ONCE && stride.current() > 1);
 
+        /** Why the stage's topic left out tuples, by their instance's order. */
+        private Map<Integer, String> unpublished = Map.of();
+
         Checkpoint(Batch batch, Share share) {
             this.batch = batch;
             this.share = share;
         }
 
         Turn write() {
+            if (publication != null && share.total() > 0) {
+                // Only a batch whose turn it is may reach the topic.
+                Turn next = station.store.read(this::fence);
+                if (!(next instanceof Slice)) {
+                    return next;
+                }
+                Optional<Map<Integer, String>> published = publication.publish(batch, share, faults);
+                if (published.isEmpty()) {
+                    return new Refused();
+                }
+                unpublished = published.get();
+            }
             Turn turn = station.store.write(transaction -> {
                 Turn next = fence(transaction);
                 return next instanceof Slice slice ? apply(transaction, slice) : next;
@@ -186,7 +206,13 @@ public final class StageWorker implements Worker {
 
         private Machine applyEffects(Transaction transaction, Slice slice, Tripwire tripwire) {
             Machine machine = machine(transaction, tripwire);
-            share.admit(slice.from(), slice.to(), machine, machine::admit);
+            share.admit(
+                    slice.from(),
+                    slice.to(),
+                    machine,
+                    publication == null
+                            ? machine::admit
+                            : (instance, order) -> machine.admitPublished(instance, order, unpublished.get(order)));
             machine.run();
             machine.writeEffects();
             return machine;

@@ -24,12 +24,12 @@ final class Station {
 
     Station(Lane lane, int index, Context context) {
         Deployment deployment = lane.deployment();
-        StageMap map = new StageMap(deployment.plan(), deployment.texts(), lane.flow(), index);
+        StageMap map = lane.map(index);
         this.lane = lane;
         this.stage = lane.flow().stages().get(index);
         this.store = deployment.store(stage);
         this.context = context;
-        this.setting = new Setting(deployment.plan().program(), deployment.texts(), map, context.world());
+        this.setting = deployment.setting(map, context.world());
         this.locks = map.locks();
     }
 

@@ -1,0 +1,64 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.machine.Instance;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.store.Ledger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * The part of a stage that writes to a topic. It comes before the stage's transaction and has progress of its own, the
+ * writer's mark, which commits with the records. The tuples were journalled by the stage before, so a replay has the same
+ * ones, and the mark tells it that they are there already.
+ */
+public record Publication(Topic topic, String writer) {
+    static Optional<Publication> of(Lane lane, Stage stage) {
+        return Optional.ofNullable(stage.topic())
+                .map(locality -> new Publication(
+                        lane.deployment().endpoints().topic(locality), lane.stream() + "-" + stage.id()));
+    }
+
+    /** Gives the refusals by their instance's order, or nothing if the mark is at another batch. */
+    Optional<Map<Integer, String>> publish(Batch batch, Share share, Faults.Pass faults) {
+        List<List<Value>> tuples = new ArrayList<>();
+        for (int nth = 0; nth < share.total(); nth++) {
+            Instance instance = share.own(nth);
+            faults.reach(instance.text(), instance.step(), share.order(nth));
+            tuples.add(instance.journalledArguments());
+        }
+        Topic.Mark mark = topic.publish(writer, batch.txid(), batch.token(), tuples);
+        faults.zone();
+        return mark.txid() == batch.txid() && mark.token() == batch.token()
+                ? Optional.of(mark.refused().entrySet().stream()
+                        .collect(Collectors.toMap(refusal -> share.order(refusal.getKey()), Map.Entry::getValue)))
+                : Optional.empty();
+    }
+
+    /** The lane's publications whose topic has a batch that the source does not know. */
+    public static List<Publication> aheadOfSource(Lane lane) {
+        // The topic of a former plan need not be configured any more.
+        return lane.flow().stages().stream()
+                .filter(stage -> stage.topic() != null
+                        && lane.deployment().endpoints().topics().containsKey(stage.topic()))
+                .flatMap(stage -> of(lane, stage).stream())
+                .filter(publication -> publication.isAheadOf(lane))
+                .toList();
+    }
+
+    private boolean isAheadOf(Lane lane) {
+        // The mark is read first, since the source may move on meanwhile.
+        return topic.mark(writer)
+                .filter(mark -> lane.source().read(transaction -> {
+                    Ledger.Stream stream = lane.read(transaction);
+                    return mark.txid() > stream.txid()
+                            || lane.token(transaction, stream, mark.txid()).orElse(mark.token()) != mark.token();
+                }))
+                .isPresent();
+    }
+}

@@ -11,10 +11,10 @@ import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.sql.SQLException;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An edited program takes over, and old work finishes as it began. */
 @SystemTest
@@ -216,10 +216,11 @@ class UpgradeTest {
         assertThat(work.status().get("ready").asInt()).isZero();
     }
 
-    @Test
-    void aSpaceCannotMoveAwayFromItsWaiters() {
+    @ParameterizedTest
+    @ValueSource(strings = {"go", "named"})
+    void aSpaceCannotMoveAwayFromItsWaiters(String place) {
         work.put("jobs", "1");
-        run("in(!n)@jobs. in(n)@go. out(n)@done").succeeds();
+        run("in(!n)@jobs. let(named = go). in(n)@" + place + ". out(n)@done").succeeds();
 
         assertThat(work.klaim(DRAIN + "--site go=elsewhere.db").exits(1).err())
                 .contains("1 instance", "would never go on", "elsewhere.db");

@@ -1,10 +1,11 @@
 package io.klaimflow.runtime.deploy;
 
 import io.klaimflow.lang.code.Op;
-import io.klaimflow.lang.code.Place;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.machine.Target;
 import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.WaitingRoom;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.protocol.Deployment;
 import io.klaimflow.runtime.protocol.Observer;
@@ -51,7 +52,6 @@ final class Residents {
 
     /** Stops the run if the plan would leave live instances where nothing ever wakes them */
     void requireServedBy(Deployment deployment) {
-        Plan plan = deployment.plan();
         for (AtStore at : stores) {
             long live = count(at.waiting()) + count(at.ready());
             if (live > 0 && !deployment.stores().containsValue(at.store())) {
@@ -61,13 +61,24 @@ final class Residents {
                 throw stranded(count(at.calling()), at.store(), "calls are made from the default store only");
             }
             for (Tally tally : at.waiting()) {
-                if (deployment.texts().get(tally.text()).at(tally.position()).op() instanceof Op.Await await
-                        && await.place() instanceof Place.Named named) {
-                    Store now = deployment.store(Plan.siteOf(new Space(named.locality()), plan.placement()));
-                    if (!now.equals(at.store())) {
-                        throw stranded(tally.count(), at.store(), named.locality() + " is now in " + now.address());
-                    }
-                }
+                requireSpaceStays(deployment, at.store(), tally);
+            }
+        }
+    }
+
+    /** Waiters whose place is a variable may be at any space, so their queues tell which. */
+    private static void requireSpaceStays(Deployment deployment, Store store, Tally waiting) {
+        Text text = deployment.texts().get(waiting.text());
+        if (!(text.at(waiting.position()).op() instanceof Op.Await await)) {
+            return;
+        }
+        for (Space space : text.possibleSpaces(await.place())) {
+            Store now = deployment.store(Plan.siteOf(space, deployment.plan().placement()));
+            long queue = WaitingRoom.queueId(waiting.program(), space, Target.shapeIn(space, await.template()));
+            if (!now.equals(store)
+                    && store.read(transaction -> transaction.waiters().any(queue))) {
+                String name = space.equals(Space.FRESH) ? "their fresh space" : space.name();
+                throw stranded(waiting.count(), store, name + " is now in " + now.address());
             }
         }
     }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * tuple. A waiter is stored only behind an older one or after a look under the space's lock; every insert leaves an arrival;
  * and a tuple keeps an arrival while one of its lines is {@link Line#blocked}.
  */
-final class WaitingRoom {
+public final class WaitingRoom {
     private static final int LONGEST_PLAIN_KEY = 64;
 
     static final class Waiter {
@@ -266,7 +266,8 @@ final class WaitingRoom {
         });
     }
 
-    static long queueId(String program, Space space, Shape shape) {
+    /** What the stored waiters for one shape in one table are filed under. */
+    public static long queueId(String program, Space space, Shape shape) {
         return ByteBuffer.wrap(Hashes.sha256(String.join("\n", program, space.code(), shape.code())))
                 .getLong();
     }

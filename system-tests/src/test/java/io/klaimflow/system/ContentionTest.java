@@ -96,6 +96,31 @@ class ContentionTest {
         }
     }
 
+    /** Those that find no match have no row to fight over, and a match that is merely contested must not look absent. */
+    @Test
+    void probesAgreeAcrossLanesCopiesAndPrograms() throws Exception {
+        int keys = 80;
+        int copies = 12;
+        work.store(Kind.POSTGRES);
+        work.write("app.klaim", """
+                newloc(keys : sql). newloc(seen : sql). newloc(tickets : sql). newloc(taken : sql).
+                in(!key)@keys.
+                atomic { if readp(key)@seen then Nil else out(key)@seen }.
+                if inp(!ticket)@tickets then out(ticket)@taken
+                """);
+        work.put("tickets", IntStream.range(0, keys * copies).mapToObj(Integer::toString));
+        work.put("keys", IntStream.range(0, keys * copies).mapToObj(i -> Integer.toString(i / copies)));
+
+        String run = DRAIN + "--lanes 3 --batch 3 --no-fuse";
+        for (Child child : List.of(work.spawn(run), work.spawn(run), work.spawn(run + " --name rival"))) {
+            child.result().succeeds();
+        }
+
+        assertThat(work.get("seen")).hasSize(keys).doesNotHaveDuplicates();
+        assertThat(work.get("taken")).hasSize(keys * copies).doesNotHaveDuplicates();
+        assertThat(work.get("tickets")).isEmpty();
+    }
+
     @Test
     void aProbeWaitsForAMatchThatAnotherTransactionHasLocked() throws Exception {
         Database store = work.store(Kind.POSTGRES);
@@ -104,6 +129,7 @@ class ContentionTest {
                 if inp("book")@stock then out("taken")@answers else out("none")@answers
                 """);
         work.put("stock", "[\"book\"]");
+        // Another program makes the index now, or the run would wait for that and not for the row.
         work.write("other.klaim", "newloc(stock : sql). newloc(jobs : sql). in(_)@jobs. inall(\"book\")@stock");
         work.klaim("run other.klaim --drain").succeeds();
 

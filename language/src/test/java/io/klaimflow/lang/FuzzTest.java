@@ -3,17 +3,20 @@ package io.klaimflow.lang;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.Schedule;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Terminals;
 import io.klaimflow.lang.value.Value;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -48,7 +51,9 @@ class FuzzTest {
 
     @Test
     void programs() {
-        List<String> corpus = Corpus.programs().stream()
+        String kinds = DiagnosticsTest.LOCALITIES
+                + "in(!id)@jobs. read(id, !p)@prices. out(p)@pay. in(200, _)@pay | in(!t)@tick. out(null, t)@topic";
+        List<String> corpus = Stream.concat(Corpus.programs().stream(), Collections.nCopies(4, kinds).stream())
                 .map(text -> text.replaceAll("(?m)^//.*\n", ""))
                 .toList();
         int compiled = 0;
@@ -80,6 +85,24 @@ class FuzzTest {
                 accepted++;
             } catch (Rejected rejected) {
                 assertWellFormed(rejected.diagnostic(), text);
+            }
+        }
+        assertThat(accepted).isBetween(ROUNDS / 100, ROUNDS / 2);
+    }
+
+    @Test
+    void schedules() {
+        List<String> corpus = List.of("*/15 8-17 1,15 JAN-JUN/2 MON-FRI", "30 0 2 29 2 *", "0 0 31 * 0-7/3");
+        int accepted = 0;
+        for (int round = 0; round < ROUNDS; round++) {
+            String text = damaged(corpus);
+            try {
+                assertThat(Schedule.of(text, "Europe/Copenhagen").nextAfter(0).orElseThrow())
+                        .as(text)
+                        .isPositive();
+                accepted++;
+            } catch (Failure failure) {
+                assertThat(failure.reason()).contains("schedule");
             }
         }
         assertThat(accepted).isBetween(ROUNDS / 100, ROUNDS / 2);

@@ -39,25 +39,26 @@ public final class Sites implements AutoCloseable {
     private final Map<String, Store> openByAddress = new LinkedHashMap<>();
 
     public Sites(Driver driver, Settings settings, ClassLoader classes) {
-        this(driver, settings, classes, Map.of());
+        this(driver, settings, classes, Endpoints.NONE);
     }
 
     /**
      * Checks the settings, and connects to nothing.
      *
      * @param classes finds the classes that the settings name
-     * @param given services by locality, which take the place of any settings of theirs and are closed with this
+     * @param given services and topics, which take the place of any settings of theirs and are closed with this
      * @throws Refusal if a setting is wrong
      */
-    public Sites(Driver driver, Settings settings, ClassLoader classes, Map<String, Service> given) {
+    public Sites(Driver driver, Settings settings, ClassLoader classes, Endpoints given) {
         this.driver = driver;
         Map<String, String> siteByAddress = new HashMap<>(Map.of(defaultAddress(settings.store()), DEFAULT));
         urlBySite.put(DEFAULT, settings.store());
-        Map<String, Service> services = new HashMap<>(given);
-        Map<String, Topic> topics = new HashMap<>();
+        Map<String, Service> services = new HashMap<>(given.services());
+        Map<String, Topic> topics = new HashMap<>(given.topics());
         Map<String, String> tables = new HashMap<>();
         for (SiteSettings site : settings.sites().stream()
-                .filter(site -> !given.containsKey(site.locality()))
+                .filter(site -> !given.services().containsKey(site.locality())
+                        && !given.topics().containsKey(site.locality()))
                 .sorted(Comparator.comparing(SiteSettings::locality))
                 .toList()) {
             String locality = site.locality();

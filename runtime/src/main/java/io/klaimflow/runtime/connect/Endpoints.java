@@ -1,8 +1,6 @@
 package io.klaimflow.runtime.connect;
 
-import io.klaimflow.lang.code.Locality;
 import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.store.Space;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +23,6 @@ public record Endpoints(Map<String, Service> services, Map<String, Topic> topics
 
     public String table(String locality) {
         return tables.getOrDefault(locality, locality);
-    }
-
-    /** Refuses a site of another kind than the locality's. */
-    public void requireFit(Space locality) {
-        String name = locality.name();
-        if (services.containsKey(name) && !(locality.kind() instanceof Locality.Service)) {
-            throw new Refusal(
-                    "the site of " + name + " is a service, so it must be declared as newloc(" + name + " : service)");
-        }
-        if (topics.containsKey(name) && !(locality.kind() instanceof Locality.Kafka)) {
-            throw new Refusal("the site of " + name + " is a Kafka topic, so it must be declared as newloc(" + name
-                    + " : kafka)");
-        }
     }
 
     private static <T> T require(@Nullable T endpoint, String locality, String kind, String url) {

@@ -15,6 +15,7 @@ final class Departures {
     private final Setting setting;
     private final Budget budget;
     private final List<Instance> onward = new ArrayList<>();
+    private final List<Instance> passersBy = new ArrayList<>();
     private final List<StoredInstance> ready = new ArrayList<>();
     private final List<Calls.Call> calls = new ArrayList<>();
     private final List<DeadLetters.Letter> dead = new ArrayList<>();
@@ -31,6 +32,10 @@ final class Departures {
         }
         budget.hold(instance.carried == null ? 0 : Budget.weigh(instance.carried));
         onward.add(instance);
+    }
+
+    void passBy(Instance instance) {
+        passersBy.add(instance);
     }
 
     void requeue(Instance instance) {
@@ -59,6 +64,10 @@ final class Departures {
     }
 
     Machine.Result write(Transaction transaction) {
+        onward.forEach(setting.witness()::passedOn);
+        ready.forEach(setting.witness()::stored);
+        calls.forEach(call -> setting.witness().stored(call.instance()));
+        onward.addAll(passersBy);
         if (!ready.isEmpty()) {
             transaction.ready().add(setting.program(), ready);
         }

@@ -55,7 +55,7 @@ public final class Machine {
         this.intake = intake;
         this.tripwire = tripwire;
         this.agenda = new Agenda(setting.texts());
-        this.workspace = new Workspace(transaction, setting.territory(), budget);
+        this.workspace = new Workspace(transaction, setting, budget);
         this.waitingRoom = new WaitingRoom(transaction.waiters(), setting, workspace, budget, intake, this::matched);
         this.actions = new Actions(setting, workspace, waitingRoom, tripwire);
         this.departures = new Departures(setting, budget);
@@ -65,12 +65,20 @@ public final class Machine {
     /** Admits the batch's instance with that index. */
     public void admit(Instance instance, int order) {
         instance.order = order;
+        setting.witness().resumed(instance);
         agenda.add(instance);
+    }
+
+    /** Keeps the place in the output of an instance that is a later stage's. */
+    public void passBy(Instance instance, int order) {
+        instance.order = order;
+        departures.passBy(instance);
     }
 
     /** Starts an instance of a trigger whose first action has taken this tuple. */
     public void admitMatched(Instance instance, List<Value> tuple) {
         Op.Await await = (Op.Await) instance.step.op();
+        setting.witness().triggered(instance, tuple);
         instance.bind(await.template(), tuple);
         intake.take(instance);
         tripwire.reach(instance.text, instance.step, instance.order);
@@ -84,11 +92,13 @@ public final class Machine {
      */
     public void admitPublished(Instance instance, int order, @Nullable String refusal) {
         instance.order = order;
+        setting.witness().resumed(instance);
         afterOut(instance, refusal);
     }
 
     /** Makes a dead letter of input that no instance can hold. */
     public void refuse(Instance instance, String input, String cause) {
+        setting.witness().refused(instance, input);
         intake.take(instance);
         departures.bury(instance, instance.step.line(), cause, false, input);
     }
@@ -121,7 +131,14 @@ public final class Machine {
     }
 
     /** Admits an instance that comes from the store, and not with a batch. */
-    public void admitStored(Instance instance) {
+    void admitStored(Instance instance) {
+        setting.witness().resumed(instance);
+        intake.take(instance);
+        agenda.add(instance);
+    }
+
+    public void admitRunOnce(Instance instance) {
+        setting.witness().began(instance);
         intake.take(instance);
         agenda.add(instance);
     }

@@ -210,17 +210,21 @@ final class SpaceCache {
         undone++;
     }
 
-    void removeTaken() {
+    /** Removes the stored rows that were taken, and gives their tuples. */
+    List<List<Value>> removeTaken() {
+        List<List<Value>> tuples = new ArrayList<>();
         List<Long> taken = new ArrayList<>();
         stored.forEach((id, entry) -> {
             if (entry.gone) {
                 taken.add(id);
+                tuples.add(entry.tuple);
             }
         });
         if (!taken.isEmpty()) {
             taken.sort(null);
             shelf.remove(taken);
         }
+        return tuples;
     }
 
     /** Drops what was read and taken. Each pattern's matches notice when they are next asked, so this costs little. */

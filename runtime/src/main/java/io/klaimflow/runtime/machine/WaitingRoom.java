@@ -179,6 +179,7 @@ public final class WaitingRoom {
     void leave(Waiter waiter) {
         waiter.left = true;
         if (waiter.stored) {
+            setting.witness().resumed(waiter.instance);
             intake.take(waiter.instance);
         }
     }
@@ -292,6 +293,7 @@ public final class WaitingRoom {
             if (!waiter.left) {
                 StoredInstance instance = waiter.instance.store();
                 budget.hold(instance);
+                setting.witness().stored(instance);
                 staying.add(new Waiters.Waiter(
                         setting.program(),
                         instance,

@@ -34,14 +34,14 @@ final class Workspace {
     }
 
     private final Transaction transaction;
-    private final Territory territory;
+    private final Setting setting;
     private final Budget budget;
     private final Map<Space, SpaceCache> spaces = new LinkedHashMap<>();
     private final Map<Space, Opened> tables = new LinkedHashMap<>();
 
-    Workspace(Transaction transaction, Territory territory, Budget budget) {
+    Workspace(Transaction transaction, Setting setting, Budget budget) {
         this.transaction = transaction;
-        this.territory = territory;
+        this.setting = setting;
         this.budget = budget;
     }
 
@@ -59,7 +59,7 @@ final class Workspace {
 
     private Opened open(Space table) {
         return tables.computeIfAbsent(table, unused -> {
-            UserRows rows = transaction.rows(territory.table(table));
+            UserRows rows = transaction.rows(setting.territory().table(table));
             return new Opened(rows, new SpaceCache(rows, budget));
         });
     }
@@ -93,8 +93,8 @@ final class Workspace {
     void write() {
         writeTables();
         spaces.forEach((space, cache) -> {
-            cache.removeTaken();
             List<List<Value>> added = cache.added();
+            setting.witness().changed(space, cache.removeTaken(), added);
             if (!added.isEmpty()) {
                 transaction.spaces().add(space, added);
             }

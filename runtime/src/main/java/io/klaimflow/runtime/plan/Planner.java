@@ -66,7 +66,7 @@ public final class Planner {
                 }
             }
         }
-        text.localities().forEach(endpoints::requireFit);
+        configured.check(text.program());
         Stream.concat(Stream.of(Sites.DEFAULT), placement.values().stream())
                 .distinct()
                 .forEach(site -> sites.put(site, new Plan.Site(configured.address(site), storeId.apply(site))));

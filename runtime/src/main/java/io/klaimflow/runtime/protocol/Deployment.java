@@ -7,6 +7,7 @@ import io.klaimflow.runtime.connect.Endpoints;
 import io.klaimflow.runtime.connect.Feed;
 import io.klaimflow.runtime.machine.Setting;
 import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
@@ -40,8 +41,8 @@ public record Deployment(String id, Plan plan, Texts texts, Map<String, Store> s
                 : endpoints.topic(locality).feed();
     }
 
-    Setting setting(StageMap stage, Ambient ambient) {
-        return new Setting(plan.program(), texts, stage, endpoints, ambient);
+    Setting setting(StageMap stage, Ambient ambient, Witness witness) {
+        return new Setting(plan.program(), texts, stage, endpoints, ambient, witness);
     }
 
     /** The lane that a stream of this plan numbers. */

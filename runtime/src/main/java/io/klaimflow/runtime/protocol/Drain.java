@@ -37,6 +37,14 @@ public final class Drain {
                 && first.equals(scan());
     }
 
+    /** When some source has work next, or {@link Source#NEVER}. */
+    public long dueMillis() {
+        return sources.stream()
+                .mapToLong(sourced -> sourced.store().read(sourced.source()::dueMillis))
+                .min()
+                .orElse(Source.NEVER);
+    }
+
     /** The txids, if there is no work and no batch in flight. */
     private Optional<List<Long>> scan() {
         long horizon = world.nowMillis() + Math.min(lingerMillis, Long.MAX_VALUE / 2);

@@ -7,6 +7,7 @@ import io.klaimflow.runtime.machine.Instance;
 import io.klaimflow.runtime.machine.Machine;
 import io.klaimflow.runtime.machine.TablePoll;
 import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.plan.Needs;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Transaction;
@@ -29,7 +30,7 @@ final class ResumeSource implements Source {
         this.program = deployment.plan().program();
         this.text = deployment.texts().newest();
         this.awaited = Needs.awaited(deployment.texts());
-        this.tables = new TablePoll(deployment.setting(lane.map(0), world), awaited);
+        this.tables = new TablePoll(deployment.setting(lane.map(0), world, Witness.NONE), awaited);
         if (lane.flow().source().site().equals(Sites.DEFAULT)) {
             text.program().processes().stream()
                     .filter(process -> !process.trigger())
@@ -59,7 +60,7 @@ final class ResumeSource implements Source {
         forgetStarted(transaction);
         for (Program.TopLevel process : unstarted.subList(0, Math.min(room, unstarted.size()))) {
             if (transaction.catalog().markStarted(program, process.id())) {
-                machine.admitStored(Instance.start(text, process.entry()));
+                machine.admitRunOnce(Instance.start(text, process.entry()));
             }
         }
         machine.waker().wake(awaited, tables, txid);

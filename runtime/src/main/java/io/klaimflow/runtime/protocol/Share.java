@@ -50,7 +50,7 @@ final class Share {
                 nextOwn++;
                 admitOwn.accept(instance, index);
             } else {
-                machine.admit(instance, index);
+                machine.passBy(instance, index);
             }
         }
     }

@@ -29,7 +29,8 @@ final class Station {
         this.stage = lane.flow().stages().get(index);
         this.store = deployment.store(stage);
         this.context = context;
-        this.setting = deployment.setting(map, context.world());
+        this.setting =
+                deployment.setting(map, context.world(), context.observer().witness());
         this.locks = map.locks();
     }
 

@@ -5,7 +5,7 @@ import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.core.importer.Location;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -13,6 +13,11 @@ import java.io.FileReader;
 import java.io.FileWriter;
 import java.io.PrintStream;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -20,11 +25,20 @@ class ArchitectureTest {
     private static final String SQL = "io.klaimflow.sql..";
     private static final String STORM = "io.klaimflow.storm..";
 
+    private static final List<Path> SOURCE_FOLDERS = Stream.of(new File("..").listFiles())
+            .filter(module -> !Set.of("testkit", "benchmark").contains(module.getName()))
+            .map(module -> module.toPath().resolve("src/main/java"))
+            .toList();
+
     private static final JavaClasses PRODUCT = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .withImportOption(location -> !location.contains("/io/klaimflow/testkit/"))
-            .withImportOption(location -> !location.contains("/io/klaimflow/system/"))
+            .withImportOption(ArchitectureTest::isProduct)
             .importPackages("io.klaimflow");
+
+    /** It goes by the class's source file, because a build may put its tests' classes anywhere. */
+    private static boolean isProduct(Location location) {
+        String source = location.asURI().toString().replaceFirst(".*/(io/klaimflow/[^$.]*).*", "$1.java");
+        return SOURCE_FOLDERS.stream().anyMatch(folder -> Files.exists(folder.resolve(source)));
+    }
 
     @Test
     void dependenciesPointTowardsTheLanguage() {

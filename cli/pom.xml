@@ -25,6 +25,11 @@
       <artifactId>jackson-dataformat-toml</artifactId>
     </dependency>
     <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.4.0</version>
+    </dependency>
+    <dependency>
       <groupId>io.klaimflow</groupId>
       <artifactId>klaimflow-testkit</artifactId>
       <scope>test</scope>

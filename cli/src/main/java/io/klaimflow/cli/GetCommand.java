@@ -63,6 +63,7 @@ final class GetCommand extends Action {
                 return Exit.FAILED;
             }
         }
+        printer.finish();
         return Exit.DONE;
     }
 

@@ -1,6 +1,10 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.Refusal;
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -8,7 +12,7 @@ import picocli.CommandLine.Option;
 final class OutputOptions {
     @Option(
             names = "--format",
-            paramLabel = "jsonl|csv|table",
+            paramLabel = "jsonl|json|csv|tsv|table",
             description = "Default: table on a terminal, else jsonl.")
     @Nullable
     String format;
@@ -16,12 +20,22 @@ final class OutputOptions {
     @Option(names = "--raw", description = "In CSV, do not guard text that a spreadsheet would run as a formula.")
     boolean raw;
 
+    @Option(names = "--columns", paramLabel = "NAME,...", description = "Print this header above CSV, TSV or a table.")
+    @Nullable
+    String columns;
+
     /** Checks the options at once, and gives a printer for each space. */
     Function<String, TuplePrinter> printers(Invocation invocation) {
         TuplePrinter.Format fallback =
                 invocation.console().outIsTerminal() ? TuplePrinter.Format.TABLE : TuplePrinter.Format.JSONL;
         TuplePrinter.Format chosen =
                 format == null ? fallback : Arguments.choice("--format", format, TuplePrinter.Format.values());
-        return space -> new TuplePrinter(invocation, space, chosen, raw);
+        if (columns != null && (chosen == TuplePrinter.Format.JSONL || chosen == TuplePrinter.Format.JSON)) {
+            throw new Refusal("--columns needs --format csv, tsv or table");
+        }
+        List<Value> header = columns == null
+                ? List.of()
+                : Stream.of(columns.split(",", -1)).<Value>map(Value.Str::new).toList();
+        return space -> new TuplePrinter(invocation, space, chosen, raw, header);
     }
 }

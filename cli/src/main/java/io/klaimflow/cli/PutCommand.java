@@ -1,5 +1,6 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.cli.files.JsonLines;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
@@ -19,15 +20,30 @@ final class PutCommand extends Action {
     @Parameters(index = "0", paramLabel = "SPACE", description = "It is made if it is new.")
     String space = "";
 
-    @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "JSON Lines. Default: standard input.")
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "FILE",
+            description = "JSON Lines, a JSON array, CSV or TSV. Default: standard input.")
     @Nullable
     String file;
 
     @Option(names = "--tuple", paramLabel = "JSON", description = "One tuple, such as '[\"a\", 1]'. Repeats.")
     List<String> tuples = new ArrayList<>();
 
+    @Option(names = "--raw", description = "In CSV, keep formula guards and the spaces around cells.")
+    boolean raw;
+
+    @Mixin
+    InputOptions input = new InputOptions();
+
     @Mixin
     SiteOptions where = new SiteOptions();
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "Short for --input-format.")
+    void format(String format) {
+        input.format = format;
+    }
 
     @Override
     int run(Invocation invocation) {
@@ -35,7 +51,7 @@ final class PutCommand extends Action {
         Tuples.Load given =
                 new Tuples.Load(name, tuples.stream().map(PutCommand::parse).toList());
         try (Sites sites = where.sites(invocation);
-                Inputs inputs = new Inputs(invocation)) {
+                Inputs inputs = new Inputs(invocation, input, raw)) {
             if (file != null || tuples.isEmpty()) {
                 inputs.add(name, file == null ? Inputs.STANDARD_INPUT : file);
             }

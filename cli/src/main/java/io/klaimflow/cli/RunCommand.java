@@ -29,6 +29,9 @@ final class RunCommand extends Action {
     RunFlags flags = new RunFlags();
 
     @Mixin
+    InputOptions input = new InputOptions();
+
+    @Mixin
     OutputOptions output = new OutputOptions();
 
     @Mixin
@@ -85,7 +88,7 @@ final class RunCommand extends Action {
     }
 
     private void load(Invocation invocation, Program program, Tuples tuples) {
-        try (Inputs inputs = new Inputs(invocation)) {
+        try (Inputs inputs = new Inputs(invocation, input, output.raw)) {
             for (String load : flags.loads) {
                 Map.Entry<String, String> pair = Arguments.pair("--load", "SPACE=FILE", load);
                 requireKnown("--load", pair.getKey(), program, tuples);
@@ -115,7 +118,9 @@ final class RunCommand extends Action {
                 if (flags.prints.size() > 1) {
                     invocation.terminal().say(space + ":");
                 }
-                tuples.get(new Tuples.Query(space, null, Long.MAX_VALUE, false), printers.apply(space));
+                TuplePrinter printer = printers.apply(space);
+                tuples.get(new Tuples.Query(space, null, Long.MAX_VALUE, false), printer);
+                printer.finish();
             }
         } catch (Terminal.OutputClosed e) {
             // The reader has seen enough. The summary and the exit status are still owed.

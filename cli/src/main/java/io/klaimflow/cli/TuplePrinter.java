@@ -1,20 +1,22 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.cli.files.CsvText;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.Tuples;
 import io.klaimflow.runtime.store.Spaces;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Prints the tuples of one space. It holds nothing back, since a tuple that it has accepted may leave the space. */
 final class TuplePrinter implements Tuples.Sink {
-    private static final Pattern FORMULA =
-            Pattern.compile("[\\t\\r\\n]|[\\s\\p{Z}]*+[-=+@\\uFF0D\\uFF1D\\uFF0B\\uFF20]");
-    private static final Pattern NEEDS_CSV_QUOTES = Pattern.compile("[\",;\\t\\r\\n]|^ | $|^$");
+    private static final int TUPLES_A_REDRAW = 20_000;
     /** A string that would pass for another value, or whose ends would not show. */
     private static final Pattern NEEDS_TABLE_QUOTES =
             Pattern.compile("^(true|false|null|-?[0-9]+(\\.[0-9]+)?|)$|^[\\s\"\\[{]|\\s$|\\p{Cntrl}");
@@ -23,30 +25,65 @@ final class TuplePrinter implements Tuples.Sink {
     private final String space;
     private final Format format;
     private final boolean raw;
+    private final List<Value> header;
     private final Table table = new Table();
     private final Set<Long> reported = new HashSet<>();
+    private long printed;
+    private boolean progressShown;
 
     enum Format {
         JSONL,
         CSV,
-        TABLE
+        TABLE,
+        TSV,
+        JSON
     }
 
-    TuplePrinter(Invocation invocation, String space, Format format, boolean raw) {
+    /** @param header is empty if there is none */
+    TuplePrinter(Invocation invocation, String space, Format format, boolean raw, List<Value> header) {
         this.invocation = invocation;
         this.space = space;
         this.format = format;
         this.raw = raw;
+        this.header = header;
     }
 
     @Override
     public void accept(List<List<Value>> tuples) {
+        print(
+                printed == 0 && !header.isEmpty()
+                        ? Stream.concat(Stream.of(header), tuples.stream()).toList()
+                        : tuples);
+        boolean redraw = printed / TUPLES_A_REDRAW != (printed + tuples.size()) / TUPLES_A_REDRAW;
+        printed += tuples.size();
+        // What reads a pipe may write to the same terminal, so only an export to a file shows progress.
+        if (redraw && invocation.terminal().live() && Files.isRegularFile(Path.of("/dev/stdout"))) {
+            invocation.terminal().progress("Writing " + space + ": " + Words.count(printed, "tuple"));
+            progressShown = true;
+        }
+    }
+
+    /** Completes the output, after the last tuple. */
+    void finish() {
+        if (format == Format.JSON) {
+            invocation.terminal().print(printed == 0 ? "[]\n" : "\n]\n");
+        } else if (printed == 0 && !header.isEmpty()) {
+            print(List.of(header));
+        }
+        if (progressShown) {
+            invocation.terminal().progress("");
+        }
+    }
+
+    private void print(List<List<Value>> tuples) {
         invocation
                 .terminal()
                 .print(
                         switch (format) {
                             case JSONL -> jsonLines(tuples);
-                            case CSV -> csv(tuples);
+                            case JSON -> jsonElements(tuples);
+                            case CSV -> csv(tuples, ',');
+                            case TSV -> csv(tuples, '\t');
                             case TABLE -> table(tuples);
                         });
     }
@@ -67,23 +104,16 @@ final class TuplePrinter implements Tuples.Sink {
         return Printable.lines(text.toString());
     }
 
-    private String csv(List<List<Value>> tuples) {
-        String text = tuples.stream()
-                .map(tuple -> tuple.stream().map(this::csvField).collect(Collectors.joining(",", "", "\n")))
-                .collect(Collectors.joining());
-        // CSV has no escapes, so a file must get control characters as they are.
-        return invocation.console().outIsTerminal() ? Printable.lines(text) : text;
+    private String jsonElements(List<List<Value>> tuples) {
+        return Printable.lines(tuples.stream()
+                .map(Json::writeTuple)
+                .collect(Collectors.joining(",\n", printed == 0 ? "[\n" : ",\n", "")));
     }
 
-    private String csvField(Value field) {
-        if (field instanceof Value.Null) {
-            return "";
-        }
-        String text = field instanceof Value.Str string ? string.value() : Json.write(field);
-        if (!raw && field instanceof Value.Str && FORMULA.matcher(text).lookingAt()) {
-            text = "'" + text;
-        }
-        return NEEDS_CSV_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;
+    private String csv(List<List<Value>> tuples, char delimiter) {
+        String text = CsvText.of(tuples, delimiter, raw);
+        // CSV has no escapes, so a file must get control characters as they are.
+        return invocation.console().outIsTerminal() ? Printable.lines(text) : text;
     }
 
     private String table(List<List<Value>> tuples) {

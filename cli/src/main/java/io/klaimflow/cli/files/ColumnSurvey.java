@@ -1,0 +1,94 @@
+package io.klaimflow.cli.files;
+
+import io.klaimflow.lang.value.Values;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the cells of one column have in common. */
+final class ColumnSurvey {
+    private static final List<Notation> NOTATIONS = List.of(Notation.values());
+
+    record Sample(long line, String text) {}
+
+    private final Map<Notation, Sample> firstMisfit = new EnumMap<>(Notation.class);
+    private @Nullable Sample firstComma;
+    private @Nullable Sample firstPoint;
+    private long filled;
+    private long bools;
+    private long numbers;
+    private long quotedByChoice;
+    private boolean bareNumber;
+
+    void add(long line, Row.Cell cell, char delimiter) {
+        String text = cell.text();
+        if (text.isEmpty()) {
+            return;
+        }
+        filled++;
+        bools += Cells.isBool(text) ? 1 : 0;
+        boolean byChoice = cell.quoted() && text.indexOf(delimiter) < 0;
+        quotedByChoice += byChoice ? 1 : 0;
+        boolean comma = text.indexOf(',') >= 0;
+        if (Notation.PLAIN.fits(text) || (comma && (Notation.COMMA.fits(text) || Notation.POINT.fits(text)))) {
+            numbers++;
+            bareNumber |= !byChoice;
+            firstComma = firstComma == null && comma ? new Sample(line, text) : firstComma;
+            firstPoint = firstPoint == null && text.indexOf('.') >= 0 ? new Sample(line, text) : firstPoint;
+        }
+        for (Notation notation : NOTATIONS) {
+            if (!firstMisfit.containsKey(notation) && !notation.fits(text)) {
+                firstMisfit.put(notation, new Sample(line, Values.clip(text, 100)));
+            }
+        }
+    }
+
+    boolean fits(Notation notation) {
+        return filled > 0 && !firstMisfit.containsKey(notation);
+    }
+
+    boolean allBools() {
+        return filled > 0 && bools == filled;
+    }
+
+    /** Whether every cell has quotes that no delimiter inside it called for. */
+    boolean allQuoted() {
+        return filled > 0 && quotedByChoice == filled;
+    }
+
+    /** The first number with a comma. */
+    @Nullable
+    Sample comma() {
+        return firstComma;
+    }
+
+    /** The first number with a point. */
+    @Nullable
+    Sample point() {
+        return firstPoint;
+    }
+
+    /** Whether only a decimal comma explains the cells. */
+    boolean provesComma() {
+        return firstComma != null && fits(Notation.COMMA) && !fits(Notation.POINT);
+    }
+
+    boolean provesPoint() {
+        return firstPoint != null && fits(Notation.POINT) && !fits(Notation.COMMA);
+    }
+
+    /** The cell that keeps a column of mostly numbers from being numeric, unless that cell is plainly a code. */
+    @Nullable
+    Sample spoiler(Notation notation, boolean quotesMatter) {
+        if (2 * numbers < filled || (quotesMatter && !bareNumber)) {
+            return null;
+        }
+        Sample spoiler = firstMisfit.size() < NOTATIONS.size()
+                ? firstMisfit.get(notation)
+                : Collections.max(firstMisfit.values(), Comparator.comparingLong(Sample::line));
+        return spoiler == null || spoiler.text().matches("0\\d+") ? null : spoiler;
+    }
+}

@@ -21,6 +21,8 @@
     <module>runtime</module>
     <module>testkit</module>
     <module>sql</module>
+    <module>connectors</module>
+    <module>api</module>
     <module>storm</module>
     <module>cli</module>
     <module>system-tests</module>
@@ -72,6 +74,16 @@
       <dependency>
         <groupId>io.klaimflow</groupId>
         <artifactId>klaimflow-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.klaimflow</groupId>
+        <artifactId>klaimflow-connectors</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.klaimflow</groupId>
+        <artifactId>klaimflow-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.klaimflow</groupId>
-      <artifactId>klaimflow-sql</artifactId>
+      <artifactId>klaimflow-api</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -5,6 +5,7 @@ import io.klaimflow.runtime.deploy.Takeover;
 import io.klaimflow.runtime.engine.Engine;
 import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Planner;
@@ -21,6 +22,7 @@ import io.klaimflow.runtime.protocol.World;
 import io.klaimflow.runtime.store.StoreException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -71,8 +73,11 @@ public final class Run {
      * @throws Refusal if the run could not start
      */
     public static void validate(String name, Program program, Sites sites, RunOptions options) {
-        preview(name, program, sites, options.plan());
+        Plan plan = preview(name, program, sites, options.plan());
         Faults.check(Text.of(program), options.faults());
+        plan.flows().stream().filter(flow -> flow.kind() == Flow.Kind.CALLS).forEach(flow -> sites.endpoints()
+                .service(Objects.requireNonNull(flow.locality()))
+                .prepare());
     }
 
     /**

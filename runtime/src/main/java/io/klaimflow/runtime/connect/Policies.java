@@ -13,7 +13,9 @@ public final class Policies {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
     private static final int MAX_ATTEMPTS = 1_000_000;
-    private static final int MAX_CONCURRENCY = 10_000;
+
+    /** A call in flight takes a thread. */
+    private static final int MAX_CONCURRENCY = 2000;
 
     private Policies() {}
 

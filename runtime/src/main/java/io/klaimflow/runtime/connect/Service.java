@@ -60,6 +60,13 @@ public interface Service extends AutoCloseable {
     Policy policy();
 
     /**
+     * Gets ready for calls, before any tuple moves. It has no effect on the service, and may be repeated.
+     *
+     * @throws io.klaimflow.runtime.Refusal if no call could be made
+     */
+    default void prepare() {}
+
+    /**
      * Checks, without any effect, that the request can be sent.
      *
      * @throws io.klaimflow.lang.value.Failure if not

@@ -1,0 +1,5 @@
+/** What Java programs compile against. */
+@NullMarked
+package io.klaimflow.api;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,28 @@
+package io.klaimflow.connectors.http;
+
+import io.klaimflow.runtime.connect.Connector;
+import io.klaimflow.runtime.connect.Policies;
+import io.klaimflow.runtime.connect.Service;
+import io.klaimflow.runtime.connect.SiteSettings;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Makes the services at {@code http://} and {@code https://} URLs. */
+public final class HttpConnector implements Connector.ToService {
+    @Override
+    public List<String> prefixes() {
+        return List.of("http://", "https://");
+    }
+
+    @Override
+    public List<String> keys() {
+        return Stream.of(Requests.KEYS, List.of(Replies.MAX_REPLY), Policies.KEYS)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    @Override
+    public Service service(SiteSettings site, ClassLoader classes) {
+        return new HttpService(site, classes);
+    }
+}

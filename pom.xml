@@ -24,6 +24,7 @@
     <module>connectors</module>
     <module>api</module>
     <module>storm</module>
+    <module>kafka</module>
     <module>cli</module>
     <module>system-tests</module>
   </modules>
@@ -93,6 +94,11 @@
       </dependency>
       <dependency>
         <groupId>io.klaimflow</groupId>
+        <artifactId>klaimflow-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.klaimflow</groupId>
         <artifactId>klaimflow-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -125,6 +131,16 @@
         <groupId>org.apache.storm</groupId>
         <artifactId>storm-server</artifactId>
         <version>2.8.3</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>4.4.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka_2.13</artifactId>
+        <version>4.4.0</version>
       </dependency>
       <dependency>
         <groupId>io.zonky.test</groupId>

@@ -34,6 +34,11 @@
       <artifactId>klaimflow-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-kafka</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Last, so that the class loader gets to Storm's many jars only when it needs them. -->
     <dependency>
       <groupId>io.klaimflow</groupId>

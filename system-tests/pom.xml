@@ -22,6 +22,12 @@
       <artifactId>klaimflow-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Not in the testkit, which the benchmark runs with and the launcher builds. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

@@ -24,6 +24,7 @@ class ArchitectureTest {
     private static final String LANGUAGE = "io.klaimflow.lang..";
     private static final String SQL = "io.klaimflow.sql..";
     private static final String STORM = "io.klaimflow.storm..";
+    private static final String KAFKA = "io.klaimflow.kafka..";
 
     private static final List<Path> SOURCE_FOLDERS = Stream.of(new File("..").listFiles())
             .filter(module -> !Set.of("testkit", "benchmark").contains(module.getName()))
@@ -57,6 +58,8 @@ class ArchitectureTest {
                 .definedBy("io.klaimflow.api..")
                 .layer("storm")
                 .definedBy(STORM)
+                .layer("kafka")
+                .definedBy(KAFKA)
                 .layer("cli")
                 .definedBy("io.klaimflow.cli..")
                 .whereLayer("language")
@@ -71,6 +74,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("language", "runtime", "sql", "connectors")
                 .whereLayer("storm")
                 .mayOnlyAccessLayers("runtime")
+                .whereLayer("kafka")
+                .mayOnlyAccessLayers("language", "runtime")
                 .whereLayer("cli")
                 .mayNotBeAccessedByAnyLayer()
                 .check(PRODUCT);
@@ -107,6 +112,17 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.storm..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheKafkaModuleKnowsKafka() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(KAFKA)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.kafka..")
                 .check(PRODUCT);
     }
 

@@ -35,7 +35,7 @@ public interface Topic extends AutoCloseable {
      */
     Mark publish(String writer, long txid, long token, List<List<Value>> tuples);
 
-    /** The writer's committed mark. Asking disturbs no writer. */
+    /** The writer's committed mark, or an earlier one while any transaction is open. Asking disturbs no writer. */
     Optional<Mark> mark(String writer);
 
     /** Removes the writer's mark. */

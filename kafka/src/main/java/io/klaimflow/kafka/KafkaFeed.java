@@ -1,0 +1,90 @@
+package io.klaimflow.kafka;
+
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.connect.Feed;
+import io.klaimflow.runtime.store.Limit;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.jspecify.annotations.Nullable;
+
+/** A topic's committed records. It joins no consumer group. */
+final class KafkaFeed implements Feed {
+    private final Cluster cluster;
+    private final KafkaSite site;
+    private @Nullable Reader reader;
+
+    KafkaFeed(Cluster cluster) {
+        this.cluster = cluster;
+        this.site = cluster.site;
+    }
+
+    @Override
+    public String start() {
+        return cluster.call(this::extent).start().text();
+    }
+
+    /**
+     * An open transaction counts as work. Kafka answers a commit before readers can see it, so otherwise a drain could end
+     * just before the records that it has itself published.
+     */
+    @Override
+    public long dueMillis(String position) {
+        Position end = cluster.call(() -> {
+            TopicDescription topic = cluster.describe();
+            return new Position(topic.topicId().toString(), offsets(topic, OffsetSpec.latest()));
+        });
+        return Position.parse(position).widenedTo(end.offsets().size()).equals(end) ? Long.MAX_VALUE : Long.MIN_VALUE;
+    }
+
+    @Override
+    public Slice read(String position, Limit limit) {
+        return cluster.call(() -> read(Position.parse(position), limit));
+    }
+
+    private synchronized Slice read(Position position, Limit limit) {
+        Extent extent = extent();
+        extent.skipLoss(position).ifPresent(skip -> {
+            throw new RunFailure(site.address() + " has lost records: " + skip.loss()
+                    + ". Go on without them with `klaim accept-gap`");
+        });
+        if (reader == null) {
+            reader = new Reader(cluster.clients.consumer(), site.topic());
+        }
+        try {
+            Slice slice = reader.read(position.widenedTo(extent.end().size()), extent.end(), limit);
+            // Consumers go by the name, so they would not notice.
+            if (cluster.describe().topicId().toString().equals(extent.topicId())) {
+                return slice;
+            }
+        } catch (OffsetOutOfRangeException lostMeanwhile) {
+            // The next call finds out what.
+        }
+        return new Slice(List.of(), position.text());
+    }
+
+    @Override
+    public Optional<Skip> skipLoss(String position) {
+        return cluster.call(this::extent)
+                .skipLoss(Position.parse(position))
+                .map(skip -> new Skip(skip.position(), site.address() + ": " + skip.loss()));
+    }
+
+    private Extent extent() {
+        TopicDescription topic = cluster.describe();
+        return new Extent(
+                topic.topicId().toString(), offsets(topic, OffsetSpec.earliest()), offsets(topic, OffsetSpec.latest()));
+    }
+
+    private List<Long> offsets(TopicDescription topic, OffsetSpec which) {
+        return cluster.offsets(topic.name(), topic.partitions().size(), which);
+    }
+
+    synchronized void close() {
+        if (reader != null) {
+            reader.close();
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.klaimflow.kafka;
+
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.connect.Feed;
+import io.klaimflow.runtime.connect.Topic;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One topic. Until it is used, it has neither connected nor loaded any of Kafka's classes. */
+final class KafkaTopic implements Topic {
+    private final KafkaSite site;
+    private final ClassLoader classes;
+    private final Map<String, Writer> writers = new HashMap<>();
+    private @Nullable Cluster cluster;
+    private @Nullable KafkaFeed feed;
+
+    KafkaTopic(KafkaSite site, ClassLoader classes) {
+        this.site = site;
+        this.classes = classes;
+    }
+
+    @Override
+    public String address() {
+        return site.address();
+    }
+
+    @Override
+    public synchronized Feed feed() {
+        if (feed == null) {
+            feed = new KafkaFeed(cluster());
+        }
+        return feed;
+    }
+
+    @Override
+    public void prepareToPublish() {
+        Cluster reached = cluster();
+        reached.run(() -> {
+            reached.describe();
+            new Marks(reached).prepare();
+        });
+    }
+
+    @Override
+    public Mark publish(String writer, long txid, long token, List<List<Value>> tuples) {
+        return cluster().call(() -> writer(writer).publish(txid, token, tuples));
+    }
+
+    @Override
+    public Optional<Mark> mark(String writer) {
+        return cluster().call(() -> new Marks(cluster()).peek(writer));
+    }
+
+    @Override
+    public void forget(String writer) {
+        cluster().run(() -> writer(writer).forget());
+    }
+
+    private synchronized Writer writer(String name) {
+        return writers.computeIfAbsent(name, unseen -> new Writer(cluster(), name));
+    }
+
+    private synchronized Cluster cluster() {
+        if (cluster == null) {
+            cluster = new Cluster(site, new Clients(site, classes));
+        }
+        return cluster;
+    }
+
+    @Override
+    public synchronized void close() {
+        // First, so that calls in progress end and no new client is made.
+        if (cluster != null) {
+            cluster.close();
+        }
+        if (feed != null) {
+            feed.close();
+        }
+        writers.values().forEach(Writer::close);
+    }
+}

@@ -1,0 +1,36 @@
+package io.klaimflow.kafka;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * How far a topic has been read, as in {@code 4L6g3nShT-eMCtK--X86sw:12,0,7}.
+ *
+ * @param topicId tells a topic from a later one of the same name
+ * @param offsets of the next record, by partition
+ */
+record Position(String topicId, List<Long> offsets) {
+    static Position parse(String text) {
+        int colon = text.indexOf(':');
+        return new Position(
+                text.substring(0, colon),
+                Stream.of(text.substring(colon + 1).split(","))
+                        .map(Long::valueOf)
+                        .toList());
+    }
+
+    /** Partitions that were added since are read from their start. */
+    Position widenedTo(int partitions) {
+        List<Long> all = new ArrayList<>(offsets);
+        while (all.size() < partitions) {
+            all.add(0L);
+        }
+        return new Position(topicId, all);
+    }
+
+    String text() {
+        return offsets.stream().map(String::valueOf).collect(Collectors.joining(",", topicId + ":", ""));
+    }
+}

@@ -59,8 +59,8 @@ final class CronTimes {
     private final ExecutionTime times;
     private final boolean fixed;
 
-    private CronTimes(List<String> fields) {
-        this.times = compile(fields);
+    private CronTimes(ExecutionTime times, List<String> fields) {
+        this.times = times;
         this.fixed = !fields.get(1).startsWith("*") && !fields.get(2).startsWith("*");
     }
 
@@ -78,41 +78,41 @@ final class CronTimes {
         } else if (fields.size() != FIELDS.size()) {
             throw new Failure("a schedule has five fields, or six with seconds, not " + fields.size());
         }
-        for (int i = 0; i < fields.size(); i++) {
-            if (!isValid(i, fields.get(i))) {
-                throw new Failure("the " + FIELDS.get(i) + " of a schedule cannot be "
-                        + Json.excerpt(new Value.Str(fields.get(i))));
-            }
-        }
-        CronTimes times = new CronTimes(fields);
+        CronTimes times = new CronTimes(compile(fields).orElseThrow(() -> wrongField(fields)), fields);
         if (times.after(LocalDateTime.of(2000, 1, 1, 0, 0)).isEmpty()) {
             throw new Failure("this schedule never ticks: none of its months has such a day");
         }
         return times;
     }
 
-    /** Tries one field among stars, since the library does not say which field it refuses. */
-    private static boolean isValid(int index, String field) {
-        List<String> alone = new ArrayList<>(Collections.nCopies(FIELDS.size(), "*"));
-        alone.set(index, field);
-        if (!Arrays.stream(field.toUpperCase(Locale.ROOT).split(",", -1)).allMatch(ITEM.asMatchPredicate())) {
-            return false;
+    /** Tries each field among stars, since the library does not say which one it refuses. */
+    private static Failure wrongField(List<String> fields) {
+        int wrong = 0;
+        while (wrong < fields.size() - 1 && isValidAlone(wrong, fields.get(wrong))) {
+            wrong++;
         }
-        try {
-            compile(alone);
-            return true;
-        } catch (IllegalArgumentException refused) {
-            return false;
-        }
+        return new Failure("the " + FIELDS.get(wrong) + " of a schedule cannot be "
+                + Json.excerpt(new Value.Str(fields.get(wrong))));
     }
 
-    private static ExecutionTime compile(List<String> fields) {
-        // To the library Sunday is 7, so that no range could begin with it.
-        String text = String.join(" ", fields)
-                .toUpperCase(Locale.ROOT)
-                .replace("SUN-SUN", "SUN")
-                .replaceAll("SUN-(?=\\S*$)", "0-");
-        return ExecutionTime.forCron(new CronParser(DIALECT).parse(text));
+    private static boolean isValidAlone(int index, String field) {
+        List<String> alone = new ArrayList<>(Collections.nCopies(FIELDS.size(), "*"));
+        alone.set(index, field);
+        return compile(alone).isPresent();
+    }
+
+    private static Optional<ExecutionTime> compile(List<String> fields) {
+        String text = String.join(" ", fields).toUpperCase(Locale.ROOT);
+        if (!Arrays.stream(text.split("[ ,]", -1)).allMatch(ITEM.asMatchPredicate())) {
+            return Optional.empty();
+        }
+        try {
+            // To the library Sunday is 7, so that no range could begin with it.
+            return Optional.of(ExecutionTime.forCron(
+                    new CronParser(DIALECT).parse(text.replaceAll("SUN-(?!SUN)(?=\\S*$)", "0-"))));
+        } catch (IllegalArgumentException refused) {
+            return Optional.empty();
+        }
     }
 
     /** Whether they are fixed times of day, and not a pace such as every ten minutes. */

@@ -179,6 +179,9 @@ public sealed interface Value {
 
     /** An object. Like a list, it knows its weight and depth. */
     final class Obj implements Value {
+        /** A tuple can hold millions of these, each of which would take 72 bytes. */
+        private static final Obj EMPTY = new Obj(Map.of(), 2, 1);
+
         private final SortedMap<String, Value> fields;
         private final int weight;
         private final int depth;
@@ -208,7 +211,10 @@ public sealed interface Value {
         }
 
         public static Obj of(Map<String, Value> fields) {
-            long weight = 1L + Math.max(1, fields.size());
+            if (fields.isEmpty()) {
+                return EMPTY;
+            }
+            long weight = 1L + fields.size();
             int deepest = 0;
             for (Map.Entry<String, Value> field : fields.entrySet()) {
                 weight += field.getKey().length() + 3L + field.getValue().weight();

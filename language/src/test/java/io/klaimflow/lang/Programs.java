@@ -23,12 +23,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles small programs, and runs those that only compute and write. */
-final class Programs {
+public final class Programs {
     /** One line, so that what follows it begins on line 2. */
     static final String SPACES = "newloc(a : sql). newloc(b : sql).\n";
 
     /** The project's directory, whether tests start there or in this module. */
-    static final Path ROOT = Path.of(Files.isDirectory(Path.of("language")) ? "." : "..");
+    public static final Path ROOT = Path.of(Files.isDirectory(Path.of("language")) ? "." : "..");
 
     private static final Ambient WORLD = new Ambient() {
         @Override
@@ -113,7 +113,7 @@ final class Programs {
         return read(ROOT.resolve("language/src/test/resources").resolve(name));
     }
 
-    static String read(Path file) {
+    public static String read(Path file) {
         try {
             return Files.readString(file).replace("\r\n", "\n");
         } catch (IOException e) {

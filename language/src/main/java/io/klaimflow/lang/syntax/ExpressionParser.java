@@ -14,7 +14,7 @@ final class ExpressionParser {
     private static final String CHOICE = "if test then value else value";
     private static final String TEMPLATE = "(value, !name, !name:type, _)";
     private static final String OBJECT = "{name: value, \"two words\": value}";
-    private static final Map<String, FieldRule> TYPES = Map.of(
+    static final Map<String, FieldRule> TYPES = Map.of(
             "string", FieldRule.STRING,
             "number", FieldRule.NUMBER,
             "int", FieldRule.INT,

@@ -20,7 +20,7 @@ public final class Parser {
     private static final String NEWLOC = "newloc(name : sql).";
     private static final String PROC = "proc Name(parameter, ...) { process }";
     private static final String CLOCK = "clock(\"0 2 * * *\", \"Europe/Copenhagen\")";
-    private static final List<String> KINDS = List.of("sql", "table", "queue", "service", "kafka", "clock");
+    static final List<String> KINDS = List.of("sql", "table", "queue", "service", "kafka", "clock");
 
     private final Lexer lexer;
     private final Tokens tokens;

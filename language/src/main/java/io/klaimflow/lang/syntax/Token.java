@@ -10,7 +10,7 @@ import java.util.Set;
  * @param value what a literal stands for
  */
 record Token(Kind kind, String text, Value value, Span span) {
-    private static final Set<String> RESERVED = Set.of(
+    static final Set<String> RESERVED = Set.of(
             "newloc", "proc", "Nil", "nil", "if", "then", "else", "out", "in", "read", "inp", "readp", "inall",
             "readall", "let", "each", "eval", "sleep", "atomic", "for", "try", "catch", "within", "self", "and", "or",
             "not", "true", "false", "null", "_");

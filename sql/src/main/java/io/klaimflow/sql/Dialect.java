@@ -4,8 +4,11 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.runtime.store.UserTable;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.Function;
 
 /** One database, and what its kind does differently from the other. Making one connects to nothing. */
 interface Dialect {
@@ -50,6 +53,9 @@ interface Dialect {
 
     /** @param indexed whether {@link Matcher#createIndex} has been run */
     Matcher matcher(Space space, Shape shape, boolean indexed);
+
+    /** Reads the table's definition, refuses it as {@link Store#check} does, and gives what opens it in a transaction. */
+    Function<Session, UserRows> describe(Session session, UserTable table);
 
     /** See {@link Spaces#add}. */
     void add(Session session, Space space, List<List<Value>> tuples);

@@ -29,9 +29,13 @@ final class Pager<T> {
         bytesLeft = Math.max(0, maxBytes);
     }
 
+    boolean hasRoom() {
+        return bytesLeft >= 0;
+    }
+
     boolean wants(int seek) {
         Draft<T> draft = drafts.get(seek);
-        return bytesLeft >= 0 && draft.rows.size() < draft.wanted;
+        return hasRoom() && draft.rows.size() < draft.wanted;
     }
 
     /** @param row null for one that is passed over */

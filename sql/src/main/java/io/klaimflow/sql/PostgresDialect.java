@@ -5,8 +5,11 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.runtime.store.UserTable;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.Function;
 
 /** A PostgreSQL database. The store is in the connection's current schema. */
 final class PostgresDialect implements Dialect {
@@ -102,13 +105,20 @@ final class PostgresDialect implements Dialect {
     }
 
     /** In the spelling that no setting of the server changes. */
-    private static String literal(String text) {
+    static String literal(String text) {
         return "E'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
 
     @Override
     public Matcher matcher(Space space, Shape shape, boolean indexed) {
         return new PostgresMatcher(space, shape, indexed);
+    }
+
+    @Override
+    public Function<Session, UserRows> describe(Session session, UserTable table) {
+        Mapping<PostgresColumn> mapping =
+                Mapping.of(session, PostgresCatalog.layout(session, table.name()), table.kind());
+        return own -> new PostgresRows((PostgresSession) own, mapping);
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import javax.net.ssl.SSLHandshakeException;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -21,13 +22,36 @@ final class PostgresErrors {
     private static final List<String> PASSING =
             List.of("08", "40", "57", "25P03", "25P04", "53200", "53300", LOCK_TIMEOUT);
 
+    /**
+     * Wrong SQL, missing rights or features, the state of the transaction or of an object, resources and the server's own
+     * faults. A trigger can raise any code, so it is the errors that are not about a row that can be listed.
+     */
+    private static final List<String> NOT_ABOUT_A_ROW =
+            List.of("0A", "25", "26", "28", "3D", "3F", "42", "53", "55", "58", "F0", "HV", "XX");
+
     private PostgresErrors() {}
 
+    /** See {@link Session#objection}. */
+    static Optional<String> objection(SQLException thrown) {
+        SQLException e = unwrap(thrown);
+        String state = Objects.requireNonNullElse(e.getSQLState(), "");
+        ServerErrorMessage server = e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
+        if (server == null || PASSING.stream().anyMatch(state::startsWith)) {
+            return Optional.empty();
+        }
+        // A row that a security policy keeps out has the same code as a missing right.
+        boolean aboutRow = "ExecWithCheckOptions".equals(server.getRoutine())
+                || NOT_ABOUT_A_ROW.stream().noneMatch(state::startsWith);
+        return aboutRow ? Optional.ofNullable(server.getMessage()) : Optional.empty();
+    }
+
+    /** A batch's own message quotes the statement with its data. */
+    private static SQLException unwrap(SQLException e) {
+        return e instanceof BatchUpdateException && e.getNextException() != null ? e.getNextException() : e;
+    }
+
     static StoreException classify(String address, SQLException thrown) {
-        // A batch's own message quotes the statement with its data.
-        SQLException e = thrown instanceof BatchUpdateException && thrown.getNextException() != null
-                ? thrown.getNextException()
-                : thrown;
+        SQLException e = unwrap(thrown);
         String state = Objects.requireNonNullElse(e.getSQLState(), "");
         ServerErrorMessage server = e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
         String message = address + ": " + (server == null ? e.getMessage() : server.getMessage());

@@ -12,6 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -35,17 +36,31 @@ final class PostgresSession extends Session {
     private static final long SCHEMA_LOCK = 0x6b6c61696d44444cL;
 
     /** A queue's statistics are always wrong, so the planner is left one choice: the index that was made for the query. */
-    private static final String SETTINGS = """
-            SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-              set_config('enable_sort', 'off', true), set_config('jit', 'off', true),
-              set_config('plan_cache_mode', 'force_generic_plan', true), set_config('lock_timeout', '10s', true),
-              set_config('idle_in_transaction_session_timeout', '20s', true)""";
+    private static final String PLAN_BY_INDEX = planner("off", "force_generic_plan");
+
+    private static final String PLAN_BY_STATISTICS = planner("on", "force_custom_plan");
+
+    /** What decides how a value is spelled as text. Left alone, the driver would set the JVM's time zone. */
+    static final List<Map.Entry<String, String>> SPELLING = List.of(
+            Map.entry("TimeZone", "UTC"),
+            Map.entry("IntervalStyle", "iso_8601"),
+            Map.entry("bytea_output", "hex"),
+            Map.entry("extra_float_digits", "1"));
+
+    private static final String SETTINGS = "SELECT "
+            + String.join(
+                    ", ",
+                    local("jit", "off"),
+                    local("lock_timeout", "10s"),
+                    local("idle_in_transaction_session_timeout", "20s"),
+                    Layout.joined(SPELLING, ", ", setting -> local(setting.getKey(), setting.getValue())))
+            + ", ";
 
     /** A commit that another database relies on must last, so a server's "off" is raised. Stricter levels stay. */
-    private static final String BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS
+    private static final String BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS + PLAN_BY_INDEX
             + ", CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
 
-    private static final String BEGIN_READ = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; " + SETTINGS + "; ";
+    private static final String BEGIN_READ = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; " + SETTINGS;
 
     /** A worker that froze in the middle of a statement, such as a COPY, is not idle, and no timeout ends it. */
     private static final String END_FROZEN_WORKERS = """
@@ -64,6 +79,19 @@ final class PostgresSession extends Session {
         this.address = address;
         this.watermarks = watermarks;
         timeoutMillis = connection.getNetworkTimeout();
+    }
+
+    private static String local(String setting, String value) {
+        return "set_config('" + setting + "', '" + value + "', true)";
+    }
+
+    private static String planner(String otherWays, String cacheMode) {
+        return String.join(
+                ", ",
+                local("enable_seqscan", otherWays),
+                local("enable_bitmapscan", otherWays),
+                local("enable_sort", otherWays),
+                local("plan_cache_mode", cacheMode));
     }
 
     static Session open(PostgresUrl url, boolean create, Watermarks watermarks) {
@@ -109,15 +137,31 @@ final class PostgresSession extends Session {
     /** In a read, each query is a transaction of its own, which takes one round trip with its settings. */
     @Override
     <T> T query(String sql, Reader<T> reader, @Nullable Object... parameters) {
-        if (writes()) {
-            return super.query(sql, reader, parameters);
-        }
+        return writes()
+                ? super.query(sql, reader, parameters)
+                : between(BEGIN_READ + PLAN_BY_INDEX, 2, sql, "COMMIT", reader, parameters);
+    }
+
+    /** A query on a table of the user's, whose indexes were not made for it. */
+    <T> T queryByStatistics(String sql, Reader<T> reader, @Nullable Object... parameters) {
+        return writes()
+                ? between("SELECT " + PLAN_BY_STATISTICS, 1, sql, "SELECT " + PLAN_BY_INDEX, reader, parameters)
+                : between(BEGIN_READ + PLAN_BY_STATISTICS, 2, sql, "COMMIT", reader, parameters);
+    }
+
+    private <T> T between(
+            String before,
+            int statementsBefore,
+            String sql,
+            String after,
+            Reader<T> reader,
+            @Nullable Object[] parameters) {
         return call(() -> {
-            PreparedStatement statement = prepare(BEGIN_READ + sql + "; COMMIT", parameters);
+            PreparedStatement statement = prepare(before + "; " + sql + "; " + after, parameters);
             statement.execute();
-            // Past the results of BEGIN and of the settings.
-            statement.getMoreResults();
-            statement.getMoreResults();
+            for (int i = 0; i < statementsBefore; i++) {
+                statement.getMoreResults();
+            }
             try (ResultSet result = statement.getResultSet()) {
                 return reader.read(result);
             }
@@ -150,6 +194,11 @@ final class PostgresSession extends Session {
     @Override
     StoreException classify(SQLException e) {
         return PostgresErrors.classify(address, e);
+    }
+
+    @Override
+    Optional<String> objection(SQLException e) {
+        return PostgresErrors.objection(e);
     }
 
     @Override

@@ -42,9 +42,15 @@ record RawRow(long id, byte[] bytes, int offset, int length) {
 
     /** This row, if it is readable and matches. */
     Spaces.@Nullable Row matching(Pattern pattern) {
+        List<Value> tuple = tuple();
+        return tuple != null && pattern.matches(tuple) ? new Spaces.Row(id, tuple) : null;
+    }
+
+    /** Null if the row is unreadable. */
+    @Nullable
+    List<Value> tuple() {
         try {
-            List<Value> tuple = Json.parseTuple(bytes, offset, length);
-            return pattern.matches(tuple) ? new Spaces.Row(id, tuple) : null;
+            return Json.parseTuple(bytes, offset, length);
         } catch (Failure e) {
             return null;
         }

@@ -60,6 +60,7 @@ abstract class Session implements AutoCloseable {
     private final String address;
     private final Map<String, PreparedStatement> statements = new LinkedHashMap<>(16, 0.75f, true);
     private Access access = Access.READ;
+    private String latestSql = "";
     private int savepoints;
     private @Nullable StoreException failure;
 
@@ -79,6 +80,9 @@ abstract class Session implements AutoCloseable {
     abstract void rollback(@Nullable StoreException cause) throws SQLException;
 
     abstract StoreException classify(SQLException e);
+
+    /** The cause, if the error is a table's objection to one row's data. */
+    abstract Optional<String> objection(SQLException e);
 
     /** The end of a query whose rows stay locked, if this transaction writes. */
     abstract String locked();
@@ -162,6 +166,39 @@ abstract class Session implements AutoCloseable {
         };
     }
 
+    /** Runs an action whose data a table may object to. It is undone then, the cause is given, and the transaction goes on. */
+    final Optional<String> attempt(Action action) {
+        Transaction.Savepoint before = savepoint();
+        Optional<String> cause = call(() -> {
+            try {
+                action.run();
+                return Optional.empty();
+            } catch (SQLException e) {
+                String objection = objection(e).orElseThrow(() -> e);
+                // After some errors, SQLite's driver cannot run the statement again.
+                PreparedStatement spent = statements.remove(latestSql);
+                if (spent != null) {
+                    spent.close();
+                }
+                return Optional.of(objection);
+            }
+        });
+        if (cause.isEmpty()) {
+            before.release();
+            return cause;
+        }
+        try {
+            before.rollBack();
+            return cause;
+        } catch (StoreException.Setup e) {
+            failure = new StoreException.Setup(
+                    address + ": a row was refused (" + cause.get()
+                            + "), and could not be undone alone. Does a trigger use RAISE(ROLLBACK), where RAISE(ABORT) would do?",
+                    e);
+            throw failure;
+        }
+    }
+
     final <T> T call(Call<T> call) {
         if (failure != null) {
             throw failure;
@@ -221,14 +258,17 @@ abstract class Session implements AutoCloseable {
     }
 
     final <T> List<T> list(String sql, Reader<T> row, @Nullable Object... parameters) {
-        Reader<List<T>> all = result -> {
+        return query(sql, each(row), parameters);
+    }
+
+    static <T> Reader<List<T>> each(Reader<T> row) {
+        return result -> {
             List<T> rows = new ArrayList<>();
             while (result.next()) {
                 rows.add(row.read(result));
             }
             return rows;
         };
-        return query(sql, all, parameters);
     }
 
     final <T> Optional<T> first(String sql, Reader<T> row, @Nullable Object... parameters) {
@@ -273,13 +313,17 @@ abstract class Session implements AutoCloseable {
         return update("DELETE FROM " + table + " WHERE id BETWEEN ? AND ?", first, ids.get(ids.size() - 1));
     }
 
-    /** Deletes the rows. If one is gone, the transaction was built on a stale read, and cannot commit. */
+    /** Deletes the rows, which must all be there. */
     final void deleteAll(String table, List<Long> ids) {
         if (delete(table, ids) != ids.size()) {
-            failure =
-                    new StoreException.Outage(address + ": another writer removed a row of " + table + " first", null);
-            throw failure;
+            throw stale("another writer removed a row of " + table + " first");
         }
+    }
+
+    /** The transaction was built on a read that no longer holds, and cannot commit. */
+    final StoreException stale(String reason) {
+        failure = new StoreException.Outage(address + ": " + reason, null);
+        return failure;
     }
 
     final StoreException refusal(String reason) {
@@ -288,6 +332,7 @@ abstract class Session implements AutoCloseable {
 
     final PreparedStatement prepare(String sql, @Nullable Object... parameters) throws SQLException {
         PreparedStatement statement = statements.get(sql);
+        latestSql = sql;
         if (statement == null) {
             if (statements.size() == CACHED_STATEMENTS) {
                 Iterator<PreparedStatement> leastRecent = statements.values().iterator();

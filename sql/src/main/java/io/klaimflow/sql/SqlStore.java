@@ -33,11 +33,13 @@ final class SqlStore implements Store {
     private final Pool writers;
     private final Pool readers;
     private final Matchers matchers;
+    private final UserTables userTables;
 
     private SqlStore(Dialect dialect, String id) {
         this.dialect = dialect;
         this.id = id;
         matchers = new Matchers(dialect);
+        userTables = new UserTables(dialect);
         readers = new Pool(dialect.address(), CONNECTIONS, this::reconnect);
         writers = dialect.hasOneWriter() ? new Pool(dialect.address(), 1, this::reconnect) : readers;
     }
@@ -153,7 +155,7 @@ final class SqlStore implements Store {
 
     @Override
     public void check(UserTable table) {
-        read(tx -> tx.rows(table));
+        readers.transact(Access.READ, session -> userTables.rowsAfresh(session, table));
     }
 
     /** Makes something unless it is there. Only making it takes a lock, and under that it is looked for again. */
@@ -193,7 +195,7 @@ final class SqlStore implements Store {
 
         @Override
         public UserRows rows(UserTable table) {
-            throw session.refusal("table and queue are not supported yet");
+            return userTables.rows(session, table);
         }
 
         @Override

@@ -5,10 +5,13 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.runtime.store.UserTable;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.Function;
 
 /**
  * A SQLite file. Checks, indexes and triggers also run inside other programs that write to it, so they use only what
@@ -115,13 +118,21 @@ final class SqliteDialect implements Dialect {
                         Session.INDEXED_ID));
     }
 
-    private static String literal(String text) {
+    static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
     }
 
     @Override
     public Matcher matcher(Space space, Shape shape, boolean indexed) {
         return new SqliteMatcher(space, shape, indexed);
+    }
+
+    @Override
+    public Function<Session, UserRows> describe(Session session, UserTable table) {
+        Mapping<SqliteColumn> mapping = Mapping.of(session, SqliteCatalog.layout(session, table.name()), table.kind());
+        SqliteDeferredKeys deferredKeys = SqliteDeferredKeys.of(session);
+        boolean mayRollBack = SqliteCatalog.mayRollBack(session, mapping.table());
+        return own -> new SqliteRows(own, mapping, deferredKeys, mayRollBack);
     }
 
     @Override

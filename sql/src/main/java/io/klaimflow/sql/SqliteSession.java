@@ -14,12 +14,15 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.BusyHandler;
+import org.sqlite.Function;
 import org.sqlite.JDBC;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
@@ -66,7 +69,9 @@ final class SqliteSession extends Session {
         SqliteSession session = new SqliteSession(connection, file);
         try {
             session.run(() -> BusyHandler.setHandler(connection, new Patience()));
+            session.run(() -> Function.create(connection, SqliteDoubles.NAME, new SqliteDoubles()));
             session.execute("PRAGMA synchronous = FULL");
+            session.execute("PRAGMA foreign_keys = ON");
             session.execute("PRAGMA cache_size = -32768");
             session.execute("PRAGMA wal_autocheckpoint = 4096");
             session.execute("PRAGMA journal_size_limit = 67108864");
@@ -158,6 +163,18 @@ final class SqliteSession extends Session {
     @Override
     StoreException classify(SQLException e) {
         return classify(file, e);
+    }
+
+    @Override
+    Optional<String> objection(SQLException e) {
+        // The driver wraps SQLite's own words, as in "[CODE] What the code means (the words)".
+        String cause = String.valueOf(e.getMessage()).replaceFirst("(?s)^\\[\\w+] [^(]*\\((.*)\\)$", "$1");
+        return switch (code(e)) {
+            case SQLITE_CONSTRAINT, SQLITE_MISMATCH, SQLITE_TOOBIG -> Optional.of(cause);
+            // From a function in a check, an index or a trigger.
+            case SQLITE_ERROR -> Optional.of(cause).filter(Set.of("malformed JSON", "integer overflow")::contains);
+            default -> Optional.empty();
+        };
     }
 
     private static StoreException classify(Path file, SQLException e) {

@@ -1,0 +1,95 @@
+package io.klaimflow.sql;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Asks SQLite about a user's table. */
+final class SqliteCatalog {
+    private record Declared(String name, String type, boolean nullable, int keyPlace, boolean computed) {}
+
+    private record Listed(String name, boolean unique, boolean primary) {}
+
+    private SqliteCatalog() {}
+
+    static Layout<SqliteColumn> layout(Session session, String written) {
+        String name = find(session, TableName.parse(written, session));
+        List<Declared> declared = session.list(
+                "SELECT name, type, \"notnull\", pk, hidden FROM pragma_table_xinfo(?) ORDER BY cid",
+                row -> new Declared(
+                        row.getString(1), row.getString(2), !row.getBoolean(3), row.getInt(4), row.getInt(5) != 0),
+                name);
+        List<Declared> key = declared.stream()
+                .filter(column -> column.keyPlace() > 0)
+                .sorted(Comparator.comparingInt(Declared::keyPlace))
+                .toList();
+        List<Listed> listed = session.list(
+                "SELECT name, \"unique\", origin = 'pk' FROM pragma_index_list(?) WHERE NOT partial",
+                row -> new Listed(row.getString(1), row.getBoolean(2), row.getBoolean(3)),
+                name);
+        // The one primary key that needs no index is the row's own number.
+        boolean keyIsRowid = !key.isEmpty() && listed.stream().noneMatch(Listed::primary);
+
+        List<SqliteColumn> columns = declared.stream()
+                .map(column -> SqliteColumn.of(
+                        column.name(), column.type(), column.computed(), keyIsRowid && column.keyPlace() > 0))
+                .toList();
+        List<SqliteColumn> order = new ArrayList<>();
+        key.forEach(column -> order.add(Layout.named(columns, column.name())));
+        if (key.isEmpty() || (!keyIsRowid && key.stream().anyMatch(Declared::nullable))) {
+            order.add(rowid(session, name, columns));
+        }
+        List<Layout.Index> indexes = new ArrayList<>();
+        if (keyIsRowid) {
+            indexes.add(new Layout.Index(List.of(key.get(0).name()), true, false));
+        }
+        for (Listed index : listed) {
+            indexes.add(new Layout.Index(
+                    session.list(
+                            "SELECT coalesce(name, '') FROM pragma_index_info(?) ORDER BY seqno",
+                            row -> row.getString(1),
+                            index.name()),
+                    index.unique(),
+                    false));
+        }
+        return new Layout<>(name, Names.quote(name), columns, order, !key.isEmpty(), indexes);
+    }
+
+    private static String find(Session session, TableName wanted) {
+        TableName.Part schema = wanted.schema();
+        if (schema != null && !schema.text().equalsIgnoreCase("main")) {
+            throw session.refusal("a SQLite file has no schema '" + schema.text()
+                    + "'; name the table alone, in double quotes if its name has a dot");
+        }
+        List<String> names =
+                session.list("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')", row -> row.getString(1));
+        // In SQLite, quotes do not make case count.
+        String name = new TableName.Part(wanted.table().text(), false).among(names, session, "the database", "table");
+        if (session.firstLong("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? AND rootpage > 0", name)
+                .isEmpty()) {
+            throw session.refusal(name + " is a view or a virtual table, and only a plain table will do");
+        }
+        return name;
+    }
+
+    /** By one of its three names that no column has taken. */
+    private static SqliteColumn rowid(Session session, String table, List<SqliteColumn> columns) {
+        return Stream.of("rowid", "_rowid_", "oid")
+                .filter(name ->
+                        columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(name)))
+                .map(name -> SqliteColumn.of(name, "INTEGER", true, true))
+                .findFirst()
+                .orElseThrow(() -> session.refusal("the table " + table + " needs a primary key that is NOT NULL"));
+    }
+
+    /** Whether a constraint of the table may end the whole transaction, as ON CONFLICT ROLLBACK does. */
+    static boolean mayRollBack(Session session, Layout<SqliteColumn> table) {
+        return session.first(
+                        "SELECT sql FROM sqlite_master WHERE type = 'table' AND name = ?",
+                        row -> row.getString(1),
+                        table.name())
+                .filter(sql -> sql.matches("(?is).*\\bCONFLICT\\s+ROLLBACK\\b.*"))
+                .isPresent();
+    }
+}

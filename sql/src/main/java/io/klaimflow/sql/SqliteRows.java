@@ -1,0 +1,300 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.Spaces;
+import java.nio.ByteBuffer;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's table in SQLite, which every query calls {@code t}. SQL narrows the rows down, and Java decides. A row's handle is
+ * its key's values, with a blob in a buffer so that equal ones are equal.
+ */
+final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
+    /** Without an index, SQL still passes over a row about this many times as fast as Java can look at it. */
+    private static final int FEW_KEYS = 16;
+
+    /** A condition with its parameters. */
+    private static final class Where {
+        final List<String> conditions = new ArrayList<>(List.of("1"));
+        final List<@Nullable Object> parameters = new ArrayList<>();
+
+        void oneOf(SqliteColumn column, List<@Nullable Object> values) {
+            if (!values.isEmpty()) {
+                conditions.add("("
+                        + String.join(" OR ", Collections.nCopies(values.size(), "t." + column.sql() + " IS ?")) + ")");
+                values.forEach(this::add);
+            }
+        }
+
+        @SuppressWarnings("ByteBufferBackingArray") // A handle wraps whole arrays.
+        void add(@Nullable Object value) {
+            parameters.add(value instanceof ByteBuffer blob ? blob.array() : value);
+        }
+
+        String sql() {
+            return " WHERE " + String.join(" AND ", conditions);
+        }
+    }
+
+    private interface Visitor {
+        /** Says whether to go on. The row's id is not set: one is spent only on a row that is kept. */
+        boolean visit(RawRow row, Session.Call<Long> id) throws SQLException;
+    }
+
+    private final Session session;
+    private final SqliteDeferredKeys deferredKeys;
+    private final String onConflict;
+    private final String order;
+    private final String select;
+
+    /** @param mayRollBack see {@link SqliteCatalog#mayRollBack} */
+    SqliteRows(Session session, Mapping<SqliteColumn> mapping, SqliteDeferredKeys deferredKeys, boolean mayRollBack) {
+        super(session, mapping);
+        this.session = session;
+        this.deferredKeys = deferredKeys;
+        // Not always, since it also overrides what the table's triggers ask for.
+        onConflict = mayRollBack ? " OR ABORT " : " ";
+        order = Layout.joined(table.order(), ", ", column -> "t." + column.sql());
+        select = "SELECT " + SqliteColumn.tuple(mapping.fields(), "t", SqliteDoubles.EXACTLY) + ", " + order + " FROM "
+                + table.sql() + " AS t";
+    }
+
+    private void scan(Where where, Visitor visitor) {
+        Session.Reader<Boolean> all = result -> {
+            boolean more = true;
+            while (more && result.next()) {
+                byte[] json = result.getBytes(1);
+                more = visitor.visit(new RawRow(0, json, 0, json.length), () -> id(handle(result)));
+            }
+            return more;
+        };
+        session.query(select + where.sql() + " ORDER BY " + order, all, where.parameters.toArray());
+    }
+
+    private List<@Nullable Object> handle(ResultSet row) throws SQLException {
+        List<@Nullable Object> handle = new ArrayList<>(table.order().size());
+        for (int i = 0; i < table.order().size(); i++) {
+            Object value = row.getObject(2 + i);
+            handle.add(value instanceof byte[] blob ? ByteBuffer.wrap(blob) : value);
+        }
+        return handle;
+    }
+
+    /** The rows that may match. */
+    private Where near(Pattern pattern) {
+        Where where = new Where();
+        List<SqliteColumn> actuals = mapping.actuals(pattern.shape());
+        for (int i = 0; i < actuals.size(); i++) {
+            where.oneOf(actuals.get(i), actuals.get(i).spellings(pattern.key().get(i)));
+        }
+        return where;
+    }
+
+    private void after(Where where, List<@Nullable Object> handle) {
+        if (!handle.contains(null)) {
+            where.conditions.add("(" + order + ") > (?" + ", ?".repeat(handle.size() - 1) + ")");
+            handle.forEach(where::add);
+            return;
+        }
+        // SQLite lets a primary key hold NULL, which sorts first but compares with nothing.
+        StringBuilder later = new StringBuilder("CASE");
+        for (int i = 0; i < handle.size(); i++) {
+            later.append(" WHEN t.%1$s IS NOT ? THEN coalesce(t.%1$s > ?, t.%1$s IS NOT NULL)"
+                    .formatted(table.order().get(i).sql()));
+            where.add(handle.get(i));
+            where.add(handle.get(i));
+        }
+        where.conditions.add(later + " END");
+    }
+
+    @Override
+    Object group(Shape shape, Seek<List<Value>> seek) {
+        return seek.afterId() == Seek.START;
+    }
+
+    @Override
+    List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        boolean hasIndex = mapping.actuals(shape).stream()
+                .anyMatch(column -> table.leadsAnIndex(column) && column.meaning() != SqliteColumn.Meaning.JSON);
+        if (!hasIndex && seeks.size() > FEW_KEYS && seeks.get(0).afterId() == Seek.START) {
+            Pager<Spaces.Row> pager = findInOneScan(shape, seeks, maxBytes);
+            // If the bytes ran out, they may have gone to any seek, and not to the first.
+            if (pager.hasRoom()) {
+                return pager.pages();
+            }
+        }
+        Pager<Spaces.Row> pager = new Pager<>(seeks, maxBytes);
+        for (int i = 0; i < seeks.size(); i++) {
+            if (pager.wants(i)) {
+                findOne(shape, seeks.get(i), i, pager);
+            }
+        }
+        return pager.pages();
+    }
+
+    private void findOne(Shape shape, Seek<List<Value>> seek, int index, Pager<Spaces.Row> pager) {
+        Pattern pattern = new Pattern(shape, seek.key());
+        Where where = near(pattern);
+        if (seek.afterId() != Seek.START) {
+            after(where, handle(seek.afterId()));
+        }
+        scan(where, (row, id) -> {
+            List<Value> tuple = row.tuple();
+            if (tuple != null && pattern.matches(tuple)) {
+                offer(pager, index, new Spaces.Row(id.call(), tuple), row.length());
+            }
+            return pager.wants(index);
+        });
+    }
+
+    private Pager<Spaces.Row> findInOneScan(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        Pager<Spaces.Row> pager = new Pager<>(seeks, maxBytes);
+        Map<List<Value>, List<Integer>> open = new HashMap<>();
+        for (int i = 0; i < seeks.size(); i++) {
+            if (pager.wants(i)) {
+                open.computeIfAbsent(seeks.get(i).key(), key -> new ArrayList<>())
+                        .add(i);
+            }
+        }
+        scan(new Where(), (row, id) -> {
+            List<Value> tuple = row.tuple();
+            List<Value> key = tuple == null ? null : shape.keyOf(tuple);
+            List<Integer> asking = open.get(key);
+            if (tuple != null && asking != null) {
+                Spaces.Row found = new Spaces.Row(id.call(), tuple);
+                asking.forEach(seek -> offer(pager, seek, found, row.length()));
+                asking.removeIf(seek -> !pager.wants(seek));
+                if (asking.isEmpty()) {
+                    open.remove(key);
+                }
+            }
+            return !open.isEmpty() && pager.hasRoom();
+        });
+        return pager;
+    }
+
+    private static void offer(Pager<Spaces.Row> pager, int seek, Spaces.Row row, int bytes) {
+        pager.add(seek, row.id(), bytes, row);
+    }
+
+    @Override
+    public boolean canClaim(Pattern pattern) {
+        if (!fits(pattern.shape())) {
+            return false;
+        }
+        Spaces.Rows first = oldest(pattern, new Limit(1, 0));
+        return !first.readable().isEmpty() || !first.unreadable().isEmpty();
+    }
+
+    @Override
+    Spaces.Rows oldest(Pattern pattern, Limit limit) {
+        Spaces.Rows rows = new Spaces.Rows(new ArrayList<>(), new ArrayList<>());
+        AtomicLong bytes = new AtomicLong();
+        scan(near(pattern), (row, id) -> {
+            List<Value> tuple = row.tuple();
+            if (tuple == null) {
+                new RawRow(id.call(), row.bytes(), 0, row.length()).addTo(rows, pattern::matches);
+            } else if (pattern.matches(tuple)) {
+                rows.readable().add(new Spaces.Row(id.call(), tuple));
+            } else {
+                return true;
+            }
+            return bytes.addAndGet(row.length()) <= limit.bytes()
+                    && rows.readable().size() + rows.unreadable().size() < limit.rows();
+        });
+        return rows;
+    }
+
+    @Override
+    int delete(List<List<@Nullable Object>> rows) {
+        String row = " FROM " + table.sql() + " WHERE "
+                + Layout.joined(table.order(), " AND ", column -> column.sql() + " IS ?");
+        for (List<@Nullable Object> handle : rows) {
+            Where key = new Where();
+            handle.forEach(key::add);
+            Object[] parameters = key.parameters.toArray();
+            // No other writer can have come in between. A row that is gone went with an earlier one, by a cascade.
+            if (session.update("DELETE" + row, parameters) == 0
+                    && session.firstLong("SELECT 1" + row, parameters).isPresent()) {
+                throw undeletable();
+            }
+        }
+        return rows.size();
+    }
+
+    /** The values of all fields; those of computed columns are not used. */
+    @Override
+    List<@Nullable Object> encode(List<Value> tuple) {
+        List<@Nullable Object> values = new ArrayList<>(tuple.size());
+        for (int i = 0; i < tuple.size(); i++) {
+            SqliteColumn column = mapping.fields().get(i);
+            values.add(column.computed() ? null : column.stored(tuple.get(i)));
+        }
+        return values;
+    }
+
+    @Override
+    void checkConstraintsAtOnce() {
+        deferredKeys.install(session);
+    }
+
+    /** An upsert tries the update first, because an insert is refused for a missing NOT NULL column before any conflict is seen. */
+    @Override
+    void write(List<Encoded> rows) throws SQLException {
+        String sameKey = " WHERE "
+                + Layout.joined(
+                        mapping.keys(),
+                        " AND ",
+                        key -> key.sql()
+                                + (key.meaning() == SqliteColumn.Meaning.TIME
+                                        ? " IN (%1$s, replace(%1$s, 'T', ' '))".formatted(parameter(key))
+                                        : " = " + parameter(key)));
+        String insert = "INSERT" + onConflict + "INTO " + table.sql() + " ("
+                + Layout.joined(mapping.inserted(), ", ", SqliteColumn::sql) + ") "
+                + (mapping.keys().isEmpty()
+                        ? "VALUES (" + Layout.joined(mapping.inserted(), ", ", this::parameter) + ")"
+                        : "SELECT " + Layout.joined(mapping.inserted(), ", ", this::parameter)
+                                + " WHERE NOT EXISTS (SELECT 1 FROM " + table.sql() + sameKey + ")");
+        String update = "UPDATE" + onConflict + table.sql() + " SET "
+                + Layout.joined(
+                        mapping.updated(),
+                        ", ",
+                        column -> column.sql() + " = "
+                                + (column.numbered()
+                                        ? "coalesce(" + parameter(column) + ", " + column.sql() + ")"
+                                        : parameter(column)))
+                + sameKey;
+        boolean updates = !mapping.keys().isEmpty() && !mapping.updated().isEmpty();
+        for (Encoded row : rows) {
+            if (!updates || run(update, row) == 0) {
+                run(insert, row);
+            }
+        }
+    }
+
+    private String parameter(SqliteColumn column) {
+        return "?" + (mapping.fields().indexOf(column) + 1);
+    }
+
+    private int run(String sql, Encoded row) throws SQLException {
+        PreparedStatement statement = session.prepare(sql);
+        for (int i = statement.getParameterMetaData().getParameterCount(); i > 0; i--) {
+            statement.setObject(i, row.parameters().get(i - 1));
+        }
+        return statement.executeUpdate();
+    }
+}

@@ -1,0 +1,186 @@
+package io.klaimflow.sql;
+
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.UserRows;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is the same for a user's table in both databases.
+ *
+ * @param <H> a handle: what finds one row again
+ */
+abstract class TableRows<C extends Layout.Column, H> implements UserRows {
+    private static final int CAUSE_CODE_POINTS = 300;
+
+    /** A tuple that is ready to be written. */
+    record Encoded(int index, List<@Nullable Object> parameters) {}
+
+    final Mapping<C> mapping;
+    final Layout<C> table;
+    private final Session session;
+    private final Map<H, Long> ids = new HashMap<>();
+    private final List<H> handles = new ArrayList<>();
+
+    TableRows(Session session, Mapping<C> mapping) {
+        this.session = session;
+        this.mapping = mapping;
+        table = mapping.table();
+    }
+
+    /** Is equal for seeks that can be answered together. */
+    abstract Object group(Shape shape, Seek<List<Value>> seek);
+
+    /** {@link #find} for the seeks of one group. */
+    abstract List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes);
+
+    /** What {@link #claim} would take. In a write, no other transaction gets the same rows. */
+    abstract Spaces.Rows oldest(Pattern pattern, Limit limit);
+
+    /** Deletes those of the rows that are still as they were read, and counts them. */
+    abstract int delete(List<H> rows);
+
+    /** @throws Failure if a field does not fit its column */
+    abstract List<@Nullable Object> encode(List<Value> tuple);
+
+    /** Sees to it that a constraint which would wait for the commit is checked at each row. */
+    abstract void checkConstraintsAtOnce();
+
+    /** Writes the rows one after the other. */
+    abstract void write(List<Encoded> rows) throws SQLException;
+
+    final long id(H handle) {
+        return ids.computeIfAbsent(handle, unused -> {
+            handles.add(handle);
+            return (long) handles.size();
+        });
+    }
+
+    final H handle(long id) {
+        return handles.get(Math.toIntExact(id - 1));
+    }
+
+    final boolean fits(Shape shape) {
+        return shape.rules().size() == mapping.fields().size();
+    }
+
+    @Override
+    public final List<Page<Spaces.Row>> find(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        List<Page<Spaces.Row>> pages = new ArrayList<>(seeks.size());
+        seeks.forEach(seek -> pages.add(new Page<>(List.of(), seek.afterId(), false)));
+        if (fits(shape)) {
+            Collection<List<Integer>> groups = IntStream.range(0, seeks.size())
+                    .boxed()
+                    .collect(Collectors.groupingBy(i -> group(shape, seeks.get(i))))
+                    .values();
+            for (List<Integer> group : groups) {
+                Iterator<Page<Spaces.Row>> found = findTogether(
+                                shape, group.stream().map(seeks::get).toList(), maxBytes / groups.size())
+                        .iterator();
+                group.forEach(i -> pages.set(i, found.next()));
+            }
+        }
+        return pages;
+    }
+
+    @Override
+    public final Spaces.Rows claim(Pattern pattern, Limit limit) {
+        if (!fits(pattern.shape())) {
+            return new Spaces.Rows(List.of(), List.of());
+        }
+        Spaces.Rows rows = oldest(pattern, limit);
+        List<H> taken = Stream.concat(
+                        rows.readable().stream().map(Spaces.Row::id),
+                        rows.unreadable().stream().map(Spaces.Unreadable::id))
+                .map(this::handle)
+                .toList();
+        if (!taken.isEmpty() && delete(taken) != taken.size()) {
+            throw undeletable();
+        }
+        return rows;
+    }
+
+    /** A row that stayed would be taken again and again. */
+    final StoreException undeletable() {
+        return session.refusal("the table " + table.name()
+                + " cannot be a queue: a trigger, rule or policy keeps its rows from being deleted");
+    }
+
+    @Override
+    public final void remove(List<Long> taken) {
+        session.requireWrite();
+        if (!taken.isEmpty() && delete(taken.stream().map(this::handle).toList()) != taken.size()) {
+            throw session.stale("another writer removed or changed a row of " + table.name() + " first");
+        }
+    }
+
+    @Override
+    public final Map<Integer, String> put(List<List<Value>> tuples) {
+        session.requireWrite();
+        Map<Integer, String> refusals = new TreeMap<>();
+        List<Encoded> rows = new ArrayList<>(tuples.size());
+        for (int i = 0; i < tuples.size(); i++) {
+            try {
+                checkFields(tuples.get(i));
+                rows.add(new Encoded(i, encode(tuples.get(i))));
+            } catch (Failure e) {
+                refusals.put(i, refusal(e.reason()));
+            }
+        }
+        if (!rows.isEmpty()) {
+            checkConstraintsAtOnce();
+            writeOrHalve(rows, refusals);
+        }
+        return refusals;
+    }
+
+    private void checkFields(List<Value> tuple) {
+        if (tuple.size() != mapping.fields().size()) {
+            throw new Failure("it has " + tuple.size() + " fields, and the locality lists "
+                    + mapping.fields().size() + " columns");
+        }
+        for (C key : mapping.keys()) {
+            if (tuple.get(mapping.fields().indexOf(key)) instanceof Value.Null && !key.numbered()) {
+                throw new Failure("the key " + key.name() + " is null");
+            }
+        }
+    }
+
+    /** A savepoint for each row would cost round trips, and PostgreSQL slows down for everyone past 64 of them. */
+    private void writeOrHalve(List<Encoded> rows, Map<Integer, String> refusals) {
+        Optional<String> cause = session.attempt(() -> write(rows));
+        if (cause.isPresent() && rows.size() == 1) {
+            refusals.put(rows.get(0).index(), refusal(cause.get()));
+        } else if (cause.isPresent()) {
+            writeOrHalve(rows.subList(0, rows.size() / 2), refusals);
+            writeOrHalve(rows.subList(rows.size() / 2, rows.size()), refusals);
+        }
+    }
+
+    /** A database may quote a whole value, and a trigger may say anything. */
+    private String refusal(String cause) {
+        StringBuilder text = new StringBuilder("the table " + table.name() + " refused the row: ");
+        cause.codePoints().limit(CAUSE_CODE_POINTS).forEach(text::appendCodePoint);
+        return text.append(cause.codePoints().count() > CAUSE_CODE_POINTS ? "..." : "")
+                .toString();
+    }
+}

@@ -2,8 +2,6 @@ package io.klaimflow.cli;
 
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.plan.Guarantee;
-import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.protocol.Fault;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,12 +9,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags of {@code run}. {@code plan} takes them too, so that one word turns either command into the other. */
 final class RunFlags {
-    private static final int MAX_BATCH = 1_000_000;
-    private static final int MAX_LANES = 64;
 
     enum EngineKind {
         DIRECT,
@@ -51,29 +48,8 @@ final class RunFlags {
             description = "Threads in this process (default), or an embedded Storm cluster.")
     String engine = "direct";
 
-    @Option(
-            names = "--batch",
-            paramLabel = "N",
-            description = "The most tuples in a batch. Default: " + RunOptions.DEFAULT_BATCH + ".")
-    String batch = Integer.toString(RunOptions.DEFAULT_BATCH);
-
-    @Option(names = "--lanes", paramLabel = "N", description = "Parallel copies of each flow. Default: 1.")
-    String lanes = "1";
-
-    @Option(names = "--no-fuse", description = "One stage for each action on a locality.")
-    boolean noFuse;
-
-    @Option(
-            names = "--guarantee",
-            paramLabel = "GUARANTEE",
-            description = "exactly-once (default), at-least-once or at-most-once.")
-    String guarantee = Guarantee.EXACTLY_ONCE.spelling();
-
-    @Option(
-            names = "--checkpoint",
-            paramLabel = "tuple|batch|N",
-            description = "How many tuples one progress update covers. Default: batch.")
-    String checkpoint = "batch";
+    @Mixin
+    PlanFlags shape = new PlanFlags();
 
     @Option(names = "--trace", description = "Show what each stage does with each tuple.")
     boolean trace;
@@ -97,26 +73,14 @@ final class RunFlags {
     RunOptions options() {
         Duration patience = Arguments.duration("--linger", linger);
         return new RunOptions(
-                new PlanOptions(
-                        !noFuse,
-                        Arguments.choice("--guarantee", guarantee, Guarantee.values(), Guarantee::spelling),
-                        checkpoint(),
-                        (int) Arguments.number("--lanes", lanes, 1, MAX_LANES)),
-                (int) Arguments.number("--batch", batch, 1, MAX_BATCH),
+                shape.plan(),
+                shape.batch(),
                 drain ? Optional.of(patience) : Optional.empty(),
                 advance == null ? Duration.ZERO : Arguments.duration("--advance", advance),
                 Stream.concat(
                                 failures.stream().map(given -> fault("--fail-at", given, false)),
                                 crashes.stream().map(given -> fault("--crash-at", given, true)))
                         .toList());
-    }
-
-    private int checkpoint() {
-        return switch (checkpoint) {
-            case "tuple" -> 1;
-            case "batch" -> PlanOptions.WHOLE_BATCH;
-            default -> (int) Arguments.number("--checkpoint, if not tuple or batch,", checkpoint, 1, MAX_BATCH);
-        };
     }
 
     private static Fault fault(String option, String given, boolean crash) {

@@ -86,15 +86,19 @@ public final class Run {
      * @throws RunFailure if it cannot go on; so does a {@link StoreException}
      */
     public void execute(Engine engine) {
+        takeOver().ifPresent(lanes -> carry(engine, lanes));
+    }
+
+    /** Puts the plan in force and gives its lanes, for workers elsewhere to carry. Gives nothing if stopped first. */
+    public Optional<List<Lane>> takeOver() {
         Set<String> used =
                 preview(name, text.program(), sites, options.plan()).sites().keySet();
         Takeover takeover = new Takeover(name, text, sites, options.plan(), context);
-        patiently(PATIENCE_AT_START, () -> sites.names().stream()
+        return patiently(PATIENCE_AT_START, () -> sites.names().stream()
                         .filter(used::contains)
                         .map(site -> sites.open(site, true))
                         .toList())
-                .flatMap(opened -> patiently(FOR_EVER, takeover::complete))
-                .ifPresent(lanes -> carry(engine, lanes));
+                .flatMap(opened -> patiently(FOR_EVER, takeover::complete));
     }
 
     /** Asks for a clean stop. Any thread may call it, at any time. */

@@ -74,6 +74,15 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
+    public boolean anyLeased(String program, long nowMillis) {
+        return session.firstLong(
+                        "SELECT id FROM klaim_call WHERE program = ? AND lease IS NOT NULL AND due_ms > ? LIMIT 1",
+                        program,
+                        nowMillis)
+                .isPresent();
+    }
+
+    @Override
     public List<Tally> tally() {
         return Instances.tally(session, TABLE);
     }

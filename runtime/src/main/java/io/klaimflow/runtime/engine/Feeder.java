@@ -20,6 +20,12 @@ public interface Feeder {
     /** A stage refused the delivery, or it timed out. Any thread may call this. */
     void fail(long ticket);
 
+    /**
+     * Before a pause in the calls of {@link #next}: waits for what this feeder has started and no replay could take up.
+     * Unlike the other methods, it throws what its store does.
+     */
+    default void land() {}
+
     /** One attempt at a batch. */
     record Delivery(long ticket, Batch batch) {}
 }

@@ -91,7 +91,8 @@ final class Caller implements Feeder {
     }
 
     /** Starts no more calls, and records those in flight as they end. */
-    synchronized void land() {
+    @Override
+    public synchronized void land() {
         while (!flights.isEmpty() && !Thread.currentThread().isInterrupted()) {
             turn(false);
             pause(flights.isEmpty() ? 0 : RENEW_MILLIS);

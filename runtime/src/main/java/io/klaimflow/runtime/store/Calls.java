@@ -41,6 +41,9 @@ public interface Calls {
     /** Removes the row if the lease still has it, and says whether it had. */
     boolean remove(long id, long lease);
 
+    /** Whether an attempt has a lease that has not ended. */
+    boolean anyLeased(String program, long nowMillis);
+
     /** Of all programs. */
     List<Tally> tally();
 }

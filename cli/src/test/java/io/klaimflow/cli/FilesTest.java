@@ -153,6 +153,9 @@ class FilesTest extends CommandTest {
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
             in.csv             => a,b/x,1/y,#REF!   => column b is text, since line 3 has "#REF!" => ["x","1"] ["y","#REF!"]
             in.csv             => a;b/x;1,5/y;(2)   => column b is text, since line 3 has "(2)"   => ["x","1,5"] ["y","(2)"]
+            in.csv             => a,b/x,$1/y,5%     => column b is text, since line 2 has "$1"    => ["x","$1"] ["y","5%"]
+            in.csv             => a;b/0,5;1 200     => --decimal comma reads it as numbers        => [0.5,"1 200"]
+            in.csv             => May,Oslo/a,b/x,1  => --skip 1 starts the table at that line     => ["a","b"] ["x","1"]
             in.csv             => x,1/y,2           => if it is data, use --no-header             => ["y",2]
             in.csv             => a,b/x,1/Total,1   => line 3 looks like a row of totals          => ["x",1] ["Total",1]
             in.csv --no-header => x/y,2             => line 2 does not have as many cells         => ["x"] ["y",2]

@@ -32,18 +32,31 @@ final class ColumnSurvey {
         bools += Cells.isBool(text) ? 1 : 0;
         boolean byChoice = cell.quoted() && text.indexOf(delimiter) < 0;
         quotedByChoice += byChoice ? 1 : 0;
-        boolean comma = text.indexOf(',') >= 0;
-        if (Notation.PLAIN.fits(text) || (comma && (Notation.COMMA.fits(text) || Notation.POINT.fits(text)))) {
+        boolean number = Notation.PLAIN.fits(text) || Notation.COMMA.fits(text) || Notation.POINT.fits(text);
+        if (number || isAmount(text)) {
             numbers++;
             bareNumber |= !byChoice;
-            firstComma = firstComma == null && comma ? new Sample(line, text) : firstComma;
-            firstPoint = firstPoint == null && text.indexOf('.') >= 0 ? new Sample(line, text) : firstPoint;
+        }
+        if (number && firstComma == null && text.indexOf(',') >= 0) {
+            firstComma = new Sample(line, text);
+        }
+        if (number && firstPoint == null && text.indexOf('.') >= 0) {
+            firstPoint = new Sample(line, text);
         }
         for (Notation notation : NOTATIONS) {
             if (!firstMisfit.containsKey(notation) && !notation.fits(text)) {
                 firstMisfit.put(notation, new Sample(line, Values.clip(text, 100)));
             }
         }
+    }
+
+    /** Such as {@code $5} or {@code 5%}: a spreadsheet saves a number as it shows it. */
+    private static boolean isAmount(String text) {
+        char last = text.charAt(text.length() - 1);
+        boolean unit = last == '%'
+                || Character.getType(last) == Character.CURRENCY_SYMBOL
+                || Character.getType(text.charAt(0)) == Character.CURRENCY_SYMBOL;
+        return unit && text.chars().anyMatch(Character::isDigit) && text.chars().noneMatch(Character::isLetter);
     }
 
     boolean fits(Notation notation) {

@@ -82,6 +82,11 @@ final class Survey {
         return columns;
     }
 
+    /** Whether this is the first row below the header, and so may be the true header below a title. */
+    boolean startsAt(long line) {
+        return header != null && first != null && first.line() == line;
+    }
+
     /** Quotes mark text, except from a program that puts them around everything. */
     boolean quotesMatter() {
         return bareCell || !quotedWord;

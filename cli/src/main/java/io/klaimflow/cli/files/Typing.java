@@ -65,9 +65,15 @@ final class Typing {
         }
         ColumnSurvey.Sample spoiler = cells.spoiler(notation, survey.quotesMatter());
         if (spoiler != null) {
+            String remedy = "--types " + number + "=number insists on numbers";
+            if (cells.fits(Notation.POINT) || cells.fits(Notation.COMMA)) {
+                remedy = "--decimal " + (cells.fits(Notation.POINT) && !commaProved ? "point" : "comma")
+                        + " reads it as numbers";
+            } else if (spoiler.text().chars().noneMatch(Character::isDigit) && survey.startsAt(spoiler.line())) {
+                remedy = "--skip " + (spoiler.line() - 1) + " starts the table at that line, " + remedy;
+            }
             warnings.accept("column " + Column.label(name) + " is text, since line " + spoiler.line() + " has "
-                    + Cells.excerpt(spoiler.text()) + "; --types " + number + "=number insists on numbers, and --types "
-                    + number + "=string on text");
+                    + Cells.excerpt(spoiler.text()) + "; " + remedy + ", and --types " + number + "=string keeps text");
         }
         return new Column(name, ColumnType.STRING, notation);
     }
@@ -88,7 +94,11 @@ final class Typing {
             throw unclear(name, number, cells, comma);
         }
         ColumnSurvey.Sample point = cells.point();
-        if (point != null && semicolons && cells.fits(Notation.COMMA) && (commaProved || !pointProved)) {
+        if (point != null
+                && semicolons
+                && cells.fits(Notation.PLAIN)
+                && cells.fits(Notation.COMMA)
+                && (commaProved || !pointProved)) {
             throw unclear(name, number, cells, point);
         }
         return Notation.PLAIN;

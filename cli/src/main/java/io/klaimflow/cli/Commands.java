@@ -26,7 +26,8 @@ final class Commands {
             "dead drop",
             "waiting list",
             "waiting cancel",
-            "accept-gap");
+            "accept-gap",
+            "capture");
 
     private Commands() {}
 
@@ -44,6 +45,7 @@ final class Commands {
             case "waiting list" -> new WaitingCommands.Show();
             case "waiting cancel" -> new WaitingCommands.Cancel();
             case "accept-gap" -> new AcceptGapCommand();
+            case "capture" -> new CaptureCommand();
             default -> throw new IllegalArgumentException(name);
         };
     }

@@ -8,6 +8,7 @@ import io.klaimflow.runtime.connect.Service;
 import io.klaimflow.runtime.connect.Settings;
 import io.klaimflow.runtime.connect.SiteSettings;
 import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
@@ -183,6 +184,11 @@ public final class Sites implements AutoCloseable {
     /** The store at an address that a stored plan names, and that may no longer be any site's. */
     public Store openFormer(String address) {
         return openUrl(address, false);
+    }
+
+    /** See {@link Driver#script}. */
+    public Capture.Script script(String site, Capture capture) {
+        return driver.script(url(site), capture);
     }
 
     /** All that have been opened. */

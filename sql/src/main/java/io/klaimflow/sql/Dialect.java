@@ -2,6 +2,7 @@ package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
@@ -56,6 +57,8 @@ interface Dialect {
 
     /** Reads the table's definition, refuses it as {@link Store#check} does, and gives what opens it in a transaction. */
     Function<Session, UserRows> describe(Session session, UserTable table);
+
+    Capture.Script capture(Session session, Capture capture);
 
     /** See {@link Spaces#add}. */
     void add(Session session, Space space, List<List<Value>> tuples);

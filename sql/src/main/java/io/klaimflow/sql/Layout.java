@@ -1,6 +1,7 @@
 package io.klaimflow.sql;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -30,6 +31,18 @@ record Layout<C extends Layout.Column>(
     }
 
     record Index(List<String> columns, boolean unique, boolean deferrable) {}
+
+    List<String> columnNames() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    /** Captures between spaces could feed each other for ever. */
+    void checkCapturable(Session session) {
+        if (name.toLowerCase(Locale.ROOT).startsWith("space_") && columnNames().contains("tuple")) {
+            throw session.refusal(
+                    name + " is a space's table and cannot be captured; a program can take its tuples as they are");
+        }
+    }
 
     boolean leadsAnIndex(C column) {
         return indexes.stream().anyMatch(index -> index.columns().get(0).equals(column.name()));

@@ -16,7 +16,7 @@ record Mapping<C extends Layout.Column>(Layout<C> table, List<C> fields, List<C>
     /** Refuses a table that cannot serve the locality. */
     static <C extends Layout.Column> Mapping<C> of(Session session, Layout<C> table, Locality.Table kind) {
         String owner = "the table " + table.name();
-        List<String> names = table.columns().stream().map(Layout.Column::name).toList();
+        List<String> names = table.columnNames();
         Function<String, C> column = name ->
                 Layout.named(table.columns(), new TableName.Part(name, false).among(names, session, owner, "column"));
         List<C> fields = kind.columns().stream().map(column).toList();

@@ -1,5 +1,6 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
@@ -20,6 +21,14 @@ public final class SqlDriver implements Driver {
     @Override
     public Store open(String url, boolean create) {
         return SqlStore.open(dialect(url), create);
+    }
+
+    @Override
+    public Capture.Script script(String url, Capture capture) {
+        Dialect dialect = dialect(url);
+        try (Session session = dialect.connect(false)) {
+            return session.transact(Session.Access.READ, reading -> dialect.capture(reading, capture));
+        }
     }
 
     static Dialect dialect(String url) {

@@ -3,6 +3,7 @@ package io.klaimflow.sql;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.runtime.store.Calls;
+import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Cursors;
 import io.klaimflow.runtime.store.DeadLetters;
@@ -156,6 +157,14 @@ final class SqlStore implements Store {
     @Override
     public void check(UserTable table) {
         readers.transact(Access.READ, session -> userTables.rowsAfresh(session, table));
+    }
+
+    @Override
+    public void install(Capture capture) {
+        create(capture.space());
+        define(
+                session -> false,
+                session -> dialect.capture(session, capture).statements().forEach(session::execute));
     }
 
     /** Makes something unless it is there. Only making it takes a lock, and under that it is looked for again. */

@@ -3,6 +3,7 @@ package io.klaimflow.sql;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
@@ -66,15 +67,19 @@ final class SqliteDialect implements Dialect {
         session.execute("CREATE INDEX klaim_waiter_by_program ON klaim_waiter (program)");
     }
 
-    @Override
-    public void createSpace(Session session, Space space) {
-        session.execute("""
+    static String spaceTable(Space space) {
+        return """
                 CREATE TABLE IF NOT EXISTS %s (
                   id INTEGER PRIMARY KEY,
                   tuple TEXT NOT NULL,
                   CONSTRAINT "a tuple is a JSON array with at least one field" CHECK (
                     CASE WHEN typeof(tuple) = 'text' AND json_valid(tuple) THEN json_array_length(tuple) > 0 ELSE 0 END),
-                  CONSTRAINT "a tuple holds no NUL and no half of a surrogate pair" CHECK (%s))""".formatted(Names.quotedTable(space), wellFormedStrings()));
+                  CONSTRAINT "a tuple holds no NUL and no half of a surrogate pair" CHECK (%s))""".formatted(Names.quotedTable(space), wellFormedStrings());
+    }
+
+    @Override
+    public void createSpace(Session session, Space space) {
+        session.execute(spaceTable(space));
         long fitting = session.firstLong("""
                 SELECT count(*) FROM pragma_table_info(?)
                 WHERE lower(name) = 'tuple' OR (lower(name) = 'id' AND upper(type) = 'INTEGER' AND pk = 1)""", Names.table(space)).orElseThrow();
@@ -133,6 +138,11 @@ final class SqliteDialect implements Dialect {
         SqliteDeferredKeys deferredKeys = SqliteDeferredKeys.of(session);
         boolean mayRollBack = SqliteCatalog.mayRollBack(session, mapping.table());
         return own -> new SqliteRows(own, mapping, deferredKeys, mayRollBack);
+    }
+
+    @Override
+    public Capture.Script capture(Session session, Capture capture) {
+        return SqliteCapture.script(session, capture);
     }
 
     @Override

@@ -14,4 +14,7 @@ public interface Driver {
      * @param create whether to set up a store where there is none; if not, that is a {@link StoreException.Absent}
      */
     Store open(String url, boolean create);
+
+    /** The SQL that installs the capture. This changes nothing, and the database need not have a store. */
+    Capture.Script script(String url, Capture capture);
 }

@@ -46,6 +46,9 @@ public interface Store extends AutoCloseable {
      */
     void check(UserTable table);
 
+    /** Makes the space and runs {@link Driver#script}. Nothing else ever alters a user's table. */
+    void install(Capture capture);
+
     @Override
     void close();
 }

@@ -1,0 +1,61 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.StoreException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Print or install a trigger that copies a table's changes into a space.")
+final class CaptureCommand extends Action {
+    @Parameters(
+            index = "0",
+            paramLabel = "TABLE",
+            description = "Such as orders or sales.Orders, in the space's database.")
+    String table = "";
+
+    @Parameters(index = "1", paramLabel = "SPACE", description = "Gets a tuple for each new or changed row.")
+    String space = "";
+
+    @Option(names = "--install", description = "Run the SQL. Without this it is printed, and nothing changes.")
+    boolean install;
+
+    @Option(names = "--existing", description = "Also copy the rows that are there already.")
+    boolean existing;
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        Capture capture = new Capture(table, new Space(Arguments.locality(space)), existing);
+        try (Sites sites = where.sites(invocation)) {
+            String site = sites.siteOf(space);
+            Capture.Script script = script(sites, site, capture);
+            String fields = " The fields are (" + String.join(", ", script.columns()) + ").";
+            if (install) {
+                sites.open(site, true).install(capture);
+                invocation.terminal().say("New and changed rows of " + table + " now go into " + space + "." + fields);
+            } else {
+                invocation
+                        .terminal()
+                        .print(invocation.console().outIsTerminal() ? Printable.lines(script.text()) : script.text());
+                invocation.terminal().say("Nothing was changed: run this SQL, or add --install." + fields);
+            }
+        }
+        return Exit.DONE;
+    }
+
+    /** Comes first also for an installation, so that a misspelt table leaves no store or space behind. */
+    private static Capture.Script script(Sites sites, String site, Capture capture) {
+        try {
+            return sites.script(site, capture);
+        } catch (StoreException.Absent e) {
+            throw new Refusal("there is no database at " + sites.address(site) + "; name the table's with --store");
+        }
+    }
+}

@@ -17,6 +17,11 @@ final class SqliteDoubles extends org.sqlite.Function {
             + " WHEN CAST(printf('%!.16g', $) AS REAL) THEN printf('%!.16g', $) ELSE printf('%!.17g', $) END";
 
     static BigDecimal decimal(double finite) {
+        BigDecimal usual = BigDecimal.valueOf(finite);
+        if (usual.precision() <= 15) {
+            return usual;
+        }
+        // Java 17 sometimes spells a double with more digits than it needs.
         BigDecimal exact = new BigDecimal(finite);
         return IntStream.rangeClosed(15, 17)
                 .mapToObj(digits -> exact.round(new MathContext(digits)))

@@ -51,7 +51,7 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
     }
 
     private interface Visitor {
-        /** Says whether to go on. The row's id is not set: one is spent only on a row that is kept. */
+        /** Says whether to go on. The row has no id until one is asked for, since each takes memory. */
         boolean visit(RawRow row, Session.Call<Long> id) throws SQLException;
     }
 
@@ -61,6 +61,9 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
     private final String order;
     private final String select;
 
+    /** By their conditions. A query is long, and spelling it for each of many keys would cost more than running it. */
+    private final Map<List<String>, String> queries = new HashMap<>();
+
     /** @param mayRollBack see {@link SqliteCatalog#mayRollBack} */
     SqliteRows(Session session, Mapping<SqliteColumn> mapping, SqliteDeferredKeys deferredKeys, boolean mayRollBack) {
         super(session, mapping);
@@ -69,8 +72,8 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
         // Not always, since it also overrides what the table's triggers ask for.
         onConflict = mayRollBack ? " OR ABORT " : " ";
         order = Layout.joined(table.order(), ", ", column -> "t." + column.sql());
-        select = "SELECT " + SqliteColumn.tuple(mapping.fields(), "t", SqliteDoubles.EXACTLY) + ", " + order + " FROM "
-                + table.sql() + " AS t";
+        select = "SELECT " + SqliteColumn.tuple(mapping.fields(), "t", SqliteDoubles.EXACTLY) + " AS klaim_tuple, "
+                + order + " FROM " + table.sql() + " AS t";
     }
 
     private void scan(Where where, Visitor visitor) {
@@ -82,7 +85,8 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
             }
             return more;
         };
-        session.query(select + where.sql() + " ORDER BY " + order, all, where.parameters.toArray());
+        String sql = queries.computeIfAbsent(where.conditions, unused -> select + where.sql() + " ORDER BY " + order);
+        session.query(sql, all, where.parameters.toArray());
     }
 
     private List<@Nullable Object> handle(ResultSet row) throws SQLException {

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The user's classes, given as to {@code java -cp}. */
@@ -18,12 +19,12 @@ final class Classpath {
     private Classpath() {}
 
     /** @param given each a list of jars, folders of classes, and {@code FOLDER/*} for all jars in a folder */
-    static List<Path> entries(List<String> given, Invocation invocation) {
+    static List<Path> entries(List<String> given, Function<String, Path> resolve) {
         List<Path> entries = new ArrayList<>();
         for (String list : given) {
             for (String name : list.split(File.pathSeparator, -1)) {
                 boolean allJars = name.equals("*") || name.endsWith("/*");
-                Path path = invocation.path(allJars ? name.substring(0, name.length() - 1) : name);
+                Path path = resolve.apply(allJars ? name.substring(0, name.length() - 1) : name);
                 if (!Files.exists(path)) {
                     throw new Refusal("--classpath names '" + name + "', which does not exist");
                 }

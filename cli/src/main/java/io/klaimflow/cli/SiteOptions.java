@@ -54,7 +54,7 @@ final class SiteOptions {
     }
 
     List<Path> classpath(Invocation invocation) {
-        return Classpath.entries(classpath, invocation);
+        return Classpath.entries(classpath, invocation::path);
     }
 
     Settings settings(Invocation invocation) {

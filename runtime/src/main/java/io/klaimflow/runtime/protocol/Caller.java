@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,7 @@ final class Caller implements Feeder {
     private final Service service;
     private final CallRules rules;
     private final Pace pace;
+    private final SetbackNotices notices;
     private final List<Flight> flights = new ArrayList<>();
     private final Backoff polls = new Backoff(MAX_POLL_MILLIS);
     private final Backoff retries = new Backoff(RENEW_MILLIS);
@@ -68,6 +70,7 @@ final class Caller implements Feeder {
         this.service = lane.deployment().endpoints().service(locality);
         this.rules =
                 new CallRules(locality, service.policy(), lane.flow().source().guarantee());
+        this.notices = new SetbackNotices(locality, supervisor.observer());
         this.pace = new Pace(service.policy().spacing());
     }
 
@@ -162,6 +165,12 @@ final class Caller implements Feeder {
             return next;
         });
         flights.removeAll(new HashSet<>(ended));
+        for (Flight flight : ended) {
+            if (flight.outcome instanceof Service.Setback setback
+                    && rules.judge(setback, flight.row.failures(), 0) instanceof CallRules.Again) {
+                notices.tell(setback, world.nowMillis());
+            }
+        }
         if (renewing || flights.isEmpty()) {
             renewedAtMillis = world.nowMillis();
         }
@@ -215,7 +224,10 @@ final class Caller implements Feeder {
         String key = rules.guarantee() == Guarantee.AT_LEAST_ONCE ? null : flight.state.key();
         service.call(key, flight.state.request()).whenComplete((outcome, fatal) -> {
             if (fatal != null) {
-                supervisor.abort(fatal);
+                supervisor.abort(
+                        fatal instanceof CompletionException
+                                ? Objects.requireNonNullElse(fatal.getCause(), fatal)
+                                : fatal);
             }
             flight.outcome = outcome;
             supervisor.ring();

@@ -25,6 +25,7 @@
     <module>api</module>
     <module>storm</module>
     <module>kafka</module>
+    <module>simulation</module>
     <module>cli</module>
     <module>system-tests</module>
   </modules>
@@ -95,6 +96,11 @@
       <dependency>
         <groupId>io.klaimflow</groupId>
         <artifactId>klaimflow-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.klaimflow</groupId>
+        <artifactId>klaimflow-simulation</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

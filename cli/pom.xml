@@ -17,6 +17,10 @@
       <artifactId>klaimflow-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-simulation</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -92,7 +92,11 @@ public final class Machine {
      */
     public void admitPublished(Instance instance, int order, @Nullable String refusal) {
         instance.order = order;
-        setting.witness().resumed(instance);
+        if (refusal == null) {
+            setting.witness().published(instance);
+        } else {
+            setting.witness().resumed(instance);
+        }
         afterOut(instance, refusal);
     }
 

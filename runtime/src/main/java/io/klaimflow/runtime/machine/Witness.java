@@ -24,6 +24,9 @@ public interface Witness {
     /** An instance that another transaction left goes on. */
     default void resumed(Instance instance) {}
 
+    /** The same, of an instance whose {@code out} a topic has taken. */
+    default void published(Instance instance) {}
+
     /** An instance is left to a later stage. */
     default void passedOn(Instance instance) {}
 

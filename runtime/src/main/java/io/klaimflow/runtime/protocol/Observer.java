@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.protocol;
 
-import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
 
@@ -22,8 +21,4 @@ public interface Observer {
 
     /** A checkpoint has committed, with this many of the stage's own tuples and this many new dead letters. */
     default void committed(Flow flow, Stage stage, int tuples, int deadLetters) {}
-
-    default Witness witness() {
-        return Witness.NONE;
-    }
 }

@@ -30,7 +30,7 @@ final class Station {
         this.store = deployment.store(stage);
         this.context = context;
         this.setting =
-                deployment.setting(map, context.world(), context.observer().witness());
+                deployment.setting(map, context.world(), context.supervisor().witness());
         this.locks = map.locks();
     }
 

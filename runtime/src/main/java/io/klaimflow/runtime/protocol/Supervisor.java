@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.Optional;
 import java.util.Set;
@@ -17,12 +18,23 @@ public final class Supervisor {
     private final CountDownLatch ended = new CountDownLatch(1);
     private long rings;
 
+    private final Witness witness;
+
     public Supervisor(Observer observer) {
+        this(observer, Witness.NONE);
+    }
+
+    public Supervisor(Observer observer, Witness witness) {
+        this.witness = witness;
         this.observer = observer;
     }
 
     public Observer observer() {
         return observer;
+    }
+
+    Witness witness() {
+        return witness;
     }
 
     public void stop() {

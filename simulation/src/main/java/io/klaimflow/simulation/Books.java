@@ -1,0 +1,205 @@
+package io.klaimflow.simulation;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.machine.CallState;
+import io.klaimflow.runtime.machine.Instance;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Witness;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.StoredInstance;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Double-entry books of instances, tuples, calls and records. Whoever leaves one posts +1, and whoever takes it over posts
+ * -1. An account that ends above zero is a loss, and one below zero a repeat. Since nothing is compared with another run,
+ * order, {@code now()} and {@code uuid()} make no difference. Equal things share an account, as either will do for the other.
+ */
+final class Books implements Witness {
+    /**
+     * One kind of thing.
+     *
+     * @param place a locality, a process, or a position in a text
+     */
+    record Account(Kind kind, String place, String content) {}
+
+    enum Kind {
+        PROCESS,
+        INSTANCE,
+        TUPLE,
+        CALL,
+        RECORD
+    }
+
+    /** @param step where it happened, and {@code shown} what, for the report */
+    record Posting(Account account, int amount, @Nullable Step step, String shown) {}
+
+    private final Map<String, Text> texts = new HashMap<>();
+    private final Set<String> processes = new HashSet<>();
+
+    /** What no restore of a store undoes. */
+    private final List<Posting> outside = new ArrayList<>();
+
+    private List<Posting> open = outside;
+
+    /** Says that the text is about to run, so that each run-once process is owed a start. */
+    void expect(Text text) {
+        texts.put(text.id(), text);
+        for (Program.TopLevel process : text.program().processes()) {
+            if (!process.trigger() && processes.add(process.id())) {
+                post(new Account(Kind.PROCESS, process.id(), ""), 1, text.step(process.entry()), "");
+            }
+        }
+    }
+
+    /** Runs a transaction. What it posts counts only if it commits, and then goes into its store's list. */
+    <T> T record(List<Posting> committed, Supplier<T> transaction) {
+        open = new ArrayList<>();
+        try {
+            T result = transaction.get();
+            committed.addAll(open);
+            return result;
+        } finally {
+            open = outside;
+        }
+    }
+
+    void post(Kind kind, String locality, List<Value> tuple, int amount) {
+        post(kind, locality, Json.writeTuple(tuple), amount, null);
+    }
+
+    private void post(Kind kind, String locality, String tuple, int amount, @Nullable Step step) {
+        post(new Account(kind, locality, tuple), amount, step, tuple);
+    }
+
+    private void post(Account account, int amount, @Nullable Step step, String shown) {
+        open.add(new Posting(account, amount, step, shown));
+    }
+
+    void post(StoredInstance instance, int amount) {
+        Text text = Objects.requireNonNull(texts.get(instance.text()));
+        Step step = text.at(instance.position());
+        String carried = instance.carried();
+        String shown = step.op() instanceof Op.Out && carried != null ? carried : instance.bindings();
+        Optional<Space> service = text.destination(step, Locality.Service.class);
+        if (service.isPresent() && carried != null) {
+            // It comes back with the call's ending, and is the same instance.
+            CallState call = CallState.of(instance);
+            carried = call.key();
+            shown = Json.writeTuple(call.request());
+            if (amount > 0 && call.ending() == null) {
+                post(Kind.CALL, service.get().name(), shown, 1, step);
+            }
+        }
+        post(
+                new Account(Kind.INSTANCE, text.id() + ":" + step.position(), instance.bindings() + carried),
+                amount,
+                step,
+                shown);
+    }
+
+    @Override
+    public void began(Instance instance) {
+        instance.text().program().processes().stream()
+                .filter(process -> process.entry() == instance.step().index())
+                .forEach(process -> post(new Account(Kind.PROCESS, process.id(), ""), -1, instance.step(), ""));
+    }
+
+    @Override
+    public void triggered(Instance instance, List<Value> tuple) {
+        refused(instance, Json.writeTuple(tuple));
+    }
+
+    @Override
+    public void refused(Instance instance, String input) {
+        Space source = instance.text().source(instance.step());
+        // Upserts and defaults put a user's rows beyond counting.
+        if (!source.isUserTable()) {
+            post(Kind.TUPLE, source.name(), input, -1, instance.step());
+        }
+    }
+
+    @Override
+    public void resumed(Instance instance) {
+        post(instance.store(), -1);
+    }
+
+    @Override
+    public void published(Instance instance) {
+        resumed(instance);
+        String topic = instance.text()
+                .destination(instance.step(), Locality.Kafka.class)
+                .orElseThrow()
+                .name();
+        post(Kind.RECORD, topic, Json.writeTuple(instance.journalledArguments()), 1, instance.step());
+    }
+
+    @Override
+    public void passedOn(Instance instance) {
+        post(instance.store(), 1);
+    }
+
+    @Override
+    public void stored(StoredInstance instance) {
+        post(instance, 1);
+    }
+
+    @Override
+    public void changed(Space space, List<List<Value>> removed, List<List<Value>> added) {
+        removed.forEach(tuple -> post(Kind.TUPLE, space.name(), tuple, -1));
+        added.forEach(tuple -> post(Kind.TUPLE, space.name(), tuple, 1));
+    }
+
+    /**
+     * The accounts that do not come to zero.
+     *
+     * @param stocktaking posts -1 for everything that is still there
+     */
+    List<Violation> balance(List<Posting> ofStores, Runnable stocktaking) {
+        List<Posting> all = new ArrayList<>(outside);
+        all.addAll(ofStores);
+        record(all, () -> {
+            stocktaking.run();
+            return true;
+        });
+        Map<Account, Posting> sums = new LinkedHashMap<>();
+        for (Posting posting : all) {
+            sums.merge(
+                    posting.account(),
+                    posting,
+                    (sum, next) -> new Posting(
+                            sum.account(),
+                            sum.amount() + next.amount(),
+                            sum.step() == null ? next.step() : sum.step(),
+                            sum.shown()));
+        }
+        return sums.values().stream()
+                .filter(sum -> sum.amount() != 0)
+                .map(Books::violation)
+                .toList();
+    }
+
+    private static Violation violation(Posting sum) {
+        Step step = sum.step();
+        return new Violation(
+                sum.amount() < 0 ? Violation.Kind.REPEAT : Violation.Kind.LOSS,
+                step == null ? 0 : step.line(),
+                step == null ? sum.account().place() : step.source(),
+                sum.shown(),
+                Math.abs(sum.amount()));
+    }
+}

@@ -1,0 +1,48 @@
+package io.klaimflow.simulation;
+
+import io.klaimflow.runtime.store.StoreException;
+
+/** Decides which faults happen. A <i>point</i> is the moment just before a commit, or just after. */
+final class Fate {
+    /** Unwinds a process that has died. */
+    static final class Crash extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Crash() {
+            super(null, null, false, false);
+        }
+    }
+
+    final SeededWorld world;
+    private final Runnable othersGoOn;
+    Hazards hazards = Hazards.NONE;
+    long crashAtPoint = -1;
+    private long points;
+
+    /** @param othersGoOn what happens while a thread is frozen */
+    Fate(SeededWorld world, Runnable othersGoOn) {
+        this.world = world;
+        this.othersGoOn = othersGoOn;
+    }
+
+    long points() {
+        return points;
+    }
+
+    /** Threads interleave here and nowhere else. SQLite has one writer at a time, so no other order can arise. */
+    void beforeTransaction() {
+        if (world.happens(hazards.freeze())) {
+            othersGoOn.run();
+        }
+    }
+
+    void passPoint(Runnable onCrash) {
+        if (++points == crashAtPoint || world.happens(hazards.crash())) {
+            onCrash.run();
+            throw new Crash();
+        }
+        if (world.happens(hazards.outage())) {
+            throw new StoreException.Outage("a simulated outage", null);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package io.klaimflow.simulation;
+
+import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.protocol.Observer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The scheduler. In each round every thread gets a turn, in a random order, and then a little time passes. */
+final class Simulation implements AutoCloseable {
+    private static final int LONGEST_ROUND_MILLIS = 500;
+    private static final int LONGEST_FREEZE_ROUNDS = 12;
+    private static final int MOST_FROZEN_THREADS = 2;
+    private static final int ROUNDS_BETWEEN_SCANS = 4;
+
+    final Fate fate;
+    final Surroundings surroundings;
+    private final Subject subject;
+    private final Observer observer;
+    private final SeededWorld world;
+    private final List<Copy> copies = new ArrayList<>();
+    private final List<Throwable> failures = new ArrayList<>();
+    private final Wire wire;
+    private int frozenThreads;
+    private int roundMillis = 1;
+
+    Simulation(Subject subject, long seed, Observer observer) {
+        this.subject = subject;
+        this.observer = observer;
+        this.world = new SeededWorld(seed, subject.start());
+        this.fate = new Fate(world, this::goOnAroundFrozenThread);
+        this.wire = new Wire(fate, copies);
+        this.surroundings = new Surroundings(subject, fate);
+    }
+
+    void loadInputs() {
+        subject.inputs().forEach(surroundings::load);
+    }
+
+    void start(Text text, RunOptions options) {
+        copies.add(new Copy(subject.name(), text, options, surroundings, fate, wire, observer));
+    }
+
+    int running() {
+        return copies.size();
+    }
+
+    void killAll() {
+        copies.forEach(copy -> copy.life.end());
+        reap();
+    }
+
+    /** Hands over the reasons for which copies have stopped by themselves. */
+    List<Throwable> takeFailures() {
+        List<Throwable> taken = List.copyOf(failures);
+        failures.clear();
+        return taken;
+    }
+
+    void round() {
+        long points = fate.points();
+        List<Runnable> turns = new ArrayList<>(surroundings.takeReplies());
+        turns.add(wire::deliver);
+        copies.forEach(copy -> turns.addAll(copy.turns()));
+        world.shuffle(turns);
+        turns.forEach(Runnable::run);
+        reap();
+        roundMillis = fate.points() > points ? 1 : Math.min(4 * roundMillis, LONGEST_ROUND_MILLIS);
+        world.advance(roundMillis);
+    }
+
+    /**
+     * Runs a few rounds, and then asks the oldest copy whether it is drained.
+     *
+     * @return when the next timer or tick is due, if nothing can move before
+     */
+    Optional<Long> runBriefly() {
+        for (int i = 0; i < ROUNDS_BETWEEN_SCANS && !copies.isEmpty(); i++) {
+            round();
+        }
+        Optional<Long> idleUntil =
+                copies.isEmpty() ? Optional.empty() : copies.get(0).idleUntilMillis();
+        reap();
+        return idleUntil;
+    }
+
+    void skipTo(long millis) {
+        world.advance(Math.max(0, millis - world.nowMillis()));
+    }
+
+    private void reap() {
+        for (Copy copy : List.copyOf(copies)) {
+            if (!copy.isAlive()) {
+                copy.failure().ifPresent(failures::add);
+                copy.life.end();
+                copies.remove(copy);
+            }
+        }
+    }
+
+    /** The others run inside the frozen thread's call, so no real thread is needed. */
+    private void goOnAroundFrozenThread() {
+        if (frozenThreads < MOST_FROZEN_THREADS) {
+            frozenThreads++;
+            for (int rounds = 1 + world.below(LONGEST_FREEZE_ROUNDS); rounds > 0; rounds--) {
+                round();
+            }
+            frozenThreads--;
+        }
+    }
+
+    @Override
+    public void close() {
+        surroundings.close();
+    }
+}

@@ -1,0 +1,68 @@
+package io.klaimflow.simulation;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Schedule;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Waiters;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** Counts what is still there when a run is over, so that the {@link Books} can be balanced. */
+record Stocktaking(Books books) {
+    private static final Limit PAGE = new Limit(1000, 1 << 20);
+
+    void count(Store store) {
+        Stream.concat(Stream.of(Space.FRESH), store.spaces().stream()).forEach(space -> rows(store, space)
+                .forEach(row -> books.post(Books.Kind.TUPLE, space.name(), row.tuple(), -1)));
+        all(after -> store.read(transaction -> transaction.waiters().list(after, PAGE)), Waiters.Row::id)
+                .forEach(row -> books.post(row.waiter().instance(), -1));
+    }
+
+    /** A clock owes every tick from the first that was taken up to its position. */
+    void count(String locality, Locality.Clock clock, long positionMillis, List<Books.Posting> postings) {
+        Schedule schedule = Schedule.of(clock.schedule(), clock.zone());
+        OptionalLong tick = postings.stream()
+                .map(Books.Posting::account)
+                .filter(account ->
+                        account.kind() == Books.Kind.TUPLE && account.place().equals(locality))
+                .mapToLong(
+                        account -> ((Value.Num) Json.parseRow(account.content()).get(0))
+                                .value()
+                                .longValueExact())
+                .min();
+        for (; tick.isPresent() && tick.getAsLong() <= positionMillis; tick = schedule.nextAfter(tick.getAsLong())) {
+            books.post(Books.Kind.TUPLE, locality, List.of(Value.Num.of(tick.getAsLong())), 1);
+        }
+    }
+
+    static List<Spaces.Row> rows(Store store, Space space) {
+        return all(
+                after -> store.read(transaction -> transaction.spaces().scan(space, after, Long.MAX_VALUE, PAGE))
+                        .readable(),
+                Spaces.Row::id);
+    }
+
+    static List<DeadLetters.Row> deadLetters(Store store) {
+        return all(after -> store.read(transaction -> transaction.dead().list(after, PAGE)), DeadLetters.Row::id);
+    }
+
+    private static <R> List<R> all(LongFunction<List<R>> pageAfter, ToLongFunction<R> id) {
+        List<R> rows = new ArrayList<>();
+        for (List<R> page = pageAfter.apply(0);
+                !page.isEmpty();
+                page = pageAfter.apply(id.applyAsLong(rows.get(rows.size() - 1)))) {
+            rows.addAll(page);
+        }
+        return rows;
+    }
+}

@@ -1,0 +1,191 @@
+package io.klaimflow.simulation;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.connect.Endpoints;
+import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Driver;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.UserTable;
+import io.klaimflow.sql.ScratchTables;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** All that outlives a simulated process: the scratch stores, the stand-ins and the books. */
+final class Surroundings implements AutoCloseable {
+    final Books books = new Books();
+    private final Subject subject;
+    private final Path folder;
+    private final Map<String, Scratch> stores = new TreeMap<>();
+    private final Map<String, StandInService> services = new TreeMap<>();
+    private final Map<String, StandInTopic> topics = new TreeMap<>();
+
+    Surroundings(Subject subject, Fate fate) {
+        this.subject = subject;
+        try {
+            this.folder = Files.createTempDirectory("klaim-scratch");
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    "cannot make a folder for scratch stores in " + System.getProperty("java.io.tmpdir"), e);
+        }
+        storeAt(Sites.DEFAULT);
+        for (Locality locality : subject.program().localities().values()) {
+            String name = locality.name();
+            if (locality.kind() instanceof Locality.Service) {
+                services.put(
+                        name,
+                        new StandInService(
+                                name, subject.services().getOrDefault(name, Subject.Behaviour.ECHO), books, fate));
+            } else if (locality.kind() instanceof Locality.Kafka) {
+                topics.put(name, new StandInTopic(name, books));
+            } else if (locality.kind() instanceof Locality.Table table) {
+                ScratchTables.create(storeOf(name).file(), new UserTable(name, table));
+            } else if (locality.kind() instanceof Locality.Sql) {
+                storeOf(name).store().create(new Space(name));
+            }
+        }
+    }
+
+    void load(Tuples.Load input) {
+        String name = input.space();
+        List<List<Value>> tuples = new ArrayList<>();
+        input.tuples().forEach(tuples::add);
+        Locality.Kind kind =
+                Objects.requireNonNull(subject.program().localities().get(name)).kind();
+        if (kind instanceof Locality.Kafka) {
+            tuples.forEach(topic(name)::append);
+        } else if (kind instanceof Locality.Table table) {
+            storeOf(name)
+                    .store()
+                    .write(transaction ->
+                            transaction.rows(new UserTable(name, table)).put(tuples))
+                    .forEach((index, cause) -> {
+                        throw new Refusal("tuple " + (index + 1) + " does not fit " + name + ": " + cause);
+                    });
+        } else {
+            storeOf(name).store().write(transaction -> {
+                transaction.spaces().add(new Space(name), tuples);
+                return tuples;
+            });
+            books.changed(new Space(name), List.of(), tuples);
+        }
+    }
+
+    Scratch storeOf(String locality) {
+        return storeAt(subject.sites().getOrDefault(locality, Sites.DEFAULT));
+    }
+
+    private Scratch storeAt(String site) {
+        return stores.computeIfAbsent(site, unused -> new Scratch(folder.resolve(stores.size() + ".db"), books));
+    }
+
+    List<Scratch> stores() {
+        return List.copyOf(stores.values());
+    }
+
+    StandInService service(String locality) {
+        return Objects.requireNonNull(services.get(locality));
+    }
+
+    StandInTopic topic(String locality) {
+        return Objects.requireNonNull(topics.get(locality));
+    }
+
+    List<Runnable> takeReplies() {
+        return services.values().stream()
+                .flatMap(service -> service.takeReplies().stream())
+                .toList();
+    }
+
+    /** The sites as one process has them. */
+    Sites seenBy(Life life) {
+        Map<String, Store> byAddress = new HashMap<>();
+        stores.values().forEach(scratch -> byAddress.put(scratch.file().toString(), scratch.seenBy(life)));
+        Driver driver = new Driver() {
+            @Override
+            public String address(String url) {
+                return url;
+            }
+
+            @Override
+            public Store open(String url, boolean create) {
+                return Objects.requireNonNull(byAddress.get(url));
+            }
+        };
+        Map<String, Topic> ownTopics = new HashMap<>();
+        topics.forEach((name, topic) -> ownTopics.put(name, topic.seenBy(life)));
+        Settings settings = new Settings(
+                storeAt(Sites.DEFAULT).file().toString(),
+                subject.sites().keySet().stream()
+                        .map(locality -> SiteSettings.of(
+                                locality, storeOf(locality).file().toString()))
+                        .toList());
+        return new Sites(
+                driver,
+                settings,
+                ClassLoader.getPlatformClassLoader(),
+                new Endpoints(Map.copyOf(services), ownTopics, Map.of()));
+    }
+
+    /** Call it when nothing can move. */
+    List<Violation> violations() {
+        List<Books.Posting> postings =
+                stores().stream().flatMap(store -> store.postings().stream()).toList();
+        Stocktaking stocktaking = new Stocktaking(books);
+        return books.balance(postings, () -> {
+            stores().forEach(scratch -> stocktaking.count(scratch.store()));
+            topics.forEach((name, topic) -> topic.recordsFrom(position(name).orElse(topic.start()))
+                    .forEach(unread -> books.post(Books.Kind.TUPLE, name, unread, -1)));
+            for (Locality locality : subject.program().localities().values()) {
+                if (locality.kind() instanceof Locality.Clock clock) {
+                    position(locality.name())
+                            .ifPresent(reached ->
+                                    stocktaking.count(locality.name(), clock, Long.parseLong(reached), postings));
+                }
+            }
+        });
+    }
+
+    List<DeadLetters.Letter> deadLetters() {
+        return stores().stream()
+                .flatMap(scratch -> Stocktaking.deadLetters(scratch.store()).stream())
+                .map(DeadLetters.Row::letter)
+                .toList();
+    }
+
+    private Optional<String> position(String locality) {
+        return storeAt(Sites.DEFAULT)
+                .store()
+                .read(transaction -> transaction.cursors().position(subject.name(), locality));
+    }
+
+    @Override
+    public void close() {
+        stores.values().forEach(Scratch::close);
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.toList()) {
+                Files.delete(file);
+            }
+            Files.delete(folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot delete the scratch stores in " + folder, e);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.klaimflow.simulation;
+
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.Source;
+import io.klaimflow.runtime.store.DeadLetters;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Runs a program once to count its commits, and then again for each point before and after one, with a crash there and a
+ * restart. All runs have the same seed, so each is the same as the first up to its crash.
+ */
+public final class Verifier {
+    /** The time to try all points grows with the square of their number. */
+    private static final int MOST_POINTS = 2000;
+
+    /** Clocks and loops that sleep have no last timer. */
+    private static final int MOST_SKIPS = 12;
+
+    /** A run after a crash may differ from the first, but not by this much unless it is endless. */
+    private static final int MOST_SCANS = 10 * MOST_POINTS;
+
+    private static final long SEED = 1;
+
+    /**
+     * One run, to its end.
+     *
+     * @param points how many it passed
+     * @param timersLeft whether it was ended with a timer or a tick still to come
+     */
+    public record Outcome(
+            long points, List<Violation> violations, List<DeadLetters.Letter> deadLetters, boolean timersLeft) {}
+
+    private final Subject subject;
+    private final Text text;
+    private final RunOptions options;
+
+    public Verifier(Subject subject, RunOptions options) {
+        this.subject = subject;
+        this.text = Text.of(subject.program());
+        this.options = options;
+    }
+
+    /**
+     * The run without a crash. Its points are numbered from 1.
+     *
+     * @throws Refusal if it is too long
+     */
+    public Outcome undisturbed() {
+        return run(-1, MOST_POINTS, new Observer() {});
+    }
+
+    public Outcome crashAt(long point, Observer observer) {
+        return run(point, 2 * MOST_POINTS, observer);
+    }
+
+    private Outcome run(long crashAtPoint, int mostPoints, Observer observer) {
+        try (Simulation simulation = new Simulation(subject, SEED, observer)) {
+            simulation.loadInputs();
+            simulation.fate.crashAtPoint = crashAtPoint;
+            int skips = 0;
+            for (int scan = 0; scan < MOST_SCANS && simulation.fate.points() <= mostPoints; scan++) {
+                if (simulation.running() == 0) {
+                    simulation.start(text, options);
+                }
+                Optional<Long> idleUntil = simulation.runBriefly();
+                simulation.takeFailures().forEach(Verifier::rethrow);
+                if (idleUntil.isPresent() && (idleUntil.get() == Source.NEVER || skips++ == MOST_SKIPS)) {
+                    Surroundings end = simulation.surroundings;
+                    return new Outcome(
+                            simulation.fate.points(),
+                            end.violations(),
+                            end.deadLetters(),
+                            idleUntil.get() != Source.NEVER);
+                }
+                idleUntil.ifPresent(simulation::skipTo);
+            }
+            throw new Refusal(
+                    subject.name() + " has not drained after " + mostPoints / 2
+                            + " commits, which is the limit for verify. Load fewer tuples, or use a larger --batch or --checkpoint; a program that never rests cannot be verified");
+        }
+    }
+
+    private static void rethrow(Throwable failure) {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        throw failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
+    }
+}

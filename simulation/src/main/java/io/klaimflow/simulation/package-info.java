@@ -1,0 +1,8 @@
+/**
+ * The real stages on real SQLite files, on one thread, with time, chance, scheduling and faults all drawn from one seed.
+ * {@link io.klaimflow.simulation.Books} judges the outcome without knowing what the program is meant to do.
+ */
+@NullMarked
+package io.klaimflow.simulation;
+
+import org.jspecify.annotations.NullMarked;

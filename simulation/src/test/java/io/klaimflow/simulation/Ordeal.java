@@ -1,0 +1,165 @@
+package io.klaimflow.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.runtime.Gaps;
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.Source;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+
+/** One seed: a generated program goes through a time of faults, and must then come to rest with each effect made once. */
+final class Ordeal {
+    private static final int MOST_CALM_SCANS = 2000;
+
+    /** How it ended, and a digest of the way there. */
+    record Report(long points, boolean restored, boolean stoppedAtGap, long endMillis) {}
+
+    private final Random random;
+    private final boolean restores;
+    private final Sample sample;
+    private final Simulation simulation;
+    private Text text;
+    private RunOptions options;
+    private Scratch backedUp;
+    private boolean restored;
+    private boolean stoppedAtGap;
+
+    private Ordeal(long seed) {
+        random = new Random(new SplittableRandom(seed).nextLong());
+        restores = random.nextInt(4) == 0;
+        // A service cannot tell that a store has forgotten a call, so no promise covers that.
+        sample = Sample.generate(random, !restores);
+        Subject subject = sample.subject();
+        text = Text.of(subject.program());
+        options = anyOptions();
+        simulation = new Simulation(subject, seed, new Observer() {});
+    }
+
+    static Report run(long seed) {
+        Ordeal ordeal = new Ordeal(seed);
+        try (Simulation simulation = ordeal.simulation) {
+            simulation.loadInputs();
+            ordeal.suffer();
+            ordeal.recover();
+            return new Report(
+                    simulation.fate.points(), ordeal.restored, ordeal.stoppedAtGap, simulation.fate.world.nowMillis());
+        } catch (RuntimeException | AssertionError e) {
+            throw new AssertionError(
+                    "seed %d fails; replay it with -Dsimulation.first=%1$d -Dsimulation.seeds=1%n%s%n%s%nsites %s, %s"
+                            .formatted(seed, e, ordeal.sample.text(), ordeal.sample.sites(), ordeal.options),
+                    e);
+        }
+    }
+
+    private RunOptions anyOptions() {
+        int checkpoint = random.nextBoolean() ? PlanOptions.WHOLE_BATCH : 1 + random.nextInt(2);
+        return new RunOptions(
+                new PlanOptions(
+                        random.nextInt(3) > 0, Guarantee.EXACTLY_ONCE, checkpoint, random.nextInt(4) == 0 ? 2 : 1),
+                1 + random.nextInt(4),
+                Optional.empty(),
+                Duration.ZERO,
+                List.of());
+    }
+
+    /** Each kind of fault is left out of some seeds, since one kind can hide what another would show. */
+    private double upTo(double most) {
+        return random.nextInt(4) == 0 ? 0 : most * random.nextDouble();
+    }
+
+    private void suffer() {
+        simulation.fate.hazards = new Hazards(upTo(0.02), upTo(0.04), upTo(0.02), upTo(0.4), upTo(0.3));
+        int scans = 5 + random.nextInt(30);
+        int backUpAt = restores ? 1 + random.nextInt(4) : -1;
+        int restoreAt = restores ? backUpAt + 1 + random.nextInt(3) : -1;
+        for (int scan = 0; scan < scans && !stoppedAtGap; scan++) {
+            if (simulation.running() == 0 || (simulation.running() == 1 && random.nextInt(12) == 0)) {
+                startAnother();
+            }
+            if (scan == backUpAt) {
+                List<Scratch> stores = simulation.surroundings.stores();
+                backedUp = stores.get(random.nextInt(stores.size()));
+                backedUp.backUp();
+            } else if (scan == restoreAt) {
+                backedUp.restore();
+                restored = true;
+            }
+            Optional<Long> idleUntil = simulation.runBriefly();
+            judgeFailures();
+            if (idleUntil.equals(Optional.of(Source.NEVER)) && scan > restoreAt) {
+                return;
+            }
+            idleUntil.filter(due -> due != Source.NEVER).ifPresent(simulation::skipTo);
+        }
+    }
+
+    private void startAnother() {
+        if (random.nextInt(5) == 0) {
+            options = anyOptions();
+        }
+        if (random.nextInt(10) == 0) {
+            text = Text.of(Klaim.load("// edited\n" + text.program().text()));
+        }
+        simulation.start(text, options);
+    }
+
+    private void judgeFailures() {
+        for (Throwable failure : simulation.takeFailures()) {
+            String message = String.valueOf(failure.getMessage());
+            if (restored && message.contains("was restored or replaced")) {
+                assertThat(message).contains(backedUp.file().toString());
+                stoppedAtGap = true;
+            } else if (!(failure instanceof RunFailure)
+                    || !(message.contains("has taken over") || message.contains("start the run again"))) {
+                throw new AssertionError("a run failed: " + failure, failure);
+            }
+        }
+    }
+
+    private void recover() {
+        simulation.fate.hazards = Hazards.NONE;
+        settle();
+        if (restored && !stoppedAtGap) {
+            // A store that forgot work which had ended is only found out at the next start.
+            simulation.killAll();
+            settle();
+        }
+        if (stoppedAtGap) {
+            simulation.killAll();
+            stoppedAtGap = false;
+            Gaps.accept("sample", simulation.surroundings.seenBy(new Life(simulation.fate, new Observer() {})));
+            settle();
+            assertThat(stoppedAtGap).as("a gap after accept-gap").isFalse();
+            stoppedAtGap = true;
+        } else {
+            assertThat(simulation.surroundings.violations()).isEmpty();
+            assertThat(simulation.surroundings.deadLetters()).isEmpty();
+            assertThat(Sample.receiptsIn(simulation.surroundings)).isEqualTo(sample.receipts());
+        }
+    }
+
+    private void settle() {
+        for (int scan = 0; !stoppedAtGap; scan++) {
+            assertThat(scan).as("work goes on after the faults have stopped").isLessThan(MOST_CALM_SCANS);
+            if (simulation.running() == 0) {
+                simulation.start(text, options);
+            }
+            Optional<Long> idleUntil = simulation.runBriefly();
+            judgeFailures();
+            if (idleUntil.equals(Optional.of(Source.NEVER))) {
+                return;
+            }
+            idleUntil.ifPresent(simulation::skipTo);
+        }
+    }
+}

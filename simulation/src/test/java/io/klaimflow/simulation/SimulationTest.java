@@ -1,0 +1,49 @@
+package io.klaimflow.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SimulationTest {
+    private static final long FIRST = Long.getLong("simulation.first", 1);
+    private static final long SEEDS = Long.getLong("simulation.seeds", 500);
+
+    @Test
+    void eachEffectHappensOnceAndAllWorkEnds() {
+        Map<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
+        List<Ordeal.Report> reports = LongStream.range(FIRST, FIRST + SEEDS)
+                .parallel()
+                .boxed()
+                .flatMap(seed -> {
+                    try {
+                        return Stream.of(Ordeal.run(seed));
+                    } catch (AssertionError failure) {
+                        failures.put(seed, failure);
+                        return Stream.empty();
+                    }
+                })
+                .toList();
+        System.out.printf(
+                "%d seeds held: %d commits, %d restores, %d of them stopped at a gap. Failing seeds: %s%n",
+                reports.size(),
+                reports.stream().mapToLong(Ordeal.Report::points).sum() / 2,
+                reports.stream().filter(Ordeal.Report::restored).count(),
+                reports.stream().filter(Ordeal.Report::stoppedAtGap).count(),
+                failures.keySet());
+        if (!failures.isEmpty()) {
+            throw failures.values().iterator().next();
+        }
+    }
+
+    @Test
+    void aSeedReplaysItself() {
+        for (long seed = 1; seed <= 8; seed++) {
+            assertThat(Ordeal.run(seed)).isEqualTo(Ordeal.run(seed));
+        }
+    }
+}

@@ -27,6 +27,7 @@ final class Commands {
             "waiting list",
             "waiting cancel",
             "accept-gap",
+            "verify",
             "capture");
 
     private Commands() {}
@@ -46,6 +47,7 @@ final class Commands {
             case "waiting cancel" -> new WaitingCommands.Cancel();
             case "accept-gap" -> new AcceptGapCommand();
             case "capture" -> new CaptureCommand();
+            case "verify" -> new VerifyCommand();
             default -> throw new IllegalArgumentException(name);
         };
     }

@@ -42,7 +42,7 @@ final class Monitor implements Observer {
     @Override
     public void attempted(Attempt attempt) {
         if (tracing) {
-            terminal.sayPainted(Trace.render(attempt, terminal));
+            terminal.sayPainted(Trace.render(attempt, terminal::paint));
         }
     }
 

@@ -3,25 +3,26 @@ package io.klaimflow.cli;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.protocol.Attempt;
 import java.util.Locale;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** {@code --trace}. Words say it all; colour only repeats them. */
 final class Trace {
     private Trace() {}
 
-    static String render(Attempt attempt, Terminal terminal) {
+    static String render(Attempt attempt, BiFunction<Terminal.Colour, String, String> paint) {
         Stage stage = attempt.stage();
         String actions = stage.actions().stream()
                 .map(action -> "line " + action.line() + " " + action.source())
                 .collect(Collectors.joining("; "));
         String title = "batch " + attempt.txid() + ", lane " + attempt.lane() + ", stage " + stage.id()
                 + (actions.isEmpty() ? "" : " (" + actions + ")") + ": " + word(attempt.outcome());
-        StringBuilder text = new StringBuilder(terminal.paint(colour(attempt.outcome()), title));
+        StringBuilder text = new StringBuilder(paint.apply(colour(attempt.outcome()), title));
         for (Attempt.Tuple tuple : attempt.tuples()) {
             String word = word(tuple.outcome());
             String line = "  " + word + " ".repeat(9 - word.length())
                     + Words.bindings(tuple.bindings().fields());
-            text.append('\n').append(terminal.paint(colour(tuple.outcome()), line.stripTrailing()));
+            text.append('\n').append(paint.apply(colour(tuple.outcome()), line.stripTrailing()));
         }
         return text + "\n  progress: txid " + attempt.progressTxid() + ", done " + attempt.progressDone();
     }

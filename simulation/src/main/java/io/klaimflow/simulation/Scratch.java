@@ -1,6 +1,7 @@
 package io.klaimflow.simulation;
 
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
@@ -124,6 +125,11 @@ final class Scratch implements AutoCloseable {
             @Override
             public void check(UserTable table) {
                 store.check(table);
+            }
+
+            @Override
+            public void install(Capture capture) {
+                store.install(capture);
             }
 
             @Override

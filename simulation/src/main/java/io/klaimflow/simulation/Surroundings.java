@@ -9,12 +9,14 @@ import io.klaimflow.runtime.connect.Endpoints;
 import io.klaimflow.runtime.connect.Settings;
 import io.klaimflow.runtime.connect.SiteSettings;
 import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.UserTable;
 import io.klaimflow.sql.ScratchTables;
+import io.klaimflow.sql.SqlDriver;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -125,6 +127,11 @@ final class Surroundings implements AutoCloseable {
             }
 
             @Override
+            public Capture.Script script(String url, Capture capture) {
+                return new SqlDriver().script(url, capture);
+            }
+
+            @Override
             public Store open(String url, boolean create) {
                 return Objects.requireNonNull(byAddress.get(url));
             }
@@ -161,6 +168,14 @@ final class Surroundings implements AutoCloseable {
                 }
             }
         });
+    }
+
+    /** Whether any source has made a batch. */
+    boolean moved() {
+        return stores().stream()
+                .flatMap(scratch ->
+                        scratch.store().read(transaction -> transaction.ledger().streams()).stream())
+                .anyMatch(stream -> stream.txid() > 0);
     }
 
     List<DeadLetters.Letter> deadLetters() {

@@ -29,10 +29,15 @@ public final class Verifier {
      * One run, to its end.
      *
      * @param points how many it passed
+     * @param moved whether there was any batch
      * @param timersLeft whether it was ended with a timer or a tick still to come
      */
     public record Outcome(
-            long points, List<Violation> violations, List<DeadLetters.Letter> deadLetters, boolean timersLeft) {}
+            long points,
+            boolean moved,
+            List<Violation> violations,
+            List<DeadLetters.Letter> deadLetters,
+            boolean timersLeft) {}
 
     private final Subject subject;
     private final Text text;
@@ -72,6 +77,7 @@ public final class Verifier {
                     Surroundings end = simulation.surroundings;
                     return new Outcome(
                             simulation.fate.points(),
+                            end.moved(),
                             end.violations(),
                             end.deadLetters(),
                             idleUntil.get() != Source.NEVER);

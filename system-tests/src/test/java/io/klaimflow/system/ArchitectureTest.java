@@ -60,6 +60,8 @@ class ArchitectureTest {
                 .definedBy(STORM)
                 .layer("kafka")
                 .definedBy(KAFKA)
+                .layer("simulation")
+                .definedBy("io.klaimflow.simulation..")
                 .layer("cli")
                 .definedBy("io.klaimflow.cli..")
                 .whereLayer("language")
@@ -76,6 +78,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("runtime")
                 .whereLayer("kafka")
                 .mayOnlyAccessLayers("language", "runtime")
+                .whereLayer("simulation")
+                .mayOnlyAccessLayers("language", "runtime", "sql")
                 .whereLayer("cli")
                 .mayNotBeAccessedByAnyLayer()
                 .check(PRODUCT);

@@ -46,7 +46,7 @@ class ExamplesTest {
                         Files.readAllLines(Checkout.EXAMPLES.resolve(example).resolve("expected.jsonl")));
     }
 
-    private static List<String> commandsFor(String example) throws IOException {
+    static List<String> commandsFor(String example) throws IOException {
         return Page.read("../examples/README.md").blocks("sh").stream()
                 .filter(block -> block.contains("examples/" + example + "/"))
                 .flatMap(block -> block.replace("\\\n", "").lines())

@@ -27,6 +27,7 @@
     <module>kafka</module>
     <module>simulation</module>
     <module>cli</module>
+    <module>topology</module>
     <module>system-tests</module>
   </modules>
 

@@ -27,6 +27,8 @@ final class Commands {
             "waiting list",
             "waiting cancel",
             "accept-gap",
+            "submit",
+            "stop",
             "verify",
             "capture");
 
@@ -48,6 +50,8 @@ final class Commands {
             case "accept-gap" -> new AcceptGapCommand();
             case "capture" -> new CaptureCommand();
             case "verify" -> new VerifyCommand();
+            case "submit" -> new SubmitCommand();
+            case "stop" -> new StopCommand();
             default -> throw new IllegalArgumentException(name);
         };
     }

@@ -32,6 +32,10 @@ class CallsContractTest extends StoreFixture {
         return read(tx -> tx.calls().due("p", "s", nowMillis, ALL));
     }
 
+    private boolean anyLeased(long nowMillis) {
+        return read(tx -> tx.calls().anyLeased("p", nowMillis));
+    }
+
     private OptionalLong nextDue() {
         return read(tx -> tx.calls().nextDue("p", "s"));
     }
@@ -58,6 +62,8 @@ class CallsContractTest extends StoreFixture {
         change(tx -> tx.calls().lease(List.of(id), 7, Calls.State.SENT, 100));
         change(tx -> tx.calls().renew(id, 7, 200));
         assertThat(due(199)).isEmpty();
+        assertThat(anyLeased(199)).isTrue();
+        assertThat(anyLeased(200)).isFalse();
         assertThat(due(200)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT, 0));
 
         change(tx -> {
@@ -73,6 +79,7 @@ class CallsContractTest extends StoreFixture {
             assertThat(tx.calls().remove(id, 8)).isFalse();
         });
         assertThat(due(400)).containsExactly(new Calls.Row(id, instance(1), Calls.State.DUE, 1));
+        assertThat(anyLeased(0)).isFalse();
 
         change(tx -> {
             tx.calls().lease(List.of(id), 9, Calls.State.SENT, 500);

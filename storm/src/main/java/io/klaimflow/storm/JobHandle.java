@@ -9,7 +9,7 @@ import java.io.Serializable;
  * process where it ends up. Flows are counted in the order of the plan.
  */
 interface JobHandle extends Serializable {
-    Feeder feeder(int flow, int lane);
+    Feeder feeder(int flow, int lane, Task task);
 
-    Worker worker(int flow, int stage, int lane);
+    Worker worker(int flow, int stage, int lane, Task task);
 }

@@ -78,13 +78,13 @@ final class LocalJob {
 
     private record Handle(String name) implements JobHandle {
         @Override
-        public Feeder feeder(int flow, int lane) {
+        public Feeder feeder(int flow, int lane, Task task) {
             Optional<Feeder> feeder = call(job -> job.feeder(job.plan().flows().get(flow), lane));
             return new GatedFeeder(this, feeder);
         }
 
         @Override
-        public Worker worker(int flow, int stage, int lane) {
+        public Worker worker(int flow, int stage, int lane, Task task) {
             Optional<Worker> worker = call(job -> job.worker(job.plan().flows().get(flow), stage, lane));
             return batch -> worker.flatMap(it -> call(job -> it.process(batch))).orElse(null);
         }

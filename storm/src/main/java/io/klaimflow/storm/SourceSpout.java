@@ -3,14 +3,16 @@ package io.klaimflow.storm;
 import io.klaimflow.runtime.engine.Feeder;
 import java.util.List;
 import java.util.Map;
+import org.apache.storm.ICredentialsListener;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.base.BaseRichSpout;
+import org.jspecify.annotations.Nullable;
 
 /** Drives the feeder of one lane. A delivery's ticket is its message id. */
 @SuppressWarnings("NullAway.Init") // Storm calls open first.
-final class SourceSpout extends BaseRichSpout {
+final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
     private static final long serialVersionUID = 1;
 
     /** Storm brings acks on the thread that pauses, so the pause is short while one is due. */
@@ -20,6 +22,7 @@ final class SourceSpout extends BaseRichSpout {
 
     private final JobHandle job;
     private final int flow;
+    private transient @Nullable Map<String, String> credentials;
     private transient Feeder feeder;
     private transient SpoutOutputCollector collector;
     private transient int inFlight;
@@ -30,9 +33,14 @@ final class SourceSpout extends BaseRichSpout {
     }
 
     @Override
+    public void setCredentials(@Nullable Map<String, String> credentials) {
+        this.credentials = credentials;
+    }
+
+    @Override
     public void open(Map<String, Object> config, TopologyContext context, SpoutOutputCollector collector) {
         this.collector = collector;
-        feeder = job.feeder(flow, context.getThisTaskIndex());
+        feeder = job.feeder(flow, context.getThisTaskIndex(), new Task(context, credentials, collector));
     }
 
     @Override
@@ -44,6 +52,12 @@ final class SourceSpout extends BaseRichSpout {
             inFlight++;
             collector.emit(List.of(delivery.batch().toBytes()), delivery.ticket());
         }
+    }
+
+    /** Storm says so before it ends or moves a topology, and then leaves it some time. */
+    @Override
+    public void deactivate() {
+        feeder.land();
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.storm.Config;
+import org.apache.storm.ICredentialsListener;
 import org.apache.storm.task.OutputCollector;
 import org.apache.storm.task.TopologyContext;
 import org.apache.storm.topology.OutputFieldsDeclarer;
@@ -22,13 +23,14 @@ import org.jspecify.annotations.Nullable;
  * each tick that the batches here are not lost. If it did not, a slow stage would be buried under replays.
  */
 @SuppressWarnings("NullAway.Init") // Storm calls prepare first.
-final class StageBolt extends BaseRichBolt {
+final class StageBolt extends BaseRichBolt implements ICredentialsListener {
     private static final long serialVersionUID = 1;
 
     private final JobHandle job;
     private final int flow;
     private final int stage;
     private final boolean last;
+    private transient @Nullable Map<String, String> credentials;
     private transient Worker worker;
     private transient ExecutorService workerThread;
     private transient OutputCollector collector;
@@ -44,10 +46,15 @@ final class StageBolt extends BaseRichBolt {
     }
 
     @Override
+    public void setCredentials(@Nullable Map<String, String> credentials) {
+        this.credentials = credentials;
+    }
+
+    @Override
     public void prepare(Map<String, Object> config, TopologyContext context, OutputCollector collector) {
         this.collector = collector;
         held = new ArrayDeque<>();
-        worker = job.worker(flow, stage, context.getThisTaskIndex());
+        worker = job.worker(flow, stage, context.getThisTaskIndex(), new Task(context, credentials, collector));
         String name = "stage-" + context.getThisComponentId() + "-lane-" + context.getThisTaskIndex();
         workerThread = Executors.newSingleThreadExecutor(work -> new Thread(work, name));
     }

@@ -22,10 +22,12 @@ final class Topology {
         for (int flow = 0; flow < plan.flows().size(); flow++) {
             List<Stage> stages = plan.flows().get(flow).stages();
             int lanes = plan.lanes(plan.flows().get(flow));
-            builder.setSpout(stages.get(0).id(), new SourceSpout(job, flow), lanes);
+            builder.setSpout(stages.get(0).id(), new SourceSpout(job, flow), lanes)
+                    .setNumTasks(lanes);
             for (int stage = 1; stage < stages.size(); stage++) {
                 boolean last = stage == stages.size() - 1;
                 builder.setBolt(stages.get(stage).id(), new StageBolt(job, flow, stage, last), lanes)
+                        .setNumTasks(lanes)
                         .customGrouping(stages.get(stage - 1).id(), new SameLane());
             }
         }

@@ -37,6 +37,7 @@ class LauncherTest {
                 echo build >>builds
                 if [ -s cli/src/main/Main.java ]; then echo "Main.java:1: error"; exit 1; fi
                 mkdir -p cli/target/lib && touch cli/target/klaim.jar
+                case $* in *topology*) mkdir -p topology/target && touch topology/target/klaim-topology.jar; esac
                 """);
         script(temp.resolve("my jdk/bin/java"), """
                 #!/bin/sh
@@ -63,6 +64,17 @@ class LauncherTest {
 
         assertThat(finish(start()).succeeds().err()).contains("building");
         assertThat(checkout.resolve("builds")).hasContent("build\nbuild");
+    }
+
+    @Test
+    void onlySubmitBuildsTheTopologyJar() throws Exception {
+        Path jar = checkout.resolve("target/app/klaim-topology.jar");
+        finish(start("run")).succeeds();
+        assertThat(jar).doesNotExist();
+
+        assertThat(finish(start("submit")).succeeds().err()).contains("building the topology jar");
+        assertThat(jar).exists();
+        assertThat(finish(start("submit")).succeeds().err()).isEmpty();
     }
 
     @Test

@@ -6,10 +6,17 @@ import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.protocol.Audit;
+import io.klaimflow.runtime.protocol.Context;
 import io.klaimflow.runtime.protocol.Deployment;
+import io.klaimflow.runtime.protocol.Faults;
 import io.klaimflow.runtime.protocol.Lane;
+import io.klaimflow.runtime.protocol.LaneJob;
+import io.klaimflow.runtime.protocol.Supervisor;
+import io.klaimflow.runtime.protocol.World;
 import io.klaimflow.runtime.store.Ledger;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A plan that another process has put in force, read back from the stores. Unlike a {@link Takeover} it never changes
@@ -50,6 +57,20 @@ public record PlanInForce(List<Lane> lanes) {
         return new RunFailure(
                 "another run of " + program
                         + ", with other text, sites or flags, has taken over, or a store was put back to before this one began");
+    }
+
+    /** Gets the services ready, and gives the job. */
+    public LaneJob job(Supervisor supervisor, int batch, int checkpoint) {
+        Deployment deployment = lanes.get(0).deployment();
+        lanes.stream()
+                .map(Lane::flow)
+                .filter(flow -> flow.kind() == Flow.Kind.CALLS)
+                .forEach(flow -> deployment
+                        .endpoints()
+                        .service(Objects.requireNonNull(flow.locality()))
+                        .prepare());
+        Faults none = new Faults(deployment.texts().newest(), List.of());
+        return new LaneJob(lanes, new Context(World.real(Duration.ZERO), supervisor, none, batch, checkpoint));
     }
 
     /** Whether every batch has passed its last stage, and no service call is in flight. */

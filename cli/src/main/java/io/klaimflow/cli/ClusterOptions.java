@@ -1,0 +1,64 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.storm.Cluster;
+import io.klaimflow.storm.ClusterConfig;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which Storm cluster, and how long to wait for a topology on it to come to rest. */
+final class ClusterOptions {
+    private static final Pattern ADDRESS = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d+))?");
+
+    @Option(
+            names = "--nimbus",
+            paramLabel = "HOST:PORT",
+            description = "The cluster's Nimbus. Default: what storm.yaml says.")
+    @Nullable
+    String nimbus;
+
+    @Option(
+            names = "--storm-config",
+            paramLabel = "FILE",
+            description = "Storm's settings. Default: ~/.storm/storm.yaml, if present.")
+    @Nullable
+    String stormConfig;
+
+    @Option(
+            names = "--wait",
+            paramLabel = "DURATION",
+            description = "The most time that a running topology gets to end its work in flight. Default: 30s.")
+    String wait = "30s";
+
+    /** Connects to nothing yet. */
+    Cluster cluster(Invocation invocation) {
+        Optional<Path> file = Optional.ofNullable(stormConfig).map(invocation::path);
+        if (file.isPresent() && !Files.isRegularFile(file.get())) {
+            throw new Refusal("--storm-config names '" + stormConfig + "', which is no file");
+        }
+        Path home = invocation.path(invocation.console().env().getOrDefault("HOME", System.getProperty("user.home")));
+        return new Cluster(ClusterConfig.read(Optional.ofNullable(nimbus).map(ClusterOptions::address), file, home));
+    }
+
+    Duration grace() {
+        return Arguments.duration("--wait", wait);
+    }
+
+    private static InetSocketAddress address(String given) {
+        Matcher parts = ADDRESS.matcher(given);
+        if (!parts.matches()) {
+            throw new Refusal("--nimbus needs HOST:PORT, as in nimbus.example:6627");
+        }
+        String port = Objects.requireNonNullElse(parts.group(2), "6627");
+        return InetSocketAddress.createUnresolved(
+                parts.group(1), (int) Arguments.number("the port of --nimbus", port, 1, 65_535));
+    }
+}

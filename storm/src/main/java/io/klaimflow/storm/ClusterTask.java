@@ -1,0 +1,59 @@
+package io.klaimflow.storm;
+
+import io.klaimflow.runtime.engine.Job;
+import io.klaimflow.runtime.store.StoreException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A task's feeder or worker, which exists once the stores have been reached. No call throws. */
+final class ClusterTask<T> {
+    private final WorkerProcess process;
+    private final Function<Job, T> maker;
+    private final TaskObserver observer;
+    private @Nullable T part;
+    private boolean haltReported;
+
+    ClusterTask(WorkerProcess process, Task task, Function<Job, T> maker) {
+        this.process = process;
+        this.maker = maker;
+        this.observer = new TaskObserver(task);
+    }
+
+    /** Gives nothing while the stores are out of reach, and once the process has halted. */
+    <R> Optional<R> call(Function<T, @Nullable R> action) {
+        observer.attachToThread();
+        try {
+            if (!isHalted()) {
+                if (part == null) {
+                    part = process.job().map(maker).orElse(null);
+                }
+                return part == null ? Optional.empty() : Optional.ofNullable(action.apply(part));
+            }
+        } catch (StoreException.Outage outage) {
+            process.supervisor.report(outage);
+        } catch (RuntimeException | Error fatal) {
+            process.supervisor.abort(fatal);
+        }
+        return Optional.empty();
+    }
+
+    /** Whether the action ran. */
+    boolean tell(Consumer<T> action) {
+        return call(it -> {
+                    action.accept(it);
+                    return it;
+                })
+                .isPresent();
+    }
+
+    private boolean isHalted() {
+        Optional<Throwable> failure = process.supervisor.failure();
+        if (failure.isPresent() && !haltReported) {
+            haltReported = true;
+            observer.halted(failure.get());
+        }
+        return failure.isPresent();
+    }
+}

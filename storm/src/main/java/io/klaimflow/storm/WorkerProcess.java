@@ -1,0 +1,61 @@
+package io.klaimflow.storm;
+
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.deploy.PlanInForce;
+import io.klaimflow.runtime.engine.Job;
+import io.klaimflow.runtime.protocol.Supervisor;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the tasks in one worker process share: the connections, the job, and the reason why it has halted. Storm would
+ * answer an exception by starting the process again for ever, so a halted one stays up and does nothing.
+ */
+final class WorkerProcess {
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final Map<String, WorkerProcess> BY_TOPOLOGY = new ConcurrentHashMap<>();
+
+    final Supervisor supervisor = new Supervisor(TaskObserver.OF_THREAD);
+    private final ClusterJob handle;
+    private final @Nullable String secrets;
+    private @Nullable Sites sites;
+    private @Nullable Job job;
+    private long retryAtNanos = System.nanoTime();
+
+    private WorkerProcess(ClusterJob handle, @Nullable Map<String, String> credentials) {
+        this.handle = handle;
+        this.secrets = credentials == null ? null : credentials.get(ClusterJob.SECRETS);
+    }
+
+    static WorkerProcess of(ClusterJob handle, Task task) {
+        return BY_TOPOLOGY.computeIfAbsent(
+                task.context().getStormId(), id -> new WorkerProcess(handle, task.credentials()));
+    }
+
+    /** Reads the job from the stores when it is first needed. Gives nothing in the pause after an attempt that threw. */
+    synchronized Optional<Job> job() {
+        if (job == null && System.nanoTime() - retryAtNanos >= 0) {
+            try {
+                job = PlanInForce.find(handle.program(), handle.planId(), sites())
+                        .job(supervisor, handle.batch(), handle.checkpoint());
+            } finally {
+                retryAtNanos = System.nanoTime() + RETRY_NANOS;
+            }
+        }
+        return Optional.ofNullable(job);
+    }
+
+    private Sites sites() {
+        if (secrets == null) {
+            throw new RunFailure("the topology's credentials no longer have its sites");
+        }
+        if (sites == null) {
+            sites = handle.opener().open(secrets);
+        }
+        return sites;
+    }
+}

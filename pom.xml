@@ -296,6 +296,13 @@
         </plugins>
       </build>
     </profile>
+    <!-- The tests on a real Storm cluster. They take minutes, and need Linux with unshare and ip. -->
+    <profile>
+      <id>cluster</id>
+      <modules>
+        <module>cluster-tests</module>
+      </modules>
+    </profile>
     <!-- See benchmark/run. -->
     <profile>
       <id>benchmark</id>

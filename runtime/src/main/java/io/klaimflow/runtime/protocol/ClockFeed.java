@@ -7,7 +7,6 @@ import io.klaimflow.runtime.connect.Feed;
 import io.klaimflow.runtime.store.Limit;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.storm.tuple.Tuple;
 
 /** A schedule's ticks. The position is the time up to which they have been given. */
 record ClockFeed(Schedule schedule, Ambient ambient) implements Feed {

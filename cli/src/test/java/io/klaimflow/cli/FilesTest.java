@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.system.harness.Result;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

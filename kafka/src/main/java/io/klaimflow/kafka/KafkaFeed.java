@@ -36,12 +36,18 @@ final class KafkaFeed implements Feed {
             TopicDescription topic = cluster.describe();
             return new Position(topic.topicId().toString(), offsets(topic, OffsetSpec.latest()));
         });
-        return Position.parse(position).widenedTo(end.offsets().size()).equals(end) ? Long.MAX_VALUE : Long.MIN_VALUE;
+        return Position.parse(position)
+                        .filter(read -> read.widenedTo(end.offsets().size()).equals(end))
+                        .isPresent()
+                ? Long.MAX_VALUE
+                : Long.MIN_VALUE;
     }
 
     @Override
     public Slice read(String position, Limit limit) {
-        return cluster.call(() -> read(Position.parse(position), limit));
+        return Position.parse(position)
+                .map(from -> cluster.call(() -> read(from, limit)))
+                .orElseGet(() -> new Slice(List.of(), start()));
     }
 
     private synchronized Slice read(Position position, Limit limit) {
@@ -67,9 +73,7 @@ final class KafkaFeed implements Feed {
 
     @Override
     public Optional<Skip> skipLoss(String position) {
-        return cluster.call(this::extent)
-                .skipLoss(Position.parse(position))
-                .map(skip -> new Skip(skip.position(), site.address() + ": " + skip.loss()));
+        return Position.parse(position).flatMap(cluster.call(this::extent)::skipLoss);
     }
 
     private Extent extent() {

@@ -2,6 +2,7 @@ package io.klaimflow.kafka;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -12,13 +13,16 @@ import java.util.stream.Stream;
  * @param offsets of the next record, by partition
  */
 record Position(String topicId, List<Long> offsets) {
-    static Position parse(String text) {
+    /** Empty if the text dates from when the locality was of another kind. */
+    static Optional<Position> parse(String text) {
         int colon = text.indexOf(':');
-        return new Position(
-                text.substring(0, colon),
-                Stream.of(text.substring(colon + 1).split(","))
-                        .map(Long::valueOf)
-                        .toList());
+        return colon < 0
+                ? Optional.empty()
+                : Optional.of(new Position(
+                        text.substring(0, colon),
+                        Stream.of(text.substring(colon + 1).split(","))
+                                .map(Long::valueOf)
+                                .toList()));
     }
 
     /** Partitions that were added since are read from their start. */

@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.api.Tuple;
 import io.klaimflow.lang.code.Ambient;
 import io.klaimflow.lang.code.Schedule;
 import io.klaimflow.lang.value.Value;
@@ -7,9 +8,13 @@ import io.klaimflow.runtime.connect.Feed;
 import io.klaimflow.runtime.store.Limit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** A schedule's ticks. The position is the time up to which they have been given. */
 record ClockFeed(Schedule schedule, Ambient ambient) implements Feed {
+    /** The position follows the clock between ticks too, or an edited schedule would make up for all time since the last. */
+    private static final long MAX_LAG_MILLIS = 60_000;
+
     @Override
     public String start() {
         return Long.toString(ambient.nowMillis());
@@ -17,18 +22,35 @@ record ClockFeed(Schedule schedule, Ambient ambient) implements Feed {
 
     @Override
     public long dueMillis(String position) {
-        return schedule.nextAfter(Long.parseLong(position)).orElse(Source.NEVER);
+        OptionalLong reached = time(position);
+        return reached.isEmpty() || lags(reached.getAsLong(), ambient.nowMillis())
+                ? Source.NOW
+                : next(reached.getAsLong());
     }
 
     @Override
     public Slice read(String position, Limit limit) {
-        List<Entry> ticks = new ArrayList<>();
         long now = ambient.nowMillis();
-        String reached = position;
-        for (long tick = dueMillis(reached); tick <= now && ticks.size() < limit.rows(); tick = dueMillis(reached)) {
+        long reached = time(position).orElse(now);
+        List<Entry> ticks = new ArrayList<>();
+        long tick = next(reached);
+        for (; tick <= now && ticks.size() < limit.rows(); tick = next(reached)) {
             ticks.add(new Tuple(List.of(Value.Num.of(tick))));
-            reached = Long.toString(tick);
+            reached = tick;
         }
-        return new Slice(ticks, reached);
+        return new Slice(ticks, Long.toString(tick > now && lags(reached, now) ? now : reached));
+    }
+
+    private long next(long millis) {
+        return schedule.nextAfter(millis).orElse(Source.NEVER);
+    }
+
+    private static boolean lags(long reached, long now) {
+        return now - reached > MAX_LAG_MILLIS;
+    }
+
+    /** Empty if the position dates from when the locality was of another kind. */
+    private static OptionalLong time(String position) {
+        return position.matches("-?[0-9]+") ? OptionalLong.of(Long.parseLong(position)) : OptionalLong.empty();
     }
 }

@@ -6,6 +6,7 @@ import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.machine.Instance;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +18,14 @@ import java.util.stream.Collectors;
  * writer's mark, which commits with the records. The tuples were journalled by the stage before, so a replay has the same
  * ones, and the mark tells it that they are there already.
  */
-public record Publication(Topic topic, String writer) {
+public record Publication(Topic topic, Lane lane, Stage stage) {
     static Optional<Publication> of(Lane lane, Stage stage) {
         return Optional.ofNullable(stage.topic())
-                .map(locality -> new Publication(
-                        lane.deployment().endpoints().topic(locality), lane.stream() + "-" + stage.id()));
+                .map(locality -> new Publication(lane.deployment().endpoints().topic(locality), lane, stage));
+    }
+
+    public String writer() {
+        return lane.stream() + "-" + stage.id();
     }
 
     /** Gives the refusals by their instance's order, or nothing if the mark is at another batch. */
@@ -32,7 +36,7 @@ public record Publication(Topic topic, String writer) {
             faults.reach(instance.text(), instance.step(), share.order(nth));
             tuples.add(instance.journalledArguments());
         }
-        Topic.Mark mark = topic.publish(writer, batch.txid(), batch.token(), tuples);
+        Topic.Mark mark = topic.publish(writer(), batch.txid(), batch.token(), tuples);
         faults.zone();
         return mark.txid() == batch.txid() && mark.token() == batch.token()
                 ? Optional.of(mark.refused().entrySet().stream()
@@ -40,25 +44,37 @@ public record Publication(Topic topic, String writer) {
                 : Optional.empty();
     }
 
-    /** The lane's publications whose topic has a batch that the source does not know. */
+    /** The lane's publications whose topic has a batch that a store has forgotten. */
     public static List<Publication> aheadOfSource(Lane lane) {
         // The topic of a former plan need not be configured any more.
         return lane.flow().stages().stream()
                 .filter(stage -> stage.topic() != null
                         && lane.deployment().endpoints().topics().containsKey(stage.topic()))
                 .flatMap(stage -> of(lane, stage).stream())
-                .filter(publication -> publication.isAheadOf(lane))
+                .filter(publication -> publication.gap().isPresent())
                 .toList();
     }
 
-    private boolean isAheadOf(Lane lane) {
-        // The mark is read first, since the source may move on meanwhile.
-        return topic.mark(writer)
-                .filter(mark -> lane.source().read(transaction -> {
-                    Ledger.Stream stream = lane.read(transaction);
-                    return mark.txid() > stream.txid()
-                            || lane.token(transaction, stream, mark.txid()).orElse(mark.token()) != mark.token();
-                }))
-                .isPresent();
+    /** The mark is read first, since the stores may move on meanwhile. */
+    public Optional<Gap> gap() {
+        return topic.mark(writer())
+                .flatMap(mark ->
+                        isUnknownToSource(mark) ? Optional.of(Gap.restoredSource(lane.source())) : gapInProgress(mark));
+    }
+
+    private boolean isUnknownToSource(Topic.Mark mark) {
+        return lane.source().read(transaction -> {
+            Ledger.Stream stream = lane.read(transaction);
+            return mark.txid() > stream.txid()
+                    || lane.token(transaction, stream, mark.txid()).orElse(mark.token()) != mark.token();
+        });
+    }
+
+    /** A batch is published only once the stage has finished the one before, and the mark answers for no earlier one. */
+    private Optional<Gap> gapInProgress(Topic.Mark mark) {
+        Store store = lane.deployment().store(stage);
+        return store.read(transaction -> transaction.ledger().progress(lane.stream(), stage.id()))
+                .filter(row -> row.finishedTxid() < mark.txid() - 1)
+                .map(row -> Gap.restoredTarget(store, row.finishedTxid() + 1, mark.txid() - 1));
     }
 }

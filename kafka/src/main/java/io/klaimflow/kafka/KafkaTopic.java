@@ -72,10 +72,11 @@ final class KafkaTopic implements Topic {
 
     @Override
     public synchronized void close() {
-        // First, so that calls in progress end and no new client is made.
-        if (cluster != null) {
-            cluster.close();
+        if (cluster == null) {
+            return;
         }
+        // First, so that calls in progress end and no new client is made.
+        cluster.close();
         if (feed != null) {
             feed.close();
         }

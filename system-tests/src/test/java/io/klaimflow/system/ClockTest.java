@@ -24,7 +24,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @SystemTest
 class ClockTest {
     private static final ZoneId ZONE = ZoneId.of("Europe/Copenhagen");
-    private static final Instant NOON =
+
+    private final Instant noon =
             Instant.now().plus(Duration.ofDays(2)).truncatedTo(ChronoUnit.DAYS).plus(Duration.ofHours(12));
 
     private final Workspace work;
@@ -71,32 +72,32 @@ class ClockTest {
     void ticksMissedWhileStoppedComeOnceFromTheFirstRunOn(Kind kind, String engine) {
         work.store(kind);
         schedule("0 * * * *", "UTC");
-        runAt(after(NOON, -30));
+        runAt(after(noon, -30));
         assertThat(ticks()).isEmpty();
 
-        work.klaim(drainAt(after(NOON, 48 * 60 + 30)) + "--batch 7 --lanes 2 --engine " + engine)
+        work.klaim(drainAt(after(noon, 48 * 60 + 30)) + "--batch 7 --lanes 2 --engine " + engine)
                 .succeeds();
-        runAt(after(NOON, 48 * 60 + 30));
-        assertThat(ticks()).isEqualTo(every(60, NOON, 49));
+        runAt(after(noon, 48 * 60 + 30));
+        assertThat(ticks()).isEqualTo(every(60, noon, 49));
 
         // The machine's clock is set back, and catches up.
-        runAt(after(NOON, 90));
-        runAt(after(NOON, 49 * 60 + 30));
-        assertThat(ticks()).isEqualTo(every(60, NOON, 50));
+        runAt(after(noon, 90));
+        runAt(after(noon, 49 * 60 + 30));
+        assertThat(ticks()).isEqualTo(every(60, noon, 50));
     }
 
     @Test
     void aCrashWhileCatchingUpRepeatsAndSkipsNoTick() throws Exception {
         work.site("ticks", Kind.SQLITE);
         schedule("0 * * * *", "UTC");
-        runAt(after(NOON, -30));
-        work.spawn(drainAt(after(NOON, 99 * 60 + 30)) + "--batch 10 --checkpoint tuple --crash-at 3:25")
+        runAt(after(noon, -30));
+        work.spawn(drainAt(after(noon, 99 * 60 + 30)) + "--batch 10 --checkpoint tuple --crash-at 3:25")
                 .result()
                 .exits(Child.KILLED);
         assertThat(ticks()).hasSize(24);
 
-        runAt(after(NOON, 99 * 60 + 30));
-        assertThat(ticks()).isEqualTo(every(60, NOON, 100));
+        runAt(after(noon, 99 * 60 + 30));
+        assertThat(ticks()).isEqualTo(every(60, noon, 100));
     }
 
     @Test
@@ -123,11 +124,11 @@ class ClockTest {
     @Test
     void anEditedScheduleDoesNotMakeUpForTheTimeOfTheOldOne() {
         schedule("0 0 * * *", "UTC");
-        runAt(after(NOON, -330));
-        runAt(after(NOON, -30));
+        runAt(after(noon, -330));
+        runAt(after(noon, -30));
         schedule("0 * * * *", "UTC");
-        runAt(after(NOON, 90));
-        assertThat(ticks()).isEqualTo(every(60, NOON, 2));
+        runAt(after(noon, 90));
+        assertThat(ticks()).isEqualTo(every(60, noon, 2));
     }
 
     @Test
@@ -159,8 +160,8 @@ class ClockTest {
         LongStream.of(-30 * 60, -15, 10, 45, 30 * 60).forEach(minutes -> runAt(after(change, minutes)));
     }
 
-    private static Instant nextChange(boolean spring) {
-        ZoneOffsetTransition change = ZONE.getRules().nextTransition(NOON);
+    private Instant nextChange(boolean spring) {
+        ZoneOffsetTransition change = ZONE.getRules().nextTransition(noon);
         return (change.isGap() == spring ? change : ZONE.getRules().nextTransition(change.getInstant())).getInstant();
     }
 }

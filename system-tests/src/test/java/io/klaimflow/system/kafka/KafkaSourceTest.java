@@ -7,6 +7,7 @@ import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;
+import io.klaimflow.system.harness.Relay;
 import io.klaimflow.system.harness.Result;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
@@ -104,6 +105,37 @@ class KafkaSourceTest {
 
         assertThat(run.terminate().succeeds().err()).doesNotContain("org.apache", "SLF4J", "INFO", "WARNING");
         assertSeen(1, 2, 3, 4, 5);
+    }
+
+    @Test
+    void aSilentBrokerIsAnOutageAndDoesNotHinderAStop() throws Exception {
+        Database store = work.store(Kind.SQLITE);
+        work.write("klaim.toml", """
+                [sites.events]
+                url = "%s"
+                properties = { client.id = "%s", request.timeout.ms = 2000 }
+                """.formatted(log.relayedUrl(), log.name()));
+        log.send(0, "1");
+        work.klaim(drain).succeeds();
+        log.send(0, "2");
+        Child run = work.spawn("run app.klaim");
+        run.runsUntil("it has read a record", () -> store.count("seen") == 2);
+        Relay.Hold hold = silence(run);
+        log.send(0, "3");
+        hold.release();
+        run.runsUntil("it has gone on", () -> store.count("seen") == 3);
+
+        hold = silence(run);
+        assertThat(run.terminate().succeeds().err()).doesNotContain("Exception");
+        hold.release();
+        assertSeen(1, 2, 3);
+    }
+
+    private Relay.Hold silence(Child run) throws Exception {
+        int told = run.err().length();
+        Relay.Hold hold = log.broker().relay().hold(log.name(), any -> true, Relay.Moment.REQUEST);
+        run.runsUntil("it has told of the outage", () -> run.err().indexOf("does not answer in time", told) >= 0);
+        return hold;
     }
 
     @Test

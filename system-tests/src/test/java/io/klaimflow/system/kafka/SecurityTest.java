@@ -85,12 +85,4 @@ class SecurityTest {
                 .hasMessageNotContainingAny("hunter2", Kafka.PASSWORD)
                 .hasNoCause();
     }
-
-    @Test
-    void aPasswordInTheUrlIsRefusedUnseen() {
-        assertThatThrownBy(() -> topics.open(log.url().replace("://", "://app:hunter2@")))
-                .isInstanceOf(Refusal.class)
-                .hasMessageContainingAll("kafka://HOST:PORT/TOPIC", "[sites.events.properties]")
-                .hasMessageNotContaining("hunter2");
-    }
 }

@@ -1,6 +1,7 @@
 package io.klaimflow.system.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.FUTURE;
 
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
@@ -11,6 +12,7 @@ import io.klaimflow.system.harness.Relay;
 import io.klaimflow.system.harness.Result;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -60,8 +62,10 @@ class KafkaSourceTest {
 
     private void transact(KafkaProducer<byte[], byte[]> producer, IntStream values, boolean commit) {
         producer.beginTransaction();
-        values.mapToObj(value -> log.record(0, "" + value)).forEach(producer::send);
-        producer.flush();
+        assertThat(values.mapToObj(value -> producer.send(log.record(0, "" + value)))
+                        .toList())
+                .last(FUTURE)
+                .succeedsWithin(Duration.ofMinutes(2));
         if (commit) {
             producer.commitTransaction();
         } else {

@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.protocol;
 
-import io.klaimflow.api.Tuple;
 import io.klaimflow.lang.code.Ambient;
 import io.klaimflow.lang.code.Schedule;
 import io.klaimflow.lang.value.Value;
@@ -35,7 +34,7 @@ record ClockFeed(Schedule schedule, Ambient ambient) implements Feed {
         List<Entry> ticks = new ArrayList<>();
         long tick = next(reached);
         for (; tick <= now && ticks.size() < limit.rows(); tick = next(reached)) {
-            ticks.add(new Tuple(List.of(Value.Num.of(tick))));
+            ticks.add(new Feed.Tuple(List.of(Value.Num.of(tick))));
             reached = tick;
         }
         return new Slice(ticks, Long.toString(tick > now && lags(reached, now) ? now : reached));

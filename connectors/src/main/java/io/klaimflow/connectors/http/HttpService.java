@@ -8,6 +8,10 @@ import io.klaimflow.runtime.connect.SiteSettings;
 import java.net.http.HttpClient;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,10 +65,20 @@ final class HttpService implements Service {
             // upgrade.
             client = HttpClient.newBuilder()
                     .version(HttpClient.Version.HTTP_1_1)
+                    .executor(oneThread())
                     .followRedirects(HttpClient.Redirect.NEVER)
                     .build();
         }
         return client;
+    }
+
+    /** The client passes each exchange through several short tasks. Its own pool would wake a thread for each, at half again the cost of a call. */
+    private static Executor oneThread() {
+        return new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), work -> {
+            Thread thread = new Thread(work, "klaim-http");
+            thread.setDaemon(true);
+            return thread;
+        });
     }
 
     @Override

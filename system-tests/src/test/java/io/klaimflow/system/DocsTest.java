@@ -66,7 +66,7 @@ class DocsTest {
         check(first);
     }
 
-    private void check(MatchResult command) throws InterruptedException {
+    private void check(MatchResult command) throws IOException, InterruptedException {
         String line = command.group(1);
         Result result = checkout.run(line).exits(command.group(3) == null ? 0 : Integer.parseInt(command.group(3)));
 

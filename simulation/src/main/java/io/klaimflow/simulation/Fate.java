@@ -13,11 +13,15 @@ final class Fate {
         }
     }
 
+    private static final int MOST_TRANSACTIONS_IN_A_ROUND = 50_000;
+
     final SeededWorld world;
     private final Runnable othersGoOn;
     Hazards hazards = Hazards.NONE;
     long crashAtPoint = -1;
     private long points;
+    private long lastMillis;
+    private int transactionsAtLastMillis;
 
     /** @param othersGoOn what happens while a thread is frozen */
     Fate(SeededWorld world, Runnable othersGoOn) {
@@ -31,6 +35,11 @@ final class Fate {
 
     /** Threads interleave here and nowhere else. SQLite has one writer at a time, so no other order can arise. */
     void beforeTransaction() {
+        transactionsAtLastMillis = world.nowMillis() == lastMillis ? transactionsAtLastMillis + 1 : 0;
+        lastMillis = world.nowMillis();
+        if (transactionsAtLastMillis > MOST_TRANSACTIONS_IN_A_ROUND) {
+            throw new IllegalStateException("a thread loops without ever giving way");
+        }
         if (world.happens(hazards.freeze())) {
             othersGoOn.run();
         }

@@ -41,7 +41,7 @@ class DocsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"../README.md", "tutorial.md"})
+    @ValueSource(strings = {"../README.md", "tutorial.md", "language.md"})
     void eachCommandPrintsWhatThePageShows(String page) throws Exception {
         int commands = 0;
         for (String block : Page.read(page).blocks("(?:klaim|toml|console)")) {

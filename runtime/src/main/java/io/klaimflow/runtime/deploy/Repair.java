@@ -7,7 +7,6 @@ import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.protocol.Audit;
-import io.klaimflow.runtime.protocol.Gap;
 import io.klaimflow.runtime.protocol.Lane;
 import io.klaimflow.runtime.protocol.Publication;
 import io.klaimflow.runtime.store.Catalog;
@@ -93,9 +92,11 @@ public final class Repair {
     }
 
     private void forgetMarks(Lane lane) {
-        for (Publication publication : Publication.aheadOfSource(lane)) {
-            consequences.add(Gap.restoredSource(lane.source()).describe());
-            publication.topic().forget(publication.writer());
+        for (Publication publication : Publication.all(lane)) {
+            publication.gap().ifPresent(gap -> {
+                consequences.add(gap.describe());
+                publication.topic().forget(publication.writer());
+            });
         }
     }
 

@@ -23,9 +23,12 @@ public final class Audit {
         if (finding.isPresent()) {
             throw finding.get().gap().stop();
         }
-        if (!Publication.aheadOfSource(lane).isEmpty()) {
-            throw Gap.restoredSource(lane.source()).stop();
-        }
+        Publication.all(lane).stream()
+                .flatMap(publication -> publication.gap().stream())
+                .findFirst()
+                .ifPresent(gap -> {
+                    throw gap.stop();
+                });
     }
 
     /**

@@ -44,14 +44,13 @@ public record Publication(Topic topic, Lane lane, Stage stage) {
                 : Optional.empty();
     }
 
-    /** The lane's publications whose topic has a batch that a store has forgotten. */
-    public static List<Publication> aheadOfSource(Lane lane) {
+    /** The lane's publications that can be asked. */
+    public static List<Publication> all(Lane lane) {
         // The topic of a former plan need not be configured any more.
         return lane.flow().stages().stream()
                 .filter(stage -> stage.topic() != null
                         && lane.deployment().endpoints().topics().containsKey(stage.topic()))
                 .flatMap(stage -> of(lane, stage).stream())
-                .filter(publication -> publication.gap().isPresent())
                 .toList();
     }
 

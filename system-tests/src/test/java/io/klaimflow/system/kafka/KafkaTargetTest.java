@@ -167,7 +167,7 @@ class KafkaTargetTest {
             backup.restore();
         }
 
-        assertThat(work.klaim(DRAIN).exits(1).err()).contains("accept-gap");
+        assertThat(work.klaim(DRAIN).exits(1).err()).contains("accept-gap", store.name());
         work.klaim("accept-gap app.klaim").succeeds();
         work.klaim(DRAIN).succeeds();
         assertThat(log.committed()).containsExactly("k=1", "k=2", "k=1", "k=2");

@@ -131,6 +131,12 @@ final class EmbeddedCluster {
         int never = (int) Duration.ofDays(7).toSeconds();
         config.put(Config.SUPERVISOR_WORKER_TIMEOUT_SECS, never);
         config.put(DaemonConfig.NIMBUS_TASK_TIMEOUT_SECS, never);
+        // A topology's files never change and go with the scratch folder. Each check of one opens ZooKeeper sessions,
+        // and prints a stack trace if the cluster stops under it.
+
+        config.put(DaemonConfig.SUPERVISOR_LOCALIZER_CACHE_CLEANUP_INTERVAL_MS, never * 1000);
+        // Nimbus waits five times this, and its timer stalls on any delay over 24 days.
+        config.put(DaemonConfig.SUPERVISOR_LOCALIZER_UPDATE_BLOB_INTERVAL_SECS, never / 5);
         return config;
     }
 

@@ -6,6 +6,7 @@ import io.klaimflow.runtime.engine.Worker;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -23,10 +24,12 @@ import org.jspecify.annotations.Nullable;
 final class LocalJob {
     private static final Map<String, LocalJob> OPEN = new ConcurrentHashMap<>();
     private static final AtomicLong OPENED = new AtomicLong();
+    private static final long MAX_LAUNCH_SECONDS = 60;
 
     private final String name = "klaim-" + OPENED.incrementAndGet();
     private final Job job;
     private final ReadWriteLock gate = new ReentrantReadWriteLock();
+    private final CountDownLatch launchEnded = new CountDownLatch(1);
 
     private LocalJob(Job job) {
         this.job = job;
@@ -40,7 +43,10 @@ final class LocalJob {
 
     /** The cluster that all open jobs share cannot go on. */
     static void abortAll(Throwable cause) {
-        OPEN.values().forEach(local -> local.job.abort(cause));
+        for (LocalJob local : OPEN.values()) {
+            local.job.abort(cause);
+            local.launchEnded.countDown();
+        }
     }
 
     /** Unique in this process. */
@@ -50,6 +56,15 @@ final class LocalJob {
 
     JobHandle handle() {
         return new Handle(name);
+    }
+
+    /** Waits until Storm has opened a spout, or has failed. A launch that hangs is given up on. */
+    void awaitLaunch() {
+        try {
+            launchEnded.await(MAX_LAUNCH_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Returns when the calls that had passed the gate have ended. */
@@ -80,6 +95,7 @@ final class LocalJob {
         @Override
         public Feeder feeder(int flow, int lane, Task task) {
             Optional<Feeder> feeder = call(job -> job.feeder(job.plan().flows().get(flow), lane));
+            Optional.ofNullable(OPEN.get(name)).ifPresent(local -> local.launchEnded.countDown());
             return new GatedFeeder(this, feeder);
         }
 

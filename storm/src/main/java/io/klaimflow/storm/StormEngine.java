@@ -30,6 +30,8 @@ public final class StormEngine implements Engine {
         try {
             Running topology = submit(job.plan(), local);
             return () -> {
+                // A supervisor fails if it loses a topology whose files it is still fetching.
+                local.awaitLaunch();
                 local.close();
                 topology.close();
             };

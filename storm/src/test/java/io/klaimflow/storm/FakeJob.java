@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
@@ -34,6 +35,8 @@ final class FakeJob implements Job {
     final List<Visit> visits = Collections.synchronizedList(new ArrayList<>());
     final List<Long> failed = Collections.synchronizedList(new ArrayList<>());
     final CompletableFuture<Throwable> aborted = new CompletableFuture<>();
+
+    final AtomicInteger feedersOpened = new AtomicInteger();
 
     private final Plan plan;
     private final int batches;
@@ -70,6 +73,7 @@ final class FakeJob implements Job {
 
     @Override
     public Feeder feeder(Flow flow, int lane) {
+        feedersOpened.incrementAndGet();
         Deque<Long> due = new ArrayDeque<>();
         IntStream.rangeClosed(1, batches).forEach(txid -> due.add((long) txid));
         byte[] payload = ("lane" + lane).getBytes(StandardCharsets.UTF_8);

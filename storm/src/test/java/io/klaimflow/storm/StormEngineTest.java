@@ -59,6 +59,15 @@ class StormEngineTest {
     }
 
     @Test
+    void aJobThatEndsWhileItIsLaunchedLeavesTheClusterToTheOthers() throws Exception {
+        FakeJob brief = new FakeJob(2, 1, 0, (stage, txid) -> true);
+        new StormEngine().start(brief).close();
+
+        assertThat(brief.feedersOpened).hasValue(1);
+        runToEnd(new StormEngine(), new FakeJob(2, 1, 1, (stage, txid) -> true));
+    }
+
+    @Test
     void aBatchThatTheLastStageRefusesIsFailedAtItsSourceAndReplayed() throws Exception {
         AtomicBoolean refused = new AtomicBoolean();
         FakeJob job = new FakeJob(3, 1, 3, (stage, txid) -> stage != 2 || txid != 2 || refused.getAndSet(true));

@@ -10,8 +10,10 @@ import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,6 +37,7 @@ class ProcessFailureTest {
             new Setting("--batch 1", 100));
 
     @Test
+    @Timeout(value = 15, unit = TimeUnit.MINUTES)
     void aMillionTuplesCrossDatabasesThroughTwentyKills(Workspace work) throws Exception {
         work.store(Kind.SQLITE);
         Database target = work.site("s1", Kind.POSTGRES);

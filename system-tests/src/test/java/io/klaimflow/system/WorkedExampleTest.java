@@ -9,7 +9,6 @@ import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.io.IOException;
 import java.util.List;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,11 +49,14 @@ class WorkedExampleTest {
         return output.replaceAll("drained in [^:]+:", "drained:");
     }
 
-    @Test
-    void aSecondCrashAfterTheFirstCommitOfARecoverySetsNothingBack() throws Exception {
-        String run = RUN + "--checkpoint tuple";
-
-        work.spawn(run + LOAD + " --crash-at 4:2").result().exits(Child.KILLED);
+    /** A fused run has another plan, so it recovers the batch while it takes over. */
+    @ParameterizedTest
+    @ValueSource(strings = {"--no-fuse", ""})
+    void aSecondCrashAfterTheFirstCommitOfARecoverySetsNothingBack(String recoveryFlags) throws Exception {
+        String run = FirstField.DRAIN + "--checkpoint tuple " + recoveryFlags;
+        work.spawn(RUN + "--checkpoint tuple" + LOAD + " --crash-at 4:2")
+                .result()
+                .exits(Child.KILLED);
         assertThat(progressOfOut()).isEqualTo("txid 1, done 1");
 
         work.spawn(run + " --crash-at 4:2").result().exits(Child.KILLED);

@@ -76,6 +76,10 @@ public final class Postgres implements AutoCloseable {
                 .start();
     }
 
+    public int port() {
+        return port;
+    }
+
     /** The {@code postgres://} URL of a new, empty database. */
     public String newDatabase() {
         return cloneOf("template0");

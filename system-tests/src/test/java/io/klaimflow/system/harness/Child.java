@@ -26,7 +26,8 @@ public final class Child {
         this.home = home;
     }
 
-    static Child start(Path workingDirectory, String name, List<String> arguments) {
+    /** @param wrapper a command that ends by executing its further arguments, or nothing */
+    static Child start(Path workingDirectory, String name, List<String> wrapper, List<String> arguments) {
         try {
             Path home = workingDirectory.resolve(name);
             List<String> command = new ArrayList<>(List.of(
@@ -39,6 +40,7 @@ public final class Child {
                     "-cp",
                     System.getProperty("java.class.path"),
                     "io.klaimflow.cli.Main"));
+            command.addAll(0, wrapper);
             command.addAll(arguments);
             ProcessBuilder builder = new ProcessBuilder(command)
                     .directory(workingDirectory.toFile())
@@ -81,6 +83,23 @@ public final class Child {
     /** Sends SIGKILL, waits for the end, and gives the exit status. */
     public int kill() {
         return process.destroyForcibly().onExit().join().exitValue();
+    }
+
+    public void freeze() throws IOException, InterruptedException {
+        signal("STOP");
+    }
+
+    public void thaw() throws IOException, InterruptedException {
+        signal("CONT");
+    }
+
+    private void signal(String name) throws IOException, InterruptedException {
+        if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor()
+                != 0) {
+            throw new AssertionError("klaim did not get SIG" + name + ":\n" + err());
+        }
     }
 
     /** Standard error so far. */

@@ -61,4 +61,10 @@ public interface Database {
     default long count(String space) throws SQLException {
         return number("SELECT count(*) FROM space_" + space);
     }
+
+    /** How many other clients of this PostgreSQL database meet a condition on {@code pg_stat_activity}. */
+    default long sessions(String condition) throws SQLException {
+        return number("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
+                + " AND backend_type = 'client backend' AND pid <> pg_backend_pid() AND " + condition);
+    }
 }

@@ -15,6 +15,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -30,6 +33,7 @@ public final class Workspace implements AutoCloseable {
     private final Runnable beforeStorm;
     private final List<String> siteFlags = new ArrayList<>();
     private final List<Child> children = new ArrayList<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
     private int sqliteFiles;
 
     /** @param beforeStorm called before each run on Storm in this JVM */
@@ -58,7 +62,10 @@ public final class Workspace implements AutoCloseable {
 
     /** Puts the locality into a new database. */
     public Database site(String locality, Database.Kind kind) {
-        Database database = newDatabase(kind);
+        return site(locality, newDatabase(kind));
+    }
+
+    public Database site(String locality, Database database) {
         siteFlags.addAll(List.of("--site", locality + "=" + database.url()));
         return database;
     }
@@ -88,9 +95,23 @@ public final class Workspace implements AutoCloseable {
         return call("", arguments(command, more));
     }
 
+    /** Like {@link #klaim}, on another thread, which is interrupted when the test ends. */
+    public CompletableFuture<Result> background(String command, String... more) {
+        return CompletableFuture.supplyAsync(() -> klaim(command, more), threads);
+    }
+
     /** Starts a command in a JVM of its own, which is killed, at the latest, when the test ends. */
     public Child spawn(String command, String... more) {
-        Child child = Child.start(folder, "child" + children.size(), arguments(command, more));
+        return spawn(List.of(), arguments(command, more));
+    }
+
+    /** Like {@link #spawn}, but the system refuses the process any write past that many bytes of a file. */
+    public Child spawnWithFileLimit(int bytes, String command) {
+        return spawn(List.of("sh", "-c", "ulimit -f " + bytes / 512 + " && exec \"$@\"", "sh"), arguments(command));
+    }
+
+    private Child spawn(List<String> wrapper, List<String> arguments) {
+        Child child = Child.start(folder, "child" + children.size(), wrapper, arguments);
         children.add(child);
         return child;
     }
@@ -138,6 +159,7 @@ public final class Workspace implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        threads.shutdownNow();
         children.forEach(Child::kill);
         FileUtils.deleteDirectory(folder.toFile());
     }

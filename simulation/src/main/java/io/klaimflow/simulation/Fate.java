@@ -13,7 +13,7 @@ final class Fate {
         }
     }
 
-    private static final int MOST_TRANSACTIONS_IN_A_ROUND = 50_000;
+    private static final int MOST_TRANSACTIONS_IN_A_ROUND = 20_000;
 
     final SeededWorld world;
     private final Runnable othersGoOn;

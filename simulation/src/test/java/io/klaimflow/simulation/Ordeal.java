@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One seed: a generated program goes through a time of faults, and must then come to rest with each effect made once. */
 final class Ordeal {
@@ -55,7 +57,7 @@ final class Ordeal {
                     simulation.fate.points(), ordeal.restored, ordeal.stoppedAtGap, simulation.fate.world.nowMillis());
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(
-                    "seed %d fails; replay it with -Dsimulation.first=%1$d -Dsimulation.seeds=1%n%s%n%s%nsites %s, %s"
+                    "seed %d fails; replay it with -Dsimulation.seeds=%1$d%n%s%n%s%nsites %s, %s"
                             .formatted(seed, e, ordeal.sample.text(), ordeal.sample.sites(), ordeal.options),
                     e);
         }
@@ -150,7 +152,9 @@ final class Ordeal {
 
     private void settle() {
         for (int scan = 0; !stoppedAtGap; scan++) {
-            assertThat(scan).as("work goes on after the faults have stopped").isLessThan(MOST_CALM_SCANS);
+            if (scan == MOST_CALM_SCANS) {
+                throw new AssertionError("work goes on after the faults have stopped:\n" + ledgers());
+            }
             if (simulation.running() == 0) {
                 simulation.start(text, options);
             }
@@ -161,5 +165,18 @@ final class Ordeal {
             }
             idleUntil.ifPresent(simulation::skipTo);
         }
+    }
+
+    private String ledgers() {
+        return simulation.surroundings.stores().stream()
+                .flatMap(scratch -> scratch.store()
+                        .read(transaction -> Stream.of(
+                                List.of(scratch.file().getFileName()
+                                        + (restored && scratch.equals(backedUp) ? ", restored" : "")),
+                                transaction.ledger().streams(),
+                                transaction.ledger().progress())))
+                .flatMap(List::stream)
+                .map(String::valueOf)
+                .collect(Collectors.joining("\n"));
     }
 }

@@ -2,6 +2,7 @@ package io.klaimflow.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -10,13 +11,19 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
-    private static final long FIRST = Long.getLong("simulation.first", 1);
-    private static final long SEEDS = Long.getLong("simulation.seeds", 500);
+    /** {@code -Dsimulation.seeds} is a list of seeds and ranges, such as {@code 7,100-200}. */
+    private static long[] seeds() {
+        return Stream.of(System.getProperty("simulation.seeds", "1-500").split(","))
+                .map(range -> range.split("-"))
+                .flatMapToLong(
+                        ends -> LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1])))
+                .toArray();
+    }
 
     @Test
     void eachEffectHappensOnceAndAllWorkEnds() {
         Map<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
-        List<Ordeal.Report> reports = LongStream.range(FIRST, FIRST + SEEDS)
+        List<Ordeal.Report> reports = Arrays.stream(seeds())
                 .parallel()
                 .boxed()
                 .flatMap(seed -> {

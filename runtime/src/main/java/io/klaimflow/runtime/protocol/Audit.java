@@ -42,8 +42,10 @@ public final class Audit {
         }
         Ledger.Stream before = lane.source().read(lane::read);
         Ledger.Progress[] rows = new Ledger.Progress[stages.size()];
+        boolean[] pruned = new boolean[stages.size()];
         for (int i = stages.size() - 1; i > 0; i--) {
             rows[i] = progress(lane, stages.get(i), before);
+            pruned[i] = hasPruned(lane, stages.get(i), rows[i], before.retired() + 1);
         }
         return lane.source().read(transaction -> {
             Ledger.Stream after = lane.read(transaction);
@@ -54,7 +56,10 @@ public final class Audit {
                 long needed = i + 1 < stages.size() && rows[i + 1].txid() <= after.txid()
                         ? Math.max(before.retired(), rows[i + 1].txid())
                         : before.retired();
-                if (row.txid() > after.txid() || (token.isPresent() && token.getAsLong() != row.token())) {
+                boolean forgotRetiring = pruned[i] && after.retired() == before.retired();
+                if (forgotRetiring
+                        || row.txid() > after.txid()
+                        || (token.isPresent() && token.getAsLong() != row.token())) {
                     return Optional.of(new Finding(i, Gap.restoredSource(lane.source())));
                 } else if (row.finishedTxid() < needed) {
                     Store target = lane.deployment().store(stages.get(i));
@@ -63,6 +68,15 @@ public final class Audit {
             }
             return Optional.empty();
         });
+    }
+
+    /** A stage prunes only what it was told is retired. */
+    private static boolean hasPruned(Lane lane, Stage stage, Ledger.Progress row, long txid) {
+        return row.finishedTxid() >= txid
+                && lane.deployment()
+                        .store(stage)
+                        .read(transaction -> transaction.ledger().journalledToken(lane.stream(), stage.id(), txid))
+                        .isEmpty();
     }
 
     /** A store without the row has done nothing. While nothing is retired that is no loss, and it gets the row. */

@@ -18,6 +18,8 @@ public final class LaneFeeder implements Feeder {
     private static final long MAX_POLL_MILLIS = 250;
     private static final long MAX_RETRY_MILLIS = 1000;
 
+    private static final long UNAUDITED = -1;
+
     private record Verdict(long ticket, boolean finished) {}
 
     /** Tickets differ between feeders too, since an engine may give a new feeder its predecessor's verdicts. */
@@ -33,7 +35,7 @@ public final class LaneFeeder implements Feeder {
     private final Backoff retries = new Backoff(MAX_RETRY_MILLIS);
     private SourceStage.@Nullable Finished toRetire;
     private long sentTxid;
-    private boolean audited;
+    private long auditedAtOutages = UNAUDITED;
 
     /** Whether the last batch suggests that there is more, so that asking first would be a waste. */
     private boolean busy;
@@ -72,9 +74,15 @@ public final class LaneFeeder implements Feeder {
     }
 
     private @Nullable Delivery work() {
-        if (!audited) {
+        // A store cannot be restored without an outage, but it may be another lane that sees that.
+        long outages = supervisor.outageCount();
+        if (auditedAtOutages != outages) {
             Audit.require(lane);
-            audited = true;
+            auditedAtOutages = outages;
+        }
+        if (inFlight.isEmpty() && toRetire == null) {
+            // Whatever the store does not call retired is to be sent, even if it once did.
+            sentTxid = 0;
         }
         if (!busy && toRetire == null) {
             long due = source.dueMillis(sentTxid);
@@ -127,7 +135,7 @@ public final class LaneFeeder implements Feeder {
     private void startOver() {
         inFlight.clear();
         sentTxid = 0;
-        audited = false;
+        auditedAtOutages = UNAUDITED;
         busy = false;
         pollAtMillis = Source.NOW;
         retryAtMillis = world.nowMillis() + retries.nextMillis();

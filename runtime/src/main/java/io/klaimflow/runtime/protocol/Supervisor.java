@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class Supervisor {
     private final Set<String> outages = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final CountDownLatch ended = new CountDownLatch(1);
+    private final AtomicLong outageCount = new AtomicLong();
     private long rings;
 
     private final Witness witness;
@@ -63,10 +65,15 @@ public final class Supervisor {
 
     /** Tells the user of an outage, once for as long as it lasts. */
     public void report(StoreException.Outage outage) {
+        outageCount.incrementAndGet();
         String message = String.valueOf(outage.getMessage());
         if (outages.add(message)) {
             observer.notice(message + "; trying again");
         }
+    }
+
+    long outageCount() {
+        return outageCount.get();
     }
 
     void recovered() {

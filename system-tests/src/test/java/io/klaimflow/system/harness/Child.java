@@ -56,8 +56,10 @@ public final class Child {
     /** Waits until the condition holds. Fails, with the command's messages, if the command ends first or takes too long. */
     public void runsUntil(String description, Callable<Boolean> condition) throws Exception {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (!condition.call()) {
-            boolean ended = process.waitFor(20, TimeUnit.MILLISECONDS);
+        for (long asked = System.nanoTime(); !condition.call(); asked = System.nanoTime()) {
+            // A costly question is asked less often, which leaves the processor to the command.
+            long pauseMillis = Math.min(20 + TimeUnit.NANOSECONDS.toMillis(4 * (System.nanoTime() - asked)), 250);
+            boolean ended = process.waitFor(pauseMillis, TimeUnit.MILLISECONDS);
             if (ended || System.nanoTime() - deadline > 0) {
                 String problem = ended ? "it ended with status " + process.exitValue() : "that took too long";
                 throw new AssertionError(

@@ -26,6 +26,8 @@ final class Commands {
             "dead drop",
             "waiting list",
             "waiting cancel",
+            "pause",
+            "resume",
             "accept-gap",
             "submit",
             "stop",
@@ -47,6 +49,8 @@ final class Commands {
             case "dead drop" -> new DeadCommands.Drop();
             case "waiting list" -> new WaitingCommands.Show();
             case "waiting cancel" -> new WaitingCommands.Cancel();
+            case "pause" -> new PauseCommands.Hold();
+            case "resume" -> new PauseCommands.Resume();
             case "accept-gap" -> new AcceptGapCommand();
             case "capture" -> new CaptureCommand();
             case "verify" -> new VerifyCommand();

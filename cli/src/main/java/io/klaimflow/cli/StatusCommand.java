@@ -1,5 +1,6 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Status;
 import io.klaimflow.runtime.plan.Stage;
@@ -37,7 +38,12 @@ final class StatusCommand extends Action {
                 .add("ready", status.ready())
                 .add("waiting", status.waiting())
                 .add("calling", status.calling())
-                .add("dead", status.dead());
+                .add("dead", status.dead())
+                .add(
+                        "paused",
+                        Value.Seq.of(status.paused().stream()
+                                .<Value>map(Value.Str::new)
+                                .toList()));
     }
 
     private static JsonObject json(Status.SpaceSize space) {
@@ -83,6 +89,9 @@ final class StatusCommand extends Action {
                 + (status.stages().isEmpty() ? "" : stages.take() + "\n")
                 + Words.number(status.ready()) + " ready, " + Words.number(status.waiting()) + " waiting, "
                 + (status.calling() == 0 ? "" : Words.number(status.calling()) + " calling, ")
-                + Words.count(status.dead(), "dead letter") + "\n";
+                + Words.count(status.dead(), "dead letter") + "\n"
+                + status.paused().stream()
+                        .map(name -> Printable.line(name) + " is paused\n")
+                        .collect(Collectors.joining());
     }
 }

@@ -2,7 +2,6 @@ package io.klaimflow.cli;
 
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.protocol.Attempt;
-import java.util.Locale;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
@@ -16,19 +15,16 @@ final class Trace {
                 .map(action -> "line " + action.line() + " " + action.source())
                 .collect(Collectors.joining("; "));
         String title = "batch " + attempt.txid() + ", lane " + attempt.lane() + ", stage " + stage.id()
-                + (actions.isEmpty() ? "" : " (" + actions + ")") + ": " + word(attempt.outcome());
+                + (actions.isEmpty() ? "" : " (" + actions + ")") + ": "
+                + attempt.outcome().word();
         StringBuilder text = new StringBuilder(paint.apply(colour(attempt.outcome()), title));
         for (Attempt.Tuple tuple : attempt.tuples()) {
-            String word = word(tuple.outcome());
+            String word = tuple.outcome().word();
             String line = "  " + word + " ".repeat(9 - word.length())
                     + Words.bindings(tuple.bindings().fields());
             text.append('\n').append(paint.apply(colour(tuple.outcome()), line.stripTrailing()));
         }
         return text + "\n  progress: txid " + attempt.progressTxid() + ", done " + attempt.progressDone();
-    }
-
-    private static String word(Attempt.Outcome outcome) {
-        return outcome.name().toLowerCase(Locale.ROOT);
     }
 
     private static Terminal.Colour colour(Attempt.Outcome outcome) {

@@ -86,7 +86,11 @@ public final class Run {
      * @throws RunFailure if it cannot go on; so does a {@link StoreException}
      */
     public void execute(Engine engine) {
-        takeOver().ifPresent(lanes -> carry(engine, lanes));
+        try {
+            takeOver().ifPresent(lanes -> carry(engine, lanes));
+        } finally {
+            context.recorder().close();
+        }
     }
 
     /** Puts the plan in force and gives its lanes, for workers elsewhere to carry. Gives nothing if stopped first. */
@@ -107,7 +111,7 @@ public final class Run {
     }
 
     private void carry(Engine engine, List<Lane> lanes) {
-        LaneJob job = new LaneJob(lanes, context);
+        LaneJob job = new LaneJob(lanes, context).recorded();
         Engine.Running running = engine.start(job);
         boolean drained;
         try {

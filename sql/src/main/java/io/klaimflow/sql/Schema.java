@@ -17,6 +17,12 @@ final class Schema {
             CREATE TABLE klaim_plan (
               program $text NOT NULL, id $text NOT NULL, saved bigint NOT NULL, json $text NOT NULL,
               PRIMARY KEY (program, id));
+            CREATE TABLE klaim_pause (program $text PRIMARY KEY);
+            CREATE TABLE klaim_meter (
+                program $text NOT NULL, stage $text NOT NULL, name $text NOT NULL, total bigint NOT NULL,
+                PRIMARY KEY (program, stage, name));
+            CREATE TABLE klaim_attempt (id $lasting, program $text NOT NULL, notable integer NOT NULL, json $text NOT NULL);
+            CREATE INDEX klaim_attempt_by_program ON klaim_attempt (program, notable, id);
             CREATE TABLE klaim_started (program $text NOT NULL, process $text NOT NULL, PRIMARY KEY (program, process));
             CREATE TABLE klaim_stream (
               id $text PRIMARY KEY, program $text NOT NULL, flow $text NOT NULL, lane integer NOT NULL,

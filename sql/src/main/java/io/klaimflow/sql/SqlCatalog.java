@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The tables {@code klaim_text}, {@code klaim_plan} and {@code klaim_started}. */
+/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause} and {@code klaim_started}. */
 record SqlCatalog(Session session) implements Catalog {
     @Override
     public void saveText(String program, String id, String text) {
@@ -68,5 +68,19 @@ record SqlCatalog(Session session) implements Catalog {
     public boolean markStarted(String program, String process) {
         String sql = "INSERT INTO klaim_started (program, process) VALUES (?, ?) ON CONFLICT DO NOTHING";
         return session.update(sql, program, process) == 1;
+    }
+
+    @Override
+    public boolean isPaused(String program) {
+        return session.firstLong("SELECT 1 FROM klaim_pause WHERE program = ?", program)
+                .isPresent();
+    }
+
+    @Override
+    public boolean setPaused(String program, boolean paused) {
+        String sql = paused
+                ? "INSERT INTO klaim_pause (program) VALUES (?) ON CONFLICT DO NOTHING"
+                : "DELETE FROM klaim_pause WHERE program = ?";
+        return session.update(sql, program) == 1;
     }
 }

@@ -4,6 +4,7 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Count;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
@@ -11,6 +12,7 @@ import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 
 /** The spaces' tables, and the arrivals that their triggers leave. */
@@ -67,6 +69,26 @@ record SqlSpaces(Session session, Dialect dialect, Matchers matchers, String sto
     public long count(Space space) {
         return session.firstLong("SELECT count(*) FROM " + Names.quotedTable(space))
                 .orElseThrow();
+    }
+
+    @Override
+    public Count size(Space space) {
+        return new Census(session, Names.quotedTable(space)).count();
+    }
+
+    @Override
+    public OptionalLong lastId(Space space) {
+        return new Census(session, Names.quotedTable(space)).lastIdUpTo(Long.MAX_VALUE);
+    }
+
+    @Override
+    public Page<Row> search(Space space, Pattern pattern, long afterId, long lastId, Limit limit) {
+        return session.seek(
+                        matchers.get(session, space, pattern.shape()).candidatesUpTo(lastId),
+                        List.of(new Seek<>(Json.writeTuple(pattern.key()), afterId, limit.rows())),
+                        limit.bytes(),
+                        (seek, row) -> RawRow.read(row).matching(pattern))
+                .get(0);
     }
 
     @Override

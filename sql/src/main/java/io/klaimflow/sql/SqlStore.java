@@ -2,6 +2,7 @@ package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Catalog;
@@ -235,6 +236,11 @@ final class SqlStore implements Store {
         @Override
         public DeadLetters dead() {
             return new SqlDeadLetters(session);
+        }
+
+        @Override
+        public Activity activity() {
+            return new SqlActivity(session);
         }
 
         @Override

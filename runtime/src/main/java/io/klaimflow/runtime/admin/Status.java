@@ -16,7 +16,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ready instances that can go on, and will when their program runs
  * @param calling instances whose call of a service is not over
+ * @param paused the names of the programs that are
  * @param absent the addresses of configured stores that are not set up yet
  * @param unseen the addresses of stores that a program uses but that are not configured, so that nothing here counts them
  */
@@ -35,6 +38,7 @@ public record Status(
         long waiting,
         long calling,
         long dead,
+        List<String> paused,
         List<String> absent,
         List<String> unseen) {
 
@@ -60,8 +64,13 @@ public record Status(
         });
         List<StageProgress> stages = new ArrayList<>();
         Map<String, String> used = new TreeMap<>();
+        Set<String> paused = new TreeSet<>();
         for (Store store : stores.values()) {
             List<Catalog.SavedPlan> saved = store.read(tx -> tx.catalog().plans());
+            saved.stream()
+                    .map(Catalog.SavedPlan::program)
+                    .filter(program -> store.read(tx -> tx.catalog().isPaused(program)))
+                    .forEach(paused::add);
             for (Ledger.Stream stream : store.read(tx -> tx.ledger().streams())) {
                 for (Catalog.SavedPlan candidate : saved) {
                     if (stream.phase() != Ledger.Phase.CLOSED
@@ -83,6 +92,7 @@ public record Status(
                 total(stores, tx -> tx.waiters().tally()),
                 total(stores, tx -> tx.calls().tally()),
                 total(stores, tx -> tx.dead().tally()),
+                List.copyOf(paused),
                 sites.names().stream()
                         .filter(site -> !stores.containsKey(site))
                         .map(sites::address)

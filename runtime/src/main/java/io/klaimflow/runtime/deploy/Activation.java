@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.deploy;
 
+import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Needs;
@@ -37,6 +38,7 @@ final class Activation {
         prepareSpaces();
         Catalog.SavedPlan saved = new Catalog.SavedPlan(plan.program(), deployment.id(), PlanJson.write(plan));
         plan.sites().keySet().forEach(site -> save(deployment.store(site), saved, deployment.texts()));
+        spreadPause();
         List<Lane> lanes = new ArrayList<>();
         for (Flow flow : plan.flows()) {
             for (int number = 0; number < plan.lanes(flow); number++) {
@@ -87,6 +89,19 @@ final class Activation {
                         shapes.forEach(shape -> storeOf(space).index(space, shape)));
         Needs.awaited(deployment.texts()).keySet().stream().filter(Space::isSql).forEach(space -> storeOf(space)
                 .watch(space, plan.program()));
+    }
+
+    /** A store that is new to a paused program must not start it. */
+    private void spreadPause() {
+        if (deployment
+                .store(Sites.DEFAULT)
+                .read(transaction -> transaction.catalog().isPaused(plan.program()))) {
+            plan.sites().keySet().stream()
+                    .filter(site -> !site.equals(Sites.DEFAULT))
+                    .forEach(site -> deployment
+                            .store(site)
+                            .write(transaction -> transaction.catalog().setPaused(plan.program(), true)));
+        }
     }
 
     private Store storeOf(Space space) {

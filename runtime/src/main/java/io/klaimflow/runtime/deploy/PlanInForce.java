@@ -70,7 +70,8 @@ public record PlanInForce(List<Lane> lanes) {
                         .service(Objects.requireNonNull(flow.locality()))
                         .prepare());
         Faults none = new Faults(deployment.texts().newest(), List.of());
-        return new LaneJob(lanes, new Context(World.real(Duration.ZERO), supervisor, none, batch, checkpoint));
+        return new LaneJob(lanes, new Context(World.real(Duration.ZERO), supervisor, none, batch, checkpoint))
+                .recorded();
     }
 
     /** Whether every batch has passed its last stage, and no service call is in flight. */

@@ -4,6 +4,7 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
 import java.util.List;
+import java.util.Locale;
 
 /**
  * What one stage did with one batch, for {@code --trace}.
@@ -29,7 +30,11 @@ public record Attempt(
         SKIPPED,
         FAILED,
         /** Of a tuple: it was handled, but the failure undid its checkpoint. */
-        UNDONE
+        UNDONE;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     /** @param bindings the instance's visible ones as it entered the stage, or just after a source's match */

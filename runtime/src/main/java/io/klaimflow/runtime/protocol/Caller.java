@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.connect.Service;
 import io.klaimflow.runtime.engine.Feeder;
 import io.klaimflow.runtime.machine.Budget;
@@ -52,6 +53,7 @@ final class Caller implements Feeder {
     private final Service service;
     private final CallRules rules;
     private final Pace pace;
+    private final Gate gate;
     private final SetbackNotices notices;
     private final List<Flight> flights = new ArrayList<>();
     private final Backoff polls = new Backoff(MAX_POLL_MILLIS);
@@ -72,6 +74,7 @@ final class Caller implements Feeder {
                 new CallRules(locality, service.policy(), lane.flow().source().guarantee());
         this.notices = new SetbackNotices(locality, supervisor.observer());
         this.pace = new Pace(service.policy().spacing());
+        this.gate = new Gate(lane, supervisor);
     }
 
     @Override
@@ -144,8 +147,9 @@ final class Caller implements Feeder {
 
     private long nextDue() {
         return lane.source()
-                .read(transaction -> transaction.calls().nextDue(program, rules.service()))
-                .orElse(Source.NEVER);
+                .read(transaction -> gate.delay(
+                        transaction,
+                        transaction.calls().nextDue(program, rules.service()).orElse(Source.NEVER)));
     }
 
     private void exchange(List<Flight> ended, boolean renewing, int room) {
@@ -158,7 +162,9 @@ final class Caller implements Feeder {
                 flights.forEach(flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
             }
             // The stream's row is the fence: a run that has been superseded starts no call.
-            List<Flight> next = room > 0 && lane.isOpen(transaction) ? lease(calls, room, now, over) : List.of();
+            List<Flight> next = room > 0 && lane.isOpen(transaction) && gate.isOpen(transaction)
+                    ? lease(calls, room, now, over)
+                    : List.of();
             if (!over.isEmpty()) {
                 transaction.ready().add(program, over);
             }
@@ -222,6 +228,7 @@ final class Caller implements Feeder {
     private void send(Flight flight) {
         flights.add(flight);
         String key = rules.guarantee() == Guarantee.AT_LEAST_ONCE ? null : flight.state.key();
+        long sentNanos = System.nanoTime();
         service.call(key, flight.state.request()).whenComplete((outcome, fatal) -> {
             if (fatal != null) {
                 supervisor.abort(
@@ -229,9 +236,16 @@ final class Caller implements Feeder {
                                 ? Objects.requireNonNullElse(fatal.getCause(), fatal)
                                 : fatal);
             }
+            meter(outcome, System.nanoTime() - sentNanos);
             flight.outcome = outcome;
             supervisor.ring();
         });
+    }
+
+    private void meter(Service.@Nullable Outcome outcome, long nanos) {
+        context.recorder().called(lane.flow().source(), nanos);
+        context.recorder()
+                .count(lane.flow().source(), outcome instanceof Service.Reply ? Meters.TUPLES : Meters.FAILURES, 1);
     }
 
     @Override

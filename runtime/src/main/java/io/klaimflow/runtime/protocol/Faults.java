@@ -89,6 +89,10 @@ public final class Faults {
                         + " has no action on a locality"));
     }
 
+    boolean any() {
+        return !traps.isEmpty();
+    }
+
     Pass pass() {
         return new Pass();
     }

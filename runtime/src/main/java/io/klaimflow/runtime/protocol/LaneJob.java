@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.engine.Feeder;
 import io.klaimflow.runtime.engine.Job;
 import io.klaimflow.runtime.engine.Worker;
@@ -25,6 +26,12 @@ public final class LaneJob implements Job {
                 callers.put(lane.flow().id(), new Caller(lane, context));
             }
         }
+    }
+
+    /** From now on, what the stages do is noted in the default store. */
+    public LaneJob recorded() {
+        context.recorder().writeTo(lanes.get(0).deployment().store(Sites.DEFAULT), plan());
+        return this;
     }
 
     @Override

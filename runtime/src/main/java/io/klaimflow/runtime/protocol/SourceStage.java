@@ -29,6 +29,7 @@ final class SourceStage {
     private final Source source;
     private final Stride stride;
     private final Tracer tracer;
+    private final Gate gate;
 
     SourceStage(Lane lane, Context context) {
         this.station = new Station(lane, 0, context);
@@ -37,6 +38,7 @@ final class SourceStage {
         this.source = Source.of(lane, world);
         this.stride = new Stride(context.batch());
         this.tracer = new Tracer(lane, 0, context);
+        this.gate = new Gate(lane, context.supervisor());
     }
 
     /** The most tuples that the next batch can have. */
@@ -48,7 +50,9 @@ final class SourceStage {
     long dueMillis(long sentTxid) {
         return station.store.read(transaction -> {
             Ledger.Stream stream = lane.readOpen(transaction);
-            return stream.txid() > Math.max(sentTxid, stream.retired()) ? Source.NOW : source.dueMillis(transaction);
+            return stream.txid() > Math.max(sentTxid, stream.retired())
+                    ? Source.NOW
+                    : gate.delay(transaction, source.dueMillis(transaction));
         });
     }
 
@@ -65,7 +69,7 @@ final class SourceStage {
             } catch (Budget.Overweight overweight) {
                 stride.shorten(stride.current());
             } catch (Faults.Sprung sprung) {
-                tracer.failed(sprung.order);
+                tracer.failed(sprung);
                 sprung.crashIfAsked();
             }
         }
@@ -83,6 +87,9 @@ final class SourceStage {
     }
 
     private Outcome make(Transaction transaction, Ledger.Stream stream, Budget budget) {
+        if (!gate.isOpen(transaction)) {
+            return new Idle();
+        }
         long txid = stream.txid() + 1;
         Faults.Pass faults = station.context.faults().pass();
         Intake intake = new Intake(stride.current(), tracer.beginSource(stream));

@@ -94,11 +94,11 @@ public final class StageWorker implements Worker {
             } catch (Budget.Overweight overweight) {
                 stride.shorten(share.total());
             } catch (Faults.Sprung sprung) {
-                tracer.failed(sprung.order);
+                tracer.failed(sprung);
                 sprung.crashIfAsked();
                 return null;
             } catch (StoreException failure) {
-                tracer.failed(Tracer.NOBODY);
+                tracer.failed(failure);
                 throw failure;
             }
         }

@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.machine.Budget;
 import io.klaimflow.runtime.machine.Intake;
 import io.klaimflow.runtime.machine.Machine;
@@ -44,6 +45,8 @@ final class Station {
 
     void committed(int tuples, int deadLetters) {
         context.observer().committed(lane.flow(), stage, tuples, deadLetters);
+        context.recorder().count(stage, Meters.TUPLES, tuples);
+        context.recorder().count(stage, Meters.DEAD_LETTERS, deadLetters);
         context.supervisor().ring();
     }
 }

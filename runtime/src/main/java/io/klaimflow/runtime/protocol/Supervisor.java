@@ -2,6 +2,7 @@ package io.klaimflow.runtime.protocol;
 
 import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.store.StoreException;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,6 +19,7 @@ public final class Supervisor {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final CountDownLatch ended = new CountDownLatch(1);
     private final AtomicLong outageCount = new AtomicLong();
+    private final Set<String> pausedSites = new HashSet<>();
     private long rings;
 
     private final Witness witness;
@@ -74,6 +76,17 @@ public final class Supervisor {
 
     long outageCount() {
         return outageCount.get();
+    }
+
+    /** Tells the user when a pause first holds work back, and when it no longer does. */
+    void sawPause(String program, String site, boolean paused) {
+        synchronized (pausedSites) {
+            if (paused && pausedSites.add(site) && pausedSites.size() == 1) {
+                observer.notice(program + " is paused, and has work to do; waiting for 'klaim resume " + program + "'");
+            } else if (!paused && pausedSites.remove(site) && pausedSites.isEmpty()) {
+                observer.notice(program + " is resumed");
+            }
+        }
     }
 
     void recovered() {

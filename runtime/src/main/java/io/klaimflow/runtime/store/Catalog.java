@@ -28,4 +28,9 @@ public interface Catalog {
 
     /** Marks the process, and says whether this was the first time. Of two transactions that try, one is first. */
     boolean markStarted(String program, String process);
+
+    boolean isPaused(String program);
+
+    /** Says whether that changed anything. */
+    boolean setPaused(String program, boolean paused);
 }

@@ -4,6 +4,7 @@ import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 
 /** The tuples. Matching is exact, by value, whoever wrote the row and however it is spelled. */
@@ -54,6 +55,15 @@ public interface Spaces {
     void remove(Space space, List<Long> ids);
 
     long count(Space space);
+
+    /** Like {@link #count}, but it is quick at any size, and estimates a large one. */
+    Count size(Space space);
+
+    /** The highest id, if there is a row. */
+    OptionalLong lastId(Space space);
+
+    /** Like {@link #find} for one pattern, but among the ids up to {@code lastId}, which bounds its time without an index too. */
+    Page<Row> search(Space space, Pattern pattern, long afterId, long lastId, Limit limit);
 
     /** The program's oldest arrivals; see {@link Store#watch}. In a write, no other transaction gets the same ones. */
     List<Arrival> arrivals(String program, int limit);

@@ -31,4 +31,6 @@ public interface Transaction {
     DeadLetters dead();
 
     Catalog catalog();
+
+    Activity activity();
 }

@@ -1,0 +1,5 @@
+/** What a run notes in its default store for the console and the metrics. Nothing here bears on what the run does. */
+@NullMarked
+package io.klaimflow.runtime.activity;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,22 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.store.Transaction;
+
+/** Keeps a paused program's sources from making batches, and its callers from starting calls. */
+record Gate(Lane lane, Supervisor supervisor) {
+    /** Ask with the stream's row locked. A pause waits for that lock, so no work starts after it has returned. */
+    boolean isOpen(Transaction transaction) {
+        return !transaction.catalog().isPaused(lane.deployment().plan().program());
+    }
+
+    /** When work that is due at this time may start. A run whose work is held back says so. */
+    long delay(Transaction transaction, long dueMillis) {
+        if (dueMillis == Source.NEVER) {
+            return dueMillis;
+        }
+        boolean open = isOpen(transaction);
+        supervisor.sawPause(
+                lane.deployment().plan().program(), lane.flow().source().site(), !open);
+        return open ? dueMillis : Source.NEVER;
+    }
+}

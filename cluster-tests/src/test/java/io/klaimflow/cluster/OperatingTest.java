@@ -65,10 +65,14 @@ in(!n)@near. out(n)@echo. in(!answer)@echo. out(answer)@answers
                         && installation.metric(id, "klaim-dead-letters") == 1);
         Await.until("the batch is retired", () -> near.count("klaim_stream WHERE retired < txid") == 0);
 
+        // Frozen, it cannot look in between and find no database at all, which is another error.
+        ProcessHandle worker = worker("gap");
+        StormCluster.signal(worker, "STOP");
         far.server().restore(far.url(), emptyCopy);
+        StormCluster.signal(worker, "CONT");
         put(1, 1);
 
-        haltsWith("gap", "was restored or replaced");
+        assertThat(haltsWith("gap", "was restored or replaced")).isEqualTo(worker);
         assertThat(far.count("space_far")).isZero();
         // Without its stores a stop can only give the topology time.
         assertThat(klaim.run("stop gap --wait 1s --store none.db")).contains("gets 1.0s", "gap stopped.");
@@ -102,14 +106,17 @@ in(!n)@near. out(n)@echo. in(!answer)@echo. out(answer)@answers
     private ProcessHandle haltsWith(String topology, String cause) throws Exception {
         Await.until(
                 "Storm has the error", () -> storm.errors(topology).stream().anyMatch(error -> error.contains(cause)));
-        ProcessHandle worker =
-                storm.worker(topology, storm.ports(topology).values().iterator().next());
+        ProcessHandle worker = worker(topology);
         String id = storm.info(topology).get_id();
         Await.until("the halt shows in the metrics", () -> installation.metric(id, "klaim-halted") > 0);
         assertThat(storm.errors(topology))
                 .allSatisfy(error -> assertThat(error).startsWith("klaim: ").doesNotContain("\tat ", "hunter2"));
         assertThat(worker.isAlive()).isTrue();
         return worker;
+    }
+
+    private ProcessHandle worker(String topology) throws Exception {
+        return storm.worker(topology, storm.ports(topology).values().iterator().next());
     }
 
     private void put(int first, int last) throws Exception {

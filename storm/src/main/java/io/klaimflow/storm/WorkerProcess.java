@@ -40,8 +40,9 @@ final class WorkerProcess {
     synchronized Optional<Job> job() {
         if (job == null && System.nanoTime() - retryAtNanos >= 0) {
             try {
-                job = PlanInForce.find(handle.program(), handle.planId(), sites())
-                        .job(supervisor, handle.batch(), handle.checkpoint());
+                PlanInForce plan = PlanInForce.find(handle.program(), handle.planId(), sites());
+                plan.prepareServices();
+                job = plan.job(supervisor, handle.batch(), handle.checkpoint());
             } finally {
                 retryAtNanos = System.nanoTime() + RETRY_NANOS;
             }

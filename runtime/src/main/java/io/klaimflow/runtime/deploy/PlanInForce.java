@@ -59,17 +59,20 @@ public record PlanInForce(List<Lane> lanes) {
                         + ", with other text, sites or flags, has taken over, or a store was put back to before this one began");
     }
 
-    /** Gets the services ready, and gives the job. */
-    public LaneJob job(Supervisor supervisor, int batch, int checkpoint) {
-        Deployment deployment = lanes.get(0).deployment();
-        lanes.stream()
-                .map(Lane::flow)
-                .filter(flow -> flow.kind() == Flow.Kind.CALLS)
-                .forEach(flow -> deployment
+    /** Only a process that will call the services needs this. */
+    public void prepareServices() {
+        for (Lane lane : lanes) {
+            if (lane.flow().kind() == Flow.Kind.CALLS) {
+                lane.deployment()
                         .endpoints()
-                        .service(Objects.requireNonNull(flow.locality()))
-                        .prepare());
-        Faults none = new Faults(deployment.texts().newest(), List.of());
+                        .service(Objects.requireNonNull(lane.flow().locality()))
+                        .prepare();
+            }
+        }
+    }
+
+    public LaneJob job(Supervisor supervisor, int batch, int checkpoint) {
+        Faults none = new Faults(lanes.get(0).deployment().texts().newest(), List.of());
         return new LaneJob(lanes, new Context(World.real(Duration.ZERO), supervisor, none, batch, checkpoint))
                 .recorded();
     }

@@ -90,15 +90,15 @@ out(order, region, amount, "first")@shipped
         say(orders + " orders shipped");
 
         eachIsShippedOnce(orders);
-        assertThat(withoutSpout)
-                .as("recovery from the death of the spout's worker")
-                .isLessThan(RECOVERY);
-        assertThat(withoutBolt).as("recovery from the death of a bolt's worker").isLessThan(RECOVERY);
         assertThat(installation.filesWith("hunter2")).isEmpty();
         assertThat(installation.filesWith("klaim.plan"))
                 .as("where that search looked")
                 .anyMatch(file -> file.endsWith("worker.log"))
                 .anyMatch(file -> file.contains("stormconf.ser"));
+        assertThat(withoutSpout)
+                .as("recovery from the death of the spout's worker")
+                .isLessThan(RECOVERY);
+        assertThat(withoutBolt).as("recovery from the death of a bolt's worker").isLessThan(RECOVERY);
     }
 
     /** It is frozen for longer than the message timeout, so it wakes up to replays of the batch that it was in. */

@@ -115,6 +115,8 @@ public final class Postgres implements AutoCloseable {
             while (Files.exists(directory.resolve("postmaster.pid"))) {
                 Thread.sleep(10);
             }
+            // It would log its failure to stop a server that is down already.
+            LIBRARY_LOG.setLevel(Level.OFF);
             server.close();
             server = launch(directory, durable, port);
         } catch (IOException e) {

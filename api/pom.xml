@@ -20,5 +20,16 @@
       <groupId>io.klaimflow</groupId>
       <artifactId>klaimflow-connectors</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>6.3.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

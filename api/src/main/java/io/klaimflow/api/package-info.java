@@ -1,4 +1,10 @@
-/** What Java programs compile against. */
+/**
+ * Klaimflow inside a Java program. Start at {@link io.klaimflow.api.Klaimflow}.
+ *
+ * <p>This package is the whole public API: every other one is internal, and may change in any release. Every object here is
+ * safe for many threads, except a builder. Of the interfaces only {@link io.klaimflow.api.Service} is for you to implement;
+ * the others may gain methods. Nothing is null unless it is marked {@code Nullable}.
+ */
 @NullMarked
 package io.klaimflow.api;
 

@@ -14,7 +14,7 @@ final class CheckCommand extends Action {
 
     @Override
     int run(Invocation invocation) {
-        if (source.compile(invocation).isEmpty()) {
+        if (source.load(invocation).isEmpty()) {
             return Exit.REFUSED;
         }
         invocation.terminal().say(source.file + ": no errors");

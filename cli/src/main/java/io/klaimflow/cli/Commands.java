@@ -1,7 +1,10 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.KlaimException;
+import io.klaimflow.api.RefusalException;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.RunFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -93,7 +96,13 @@ final class Commands {
             terminal.print(line.getUsageMessage(Ansi.OFF));
             return Exit.DONE;
         }
-        return action.run(invocation);
+        try {
+            return action.run(invocation);
+        } catch (RefusalException e) {
+            throw new Refusal(String.valueOf(e.getMessage()));
+        } catch (KlaimException e) {
+            throw new RunFailure(String.valueOf(e.getMessage()), e);
+        }
     }
 
     /** Removes the command's one or two words. A group such as {@code dead} lists unless it is told otherwise. */

@@ -1,10 +1,10 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.internal.Client;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.Rejected;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Tuples;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,19 +49,21 @@ final class GetCommand extends Action {
                 limit == null ? Long.MAX_VALUE : Arguments.number("--limit", limit, 1, Long.MAX_VALUE),
                 take);
         TuplePrinter printer = output.printers(invocation).apply(space);
-        try (Sites sites = where.sites(invocation)) {
-            Tuples tuples = new Tuples(sites);
+        try (Client klaim = new Client(where.sites(invocation))) {
             if (wait == null) {
-                if (tuples.get(query, printer) == 0 && invocation.console().outIsTerminal()) {
+                if (klaim.get(query, printer) == 0 && invocation.console().outIsTerminal()) {
                     invocation
                             .terminal()
                             .say(template == null ? space + " is empty." : "Nothing in " + space + " matches.");
                 }
-            } else if (tuples.await(query, Arguments.duration("--wait", wait), printer) == 0) {
-                String missing = tuples.exists(space) ? "" : "; there is no such space";
+            } else if (!klaim.await(query, Arguments.duration("--wait", wait), printer)) {
+                String missing = klaim.exists(space) ? "" : "; there is no such space";
                 invocation.terminal().error("nothing in " + space + " matched within " + wait + missing);
                 return Exit.FAILED;
             }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Exit.FAILED;
         }
         printer.finish();
         return Exit.DONE;

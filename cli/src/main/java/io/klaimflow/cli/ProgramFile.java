@@ -1,10 +1,13 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.lang.Compilation;
-import io.klaimflow.lang.Diagnostic;
-import io.klaimflow.lang.Klaim;
+import io.klaimflow.api.CompileException;
+import io.klaimflow.api.Diagnostic;
+import io.klaimflow.api.RefusalException;
+import io.klaimflow.api.internal.CompiledProgram;
+import io.klaimflow.api.internal.Naming;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Refusal;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -25,19 +28,34 @@ final class ProgramFile {
     String name() {
         String chosen =
                 name != null ? name : file.substring(file.lastIndexOf('/') + 1).replaceFirst("(?<=.)\\.[^.]*$", "");
-        if (chosen.isBlank() || !Printable.line(chosen).equals(chosen)) {
-            throw new Refusal("a program's name cannot be empty or hold control characters; give another with --name");
+        try {
+            return Naming.program(chosen);
+        } catch (RefusalException e) {
+            throw new Refusal(e.getMessage() + "; give another with --name");
         }
-        return chosen;
     }
 
     /** Reports the errors and warnings, and gives the program if there are no errors. */
-    Optional<Program> compile(Invocation invocation) {
+    Optional<CompiledProgram> load(Invocation invocation) {
         String text = TextFiles.read(invocation.path(file), file);
-        Compilation compilation = Klaim.compile(text);
-        for (Diagnostic diagnostic : compilation.diagnostics()) {
-            invocation.terminal().say(diagnostic.render(file, text).stripTrailing() + "\n");
+        try {
+            CompiledProgram program = CompiledProgram.compile(name(), text);
+            report(program.warnings(), invocation);
+            return Optional.of(program);
+        } catch (CompileException e) {
+            report(e.errors(), invocation);
+            return Optional.empty();
         }
-        return Optional.ofNullable(compilation.program());
+    }
+
+    /** Like {@link #load}, for commands that work on the code itself. */
+    Optional<Program> compile(Invocation invocation) {
+        return load(invocation).map(CompiledProgram::code);
+    }
+
+    private void report(List<Diagnostic> diagnostics, Invocation invocation) {
+        for (Diagnostic diagnostic : diagnostics) {
+            invocation.terminal().say(diagnostic.render(file).stripTrailing() + "\n");
+        }
     }
 }

@@ -1,10 +1,10 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.internal.Client;
 import io.klaimflow.cli.files.JsonLines;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Tuples;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,14 +50,13 @@ final class PutCommand extends Action {
         String name = Arguments.space(space);
         Tuples.Load given =
                 new Tuples.Load(name, tuples.stream().map(PutCommand::parse).toList());
-        try (Sites sites = where.sites(invocation);
+        try (Client klaim = new Client(where.sites(invocation));
                 Inputs inputs = new Inputs(invocation, input, raw)) {
             if (file != null || tuples.isEmpty()) {
                 inputs.add(name, file == null ? Inputs.STANDARD_INPUT : file);
             }
-            long added = new Tuples(sites)
-                    .put(Stream.concat(inputs.loads().stream(), Stream.of(given))
-                            .toList());
+            long added = klaim.put(
+                    Stream.concat(inputs.loads().stream(), Stream.of(given)).toList());
             invocation.terminal().say("Put " + Words.count(added, "tuple") + " into " + name + ".");
         }
         return Exit.DONE;

@@ -1,18 +1,17 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.KlaimException;
+import io.klaimflow.api.internal.Client;
+import io.klaimflow.api.internal.CompiledProgram;
+import io.klaimflow.api.internal.ProgramRun;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Run;
-import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Leftovers;
 import io.klaimflow.runtime.admin.Tuples;
 import io.klaimflow.runtime.engine.DirectEngine;
 import io.klaimflow.runtime.engine.Engine;
-import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.storm.StormEngine;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -43,21 +42,20 @@ final class RunCommand extends Action {
         RunFlags.EngineKind engine = flags.engine();
         Function<String, TuplePrinter> printers = output.printers(invocation);
         String name = source.name();
-        Program program = source.compile(invocation).orElse(null);
+        CompiledProgram program = source.load(invocation).orElse(null);
         if (program == null) {
             return Exit.REFUSED;
         }
         Terminal terminal = invocation.terminal();
-        try (Sites sites = where.sites(invocation)) {
-            where.warnOfUndeclared(program, terminal);
-            Run.validate(name, program, sites, options);
-            Tuples tuples = new Tuples(sites);
-            flags.prints.forEach(space -> requireKnown("--print", space, program, tuples));
-            load(invocation, program, tuples);
+        try (Client klaim = new Client(where.sites(invocation))) {
+            where.warnOfUndeclared(program.code(), terminal);
+            klaim.validate(program, options);
+            flags.prints.forEach(space -> requireKnown("--print", space, program.code(), klaim));
+            load(invocation, program.code(), klaim);
 
             Monitor monitor = new Monitor(terminal, flags.trace);
             Summary summary = new Summary(terminal, name, monitor);
-            Run run = new Run(name, program, sites, options, monitor);
+            ProgramRun run = klaim.prepare(program, options, monitor);
             AtomicBoolean stopped = new AtomicBoolean();
             Runnable stop = () -> {
                 if (!stopped.getAndSet(true)) {
@@ -68,18 +66,27 @@ final class RunCommand extends Action {
             try {
                 invocation
                         .stopRequests()
-                        .during(stop, () -> monitor.showProgressDuring(() -> run.execute(engine(engine))));
-            } catch (RunFailure | StoreException e) {
+                        .during(stop, () -> monitor.showProgressDuring(() -> execute(run, engine(engine))));
+            } catch (KlaimException e) {
                 summary.failed();
                 throw e;
             }
-            print(invocation, tuples, printers);
+            print(invocation, klaim, printers);
             if (stopped.get()) {
                 summary.stopped();
             } else {
-                summary.drained(Leftovers.read(name, program, sites));
+                summary.drained(run.leftovers());
             }
             return monitor.deadLetters() > 0 ? Exit.DEAD_LETTERS : Exit.DONE;
+        }
+    }
+
+    private static void execute(ProgramRun run, Engine engine) {
+        try (run) {
+            run.start(engine, failure -> {});
+            run.await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -87,39 +94,39 @@ final class RunCommand extends Action {
         return kind == RunFlags.EngineKind.STORM ? new StormEngine() : new DirectEngine();
     }
 
-    private void load(Invocation invocation, Program program, Tuples tuples) {
+    private void load(Invocation invocation, Program program, Client klaim) {
         try (Inputs inputs = new Inputs(invocation, input, output.raw)) {
             for (String load : flags.loads) {
                 Map.Entry<String, String> pair = Arguments.pair("--load", "SPACE=FILE", load);
-                requireKnown("--load", pair.getKey(), program, tuples);
+                requireKnown("--load", pair.getKey(), program, klaim);
                 inputs.add(pair.getKey(), pair.getValue());
             }
             if (!inputs.loads().isEmpty()) {
-                invocation.terminal().say("Loaded " + Words.count(tuples.put(inputs.loads()), "tuple") + ".");
+                invocation.terminal().say("Loaded " + Words.count(klaim.put(inputs.loads()), "tuple") + ".");
             }
         }
     }
 
     /** A space that neither the program nor the store knows is a typing error. */
-    private static void requireKnown(String option, String space, Program program, Tuples tuples) {
+    private static void requireKnown(String option, String space, Program program, Client klaim) {
         Locality declared = program.localities().get(space);
         if (declared != null && !(declared.kind() instanceof Locality.Sql)) {
             throw new Refusal(option + " needs a locality of the kind sql, which '" + space + "' is not");
         }
-        if (declared == null && !Arguments.space(space).startsWith("~") && !tuples.exists(space)) {
+        if (declared == null && !Arguments.space(space).startsWith("~") && !klaim.exists(space)) {
             throw new Refusal(option + " names '" + space + "', which the program does not declare" + "; "
                     + Spelling.hint(space, program.localities().keySet(), "declare it with newloc"));
         }
     }
 
-    private void print(Invocation invocation, Tuples tuples, Function<String, TuplePrinter> printers) {
+    private void print(Invocation invocation, Client klaim, Function<String, TuplePrinter> printers) {
         try {
             for (String space : flags.prints) {
                 if (flags.prints.size() > 1) {
                     invocation.terminal().say(space + ":");
                 }
                 TuplePrinter printer = printers.apply(space);
-                tuples.get(new Tuples.Query(space, null, Long.MAX_VALUE, false), printer);
+                klaim.get(new Tuples.Query(space, null, Long.MAX_VALUE, false), printer);
                 printer.finish();
             }
         } catch (Terminal.OutputClosed e) {

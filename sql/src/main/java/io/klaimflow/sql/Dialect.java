@@ -21,6 +21,7 @@ interface Dialect {
      * @param tupleSize about how many bytes the column {@code tuple} holds, told without reading it
      * @param seekKey a seek's key, as text, in a query for {@link Session#seek}
      * @param seekAfter that seek's {@code afterId}
+     * @param elements a table whose column {@code value} has the elements of a JSON array, which is its one parameter
      */
     record Words(
             String serial,
@@ -29,7 +30,8 @@ interface Dialect {
             String bytes,
             String tupleSize,
             String seekKey,
-            String seekAfter) {}
+            String seekAfter,
+            String elements) {}
 
     String address();
 
@@ -43,6 +45,9 @@ interface Dialect {
 
     /** Whether a table, index or trigger has this name. It locks none of them. */
     boolean exists(Session session, String name);
+
+    /** The schema that holds the store's tables. */
+    String schemaOf(Session session);
 
     /** Adds to a new store what only this kind of database needs. */
     void completeSchema(Session session);

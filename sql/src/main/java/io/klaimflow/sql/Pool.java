@@ -58,6 +58,10 @@ final class Pool implements AutoCloseable {
     }
 
     synchronized void keep(Session session) {
+        if (session.isBorrowed()) {
+            session.close();
+            return;
+        }
         idle.push(session);
         // What broke one connection, such as a restart, has often broken all. Each would cost a failed call to find
         // out.

@@ -11,6 +11,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,6 +20,7 @@ import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 
@@ -31,6 +33,8 @@ final class PostgresSession extends Session {
     static final int COPY_ROWS = 32;
 
     private static final String APPLICATION = "klaimflow";
+
+    private static final int SILENCE_SECONDS = 60;
 
     /** "klaimDDL" in ASCII. */
     private static final long SCHEMA_LOCK = 0x6b6c61696d44444cL;
@@ -60,6 +64,9 @@ final class PostgresSession extends Session {
     private static final String BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS + PLAN_BY_INDEX
             + ", CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
 
+    /** A borrowed connection has its owner's name, under which {@link #END_FROZEN_WORKERS} would not find it. */
+    private static final String BEGIN_BORROWED_WRITE = BEGIN_WRITE + ", " + local("application_name", APPLICATION);
+
     private static final String BEGIN_READ = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; " + SETTINGS;
 
     /** A worker that froze in the middle of a statement, such as a COPY, is not idle, and no timeout ends it. */
@@ -72,13 +79,17 @@ final class PostgresSession extends Session {
     private final String address;
     private final Watermarks watermarks;
     private final int timeoutMillis;
+    private final @Nullable Loan loan;
     private final List<Runnable> onCommit = new ArrayList<>();
 
-    private PostgresSession(Connection connection, String address, Watermarks watermarks) throws SQLException {
+    private PostgresSession(Connection connection, String address, Watermarks watermarks, @Nullable Loan loan)
+            throws SQLException {
         super(connection, address);
         this.address = address;
         this.watermarks = watermarks;
-        timeoutMillis = connection.getNetworkTimeout();
+        this.loan = loan;
+        int own = connection.getNetworkTimeout();
+        timeoutMillis = own == 0 && loan != null ? SILENCE_SECONDS * 1000 : own;
     }
 
     private static String local(String setting, String value) {
@@ -98,19 +109,46 @@ final class PostgresSession extends Session {
         Properties properties = new Properties();
         properties.setProperty("ApplicationName", APPLICATION);
         properties.setProperty("connectTimeout", "10");
-        properties.setProperty("socketTimeout", "60");
+        properties.setProperty("socketTimeout", Integer.toString(SILENCE_SECONDS));
         properties.setProperty("tcpKeepAlive", "true");
         Optional.ofNullable(System.getenv("PGPASSWORD"))
                 .ifPresent(password -> properties.setProperty("password", password));
         properties.putAll(url.parameters());
         try {
             Connection connection = Objects.requireNonNull(new Driver().connect(url.jdbcUrl(), properties));
-            return new PostgresSession(connection, url.address(), watermarks);
+            return new PostgresSession(connection, url.address(), watermarks, null);
         } catch (SQLException e) {
             if (!create && PostgresErrors.NO_DATABASE.equals(e.getSQLState())) {
                 throw new StoreException.Absent("there is no database at " + url.address());
             }
             throw PostgresErrors.classify(url.address(), e);
+        }
+    }
+
+    static Session borrow(DataSource lender, String address, Watermarks watermarks) {
+        try {
+            return Loan.take(lender, loan -> new PostgresSession(loan.connection(), address, watermarks, loan));
+        } catch (SQLException e) {
+            throw DataSources.failure(address, e);
+        }
+    }
+
+    @Override
+    boolean isBorrowed() {
+        return loan != null;
+    }
+
+    @Override
+    Object line() {
+        return loan == null ? super.line() : loan.line();
+    }
+
+    @Override
+    void release(Collection<PreparedStatement> prepared) throws SQLException {
+        if (loan == null) {
+            super.release(prepared);
+        } else {
+            loan.end(prepared);
         }
     }
 
@@ -127,7 +165,7 @@ final class PostgresSession extends Session {
         onCommit.clear();
         connection.setNetworkTimeout(Runnable::run, access == Access.DEFINE ? 0 : timeoutMillis);
         if (access == Access.WRITE) {
-            prepare(BEGIN_WRITE).execute();
+            prepare(loan == null ? BEGIN_WRITE : BEGIN_BORROWED_WRITE).execute();
         } else if (access == Access.DEFINE) {
             execute(BEGIN_WRITE + "; SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(" + SCHEMA_LOCK
                     + ")");

@@ -9,13 +9,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.postgresql.Driver;
 
 /** Where a PostgreSQL database is, and how to log in. No message quotes the URL, which may hold a password anywhere. */
 final class PostgresUrl {
@@ -66,6 +69,21 @@ final class PostgresUrl {
                 .collect(Collectors.joining(","));
         return new PostgresUrl(
                 hosts + "/" + encode(database.isEmpty() ? parameters.getOrDefault("user", "") : database), parameters);
+    }
+
+    /** The {@link #address} of a database that the driver has reached by a URL in any of its spellings. */
+    static String addressOf(String jdbcUrl, String user, String database, String schema) {
+        Properties parsed = Objects.requireNonNull(Driver.parseURL(jdbcUrl, null));
+        String[] hosts = parsed.getProperty("PGHOST").split(",", -1);
+        String[] ports = parsed.getProperty("PGPORT").split(",", -1);
+        String servers = IntStream.range(0, hosts.length)
+                .mapToObj(i -> withPort(hosts[i] + ":" + ports[i]))
+                .collect(Collectors.joining(","));
+        SortedMap<String, String> parameters = new TreeMap<>(Map.of("user", user));
+        if (!schema.equals("public")) {
+            parameters.put("currentSchema", schema);
+        }
+        return new PostgresUrl(servers + "/" + encode(database), parameters).address();
     }
 
     private static String withPort(String host) {

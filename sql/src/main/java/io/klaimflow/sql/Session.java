@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -358,10 +359,25 @@ abstract class Session implements AutoCloseable {
         return all;
     }
 
+    /** Whether the connection is another's, who wants it back after each transaction. */
+    boolean isBorrowed() {
+        return false;
+    }
+
+    /** The same object for all sessions on one connection to the database. */
+    Object line() {
+        return connection;
+    }
+
+    /** Lets go of the connection. */
+    void release(Collection<PreparedStatement> prepared) throws SQLException {
+        connection.close();
+    }
+
     @Override
     public final void close() {
         try {
-            connection.close();
+            release(statements.values());
         } catch (SQLException e) {
             // Whatever was not committed is gone with the connection, and nobody can do more about it.
             failure = classify(e);

@@ -20,8 +20,11 @@ import io.klaimflow.runtime.store.UserTable;
 import io.klaimflow.runtime.store.Waiters;
 import io.klaimflow.sql.Session.Access;
 import java.nio.charset.StandardCharsets;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -36,6 +39,9 @@ final class SqlStore implements Store {
     private final Pool readers;
     private final Matchers matchers;
     private final UserTables userTables;
+
+    /** The connections that are known to reach this store. A borrowed one comes again and again. */
+    private final Set<Object> checked = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     private SqlStore(Dialect dialect, String id) {
         this.dialect = dialect;
@@ -74,8 +80,12 @@ final class SqlStore implements Store {
             throw new StoreException.Setup(address() + ": the store was removed while it was in use", e);
         }
         try {
-            if (!session.transact(Access.READ, s -> Schema.storeId(dialect, s)).equals(Optional.of(id))) {
-                throw session.refusal("the store was removed or replaced while it was in use");
+            if (!checked.contains(session.line())) {
+                if (!session.transact(Access.READ, s -> Schema.storeId(dialect, s))
+                        .equals(Optional.of(id))) {
+                    throw session.refusal("the store was removed or replaced while it was in use");
+                }
+                checked.add(session.line());
             }
             return session;
         } catch (RuntimeException e) {
@@ -166,6 +176,11 @@ final class SqlStore implements Store {
         define(
                 session -> false,
                 session -> dialect.capture(session, capture).statements().forEach(session::execute));
+    }
+
+    Inlet inlet(Space space) {
+        String schema = readers.transact(Access.READ, dialect::schemaOf);
+        return new Inlet(address(), id, schema, space, dialect.words());
     }
 
     /** Makes something unless it is there. Only making it takes a lock, and under that it is looked for again. */

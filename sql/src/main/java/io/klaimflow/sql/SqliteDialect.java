@@ -26,7 +26,8 @@ final class SqliteDialect implements Dialect {
             "BLOB",
             "octet_length(tuple)",
             "?1",
-            "?2");
+            "?2",
+            "json_each(?)");
     private static final int INSERT_CHARS = 1 << 20;
 
     private final Path file;
@@ -59,6 +60,11 @@ final class SqliteDialect implements Dialect {
     public boolean exists(Session session, String name) {
         return session.firstLong("SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE", name)
                 .isPresent();
+    }
+
+    @Override
+    public String schemaOf(Session session) {
+        return "main";
     }
 
     @Override

@@ -2,8 +2,15 @@ package io.klaimflow.system;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnit;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.JavaType;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.Location;
 import java.io.File;
@@ -15,6 +22,7 @@ import java.io.PrintStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -25,6 +33,8 @@ class ArchitectureTest {
     private static final String SQL = "io.klaimflow.sql..";
     private static final String STORM = "io.klaimflow.storm..";
     private static final String KAFKA = "io.klaimflow.kafka..";
+    private static final String API = "io.klaimflow.api";
+    private static final String[] JDBC = {"java.sql..", "javax.sql..", "org.sqlite..", "org.postgresql.."};
 
     private static final List<Path> SOURCE_FOLDERS = Stream.of(new File("..").listFiles())
             .filter(module -> !Set.of("testkit", "benchmark").contains(module.getName()))
@@ -131,13 +141,62 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheSqlModuleKnowsJdbc() {
+    void onlyTheSqlModuleUsesJdbc() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(SQL)
+                .resideOutsideOfPackages(SQL, API + "..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("java.sql..", "javax.sql..", "org.sqlite..", "org.postgresql..")
+                .resideInAnyPackage(JDBC)
                 .check(PRODUCT);
+        // The API hands on its callers' connections and data sources.
+        noClasses()
+                .that()
+                .resideInAPackage(API + "..")
+                .should()
+                .accessClassesThat()
+                .resideInAnyPackage(JDBC)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theApiShowsOnlyItsOwnTypesAndTheJdks() {
+        List<JavaClass> api = PRODUCT.stream()
+                .filter(type -> type.getPackageName().equals(API) && isVisible(type))
+                .toList();
+
+        assertThat(api).extracting(JavaClass::getSimpleName).contains("Klaimflow", "Builder", "Space", "Run");
+        for (JavaClass type : api) {
+            assertThat(shownBy(type))
+                    .as(type.getName())
+                    .allMatch(shown ->
+                            shown.isPrimitive() || shown.getPackageName().matches(API + "|javax?\\..*"));
+        }
+    }
+
+    /** The types in its supertypes, fields, parameters, results and exceptions, with their type arguments. */
+    private static List<JavaClass> shownBy(JavaClass type) {
+        Stream<JavaType> supertypes = Stream.concat(type.getSuperclass().stream(), type.getInterfaces().stream());
+        return Stream.concat(
+                        supertypes.map(JavaType::getAllInvolvedRawTypes),
+                        type.getMembers().stream()
+                                .filter(ArchitectureTest::isVisible)
+                                .map(ArchitectureTest::shownBy))
+                .flatMap(Set::stream)
+                .map(JavaClass::getBaseComponentType)
+                .toList();
+    }
+
+    private static Set<JavaClass> shownBy(JavaMember member) {
+        Set<JavaClass> shown = new HashSet<>(member.getAllInvolvedRawTypes());
+        if (member instanceof JavaCodeUnit code) {
+            shown.addAll(code.getExceptionTypes());
+        }
+        return shown;
+    }
+
+    private static boolean isVisible(HasModifiers declared) {
+        return declared.getModifiers().contains(JavaModifier.PUBLIC)
+                || declared.getModifiers().contains(JavaModifier.PROTECTED);
     }
 }

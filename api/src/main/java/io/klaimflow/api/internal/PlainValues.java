@@ -1,6 +1,7 @@
 package io.klaimflow.api.internal;
 
 import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.lang.value.Values;
@@ -32,6 +33,11 @@ public final class PlainValues {
         List<@Nullable Object> plain = new ArrayList<>(values.size());
         values.forEach(value -> plain.add(plain(value)));
         return Collections.unmodifiableList(plain);
+    }
+
+    /** @param plain has been a field of a tuple */
+    public static String json(@Nullable Object plain) {
+        return Json.write(value(plain, 1));
     }
 
     private static @Nullable Object plain(Value value) {

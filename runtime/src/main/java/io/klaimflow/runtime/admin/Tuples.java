@@ -14,7 +14,6 @@ import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -28,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Puts tuples into spaces and gets them out, in memory that does not grow with their number. */
 public final class Tuples {
     private static final Limit CHUNK = new Limit(10_000, 2L << 20);
-    private static final long POLL_MILLIS = 100;
 
     private final Sites sites;
 
@@ -57,14 +55,30 @@ public final class Tuples {
 
     /** Adds the tuples, in one transaction for each store, and gives their number. Stores and spaces are made as needed. */
     public long put(List<Load> loads) {
+        loads.forEach(load -> create(load.space()));
+        return add(loads);
+    }
+
+    /** Makes the space and its store unless they are there, and gives the store. */
+    public Store create(String space) {
+        Target target = Target.of(space);
+        Store store = sites.open(siteOf(target), true);
+        store.create(target.space());
+        return store;
+    }
+
+    /** See {@link Store#index}. */
+    public void index(String space, Pattern pattern) {
+        Target target = Target.of(space);
+        create(space).index(target.space(), target.wrap(pattern).shape());
+    }
+
+    /** Like {@link #put}, for spaces that are known to be there. */
+    public long add(List<Load> loads) {
         Map<String, List<Load>> bySite = new LinkedHashMap<>();
         for (Load load : loads) {
-            Target target = Target.of(load.space());
-            Store store = sites.open(siteOf(target), true);
-            if (!target.fresh()) {
-                store.create(target.space());
-            }
-            bySite.computeIfAbsent(siteOf(target), site -> new ArrayList<>()).add(load);
+            bySite.computeIfAbsent(siteOf(Target.of(load.space())), site -> new ArrayList<>())
+                    .add(load);
         }
         long added = 0;
         for (var site : bySite.entrySet()) {
@@ -106,19 +120,26 @@ public final class Tuples {
         }
     }
 
-    /**
-     * Hands over the matches a page at a time, and gives their number.
-     *
-     * @throws Refusal if there is no such space
-     */
+    /** @throws Refusal if there is no such space */
+    public void require(String space) {
+        Store store = sites.open(siteOf(Target.of(space)), false);
+        if (!exists(space)) {
+            List<String> names = store.spaces().stream().map(Space::name).toList();
+            throw new Refusal("there is no space '" + space + "' in " + store.address() + "; "
+                    + Spelling.hint(space, names, "'klaim status' lists the spaces"));
+        }
+    }
+
+    /** {@link #require}, and then {@link #find}. */
     public long get(Query query, Sink sink) {
+        require(query.space());
+        return find(query, sink);
+    }
+
+    /** Hands over the matches a page at a time, and gives their number. The space is known to be there. */
+    public long find(Query query, Sink sink) {
         Target target = Target.of(query.space());
         Store store = sites.open(siteOf(target), false);
-        if (!exists(query.space())) {
-            List<String> names = store.spaces().stream().map(Space::name).toList();
-            throw new Refusal("there is no space '" + query.space() + "' in " + store.address() + "; "
-                    + Spelling.hint(query.space(), names, "'klaim status' lists the spaces"));
-        }
         long count = 0;
         Page<Spaces.Row> page = new Page<>(List.of(), Seek.START, true);
         while (page.more() && count < query.limit()) {
@@ -137,19 +158,6 @@ public final class Tuples {
             count += page.rows().size();
         }
         return count;
-    }
-
-    /** Like {@link #get}, but waits for the first match, and for the space itself. Gives 0 if none came in time. */
-    public long await(Query query, Duration patience, Sink sink) {
-        long start = System.nanoTime();
-        while (true) {
-            long count = exists(query.space()) ? get(query, sink) : 0;
-            if (count > 0
-                    || patience.compareTo(Duration.ofNanos(System.nanoTime() - start)) <= 0
-                    || !Stores.pause(POLL_MILLIS)) {
-                return count;
-            }
-        }
     }
 
     private static Page<Spaces.Row> take(Transaction tx, Query query, long afterId, int rows, Sink sink) {

@@ -1,0 +1,67 @@
+package io.klaimflow.api;
+
+import io.klaimflow.api.internal.RunLimits;
+import java.time.Duration;
+
+/** How a program is run. It is immutable: each {@code with} method gives a copy, or throws an {@link IllegalArgumentException}. */
+public final class RunOptions {
+    private static final RunOptions DEFAULTS =
+            new RunOptions(RunLimits.DEFAULT_BATCH, 1, Duration.ofSeconds(5), Duration.ZERO);
+
+    private final int batch;
+    private final int lanes;
+    private final Duration linger;
+    private final Duration advance;
+
+    private RunOptions(int batch, int lanes, Duration linger, Duration advance) {
+        this.batch = batch;
+        this.lanes = lanes;
+        this.linger = linger;
+        this.advance = advance;
+    }
+
+    /** Those of {@code klaim run}: batches of 5,000, one lane, a linger of 5 seconds and the real time. */
+    public static RunOptions defaults() {
+        return DEFAULTS;
+    }
+
+    /** Sets the most tuples in a batch, from 1 to 1,000,000. */
+    public RunOptions withBatch(int batch) {
+        return new RunOptions(RunLimits.batch(batch), lanes, linger, advance);
+    }
+
+    /** Sets the parallel copies of each flow, from 1 to 64. With more than one, tuples may overtake each other. */
+    public RunOptions withLanes(int lanes) {
+        return new RunOptions(batch, RunLimits.lanes(lanes), linger, advance);
+    }
+
+    /** Sets how soon a timer must be due for {@link Run#drain} to wait for it. */
+    public RunOptions withLinger(Duration linger) {
+        return new RunOptions(batch, lanes, RunLimits.span("linger", linger), advance);
+    }
+
+    /** Runs as if this much time had passed, to test long timeouts. */
+    public RunOptions withAdvance(Duration advance) {
+        return new RunOptions(batch, lanes, linger, RunLimits.span("advance", advance));
+    }
+
+    /** See {@link #withBatch}. */
+    public int batch() {
+        return batch;
+    }
+
+    /** See {@link #withLanes}. */
+    public int lanes() {
+        return lanes;
+    }
+
+    /** See {@link #withLinger}. */
+    public Duration linger() {
+        return linger;
+    }
+
+    /** See {@link #withAdvance}. */
+    public Duration advance() {
+        return advance;
+    }
+}

@@ -1,0 +1,166 @@
+package io.klaimflow.api.internal;
+
+import io.klaimflow.api.Klaimflow;
+import io.klaimflow.api.Program;
+import io.klaimflow.api.RefusalException;
+import io.klaimflow.api.Space;
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.runtime.Run;
+import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.connect.Endpoints;
+import io.klaimflow.runtime.engine.DirectEngine;
+import io.klaimflow.runtime.machine.Target;
+import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.sql.Inlet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The API over some sites, and what only the command line needs besides: tuples in streams of any length, stores that are not made
+ * by looking at them, and runs with any engine, faults and observer.
+ */
+public final class Client implements Klaimflow {
+    private final Sites sites;
+    private final Tuples tuples;
+    private final Lifetime lifetime = new Lifetime();
+
+    /** By table, so all fresh spaces have one. */
+    private final Map<String, Inlet> inlets = new ConcurrentHashMap<>();
+
+    private final List<ProgramRun> runs = new ArrayList<>();
+    private boolean closing;
+
+    /** Connects to nothing yet. The sites are closed with this. */
+    public Client(Sites sites) {
+        this.sites = sites;
+        this.tuples = new Tuples(sites);
+    }
+
+    public Sites sites() {
+        return sites;
+    }
+
+    @Override
+    public Space space(String name) {
+        var table = Target.of(Naming.space(name)).space();
+        Endpoints others = sites.endpoints();
+        if (others.services().containsKey(name)
+                || others.topics().containsKey(name)
+                || others.tables().containsKey(name)) {
+            throw new RefusalException(name + " is no space: its site is a service, a topic or a table", null);
+        }
+        Inlet inlet = lifetime.call(
+                () -> inlets.computeIfAbsent(table.name(), unseen -> Inlet.of(tuples.create(name), table)));
+        return new StoredSpace(name, tuples, inlet, lifetime);
+    }
+
+    /** See {@link Tuples#put}. */
+    public long put(List<Tuples.Load> loads) {
+        return lifetime.call(() -> tuples.put(loads));
+    }
+
+    /** See {@link Tuples#exists}. */
+    public boolean exists(String space) {
+        return lifetime.call(() -> tuples.exists(space));
+    }
+
+    /** See {@link Tuples#get}. */
+    public long get(Tuples.Query query, Tuples.Sink sink) {
+        return lifetime.call(() -> tuples.get(query, sink));
+    }
+
+    /** Like {@link #get}, but waits for the first match, and for the space itself. Says whether one came in time. */
+    public boolean await(Tuples.Query query, Duration timeout, Tuples.Sink sink) throws InterruptedException {
+        return lifetime.repeat(() -> tuples.exists(query.space()) && tuples.find(query, sink) > 0, timeout);
+    }
+
+    @Override
+    public ProgramRun start(Program given, io.klaimflow.api.RunOptions chosen) {
+        CompiledProgram program = CompiledProgram.of(given);
+        PlanOptions usual = PlanOptions.DEFAULT;
+        RunOptions options = new RunOptions(
+                new PlanOptions(usual.fuse(), usual.guarantee(), usual.checkpoint(), chosen.lanes()),
+                chosen.batch(),
+                Optional.empty(),
+                chosen.advance(),
+                List.of());
+        requireServices(program);
+        validate(program, options);
+        RunLog log = new RunLog(program.name());
+        ProgramRun run = keep(new ProgramRun(program, sites, lifetime, options, chosen.linger(), log));
+        run.start(new DirectEngine(), log::failed);
+        return run;
+    }
+
+    /** The runtime's own refusal speaks of flags and files. */
+    private void requireServices(CompiledProgram program) {
+        for (Locality locality : program.code().localities().values()) {
+            if (locality.kind() instanceof Locality.Service
+                    && !sites.endpoints().services().containsKey(locality.name())) {
+                throw new RefusalException(
+                        "line " + locality.line() + " of " + program.name() + " declares the service " + locality.name()
+                                + ", so the builder needs service(\"" + locality.name()
+                                + "\", ...) or a service's URL in site(\""
+                                + locality.name() + "\", ...)",
+                        null);
+            }
+        }
+    }
+
+    /** See {@link Run#validate}. */
+    public void validate(CompiledProgram program, RunOptions options) {
+        lifetime.run(() -> Run.validate(program.name(), program.code(), sites, options));
+    }
+
+    /** Gives a run that has not started. If the options have a linger, it ends by itself when it has drained. */
+    public ProgramRun prepare(CompiledProgram program, RunOptions options, Observer observer) {
+        return keep(new ProgramRun(
+                program, sites, lifetime, options, options.linger().orElse(Duration.ZERO), observer));
+    }
+
+    private synchronized ProgramRun keep(ProgramRun run) {
+        if (closing) {
+            throw Lifetime.closed();
+        }
+        runs.removeIf(ProgramRun::isSpent);
+        runs.add(run);
+        return run;
+    }
+
+    @Override
+    public void close() {
+        List<ProgramRun> open;
+        synchronized (this) {
+            if (closing) {
+                return;
+            }
+            closing = true;
+            open = List.copyOf(runs);
+        }
+        open.forEach(ProgramRun::stop);
+        List<RuntimeException> failures = new ArrayList<>();
+        // The runs first, since their services may use spaces until their calls have ended.
+        open.forEach(run -> attempt(run::close, failures));
+        lifetime.end();
+        attempt(sites::close, failures);
+        if (!failures.isEmpty()) {
+            failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
+            throw failures.get(0);
+        }
+    }
+
+    private static void attempt(Runnable closing, List<RuntimeException> failures) {
+        try {
+            closing.run();
+        } catch (RuntimeException e) {
+            failures.add(Failures.translated(e));
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package io.klaimflow.api.internal;
+
+import io.klaimflow.api.KlaimException;
+import io.klaimflow.api.OutageException;
+import io.klaimflow.api.Run;
+import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Leftovers;
+import io.klaimflow.runtime.deploy.PlanInForce;
+import io.klaimflow.runtime.engine.Engine;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.protocol.Drain;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.World;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A run on a thread of its own. */
+public final class ProgramRun implements Run {
+    private static final long SCAN_PAUSE_MILLIS = 50;
+
+    private final CompiledProgram program;
+    private final Sites sites;
+    private final Lifetime lifetime;
+    private final Duration linger;
+    private final World world;
+    private final io.klaimflow.runtime.Run run;
+    private final CountDownLatch startedOrEnded = new CountDownLatch(1);
+    private volatile @Nullable Thread thread;
+    private volatile @Nullable Throwable failure;
+    private volatile boolean failureThrown;
+    private volatile @Nullable Plan plan;
+    private boolean closed;
+
+    ProgramRun(
+            CompiledProgram program,
+            Sites sites,
+            Lifetime lifetime,
+            RunOptions options,
+            Duration linger,
+            Observer observer) {
+        this.program = program;
+        this.sites = sites;
+        this.lifetime = lifetime;
+        this.linger = linger;
+        this.world = World.real(options.advance());
+        this.run = new io.klaimflow.runtime.Run(program.name(), program.code(), sites, options, observer);
+    }
+
+    /**
+     * Returns once the engine carries the program.
+     *
+     * @param onFailure hears of a failure after that, when nobody may be waiting for it
+     */
+    public void start(Engine engine, Consumer<Throwable> onFailure) {
+        Thread own = new Thread(() -> execute(engine, onFailure), "klaim-" + program.name());
+        own.setDaemon(false);
+        launch(own);
+        try {
+            startedOrEnded.await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            close();
+            throw new KlaimException("interrupted while starting " + program.name(), e);
+        }
+        throwFailure();
+    }
+
+    private synchronized void launch(Thread own) {
+        if (closed) {
+            throw Lifetime.closed();
+        }
+        own.start();
+        thread = own;
+    }
+
+    private void execute(Engine engine, Consumer<Throwable> onFailure) {
+        try {
+            run.execute(job -> {
+                Engine.Running running = engine.start(job);
+                plan = job.plan();
+                startedOrEnded.countDown();
+                return running;
+            });
+        } catch (RuntimeException | Error e) {
+            failure = e;
+            if (startedOrEnded.getCount() == 0) {
+                onFailure.accept(e);
+            }
+        } finally {
+            startedOrEnded.countDown();
+        }
+    }
+
+    @Override
+    public boolean drain() throws InterruptedException {
+        Drain drain = null;
+        for (Thread own = thread; own != null && own.isAlive(); own.join(SCAN_PAUSE_MILLIS)) {
+            try {
+                drain = drain != null ? drain : lifetime.call(this::newDrain);
+                if (lifetime.call(drain::isDrained)) {
+                    return true;
+                }
+            } catch (OutageException e) {
+                // The run reports it, and waits it out.
+            } catch (IllegalStateException e) {
+                if (own.isAlive()) {
+                    throw e;
+                }
+            }
+        }
+        throwFailure();
+        return false;
+    }
+
+    private Drain newDrain() {
+        String id = PlanJson.id(Objects.requireNonNull(plan));
+        return new Drain(PlanInForce.find(program.name(), id, sites).lanes(), world, linger);
+    }
+
+    @Override
+    public void await() throws InterruptedException {
+        Thread own = thread;
+        if (own != null) {
+            own.join();
+        }
+        throwFailure();
+    }
+
+    @Override
+    public long deadLetters() {
+        return leftovers().dead();
+    }
+
+    public Leftovers leftovers() {
+        return lifetime.call(() -> Leftovers.read(program.name(), program.code(), sites));
+    }
+
+    /** Asks for a clean stop, and returns at once. Any thread may call it, also before the start. */
+    public void stop() {
+        run.stop();
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        stop();
+        boolean interrupted = false;
+        for (Thread own = thread; own != null && own.isAlive(); ) {
+            try {
+                own.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        if (!failureThrown) {
+            throwFailure();
+        }
+    }
+
+    private boolean isAlive() {
+        Thread own = thread;
+        return own != null && own.isAlive();
+    }
+
+    /** Whether closing it has nothing left to wait for or to report. */
+    boolean isSpent() {
+        return thread != null && !isAlive() && (failure == null || failureThrown);
+    }
+
+    private void throwFailure() {
+        Throwable cause = failure;
+        if (cause != null) {
+            failureThrown = true;
+        }
+        if (cause instanceof RuntimeException exception) {
+            throw Failures.translated(exception);
+        } else if (cause instanceof Error error) {
+            throw error;
+        }
+    }
+}

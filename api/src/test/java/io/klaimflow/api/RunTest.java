@@ -183,10 +183,10 @@ class RunTest {
                         .returns(2, Diagnostic::line)
                         .returns(15, Diagnostic::column))
                 .hasMessageContainingAll("typo:2:15: error", "out(m)@b", "hint");
-        assertThat(Program.compile("idle", SPACES + "out(1)@a").warnings())
-                .singleElement()
-                .asString()
-                .contains("'b'");
+        assertThat(Program.compile("idle", SPACES + "in(!n)@a. in(!n)@b. out(n)@b")
+                        .warnings())
+                .extracting(Diagnostic::line)
+                .contains(2);
         assertThatThrownBy(() -> Program.compile(" ", SPACES)).isInstanceOf(RefusalException.class);
     }
 

@@ -44,6 +44,7 @@ public final class Run {
     private final RunOptions options;
     private final Supervisor supervisor;
     private final Context context;
+    private volatile List<Lane> carried = List.of();
 
     public Run(String name, Program program, Sites sites, RunOptions options, Observer observer) {
         this.name = name;
@@ -112,10 +113,11 @@ public final class Run {
 
     private void carry(Engine engine, List<Lane> lanes) {
         LaneJob job = new LaneJob(lanes, context).recorded();
+        carried = lanes;
         Engine.Running running = engine.start(job);
         boolean drained;
         try {
-            drained = awaitEnd(lanes);
+            drained = awaitEnd();
         } finally {
             supervisor.stop();
             running.close();
@@ -127,12 +129,17 @@ public final class Run {
     }
 
     /** Says whether it is a drain that ends the run. */
-    private boolean awaitEnd(List<Lane> lanes) {
+    private boolean awaitEnd() {
         if (options.linger().isEmpty()) {
             supervisor.awaitEnd(Long.MAX_VALUE);
             return false;
         }
-        Drain drain = new Drain(lanes, context.world(), options.linger().get());
+        return awaitDrain(options.linger().get());
+    }
+
+    /** Waits until nothing can move, and says whether that came before the run's end. Any thread may call it, once the engine has started. */
+    public boolean awaitDrain(Duration linger) {
+        Drain drain = new Drain(carried, context.world(), linger);
         long pauseMillis = MIN_SCAN_PAUSE_MILLIS;
         while (!supervisor.awaitEnd(pauseMillis)) {
             long startNanos = System.nanoTime();

@@ -148,8 +148,7 @@ public final class Client implements Klaimflow {
         List<RuntimeException> failures = new ArrayList<>();
         // The runs first, since their services may use spaces until their calls have ended.
         open.forEach(run -> attempt(run::close, failures));
-        lifetime.end();
-        attempt(sites::close, failures);
+        attempt(() -> lifetime.end(sites::close), failures);
         if (!failures.isEmpty()) {
             failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
             throw failures.get(0);

@@ -73,10 +73,14 @@ final class Lifetime {
         }
     }
 
-    /** Lets no more work begin, and waits for what has. */
-    void end() {
+    /** Lets no more work begin, waits for what has, and then cleans up. */
+    void end(Runnable cleanUp) {
         ended.countDown();
         work.writeLock().lock();
-        work.writeLock().unlock();
+        try {
+            cleanUp.run();
+        } finally {
+            work.writeLock().unlock();
+        }
     }
 }

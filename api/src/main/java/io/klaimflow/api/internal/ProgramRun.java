@@ -1,39 +1,31 @@
 package io.klaimflow.api.internal;
 
 import io.klaimflow.api.KlaimException;
-import io.klaimflow.api.OutageException;
 import io.klaimflow.api.Run;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Leftovers;
-import io.klaimflow.runtime.deploy.PlanInForce;
 import io.klaimflow.runtime.engine.Engine;
-import io.klaimflow.runtime.plan.Plan;
-import io.klaimflow.runtime.plan.PlanJson;
-import io.klaimflow.runtime.protocol.Drain;
 import io.klaimflow.runtime.protocol.Observer;
-import io.klaimflow.runtime.protocol.World;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A run on a thread of its own. */
 public final class ProgramRun implements Run {
-    private static final long SCAN_PAUSE_MILLIS = 50;
 
     private final CompiledProgram program;
     private final Sites sites;
     private final Lifetime lifetime;
     private final Duration linger;
-    private final World world;
+
     private final io.klaimflow.runtime.Run run;
     private final CountDownLatch startedOrEnded = new CountDownLatch(1);
     private volatile @Nullable Thread thread;
     private volatile @Nullable Throwable failure;
     private volatile boolean failureThrown;
-    private volatile @Nullable Plan plan;
+
     private boolean closed;
 
     ProgramRun(
@@ -47,7 +39,7 @@ public final class ProgramRun implements Run {
         this.sites = sites;
         this.lifetime = lifetime;
         this.linger = linger;
-        this.world = World.real(options.advance());
+
         this.run = new io.klaimflow.runtime.Run(program.name(), program.code(), sites, options, observer);
     }
 
@@ -82,7 +74,7 @@ public final class ProgramRun implements Run {
         try {
             run.execute(job -> {
                 Engine.Running running = engine.start(job);
-                plan = job.plan();
+
                 startedOrEnded.countDown();
                 return running;
             });
@@ -98,28 +90,12 @@ public final class ProgramRun implements Run {
 
     @Override
     public boolean drain() throws InterruptedException {
-        Drain drain = null;
-        for (Thread own = thread; own != null && own.isAlive(); own.join(SCAN_PAUSE_MILLIS)) {
-            try {
-                drain = drain != null ? drain : lifetime.call(this::newDrain);
-                if (lifetime.call(drain::isDrained)) {
-                    return true;
-                }
-            } catch (OutageException e) {
-                // The run reports it, and waits it out.
-            } catch (IllegalStateException e) {
-                if (own.isAlive()) {
-                    throw e;
-                }
-            }
+        if (isAlive() && lifetime.call(() -> run.awaitDrain(linger))) {
+            return true;
         }
-        throwFailure();
+        // It has ended or is about to, unless this thread was interrupted, for which this throws.
+        await();
         return false;
-    }
-
-    private Drain newDrain() {
-        String id = PlanJson.id(Objects.requireNonNull(plan));
-        return new Drain(PlanInForce.find(program.name(), id, sites).lanes(), world, linger);
     }
 
     @Override

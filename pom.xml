@@ -28,6 +28,7 @@
     <module>simulation</module>
     <module>cli</module>
     <module>topology</module>
+    <module>distribution</module>
     <module>system-tests</module>
   </modules>
 

@@ -17,7 +17,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Picks the command and reads its arguments. Only that command's model is built, since each one costs start-up time. */
 final class Commands {
-    private static final List<String> NAMES = List.of(
+    static final List<String> NAMES = List.of(
             "check",
             "plan",
             "run",
@@ -35,11 +35,12 @@ final class Commands {
             "submit",
             "stop",
             "verify",
-            "capture");
+            "capture",
+            "completion");
 
     private Commands() {}
 
-    private static Action create(String name) {
+    static Action create(String name) {
         return switch (name) {
             case "check" -> new CheckCommand();
             case "plan" -> new PlanCommand();
@@ -59,6 +60,7 @@ final class Commands {
             case "verify" -> new VerifyCommand();
             case "submit" -> new SubmitCommand();
             case "stop" -> new StopCommand();
+            case "completion" -> new CompletionCommand();
             default -> throw new IllegalArgumentException(name);
         };
     }

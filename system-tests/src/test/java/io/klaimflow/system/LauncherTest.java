@@ -31,6 +31,8 @@ class LauncherTest {
         write(checkout.resolve("pom.xml"), "");
         write(checkout.resolve("cli/pom.xml"), "");
         script(checkout.resolve("klaim"), Files.readString(Path.of("../klaim")));
+        String shared = "distribution/src/main/launch.sh";
+        write(checkout.resolve(shared), Files.readString(Path.of("..", shared)));
         Files.createSymbolicLink(temp.resolve("link"), Path.of("my checkout/klaim"));
         script(temp.resolve("bin/mvn"), """
                 #!/bin/sh

@@ -69,10 +69,11 @@ public final class ClientBuilder implements Klaimflow.Builder {
 
     @Override
     public ClientBuilder service(String locality, Service service) {
+        Objects.requireNonNull(service);
         settingsOf(locality);
         places.remove(locality);
-        // Behind a reference, since a service that is AutoCloseable would be closed with the sites.
-        services.put(locality, service::call);
+        // Wrapped, since a service that is AutoCloseable would be closed with the sites.
+        services.put(locality, (request, key) -> service.call(request, key));
         return this;
     }
 

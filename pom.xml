@@ -26,6 +26,7 @@
     <module>storm</module>
     <module>kafka</module>
     <module>simulation</module>
+    <module>console</module>
     <module>cli</module>
     <module>topology</module>
     <module>distribution</module>
@@ -103,6 +104,11 @@
       <dependency>
         <groupId>io.klaimflow</groupId>
         <artifactId>klaimflow-simulation</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.klaimflow</groupId>
+        <artifactId>klaimflow-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -43,6 +43,10 @@
       <artifactId>klaimflow-kafka</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-console</artifactId>
+    </dependency>
     <!-- Last, so that the class loader gets to Storm's many jars only when it needs them. -->
     <dependency>
       <groupId>io.klaimflow</groupId>

@@ -10,6 +10,17 @@ abstract class Action {
             description = "Show this help.")
     boolean help;
 
+    enum LogFormat {
+        TEXT,
+        JSON
+    }
+
+    @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            description = "How messages are written to standard error.")
+    String logFormat = "text";
+
     /** Gives the exit status. */
     abstract int run(Invocation invocation);
 }

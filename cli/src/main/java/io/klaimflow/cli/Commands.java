@@ -31,6 +31,7 @@ final class Commands {
             "waiting cancel",
             "pause",
             "resume",
+            "console",
             "accept-gap",
             "submit",
             "stop",
@@ -53,6 +54,7 @@ final class Commands {
             case "dead drop" -> new DeadCommands.Drop();
             case "waiting list" -> new WaitingCommands.Show();
             case "waiting cancel" -> new WaitingCommands.Cancel();
+            case "console" -> new ConsoleCommand();
             case "pause" -> new PauseCommands.Hold();
             case "resume" -> new PauseCommands.Resume();
             case "accept-gap" -> new AcceptGapCommand();
@@ -99,6 +101,10 @@ final class Commands {
             return Exit.DONE;
         }
         try {
+            if (Arguments.choice("--log-format", action.logFormat, Action.LogFormat.values())
+                    == Action.LogFormat.JSON) {
+                terminal.speakJson();
+            }
             return action.run(invocation);
         } catch (RefusalException e) {
             throw new Refusal(String.valueOf(e.getMessage()));

@@ -41,6 +41,11 @@ final class JsonObject {
         return addJson(name, items.stream().map(Object::toString).collect(Collectors.joining(",", "[", "]")));
     }
 
+    JsonObject addAll(JsonObject other) {
+        fields.addAll(other.fields);
+        return this;
+    }
+
     private JsonObject addJson(String name, String json) {
         fields.add(Json.write(new Value.Str(name)) + ":" + json);
         return this;

@@ -41,9 +41,29 @@ final class Monitor implements Observer {
 
     @Override
     public void attempted(Attempt attempt) {
-        if (tracing) {
+        if (tracing && terminal.speaksJson()) {
+            terminal.log("trace", "attempt", json(attempt));
+        } else if (tracing) {
             terminal.sayPainted(Trace.render(attempt, terminal::paint));
         }
+    }
+
+    private static JsonObject json(Attempt attempt) {
+        return new JsonObject()
+                .add("stage", attempt.stage().id())
+                .add("lines", attempt.stage().lines())
+                .add("lane", attempt.lane())
+                .add("txid", attempt.txid())
+                .add("outcome", attempt.outcome().word())
+                .add(
+                        "tuples",
+                        attempt.tuples().stream()
+                                .map(tuple -> new JsonObject()
+                                        .add("outcome", tuple.outcome().word())
+                                        .add("bindings", tuple.bindings()))
+                                .toList())
+                .add("progress_txid", attempt.progressTxid())
+                .add("progress_done", attempt.progressDone());
     }
 
     @Override

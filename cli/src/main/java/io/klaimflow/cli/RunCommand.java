@@ -37,6 +37,7 @@ final class RunCommand extends Action {
     SiteOptions where = new SiteOptions();
 
     @Override
+    @SuppressWarnings("try") // The console only has to be open.
     int run(Invocation invocation) {
         RunOptions options = flags.options();
         RunFlags.EngineKind engine = flags.engine();

@@ -66,6 +66,12 @@ final class RunFlags {
             description = "The same, but the process dies with status 137.")
     List<String> crashes = new ArrayList<>();
 
+    @Option(names = "--console", description = "Serve the web console, metrics and health while the program runs.")
+    boolean console;
+
+    @Mixin
+    ConsoleOptions consoleOptions = new ConsoleOptions();
+
     EngineKind engine() {
         return Arguments.choice("--engine", engine, EngineKind.values());
     }

@@ -50,7 +50,14 @@ final class SiteOptions {
 
     /** Connects to nothing yet. */
     Sites sites(Invocation invocation) {
-        return new Sites(new SqlDriver(), settings(invocation), Classpath.loader(classpath(invocation)));
+        return opener(invocation).get();
+    }
+
+    /** Reads the settings once. */
+    Supplier<Sites> opener(Invocation invocation) {
+        Settings settings = settings(invocation);
+        ClassLoader classes = Classpath.loader(classpath(invocation));
+        return () -> new Sites(new SqlDriver(), settings, classes);
     }
 
     List<Path> classpath(Invocation invocation) {

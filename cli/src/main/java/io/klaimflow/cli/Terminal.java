@@ -1,6 +1,7 @@
 package io.klaimflow.cli;
 
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Data goes to standard output, and everything else to standard error. Any thread may speak. */
@@ -9,6 +10,7 @@ final class Terminal {
 
     private final Console console;
     private boolean progressShown;
+    private volatile boolean json;
 
     /** Nobody reads standard output any more. */
     static final class OutputClosed extends RuntimeException {
@@ -45,11 +47,38 @@ final class Terminal {
 
     /** Writes a message of one or more lines, which may quote anything. */
     void say(String message) {
-        sayPainted(Printable.lines(message));
+        if (json) {
+            log(message.startsWith("warning: ") ? "warning" : "info", message, new JsonObject());
+        } else {
+            sayPainted(Printable.lines(message));
+        }
     }
 
     void error(@Nullable String message) {
-        say("klaim: " + message);
+        if (json) {
+            log("error", String.valueOf(message), new JsonObject());
+        } else {
+            say("klaim: " + message);
+        }
+    }
+
+    /** From now on each message is one JSON object on one line. */
+    void speakJson() {
+        json = true;
+    }
+
+    boolean speaksJson() {
+        return json;
+    }
+
+    void log(String level, String message, JsonObject details) {
+        // A string of the language holds no NUL, and a message may quote one.
+        sayPainted(new JsonObject()
+                .add("time", Instant.now().toString())
+                .add("level", level)
+                .add("message", Printable.lines(message.strip()))
+                .addAll(details)
+                .toString());
     }
 
     /** Writes lines whose parts have been through {@link #paint} or {@link Printable}. */
@@ -66,7 +95,7 @@ final class Terminal {
 
     /** Whether standard error can redraw a line. */
     boolean live() {
-        return console.errIsTerminal() && !"dumb".equals(console.env().get("TERM"));
+        return !json && console.errIsTerminal() && !"dumb".equals(console.env().get("TERM"));
     }
 
     /** Draws the line that the next message replaces. An empty one removes it. */

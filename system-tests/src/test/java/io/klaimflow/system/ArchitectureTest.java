@@ -72,6 +72,8 @@ class ArchitectureTest {
                 .definedBy(KAFKA)
                 .layer("simulation")
                 .definedBy("io.klaimflow.simulation..")
+                .layer("console")
+                .definedBy("io.klaimflow.console..")
                 .layer("cli")
                 .definedBy("io.klaimflow.cli..")
                 .whereLayer("language")
@@ -90,6 +92,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("language", "runtime")
                 .whereLayer("simulation")
                 .mayOnlyAccessLayers("language", "runtime", "sql")
+                .whereLayer("console")
+                .mayOnlyAccessLayers("language", "runtime")
                 .whereLayer("cli")
                 .mayNotBeAccessedByAnyLayer()
                 .check(PRODUCT);

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -39,12 +40,31 @@ public final class Dead {
 
     /** Site by site, oldest first. */
     public void list(Filter filter, Consumer<Entry> sink) {
-        each(filter, (ref, letter) -> {
-            StoredInstance instance = letter.instance();
-            Step step =
-                    texts.step(sites.open(ref.site(), false), letter.program(), instance.text(), instance.position());
-            sink.accept(new Entry(ref, letter, step.source(), Bindings.visible(instance, step)));
-        });
+        each(filter, (ref, letter) -> sink.accept(entry(ref, letter)));
+    }
+
+    /** A part of {@link #list}, which may be short. Gives the place to go on from, unless nothing follows. */
+    public Optional<Ref> page(Filter filter, Ref after, int limit, Consumer<Entry> sink) {
+        return Stores.offer(
+                sites,
+                after,
+                limit,
+                (tx, last) -> tx.dead().list(last, Stores.PAGE),
+                DeadLetters.Row::id,
+                (ref, row) -> {
+                    boolean wanted =
+                            filter.admits(row.letter().program(), row.letter().line());
+                    if (wanted) {
+                        sink.accept(entry(ref, row.letter()));
+                    }
+                    return wanted;
+                });
+    }
+
+    private Entry entry(Ref ref, DeadLetters.Letter letter) {
+        StoredInstance instance = letter.instance();
+        Step step = texts.step(sites.open(ref.site(), false), letter.program(), instance.text(), instance.position());
+        return new Entry(ref, letter, step.source(), Bindings.visible(instance, step));
     }
 
     /** Those that are dead now. One that is retried and dies again has a new id, so working through these ends. */

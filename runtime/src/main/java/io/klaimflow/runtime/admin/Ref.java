@@ -5,6 +5,9 @@ import io.klaimflow.runtime.Sites;
 
 /** Names a dead letter or a waiting instance: {@code 17} at the default site, and {@code SITE:17} elsewhere. */
 public record Ref(String site, long id) {
+    /** Before all others. */
+    public static final Ref START = new Ref(Sites.DEFAULT, 0);
+
     /** @throws Refusal if the text is not an id */
     public static Ref parse(String text) {
         int colon = text.lastIndexOf(':');

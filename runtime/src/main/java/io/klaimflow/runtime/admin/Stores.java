@@ -9,8 +9,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -20,6 +22,7 @@ final class Stores {
     /** One read: small enough for any heap, and for a running program not to notice. */
     static final Limit PAGE = new Limit(1000, 4L << 20);
 
+    private static final int MOST_OFFERED = 50_000;
     private static final int ATTEMPTS = 8;
     private static final long FIRST_PAUSE_MILLIS = 20;
 
@@ -92,5 +95,37 @@ final class Stores {
                         page -> read.apply(id.applyAsLong(page.get(page.size() - 1))))
                 .flatMap(List::stream)
                 .iterator();
+    }
+
+    /**
+     * Offers the rows that follow a place, site by site, until {@code limit} are accepted or very many are not.
+     *
+     * @return the place to go on from, unless no row follows
+     */
+    static <R> Optional<Ref> offer(
+            Sites sites,
+            Ref after,
+            int limit,
+            BiFunction<Transaction, Long, List<R>> pageAfter,
+            ToLongFunction<R> id,
+            BiPredicate<Ref, R> accepts) {
+        int accepted = 0;
+        int offered = 0;
+        Ref reached = after;
+        for (Map.Entry<String, Store> site : existing(sites).entrySet()) {
+            int order = sites.names().indexOf(site.getKey()) - sites.names().indexOf(after.site());
+            if (order < 0) {
+                continue;
+            }
+            long firstAfter = order == 0 ? after.id() : 0;
+            for (R row : rows(site.getValue(), (tx, last) -> pageAfter.apply(tx, Math.max(last, firstAfter)), id)) {
+                if (accepted == limit || offered++ == MOST_OFFERED) {
+                    return Optional.of(reached);
+                }
+                reached = new Ref(site.getKey(), id.applyAsLong(row));
+                accepted += accepts.test(reached, row) ? 1 : 0;
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -85,8 +86,7 @@ public final class Waiting {
 
     /** Hands over up to {@code limit} instances of each spot, site by site and oldest first. */
     public void list(List<Spot> spots, long limit, Consumer<Instance> sink) {
-        Map<Key, Spot> wanted = new HashMap<>();
-        spots.forEach(spot -> wanted.put(new Key(spot.program(), spot.text(), spot.position()), spot));
+        Map<Key, Spot> wanted = byKey(spots);
         Map<Key, Long> listed = new HashMap<>();
         Stores.existing(sites).forEach((site, store) -> {
             Iterator<Waiters.Row> rows = Stores.rows(
@@ -106,6 +106,36 @@ public final class Waiting {
                 }
             }
         });
+    }
+
+    /** Some instances, site by site and oldest first. Gives the place to go on from, unless nothing follows. */
+    public Optional<Ref> page(Filter filter, Ref after, int limit, Consumer<Instance> sink) {
+        Map<Key, Spot> wanted = byKey(spots(filter));
+        if (wanted.isEmpty()) {
+            return Optional.empty();
+        }
+        return Stores.offer(
+                sites,
+                after,
+                limit,
+                (tx, last) -> tx.waiters().list(last, Stores.PAGE),
+                Waiters.Row::id,
+                (ref, row) -> {
+                    StoredInstance instance = row.waiter().instance();
+                    Spot spot = wanted.get(new Key(row.waiter().program(), instance.text(), instance.position()));
+                    if (spot != null) {
+                        Step step =
+                                texts.step(sites.open(ref.site(), false), spot.program(), spot.text(), spot.position());
+                        sink.accept(describe(ref, spot, row.waiter(), step));
+                    }
+                    return spot != null;
+                });
+    }
+
+    private static Map<Key, Spot> byKey(List<Spot> spots) {
+        Map<Key, Spot> keyed = new HashMap<>();
+        spots.forEach(spot -> keyed.put(new Key(spot.program(), spot.text(), spot.position()), spot));
+        return keyed;
     }
 
     /** Those that wait now. */

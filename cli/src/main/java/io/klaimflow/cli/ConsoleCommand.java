@@ -1,0 +1,26 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.console.WebConsole;
+import java.util.concurrent.Semaphore;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "Serve the web console, metrics and health of the stores, until stopped.")
+final class ConsoleCommand extends Action {
+    @Mixin
+    ConsoleOptions console = new ConsoleOptions();
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        Semaphore stops = new Semaphore(0);
+        invocation.stopRequests().during(stops::release, () -> {
+            WebConsole served = console.serve(invocation, where);
+            stops.acquireUninterruptibly();
+            served.close();
+        });
+        return Exit.DONE;
+    }
+}

@@ -1,0 +1,40 @@
+package io.klaimflow.cli;
+
+import io.klaimflow.console.Access;
+import io.klaimflow.console.WebConsole;
+import io.klaimflow.runtime.Sites;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import picocli.CommandLine.Option;
+
+/** Where the web console listens. None of its classes is loaded until {@link #serve} is called. */
+final class ConsoleOptions {
+    @Option(names = "--port", paramLabel = "N", description = "The console's port; 0 takes a free one. Default: 8470.")
+    String port = "8470";
+
+    @Option(
+            names = "--host",
+            paramLabel = "ADDRESS",
+            description =
+                    "The console's address. Default: 127.0.0.1. Any but loopback needs a token in KLAIM_CONSOLE_TOKEN.")
+    String host = "127.0.0.1";
+
+    @Option(
+            names = "--allow-host",
+            paramLabel = "NAME",
+            description = "A host name by which the console is reached. Needs the token. Repeats.")
+    List<String> names = new ArrayList<>();
+
+    WebConsole serve(Invocation invocation, SiteOptions where) {
+        String token = invocation.console().env().getOrDefault(Access.TOKEN_VARIABLE, "");
+        Access access = new Access(
+                host, (int) Arguments.number("--port", port, 0, 65_535), names, token.isEmpty() ? null : token);
+        Supplier<Sites> sites = where.opener(invocation);
+        // A wrong setting is refused now, and not on the page.
+        sites.get().close();
+        WebConsole console = new WebConsole(access, sites);
+        invocation.terminal().say("The console is at " + console.url());
+        return console;
+    }
+}

@@ -1,0 +1,165 @@
+package io.klaimflow.console;
+
+import io.klaimflow.console.view.Browse;
+import io.klaimflow.console.view.Listings;
+import io.klaimflow.console.view.Lookout;
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.Rejected;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.*;
+import io.klaimflow.runtime.admin.Changes;
+import io.klaimflow.runtime.admin.Dead;
+import io.klaimflow.runtime.admin.Filter;
+import io.klaimflow.runtime.admin.Pause;
+import io.klaimflow.runtime.admin.Ref;
+import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.admin.Waiting;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.Space;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** What each path does. A GET changes nothing. */
+final class Routes {
+    private static final int PAGE_ROWS = 50;
+
+    private interface Route {
+        Object answer(Request request, Sites sites);
+    }
+
+    private final Guard guard;
+    private final Connections connections;
+    private final Lookout lookout = new Lookout(System::currentTimeMillis);
+
+    private final Map<String, Route> reads = Map.of(
+            "/metrics", (request, sites) -> Metrics.of(lookout.overview(sites)),
+            "/api/overview", (request, sites) -> lookout.overview(sites),
+            "/api/source",
+                    (request, sites) -> Listings.source(sites, request.required("program"), request.required("text")),
+            "/api/attempts", (request, sites) -> Listings.attempts(sites, request.required("program")),
+            "/api/tuples", Routes::browse,
+            "/api/waiting",
+                    (request, sites) -> Listings.waiting(sites, filter(request), after(request), limit(request)),
+            "/api/dead", (request, sites) -> Listings.dead(sites, filter(request), after(request), limit(request)));
+
+    private final Map<String, Route> changes = Map.of(
+            "/api/tuples", Routes::put,
+            "/api/pause", (request, sites) -> Map.of("changed", Pause.set(sites, request.required("program"), true)),
+            "/api/resume", (request, sites) -> Map.of("changed", Pause.set(sites, request.required("program"), false)),
+            "/api/dead/retry", Routes::retry,
+            "/api/dead/drop", (request, sites) -> report(new Dead(sites).drop(chosen(request, new Dead(sites)::refs))),
+            "/api/waiting/cancel",
+                    (request, sites) -> report(new Waiting(sites)
+                            .cancel(chosen(request, new Waiting(sites)::refs), System.currentTimeMillis())));
+
+    Routes(Guard guard, Connections connections) {
+        this.guard = guard;
+        this.connections = connections;
+    }
+
+    Reply answer(Request request) {
+        guard.checkProvenance(request);
+        String path = request.path();
+        if (request.method().equals("POST") && changes.containsKey(path)) {
+            try {
+                return follow(changes.get(path), request);
+            } finally {
+                lookout.forget();
+            }
+        }
+        boolean reading = Set.of("GET", "HEAD").contains(request.method());
+        if (!reading || (changes.containsKey(path) && !reads.containsKey(path))) {
+            throw new Rejection(405, "this path does not take " + request.method());
+        }
+        if (path.equals("/health")) {
+            return Health.of(connections.use(lookout::overview), request.optional("program"))
+                    .reply(guard.admits(request));
+        }
+        Route route = reads.get(path);
+        return route != null
+                ? follow(route, request)
+                : Assets.find(path).orElseThrow(() -> new Rejection(404, "there is no such page"));
+    }
+
+    private Reply follow(Route route, Request request) {
+        if (!guard.admits(request)) {
+            throw new Rejection(401, "this console needs its token");
+        }
+        Object answer = connections.use(sites -> route.answer(request, sites));
+        return answer instanceof Reply reply ? reply : Reply.json(200, answer);
+    }
+
+    private static Object browse(Request request, Sites sites) {
+        Pattern pattern = request.optional("template")
+                .filter(text -> !text.isBlank())
+                .map(Routes::pattern)
+                .orElse(null);
+        long afterId = request.number("after", Long.MIN_VALUE, Long.MAX_VALUE).orElse(Seek.START);
+        return Browse.of(sites, request.optional("site"), request.required("space"))
+                .page(pattern, afterId, limit(request));
+    }
+
+    private static Pattern pattern(String template) {
+        try {
+            return Klaim.pattern(template);
+        } catch (Rejected e) {
+            throw new Refusal(e.diagnostic().render("template", template));
+        }
+    }
+
+    private static Object put(Request request, Sites sites) {
+        String space = request.required("space");
+        Tuples tuples = new Tuples(sites);
+        if (space.equals(Space.FRESH.name()) || !tuples.exists(space)) {
+            throw new Refusal("there is no space '" + space + "' to add to at " + sites.address(sites.siteOf(space)));
+        }
+        try {
+            return Map.of(
+                    "added", tuples.put(List.of(new Tuples.Load(space, List.of(Json.parseTuple(request.body()))))));
+        } catch (Failure e) {
+            throw new Refusal(e.reason());
+        }
+    }
+
+    private static Object retry(Request request, Sites sites) {
+        Dead dead = new Dead(sites);
+        List<Ref> refs = chosen(request, dead::refs);
+        boolean newKey = request.flag("new-key");
+        return report(request.flag("latest") ? dead.retryOnLatest(refs, newKey) : dead.retry(refs, newKey));
+    }
+
+    private static List<Ref> chosen(Request request, Function<Filter, List<Ref>> all) {
+        List<Ref> named = request.all("id").stream().map(Ref::parse).toList();
+        if (request.flag("all") != named.isEmpty()) {
+            throw new Refusal("give either id or all=true");
+        }
+        return named.isEmpty() ? all.apply(filter(request)) : named;
+    }
+
+    private static Object report(Changes changes) {
+        Map<String, Integer> refused = new LinkedHashMap<>();
+        changes.refused().forEach((reason, refs) -> refused.put(reason, refs.size()));
+        return Map.of("done", changes.done(), "refused", refused);
+    }
+
+    private static Filter filter(Request request) {
+        return new Filter(
+                request.optional("program").orElse(null),
+                request.number("line", 1, Integer.MAX_VALUE).map(Long::intValue).orElse(null));
+    }
+
+    private static Ref after(Request request) {
+        return request.optional("after").map(Ref::parse).orElse(Ref.START);
+    }
+
+    private static int limit(Request request) {
+        return request.number("limit", 1, 1000).map(Long::intValue).orElse(PAGE_ROWS);
+    }
+}

@@ -1,0 +1,63 @@
+package io.klaimflow.console.view;
+
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.protocol.TriggerSource;
+import io.klaimflow.runtime.protocol.World;
+import io.klaimflow.runtime.store.Count;
+import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Transaction;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a flow's source has before it.
+ *
+ * @param count null if the stores cannot tell, as for a clock or a topic
+ * @param due whether a running source would be moving now
+ */
+record Backlog(@Nullable Count count, boolean due) {
+    static final Backlog UNKNOWN = new Backlog(null, false);
+    private static final Limit COUNTED = new Limit(1000, 1 << 20);
+
+    /** Many matches are taken to be all of their space. */
+    static Backlog ofTrigger(Transaction tx, Plan plan, Text text, Flow flow) {
+        Step head = text.at(flow.source().actions().get(0).position());
+        Space space = text.source(head);
+        Pattern pattern = TriggerSource.pattern(head, World.real(Duration.ZERO));
+        boolean any = space.isUserTable()
+                ? tx.rows(plan.table(space)).canClaim(pattern)
+                : tx.spaces().canClaim(space, pattern);
+        if (!any) {
+            return new Backlog(Count.exactly(0), false);
+        } else if (space.isUserTable()) {
+            return new Backlog(new Count(1, Count.Precision.AT_LEAST), true);
+        }
+        Page<Spaces.Row> matches = tx.spaces().search(space, pattern, Seek.START, Long.MAX_VALUE, COUNTED);
+        return new Backlog(
+                matches.more()
+                        ? new Count(tx.spaces().size(space).value(), Count.Precision.ABOUT)
+                        : Count.exactly(matches.rows().size()),
+                true);
+    }
+
+    /** Those that a tuple or a timer is about to wake are not counted. */
+    static Backlog ofResume(Transaction tx, String program, long ready, long now) {
+        boolean waking = !tx.spaces().arrivals(program, 1).isEmpty()
+                || tx.waiters().nextDeadline(program).orElse(Long.MAX_VALUE) <= now;
+        return new Backlog(Count.exactly(ready), ready > 0 || waking);
+    }
+
+    /** A run renews the leases of its calls, so while one holds, slow calls are no stall. */
+    static Backlog ofCalls(Transaction tx, String program, String service, long calling, long now) {
+        boolean due = tx.calls().nextDue(program, service).orElse(Long.MAX_VALUE) <= now;
+        return new Backlog(Count.exactly(calling), due && !tx.calls().anyLeased(program, now));
+    }
+}

@@ -11,6 +11,10 @@
   <artifactId>klaimflow-system-tests</artifactId>
   <description>Tests of the whole product.</description>
 
+  <properties>
+    <tags.skipped>browser</tags.skipped>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.klaimflow</groupId>
@@ -48,6 +52,7 @@
         <configuration>
           <!-- Hundreds of short runs never repay the optimising compiler. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <excludedGroups>${tags.skipped}</excludedGroups>
           <systemPropertyVariables>
             <java.util.logging.config.file>${project.build.testOutputDirectory}/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
@@ -55,4 +60,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Also tests the console in headless Chromium, which needs chromedriver on the PATH. -->
+    <profile>
+      <id>browser</id>
+      <properties>
+        <tags.skipped>none-of-them</tags.skipped>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,264 @@
+package io.klaimflow.system.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.klaimflow.console.Access;
+import io.klaimflow.console.WebConsole;
+import io.klaimflow.console.view.Lookout;
+import io.klaimflow.console.view.Overview;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.sql.SqlDriver;
+import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Json;
+import io.klaimflow.system.harness.SystemTest;
+import io.klaimflow.system.harness.Workspace;
+import io.klaimflow.testkit.WebServer;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The console's HTTP interface. */
+@SystemTest
+class ConsoleTest {
+    private static final String TOKEN = "a-token-for-this-test";
+    private static final String PROGRAM = "newloc(main : sql). newloc(s1 : sql).\nin(!x, !y)@main.\nout(x, 6 / y)@s1\n";
+
+    private final Workspace work;
+    private WebConsole console;
+
+    ConsoleTest(Workspace work) {
+        this.work = work;
+        work.write("p.klaim", PROGRAM);
+    }
+
+    @AfterEach
+    void close() {
+        if (console != null) {
+            console.close();
+        }
+    }
+
+    private Served serve(Kind kind, String token) {
+        Settings settings = new Settings(work.store(kind).url(), List.of());
+        console = new WebConsole(
+                new Access("127.0.0.1", 0, List.of(), token),
+                () -> new Sites(new SqlDriver(), settings, getClass().getClassLoader()));
+        return new Served(URI.create(console.url()).getPort());
+    }
+
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void itShowsWhatARunLeftInTheStores(Kind kind) throws IOException {
+        Served served = serve(kind, null);
+        work.put("main", "[\"a\", 1]", "[\"b\", 2]", "[\"c\", 0]", "[12345678901234567891]");
+        work.klaim("run p.klaim --drain --no-fuse --checkpoint tuple --fail-at 3:2")
+                .exits(3);
+
+        assertThat(served.get("/api/attempts?program=p")
+                        .json()
+                        .required("items")
+                        .valueStream()
+                        .map(item -> item.at("/attempt/outcome").asText() + " "
+                                + item.at("/attempt/groups").findValuesAsText("outcome")))
+                .containsExactlyInAnyOrder(
+                        "done [done]", "failed [done, failed]", "skipped [skipped]", "done [skipped, done]");
+        assertThat(served.get("/metrics").body())
+                .contains(
+                        "klaim_dead_letters{program=\"p\"} 1.0",
+                        "klaim_space_tuples{site=\"default\",space=\"s1\"} 2.0")
+                .containsPattern("klaim_stage_replays_total\\{kind=\"trigger\",line=\"2\".*} 1.0")
+                .containsPattern("klaim_stage_tuples_total\\{kind=\"trigger\",line=\"3\".*} 3.0");
+        assertThat(served.get("/health").status()).isEqualTo(200);
+        assertThat(served.get("/api/tuples?space=main")
+                        .json()
+                        .at("/items/0/fields/0")
+                        .textValue())
+                .isEqualTo("12345678901234567891");
+        assertThat(served.get("/api/tuples?space=s1&template=(_,3)")
+                        .json()
+                        .findValues("fields")
+                        .toString())
+                .isEqualTo("[[\"\\\"b\\\"\",\"3\"]]");
+        String next = served.get("/api/tuples?space=s1&limit=1")
+                .json()
+                .required("next")
+                .asText();
+        JsonNode last = served.get("/api/tuples?space=s1&limit=1&after=" + next).json();
+        assertThat(last.at("/items/0/fields/1").asText()).isEqualTo("3");
+        assertThat(last.required("next").isNull()).isTrue();
+
+        JsonNode letter = served.get("/api/dead?program=p").json().at("/items/0");
+        assertThat(letter.required("line").asInt()).isEqualTo(3);
+        assertThat(served.ask("POST /api/dead/drop?id=" + letter.required("id").asText(), "")
+                        .json()
+                        .required("done")
+                        .asInt())
+                .isEqualTo(1);
+        assertThat(served.ask("POST /api/pause?program=p", "").status()).isEqualTo(200);
+        assertThat(served.get("/api/overview").json().at("/programs/0/state").asText())
+                .isEqualTo("PAUSED");
+    }
+
+    @Test
+    void waitingInstancesArePagedAndCancelled() throws IOException {
+        Served served = serve(Kind.SQLITE, null);
+        work.write("p.klaim", "newloc(main : sql). newloc(s1 : sql).\nin(!x)@main. in(x)@s1");
+        work.put("main", "1", "2", "3");
+        work.klaim("run p.klaim --drain").succeeds();
+
+        JsonNode first = served.get("/api/waiting?limit=2").json();
+        JsonNode second = served.get(
+                        "/api/waiting?after=" + first.required("next").asText())
+                .json();
+
+        assertThat(first.findValuesAsText("template")).containsExactly("(1)", "(2)");
+        assertThat(second.findValuesAsText("template")).containsExactly("(3)");
+        assertThat(served.ask("POST /api/waiting/cancel?all=true&program=p&line=2", "")
+                        .json()
+                        .required("done")
+                        .asInt())
+                .isEqualTo(3);
+        assertThat(work.status().required("dead").asInt()).isEqualTo(3);
+    }
+
+    @Test
+    void callsAreTimed() throws IOException {
+        Served served = serve(Kind.SQLITE, null);
+        try (WebServer server = new WebServer(request -> WebServer.Response.of(200, "0"))) {
+            work.write("p.klaim", "newloc(main : sql). newloc(api : service). in(!x)@main. out(x)@api");
+            work.put("main", "1", "2");
+            work.klaim("run p.klaim --drain --site api=" + server.url()).succeeds();
+        }
+
+        assertThat(served.get("/metrics").body())
+                .contains("klaim_service_call_seconds_bucket{program=\"p\",service=\"api\",le=\"+Inf\"} 2");
+    }
+
+    @Test
+    void workThatDoesNotMoveIsAStallAndItsTuplesAge() {
+        Settings settings = new Settings(work.store(Kind.SQLITE).url(), List.of());
+        work.klaim("run p.klaim --drain").succeeds();
+        work.put("main", "[1, 1]");
+        AtomicLong clock = new AtomicLong();
+        Lookout lookout = new Lookout(clock::get);
+        try (Sites sites = new Sites(new SqlDriver(), settings, getClass().getClassLoader())) {
+            assertThat(lookout.overview(sites).programs().get(0).state()).isEqualTo(Overview.State.BUSY);
+            clock.set(61_000);
+            assertThat(lookout.overview(sites).programs().get(0).state()).isEqualTo(Overview.State.STALLED);
+            assertThat(lookout.overview(sites).spaces().get(0).oldestMillis()).isEqualTo(61_000);
+
+            work.klaim("run p.klaim --drain").succeeds();
+            work.put("main", "[\"the same id, in another tuple\"]");
+            clock.set(62_000);
+            assertThat(lookout.overview(sites).programs().get(0).state()).isEqualTo(Overview.State.IDLE);
+            assertThat(lookout.overview(sites).spaces().get(0).oldestMillis()).isZero();
+        }
+    }
+
+    @Test
+    void otherSitesPagesAreRefused() throws IOException {
+        Served served = serve(Kind.SQLITE, null);
+        work.put("main", "1");
+
+        for (String header : List.of(
+                "Host: other.example",
+                "Host: 127.0.0.1.other.example",
+                "Host: localhost@other.example",
+                "Origin: http://other.example",
+                "Origin: null",
+                "Origin: http://127.0.0.1:1")) {
+            assertThat(served.ask("GET /api/overview", "", header).status())
+                    .as(header)
+                    .isEqualTo(403);
+            assertThat(served.ask("POST /api/tuples?space=main", "[2]", header).status())
+                    .as(header)
+                    .isEqualTo(403);
+        }
+        assertThat(served.ask("POST /api/tuples?space=main", "[\"<b>\"]", "Origin: http://127.0.0.1:" + served.port())
+                        .status())
+                .isEqualTo(200);
+        assertThat(work.get("main")).containsExactly("[1]", "[\"<b>\"]");
+        assertThat(served.get("/api/tuples?space=main").head())
+                .contains("application/json", "nosniff", "default-src 'none'");
+    }
+
+    @Test
+    void aTokenGuardsAllData() throws IOException {
+        Served served = serve(Kind.SQLITE, TOKEN);
+
+        for (String request : List.of("GET /api/overview", "GET /metrics", "POST /api/dead/drop?all=true")) {
+            assertThat(served.ask(request, "").status()).as(request).isEqualTo(401);
+            assertThat(served.ask(request, "", "Authorization: Bearer " + TOKEN + "x")
+                            .status())
+                    .as(request)
+                    .isEqualTo(401);
+        }
+        assertThat(served.ask("GET /api/overview", "", "Authorization: Bearer " + TOKEN)
+                        .status())
+                .isEqualTo(200);
+        assertThat(served.get("/").status()).isEqualTo(200);
+        assertThat(served.get("/health").body()).isEqualTo("{\"status\":\"down\"}");
+    }
+
+    @Test
+    void anAddressThatOthersCanReachIsRefusedWithoutAToken() {
+        for (Access access : List.of(
+                new Access("0.0.0.0", 0, List.of(), null),
+                new Access("127.0.0.1", 0, List.of("proxy.example"), null))) {
+            assertThatThrownBy(() -> console = new WebConsole(access, () -> null))
+                    .hasMessageContaining("needs a token");
+        }
+    }
+
+    @Test
+    void aBadRequestGetsItsCause() throws IOException {
+        Served served = serve(Kind.SQLITE, null);
+        work.put("main", "1");
+
+        for (String row : List.of(
+                "GET /api/tuples|400|space is missing",
+                "GET /api/tuples?space=main%22%3B--|400|there is no space",
+                "GET /api/tuples?space=main&site=x|400|there is no site",
+                "GET /api/tuples?space=main&template=(!x,|400|template:1:5",
+                "GET /api/tuples?space=main&limit=0|400|limit needs a whole number",
+                "GET /api/attempts?program=%00|400|NUL",
+                "GET /api/dead?after=x|400|is not an id",
+                "POST /api/tuples?space=main|400|JSON array",
+                "POST /api/dead/drop|400|either id or all",
+                "POST /api/pause?program=q|400|no program called",
+                "GET /api/pause?program=p|405|does not take GET",
+                "GET /../Routes.class|404|no such page")) {
+            String[] parts = row.split("\\|", -1);
+            Served.Answer answer = served.ask(parts[0], "");
+            assertThat(answer.status()).as(row).isEqualTo(Integer.parseInt(parts[1]));
+            assertThat(answer.json().required("error").asText()).contains(parts[2]);
+        }
+    }
+
+    @Test
+    void everyMessageCanBeJson() {
+        work.put("main", "[\"a\\n\\u001b\", 1]");
+
+        List<JsonNode> log = work.klaim("run p.klaim --drain --trace --log-format json")
+                .succeeds()
+                .err()
+                .lines()
+                .map(Json::parse)
+                .toList();
+
+        assertThat(log).extracting(line -> line.required("level").asText()).containsExactly("trace", "info");
+        assertThat(log.get(0).at("/tuples/0/bindings/x").asText()).isEqualTo("a\n\u001b");
+        assertThat(Json.parse(work.klaim("pause q --log-format json").exits(2).err())
+                        .required("level")
+                        .asText())
+                .isEqualTo("error");
+    }
+}

@@ -25,10 +25,5 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
       <version>1.18.0</version>
     </dependency>
-    <dependency>
-      <groupId>io.klaimflow</groupId>
-      <artifactId>klaimflow-sql</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -1,6 +1,5 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.console.WebConsole;
 import java.util.concurrent.Semaphore;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,7 +16,7 @@ final class ConsoleCommand extends Action {
     int run(Invocation invocation) {
         Semaphore stops = new Semaphore(0);
         invocation.stopRequests().during(stops::release, () -> {
-            WebConsole served = console.serve(invocation, where);
+            ConsoleOptions.Serving served = console.serve(invocation, where);
             stops.acquireUninterruptibly();
             served.close();
         });

@@ -26,7 +26,13 @@ final class ConsoleOptions {
             description = "A host name by which the console is reached. Needs the token. Repeats.")
     List<String> names = new ArrayList<>();
 
-    WebConsole serve(Invocation invocation, SiteOptions where) {
+    /** Stands for the console in signatures, whose types picocli loads. */
+    interface Serving extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    Serving serve(Invocation invocation, SiteOptions where) {
         String token = invocation.console().env().getOrDefault(Access.TOKEN_VARIABLE, "");
         Access access = new Access(
                 host, (int) Arguments.number("--port", port, 0, 65_535), names, token.isEmpty() ? null : token);
@@ -35,6 +41,6 @@ final class ConsoleOptions {
         sites.get().close();
         WebConsole console = new WebConsole(access, sites);
         invocation.terminal().say("The console is at " + console.url());
-        return console;
+        return console::close;
     }
 }

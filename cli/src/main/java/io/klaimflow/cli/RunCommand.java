@@ -4,7 +4,6 @@ import io.klaimflow.api.KlaimException;
 import io.klaimflow.api.internal.Client;
 import io.klaimflow.api.internal.CompiledProgram;
 import io.klaimflow.api.internal.ProgramRun;
-import io.klaimflow.console.WebConsole;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
@@ -50,7 +49,7 @@ final class RunCommand extends Action {
         }
         Terminal terminal = invocation.terminal();
         try (Client klaim = new Client(where.sites(invocation));
-                WebConsole unused = flags.console ? flags.consoleOptions.serve(invocation, where) : null) {
+                ConsoleOptions.Serving unused = flags.console ? flags.consoleOptions.serve(invocation, where) : null) {
             where.warnOfUndeclared(program.code(), terminal);
             klaim.validate(program, options);
             flags.prints.forEach(space -> requireKnown("--print", space, program.code(), klaim));

@@ -3,6 +3,7 @@ package io.klaimflow.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -66,7 +67,7 @@ final class StormCluster {
                 Integer.toString(ZOOKEEPER_PORT),
                 home.resolve("zookeeper").toString());
         Await.until("ZooKeeper listens", () -> {
-            new Socket("127.0.0.1", ZOOKEEPER_PORT).close();
+            new Socket(InetAddress.getLoopbackAddress(), ZOOKEEPER_PORT).close();
             return true;
         });
         startNimbus();

@@ -1,16 +1,20 @@
 package io.klaimflow.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
+    private static final int FAILURES_SHOWN = 10;
+
     /** {@code -Dsimulation.seeds} is a list of seeds and ranges, such as {@code 7,100-200}. */
     private static long[] seeds() {
         return Stream.of(System.getProperty("simulation.seeds", "1-500").split(","))
@@ -43,7 +47,12 @@ class SimulationTest {
                 reports.stream().filter(Ordeal.Report::stoppedAtGap).count(),
                 failures.keySet());
         if (!failures.isEmpty()) {
-            throw failures.values().iterator().next();
+            fail(
+                    failures.values().stream()
+                            .limit(FAILURES_SHOWN)
+                            .map(AssertionError::getMessage)
+                            .collect(Collectors.joining("\n\n")),
+                    failures.values().iterator().next());
         }
     }
 

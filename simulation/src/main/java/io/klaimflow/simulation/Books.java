@@ -9,6 +9,7 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.machine.CallState;
 import io.klaimflow.runtime.machine.Instance;
 import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.StoredInstance;
@@ -110,6 +111,10 @@ final class Books implements Witness {
                 amount,
                 step,
                 shown);
+    }
+
+    Instance restore(StoredInstance instance) {
+        return Instance.restore(instance, new Texts(List.copyOf(texts.values())));
     }
 
     @Override

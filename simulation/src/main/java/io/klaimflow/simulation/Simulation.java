@@ -51,6 +51,10 @@ final class Simulation implements AutoCloseable {
         reap();
     }
 
+    void dropBatchesInTransit() {
+        wire.dropAll();
+    }
+
     /** Hands over the reasons for which copies have stopped by themselves. */
     List<Throwable> takeFailures() {
         List<Throwable> taken = List.copyOf(failures);

@@ -9,6 +9,7 @@ import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Waiters;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,8 +25,20 @@ record Stocktaking(Books books) {
     void count(Store store) {
         Stream.concat(Stream.of(Space.FRESH), store.spaces().stream()).forEach(space -> rows(store, space)
                 .forEach(row -> books.post(Books.Kind.TUPLE, space.name(), row.tuple(), -1)));
-        all(after -> store.read(transaction -> transaction.waiters().list(after, PAGE)), Waiters.Row::id)
-                .forEach(row -> books.post(row.waiter().instance(), -1));
+        all(after -> store.read(transaction -> transaction.waiters().list(after, PAGE)), Waiters.Row::id).stream()
+                .map(row -> row.waiter().instance())
+                .filter(waiter -> !hasMatch(store, waiter))
+                .forEach(waiter -> books.post(waiter, -1));
+    }
+
+    /** One that does has lost its wake-up. It is left out of the count, and so shows as a loss. */
+    private boolean hasMatch(Store store, StoredInstance waiter) {
+        return books.restore(waiter)
+                .awaited()
+                .filter(awaited -> awaited.space().isSql()
+                        && rows(store, awaited.space()).stream()
+                                .anyMatch(row -> awaited.pattern().matches(row.tuple())))
+                .isPresent();
     }
 
     /** A clock owes every tick from the first that was taken up to its position. */

@@ -63,6 +63,10 @@ final class Wire {
         return world.nowMillis() + world.below(1 + world.below(LONGEST_DELAY_MILLIS));
     }
 
+    void dropAll() {
+        messages.clear();
+    }
+
     /** Delivers the messages that are due, in order. */
     void deliver() {
         Map<Boolean, List<Message>> due = messages.stream()

@@ -138,6 +138,7 @@ final class Ordeal {
         }
         if (stoppedAtGap) {
             simulation.killAll();
+            simulation.dropBatchesInTransit();
             stoppedAtGap = false;
             Gaps.accept("sample", simulation.surroundings.seenBy(new Life(simulation.fate, new Observer() {})));
             settle();

@@ -288,7 +288,14 @@ final class PostgresSession extends Session {
 
     @Override
     OptionalLong head(Object queue, LongFunction<OptionalLong> firstAfter) {
-        return watermarks.head(queue, firstAfter, onCommit::add);
+        return watermarks.head(queue, firstAfter, this::writers, onCommit::add);
+    }
+
+    private Watermarks.Writers writers() {
+        return first(
+                        "SELECT txid_snapshot_xmin(txid_current_snapshot()), txid_current_if_assigned()",
+                        row -> new Watermarks.Writers(row.getLong(1), row.getLong(2)))
+                .orElseThrow();
     }
 
     @Override

@@ -24,6 +24,8 @@ final class Schema {
             CREATE TABLE klaim_attempt (id $lasting, program $text NOT NULL, notable integer NOT NULL, json $text NOT NULL);
             CREATE INDEX klaim_attempt_by_program ON klaim_attempt (program, notable, id);
             CREATE TABLE klaim_started (program $text NOT NULL, process $text NOT NULL, PRIMARY KEY (program, process));
+            CREATE TABLE klaim_generation (
+                program $text NOT NULL, store $text NOT NULL, generation bigint NOT NULL, PRIMARY KEY (program, store));
             CREATE TABLE klaim_stream (
               id $text PRIMARY KEY, program $text NOT NULL, flow $text NOT NULL, lane integer NOT NULL,
               plan_id $text NOT NULL, epoch bigint NOT NULL, phase $text NOT NULL, txid bigint NOT NULL,

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.klaimflow.runtime.store.Catalog;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause} and {@code klaim_started}. */
+/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause}, {@code klaim_generation} and {@code klaim_started}. */
 record SqlCatalog(Session session) implements Catalog {
     @Override
     public void saveText(String program, String id, String text) {
@@ -82,5 +84,26 @@ record SqlCatalog(Session session) implements Catalog {
                 ? "INSERT INTO klaim_pause (program) VALUES (?) ON CONFLICT DO NOTHING"
                 : "DELETE FROM klaim_pause WHERE program = ?";
         return session.update(sql, program) == 1;
+    }
+
+    @Override
+    public Map<String, Long> generations(String program) {
+        return session
+                .list(
+                        "SELECT store, generation FROM klaim_generation WHERE program = ?",
+                        row -> Map.entry(row.getString(1), row.getLong(2)),
+                        program)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public void raiseGeneration(String program, String store, long generation) {
+        session.update(
+                "INSERT INTO klaim_generation (program, store, generation) VALUES (?, ?, ?) ON CONFLICT (program, store)"
+                        + " DO UPDATE SET generation = excluded.generation WHERE klaim_generation.generation < excluded.generation",
+                program,
+                store,
+                generation);
     }
 }

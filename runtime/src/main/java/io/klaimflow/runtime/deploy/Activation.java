@@ -50,6 +50,10 @@ final class Activation {
                 lanes.add(lane);
             }
         }
+        // A rival that has closed some of them may not have seen the others, and would never finish their batches.
+        if (!lanes.stream().allMatch(lane -> lane.source().read(lane::isOpen))) {
+            return Optional.empty();
+        }
         // No flow may start while another has a gap.
         lanes.forEach(Audit::require);
         return Optional.of(lanes);

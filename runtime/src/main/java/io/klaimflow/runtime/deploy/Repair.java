@@ -7,6 +7,7 @@ import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.protocol.Audit;
+import io.klaimflow.runtime.protocol.Generations;
 import io.klaimflow.runtime.protocol.Lane;
 import io.klaimflow.runtime.protocol.Publication;
 import io.klaimflow.runtime.store.Catalog;
@@ -51,6 +52,7 @@ public final class Repair {
             }
         }
         repair.dropOrphans();
+        repair.acceptOldGenerations();
         return List.copyOf(repair.consequences);
     }
 
@@ -117,6 +119,14 @@ public final class Repair {
                         return skip;
                     });
                 }));
+    }
+
+    private void acceptOldGenerations() {
+        Generations generations = new Generations(program, sites.opened());
+        for (Generations.Lag lag : generations.lags()) {
+            consequences.add(lag.gap().describe());
+            generations.accept(lag);
+        }
     }
 
     /** What is left of them belongs to no plan in force. */

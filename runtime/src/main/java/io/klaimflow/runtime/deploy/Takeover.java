@@ -11,6 +11,7 @@ import io.klaimflow.runtime.plan.Planner;
 import io.klaimflow.runtime.protocol.Audit;
 import io.klaimflow.runtime.protocol.Context;
 import io.klaimflow.runtime.protocol.Deployment;
+import io.klaimflow.runtime.protocol.Generations;
 import io.klaimflow.runtime.protocol.Lane;
 import io.klaimflow.runtime.protocol.Observer;
 import io.klaimflow.runtime.store.Catalog;
@@ -66,6 +67,7 @@ public final class Takeover {
         history.orphans().stream().findFirst().ifPresent(orphan -> {
             throw orphan.gap().stop();
         });
+        generations().require();
         // A plan is saved before it takes a stream, so in this order every stream's plan is seen.
         List<History.Held> streams = history.streams();
         Map<String, Plan> saved = history.plans();
@@ -162,8 +164,17 @@ public final class Takeover {
         for (Lane lane : fenced) {
             Audit.require(lane);
             lane.finish(context);
+        }
+        generations().advance();
+        for (Lane lane : fenced) {
+            // Once more, for a restore since the first audit that the new generation would hide.
+            Audit.require(lane);
             move(lane.source(), lane.stream(), lane.epoch(), Ledger.Phase.FENCED, Ledger.Phase.CLOSED);
         }
+    }
+
+    private Generations generations() {
+        return new Generations(program, sites.opened());
     }
 
     /** Changes the stream's phase if nobody else has, and gives the stream as it is then. */

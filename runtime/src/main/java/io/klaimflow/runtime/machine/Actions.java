@@ -44,12 +44,14 @@ final class Actions {
     private final Ambient ambient;
     private final Workspace workspace;
     private final WaitingRoom waitingRoom;
+    private final Budget budget;
     private final Tripwire tripwire;
     private final List<Instance> started = new ArrayList<>();
     private final List<Runnable> undo = new ArrayList<>();
     private int atomicDepth;
 
-    Actions(Setting setting, Workspace workspace, WaitingRoom waitingRoom, Tripwire tripwire) {
+    Actions(Setting setting, Workspace workspace, WaitingRoom waitingRoom, Budget budget, Tripwire tripwire) {
+        this.budget = budget;
         this.setting = setting;
         this.ambient = setting.ambient();
         this.workspace = workspace;
@@ -64,9 +66,13 @@ final class Actions {
      */
     int perform(Instance instance, Step step) {
         Op op = step.op();
+        budget.step();
         try {
             if (op instanceof Op.Compute compute) {
-                return compute.transition().apply(instance.frame, ambient);
+                long before = instance.weight();
+                int next = compute.transition().apply(instance.frame, ambient);
+                budget.hold(Math.max(0, instance.weight() - before));
+                return next;
             } else if (op instanceof Op.Atomic atomic) {
                 return putsRows(instance.text, step)
                         ? workspace.allOrNothing(() -> atomic(instance, step, atomic))
@@ -185,6 +191,7 @@ final class Actions {
             }
             all.add(match);
         });
+        budget.hold(bytes[0]);
         Map<Integer, Value> columns = new HashMap<>();
         for (Template.Formal formal : gather.template().formals()) {
             columns.put(

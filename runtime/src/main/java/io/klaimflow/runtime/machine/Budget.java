@@ -10,11 +10,15 @@ public final class Budget {
     /** The JSON that one query may bring in. */
     public static final long READ_BYTES = 2L << 20;
 
+    private static final int STEPS_PER_LOOK_AT_CLOCK = 8;
     private static final long MAX_BYTES = 16L << 20;
-    private static final int MAX_TURNS = 100_000;
-    private static final long MAX_MILLIS = 1000;
 
-    /** The transaction holds too much; roll it back, and try with fewer instances. */
+    private static final long MAX_TURNING_MILLIS = 1000;
+
+    /** Well below the time for which a server lets a transaction be silent. */
+    private static final long MAX_MILLIS = 8000;
+
+    /** The transaction holds too much or takes too long; roll it back, and try with less. */
     public static final class Overweight extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
@@ -24,13 +28,18 @@ public final class Budget {
     }
 
     private final Ambient ambient;
+    private final int maxTurns;
     private final boolean divisible;
     private long bytes;
     private int turns;
     private long deadlineMillis;
+    private long steps;
+    private long firstStepMillis;
+    private long spentMillis;
 
-    /** A budget that throws {@link Overweight} only if {@code divisible}: if the caller can try with fewer instances. */
-    public Budget(Ambient ambient, boolean divisible) {
+    /** A budget that throws {@link Overweight} only if {@code divisible}: if the caller can try with less. */
+    public Budget(Ambient ambient, int maxTurns, boolean divisible) {
+        this.maxTurns = maxTurns;
         this.ambient = ambient;
         this.divisible = divisible;
     }
@@ -55,9 +64,26 @@ public final class Budget {
                 + (instance.carried() == null ? 0L : instance.carried().length()));
     }
 
+    /** Counts a step of one instance. */
+    void step() {
+        if (steps == 0) {
+            firstStepMillis = ambient.nowMillis();
+        }
+        if (++steps % STEPS_PER_LOOK_AT_CLOCK == 0) {
+            spentMillis = ambient.nowMillis() - firstStepMillis;
+            if (divisible && spentMillis > MAX_MILLIS) {
+                throw new Overweight();
+            }
+        }
+    }
+
+    public int turnsTaken() {
+        return turns;
+    }
+
     /** Whether twice as many instances would fit easily. */
     public boolean light() {
-        return bytes < MAX_BYTES / 4;
+        return bytes < MAX_BYTES / 4 && spentMillis < MAX_MILLIS / 4;
     }
 
     /**
@@ -66,8 +92,8 @@ public final class Budget {
      */
     boolean grantTurn() {
         if (turns == 0) {
-            deadlineMillis = ambient.nowMillis() + MAX_MILLIS;
+            deadlineMillis = ambient.nowMillis() + MAX_TURNING_MILLIS;
         }
-        return ++turns <= MAX_TURNS && bytes < MAX_BYTES / 2 && ambient.nowMillis() < deadlineMillis;
+        return ++turns <= maxTurns && bytes < MAX_BYTES / 2 && ambient.nowMillis() < deadlineMillis;
     }
 }

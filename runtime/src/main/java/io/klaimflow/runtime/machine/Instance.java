@@ -8,18 +8,24 @@ import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.StoredInstance;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A running process: a step and the bindings there. It has no stack. */
 public final class Instance {
     private static final int LONGEST_SHOWN = 200;
+
+    /** @param pattern as its matches lie in the table */
+    public record Awaited(Space space, Pattern pattern) {}
 
     Text text;
     Step step;
@@ -64,6 +70,24 @@ public final class Instance {
         copy.carried = carried;
         copy.order = order;
         return copy;
+    }
+
+    long weight() {
+        long weight = 0;
+        for (Value value : frame) {
+            weight += value == null ? 0 : value.weight();
+        }
+        return weight;
+    }
+
+    /** The tuples that a stored instance waits for, unless it only sleeps. */
+    public Optional<Awaited> awaited() {
+        if (!(step.op() instanceof Op.Await await)) {
+            return Optional.empty();
+        }
+        Target target = target(await.place());
+        return Optional.of(new Awaited(
+                target.space(), target.wrap(new Pattern(await.template().shape(), Objects.requireNonNull(carried)))));
     }
 
     void moveTo(int index) {

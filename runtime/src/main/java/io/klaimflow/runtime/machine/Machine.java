@@ -57,7 +57,7 @@ public final class Machine {
         this.agenda = new Agenda(setting.texts());
         this.workspace = new Workspace(transaction, setting, budget);
         this.waitingRoom = new WaitingRoom(transaction.waiters(), setting, workspace, budget, intake, this::matched);
-        this.actions = new Actions(setting, workspace, waitingRoom, tripwire);
+        this.actions = new Actions(setting, workspace, waitingRoom, budget, tripwire);
         this.departures = new Departures(setting, budget);
         this.serviceCalls = new ServiceCalls(setting, actions, departures, tripwire);
     }

@@ -87,7 +87,8 @@ public final class TablePoll {
                     .map(Json::parseRow)
                     .toList();
             SpaceCache rows = new SpaceCache(
-                    transaction.rows(setting.territory().table(watch.table())), new Budget(setting.ambient(), false));
+                    transaction.rows(setting.territory().table(watch.table())),
+                    new Budget(setting.ambient(), 0, false));
             keys.forEach(key -> rows.matches(new Pattern(watch.shape(), key)).expect(false));
             rows.prefetch();
             keys.stream()

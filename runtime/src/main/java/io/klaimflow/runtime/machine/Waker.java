@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.machine;
 
-import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
@@ -15,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -133,13 +131,10 @@ public final class Waker {
             if (waiter.left) {
                 continue;
             }
-            if (instance.step.op() instanceof Op.Await await) {
-                Target target = instance.target(await.place());
-                Pattern pattern = new Pattern(await.template().shape(), Objects.requireNonNull(instance.carried));
-                due.put(waiter, waitingRoom.stir(target.space(), target.wrap(pattern)));
-            } else {
-                machine.timeOut(waiter);
-            }
+            instance.awaited()
+                    .ifPresentOrElse(
+                            awaited -> due.put(waiter, waitingRoom.stir(awaited.space(), awaited.pattern())),
+                            () -> machine.timeOut(waiter));
         }
         waitingRoom.serve();
         machine.timeOutUnserved(due);

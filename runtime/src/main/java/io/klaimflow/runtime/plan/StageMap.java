@@ -71,8 +71,7 @@ public final class StageMap implements Territory {
         return plan.table(space);
     }
 
-    /** Two transactions that both find no match have no row to fight over, so whatever takes, waits or runs {@code atomic} has
-     * its spaces to itself. Everything else shares them, so that it cannot come between the actions of such a block.
+    /** Two transactions that both find no match have no row to fight over, so whatever looks into a space has it to itself. That includes {@code readp}: two that each write and then look would otherwise both miss the other's tuple. Claims and {@code out}s share their spaces, so that they cannot come in between.
      */
     public SortedMap<Space, Spaces.Lock> locks() {
         SortedMap<Space, Spaces.Lock> locks = new TreeMap<>();
@@ -95,10 +94,7 @@ public final class StageMap implements Territory {
 
     private void lock(SortedMap<Space, Spaces.Lock> locks, Text text, Step step, boolean claims) {
         Op op = step.op();
-        boolean exclusive = !claims
-                && (op instanceof Op.Atomic
-                        || op instanceof Op.Await
-                        || (op instanceof Op.Lookup lookup && lookup.takes()));
+        boolean exclusive = !claims && (op instanceof Op.Atomic || op instanceof Op.Lookup);
         for (Op.Located action : text.actions(step)) {
             for (Space space : text.possibleSpaces(action.place())) {
                 if ((space.isSql() || space.isUserTable()) && holds(space)) {

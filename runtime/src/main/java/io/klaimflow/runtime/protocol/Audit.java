@@ -21,6 +21,11 @@ public final class Audit {
     public static void require(Lane lane) {
         Optional<Finding> finding = find(lane);
         if (finding.isPresent()) {
+            // A source from before a change of plan would blame the stores that no longer keep that plan's rows.
+            new Generations(
+                            lane.deployment().plan().program(),
+                            List.copyOf(lane.deployment().stores().values()))
+                    .require();
             throw finding.get().gap().stop();
         }
         Publication.all(lane).stream()
@@ -49,24 +54,33 @@ public final class Audit {
         }
         return lane.source().read(transaction -> {
             Ledger.Stream after = lane.read(transaction);
-            // Once another plan has the stream, these rows are no longer kept.
-            for (int i = 1; i < stages.size() && after.epoch() == lane.epoch(); i++) {
+            if (after.epoch() != lane.epoch()) {
+                // Once another plan has the stream, these rows are no longer kept.
+                return Optional.empty();
+            }
+            int first = 0;
+            boolean sourceForgot = false;
+            Gap gap = null;
+            for (int i = stages.size() - 1; i > 0; i--) {
                 Ledger.Progress row = rows[i];
                 OptionalLong token = lane.token(transaction, after, row.txid());
-                long needed = i + 1 < stages.size() && rows[i + 1].txid() <= after.txid()
-                        ? Math.max(before.retired(), rows[i + 1].txid())
-                        : before.retired();
+                long needed = Math.max(before.retired(), i + 1 < stages.size() ? rows[i + 1].txid() : 0);
                 boolean forgotRetiring = pruned[i] && after.retired() == before.retired();
                 if (forgotRetiring
                         || row.txid() > after.txid()
                         || (token.isPresent() && token.getAsLong() != row.token())) {
-                    return Optional.of(new Finding(i, Gap.restoredSource(lane.source())));
+                    first = i;
+                    sourceForgot = true;
                 } else if (row.finishedTxid() < needed) {
-                    Store target = lane.deployment().store(stages.get(i));
-                    return Optional.of(new Finding(i, Gap.restoredTarget(target, row.finishedTxid() + 1, needed)));
+                    first = i;
+                    gap = Gap.restoredTarget(lane.deployment().store(stages.get(i)), row.finishedTxid() + 1, needed);
                 }
             }
-            return Optional.empty();
+            // Beside the rows of a past that the source has forgotten, any other can look as if it were behind.
+            return gap == null && !sourceForgot
+                    ? Optional.empty()
+                    : Optional.of(
+                            new Finding(first, gap == null || sourceForgot ? Gap.restoredSource(lane.source()) : gap));
         });
     }
 

@@ -116,8 +116,7 @@ final class Caller implements Feeder {
         }
         int slots = starting ? service.policy().concurrency() - flights.size() + ended.size() : 0;
         int room = Math.min(slots, pace.allowance(now));
-        boolean renewing = !flights.isEmpty() && Math.abs(now - renewedAtMillis) >= RENEW_MILLIS;
-        if (ended.isEmpty() && !renewing) {
+        if (ended.isEmpty() && !needsRenewal(now)) {
             long due = slots == 0 ? Source.NEVER : room == 0 ? pace.nextMillis() : nextDue();
             if (due > now) {
                 pauseMillis = Math.min(due - now, polls.nextMillis());
@@ -125,7 +124,7 @@ final class Caller implements Feeder {
             }
         }
         try {
-            exchange(ended, renewing, room);
+            exchange(ended, room);
         } catch (Faults.Sprung sprung) {
             sprung.crashIfAsked();
         }
@@ -146,30 +145,42 @@ final class Caller implements Feeder {
     }
 
     private long nextDue() {
-        return lane.source()
-                .read(transaction -> gate.delay(
-                        transaction,
-                        transaction.calls().nextDue(program, rules.service()).orElse(Source.NEVER)));
+        return lane.source().read(transaction -> {
+            lane.readOpen(transaction);
+            return gate.delay(
+                    transaction,
+                    transaction.calls().nextDue(program, rules.service()).orElse(Source.NEVER));
+        });
     }
 
-    private void exchange(List<Flight> ended, boolean renewing, int room) {
-        List<Flight> leased = lane.source().write(transaction -> {
+    private boolean needsRenewal(long now) {
+        return !flights.isEmpty() && Math.abs(now - renewedAtMillis) >= RENEW_MILLIS;
+    }
+
+    /** What one transaction has done: it leased these, and all leases in flight date from that time or later. */
+    private record Exchange(List<Flight> leased, long renewedAtMillis) {}
+
+    private void exchange(List<Flight> ended, int room) {
+        Exchange done = lane.source().write(transaction -> {
+            // The stream's row is the fence: a run that has been superseded starts no call.
+            boolean starts = room > 0 && lane.isOpen(transaction) && gate.isOpen(transaction);
             Calls calls = transaction.calls();
             long now = world.nowMillis();
             List<StoredInstance> over = new ArrayList<>();
             ended.forEach(flight -> record(calls, flight, now, over));
+            // Asked only now: after a long wait for the lock, its own calls would look abandoned.
+            boolean renewing = needsRenewal(now);
             if (renewing) {
                 flights.forEach(flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
             }
-            // The stream's row is the fence: a run that has been superseded starts no call.
-            List<Flight> next = room > 0 && lane.isOpen(transaction) && gate.isOpen(transaction)
-                    ? lease(calls, room, now, over)
-                    : List.of();
+            List<Flight> next = starts ? lease(calls, room, now, over) : List.of();
             if (!over.isEmpty()) {
                 transaction.ready().add(program, over);
             }
-            return next;
+            return new Exchange(next, renewing || flights.size() == ended.size() ? now : renewedAtMillis);
         });
+        List<Flight> leased = done.leased();
+        renewedAtMillis = done.renewedAtMillis();
         flights.removeAll(new HashSet<>(ended));
         for (Flight flight : ended) {
             if (flight.outcome instanceof Service.Setback setback
@@ -177,9 +188,7 @@ final class Caller implements Feeder {
                 notices.tell(setback, world.nowMillis());
             }
         }
-        if (renewing || flights.isEmpty()) {
-            renewedAtMillis = world.nowMillis();
-        }
+
         pace.spend(leased.size());
         leased.forEach(this::send);
         polls.reset();

@@ -41,7 +41,7 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
     }
 
     /** Whether this run may still start work in the lane. */
-    boolean isOpen(Transaction transaction) {
+    public boolean isOpen(Transaction transaction) {
         Ledger.Stream row = read(transaction);
         return row.epoch() == epoch && row.phase() == Ledger.Phase.OPEN;
     }

@@ -2,6 +2,7 @@ package io.klaimflow.runtime.protocol;
 
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.engine.Feeder;
+import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -100,8 +101,8 @@ public final class LaneFeeder implements Feeder {
         } else if (outcome instanceof SourceStage.Replayed replayed) {
             return send(replayed.batch());
         }
-        // The work was another transaction's, or arrivals that woke nobody.
-        pollAtMillis = world.nowMillis() + 1;
+        // A trigger's tuples were locked by others, perhaps for long. Other sources have got past what was no work.
+        pollAtMillis = world.nowMillis() + (lane.flow().kind() == Flow.Kind.TRIGGER ? polls.nextMillis() : 1);
         return null;
     }
 

@@ -28,6 +28,10 @@ final class SourceStage {
     private final World world;
     private final Source source;
     private final Stride stride;
+
+    /** The instances in the last attempt at a batch, as far as that is known. */
+    private int taken;
+
     private final Tracer tracer;
     private final Gate gate;
 
@@ -59,7 +63,7 @@ final class SourceStage {
     /** Retires what is finished, and gives the batch after {@code sentTxid}: from the journal if it is there, else a new one. */
     Outcome advance(long sentTxid, @Nullable Finished finished) {
         while (true) {
-            Budget budget = new Budget(world, stride.current() > 1);
+            Budget budget = stride.budget(world, true);
             source.prepare(stride.current());
             try {
                 Outcome outcome = station.store.write(transaction -> advance(transaction, sentTxid, finished, budget));
@@ -67,7 +71,7 @@ final class SourceStage {
                 report(outcome);
                 return outcome;
             } catch (Budget.Overweight overweight) {
-                stride.shorten(stride.current());
+                stride.shorten(taken, budget);
             } catch (Faults.Sprung sprung) {
                 tracer.failed(sprung);
                 sprung.crashIfAsked();
@@ -92,6 +96,7 @@ final class SourceStage {
         }
         long txid = stream.txid() + 1;
         Faults.Pass faults = station.context.faults().pass();
+        taken = stride.current();
         Intake intake = new Intake(stride.current(), tracer.beginSource(stream));
         Machine machine = station.machine(transaction, budget, intake, faults);
         source.fill(transaction, machine, stride.current(), txid);
@@ -99,6 +104,7 @@ final class SourceStage {
             return new Idle();
         }
         int tuples = intake.count();
+        taken = tuples;
         machine.run();
         machine.writeEffects();
         faults.zone();

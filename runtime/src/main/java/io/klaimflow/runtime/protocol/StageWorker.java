@@ -92,7 +92,7 @@ public final class StageWorker implements Worker {
                     return onward;
                 }
             } catch (Budget.Overweight overweight) {
-                stride.shorten(share.total());
+                stride.shorten(share.total(), checkpoint.budget);
             } catch (Faults.Sprung sprung) {
                 tracer.failed(sprung);
                 sprung.crashIfAsked();
@@ -113,8 +113,7 @@ public final class StageWorker implements Worker {
         private final Faults.Pass faults = context.faults().pass();
 
         /** Under a weaker guarantee one write is made for good before the other, so it is too late to try with fewer. */
-        private final Budget budget =
-                new Budget(context.world(), stage.guarantee() == Guarantee.EXACTLY_ONCE && stride.current() > 1);
+        private final Budget budget = stride.budget(context.world(), stage.guarantee() == Guarantee.EXACTLY_ONCE);
 
         /** Why the stage's topic left out tuples, by their instance's order. */
         private Map<Integer, String> unpublished = Map.of();

@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.store;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -33,4 +34,10 @@ public interface Catalog {
 
     /** Says whether that changed anything. */
     boolean setPaused(String program, boolean paused);
+
+    /** By store id: this store's own generation, and what it has noted of the program's other stores. */
+    Map<String, Long> generations(String program);
+
+    /** Leaves a higher one as it is. */
+    void raiseGeneration(String program, String store, long generation);
 }

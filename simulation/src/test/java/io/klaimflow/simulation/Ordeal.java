@@ -119,7 +119,7 @@ final class Ordeal {
         for (Throwable failure : simulation.takeFailures()) {
             String message = String.valueOf(failure.getMessage());
             if (restored && message.contains("was restored or replaced")) {
-                assertThat(message).contains(backedUp.file().toString());
+                assertThat(message).as(this::ledgers).contains(backedUp.file().toString());
                 stoppedAtGap = true;
             } else if (!(failure instanceof RunFailure)
                     || !(message.contains("has taken over") || message.contains("start the run again"))) {

@@ -9,44 +9,31 @@
   </parent>
 
   <artifactId>klaimflow-benchmark</artifactId>
-  <description>Measures the product from outside, through its launcher and its tables.</description>
+  <packaging>pom</packaging>
+  <description>The benchmark. Each peer is a module of its own, so that it has a class path of its own.</description>
 
+  <modules>
+    <module>harness</module>
+    <module>dbos</module>
+    <module>flink</module>
+  </modules>
+
+  <!-- Selecting a project does not select its modules, but it can select what it depends on. -->
   <dependencies>
     <dependency>
       <groupId>io.klaimflow</groupId>
-      <artifactId>klaimflow-testkit</artifactId>
+      <artifactId>klaimflow-benchmark-harness</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-benchmark-dbos</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-benchmark-flink</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <outputFile>${project.build.directory}/classpath</outputFile>
-              <includeScope>runtime</includeScope>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

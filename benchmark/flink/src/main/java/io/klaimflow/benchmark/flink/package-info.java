@@ -1,0 +1,5 @@
+/** Emit, cross and latency on Flink. */
+@NullMarked
+package io.klaimflow.benchmark.flink;
+
+import org.jspecify.annotations.NullMarked;

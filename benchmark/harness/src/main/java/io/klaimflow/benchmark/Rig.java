@@ -1,0 +1,86 @@
+package io.klaimflow.benchmark;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One trial's databases, and the means to start processes on them.
+ *
+ * @param target holds the space {@code s1}. It is the store, unless the workload crosses to another database.
+ */
+record Rig(Tools tools, Path folder, Database store, Database target) implements AutoCloseable {
+    private static final String TARGET_SPACE = "s1";
+
+    boolean crosses() {
+        return !target.url().equals(store.url());
+    }
+
+    /** Starts {@code klaim run}. It reads {@link #settings}, and so no klaim.toml of the working directory. */
+    Child klaim(String program, List<String> flags) throws IOException {
+        Path file = Files.writeString(folder.resolve("benchmark.klaim"), program);
+        if (!Files.exists(settings())) {
+            Files.createFile(settings());
+        }
+        List<String> words = new ArrayList<>(tools.launcher());
+        words.addAll(List.of(
+                "run",
+                file.toString(),
+                "--store",
+                store.url(),
+                "--config",
+                settings().toString()));
+        if (crosses()) {
+            words.addAll(List.of("--site", TARGET_SPACE + "=" + target.url()));
+        }
+        words.addAll(flags);
+        ProcessBuilder command = new ProcessBuilder(words);
+        command.environment().put("KLAIM_JAVA_OPTS", tools.javaOptions());
+        return new Child("klaim", command, folder, tools.patience());
+    }
+
+    Path settings() {
+        return folder.resolve("klaim.toml");
+    }
+
+    /** Runs the program until nothing can move. */
+    void drain(String program) throws IOException, InterruptedException {
+        try (Child run = klaim(program, List.of("--drain"))) {
+            run.await();
+        }
+    }
+
+    /** Starts a peer's module in a JVM of its own, with four times the heap that the product has by default. */
+    Child peer(String module, String... arguments) throws IOException {
+        Path built = tools.peers().resolve(module).resolve("target");
+        List<String> words = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx1g",
+                "-XX:+UseSerialGC",
+                "-Djava.io.tmpdir=" + folder,
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                "-cp",
+                built.resolve("classes") + File.pathSeparator + Files.readString(built.resolve("classpath")),
+                "io.klaimflow.benchmark." + module + ".Main"));
+        words.addAll(List.of(arguments));
+        return new Child(module, new ProcessBuilder(words), folder, tools.patience());
+    }
+
+    void check(List<Expected> results) throws SQLException {
+        for (Expected result : results) {
+            (result.space().equals(TARGET_SPACE) ? target : store).check(result);
+        }
+    }
+
+    @Override
+    public void close() throws IOException, SQLException {
+        store.close();
+        if (crosses()) {
+            target.close();
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.klaimflow.benchmark;
+
+/** What can be asked for by name. {@link Goals} says what each one measures. */
+enum Scenario {
+    STARTUP,
+    MOVE,
+    CROSS,
+    EMIT,
+    ENRICH,
+    JOIN,
+    COUNT,
+    LOCK,
+    STORM,
+    LATENCY,
+    SERVICE,
+    AHEAD,
+    SNAPSHOT,
+    IDLE,
+    WAIT,
+    LARGE
+}

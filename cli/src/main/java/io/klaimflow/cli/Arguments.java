@@ -2,9 +2,7 @@ package io.klaimflow.cli;
 
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.value.Failure;
-import io.klaimflow.lang.value.Limits;
 import io.klaimflow.runtime.Refusal;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -51,22 +49,5 @@ final class Arguments {
             throw new Refusal(option + " needs " + form);
         }
         return Map.entry(given.substring(0, equals), given.substring(equals + 1));
-    }
-
-    /** The name of a declared or a fresh space. */
-    static String space(String given) {
-        return given.startsWith("~") ? given : locality(given);
-    }
-
-    static String locality(String given) {
-        if (!given.matches("[\\p{L}_][\\p{L}\\p{Nd}_]*")) {
-            throw new Refusal("'" + given
-                    + "' cannot name a locality: a name is letters, digits and _, and does not start with a digit");
-        }
-        if (given.getBytes(StandardCharsets.UTF_8).length > Limits.MAX_LOCALITY_NAME_BYTES) {
-            throw new Refusal("'" + Words.shorten(given) + "' is over the limit of " + Limits.MAX_LOCALITY_NAME_BYTES
-                    + " bytes for a locality's name");
-        }
-        return given;
     }
 }

@@ -1,5 +1,6 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.internal.Naming;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.store.Capture;
@@ -32,7 +33,7 @@ final class CaptureCommand extends Action {
 
     @Override
     int run(Invocation invocation) {
-        Capture capture = new Capture(table, new Space(Arguments.locality(space)), existing);
+        Capture capture = new Capture(table, new Space(Naming.locality(space)), existing);
         try (Sites sites = where.sites(invocation)) {
             String site = sites.siteOf(space);
             Capture.Script script = script(sites, site, capture);

@@ -1,10 +1,7 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.api.KlaimException;
-import io.klaimflow.api.RefusalException;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.RunFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -100,17 +97,11 @@ final class Commands {
             terminal.print(line.getUsageMessage(Ansi.OFF));
             return Exit.DONE;
         }
-        try {
-            if (Arguments.choice("--log-format", action.logFormat, Action.LogFormat.values())
-                    == Action.LogFormat.JSON) {
-                terminal.speakJson();
-            }
-            return action.run(invocation);
-        } catch (RefusalException e) {
-            throw new Refusal(String.valueOf(e.getMessage()));
-        } catch (KlaimException e) {
-            throw new RunFailure(String.valueOf(e.getMessage()), e);
+
+        if (Arguments.choice("--log-format", action.logFormat, Action.LogFormat.values()) == Action.LogFormat.JSON) {
+            terminal.speakJson();
         }
+        return action.run(invocation);
     }
 
     /** Removes the command's one or two words. A group such as {@code dead} lists unless it is told otherwise. */

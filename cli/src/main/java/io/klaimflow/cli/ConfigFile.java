@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import io.klaimflow.api.RefusalException;
+import io.klaimflow.api.internal.Naming;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
@@ -107,8 +109,8 @@ final class ConfigFile {
 
     private String locality(String key) {
         try {
-            return Arguments.locality(key);
-        } catch (Refusal e) {
+            return Naming.locality(key);
+        } catch (RefusalException e) {
             throw refusal(String.valueOf(e.getMessage()));
         }
     }

@@ -1,6 +1,7 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.api.internal.Client;
+import io.klaimflow.api.internal.Naming;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.Rejected;
 import io.klaimflow.lang.value.Pattern;
@@ -44,7 +45,7 @@ final class GetCommand extends Action {
     @Override
     int run(Invocation invocation) {
         Tuples.Query query = new Tuples.Query(
-                Arguments.space(space),
+                Naming.space(space),
                 template == null ? null : pattern(template),
                 limit == null ? Long.MAX_VALUE : Arguments.number("--limit", limit, 1, Long.MAX_VALUE),
                 take);

@@ -1,5 +1,7 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.KlaimException;
+import io.klaimflow.api.RefusalException;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.store.StoreException;
@@ -47,10 +49,10 @@ public final class Main {
             return Commands.execute(args, new Invocation(console, terminal, stopRequests));
         } catch (Terminal.OutputClosed e) {
             return Exit.DONE;
-        } catch (Refusal e) {
+        } catch (Refusal | RefusalException e) {
             terminal.error(withoutUrls(String.valueOf(e.getMessage()), args));
             return Exit.REFUSED;
-        } catch (RunFailure | StoreException | UncheckedIOException e) {
+        } catch (KlaimException | RunFailure | StoreException | UncheckedIOException e) {
             terminal.error(e.getMessage());
             return Exit.FAILED;
         } catch (OutOfMemoryError e) {

@@ -1,5 +1,6 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.internal.RunLimits;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
@@ -7,8 +8,6 @@ import picocli.CommandLine.Option;
 
 /** The flags that shape a plan and its batches, wherever it runs. */
 final class PlanFlags {
-    private static final int MAX_BATCH = 1_000_000;
-    private static final int MAX_LANES = 64;
 
     @Option(
             names = "--batch",
@@ -39,18 +38,19 @@ final class PlanFlags {
                 !noFuse,
                 Arguments.choice("--guarantee", guarantee, Guarantee.values(), Guarantee::spelling),
                 checkpoint(),
-                (int) Arguments.number("--lanes", lanes, 1, MAX_LANES));
+                (int) Arguments.number("--lanes", lanes, 1, RunLimits.MAX_LANES));
     }
 
     int batch() {
-        return (int) Arguments.number("--batch", batch, 1, MAX_BATCH);
+        return (int) Arguments.number("--batch", batch, 1, RunLimits.MAX_BATCH);
     }
 
     private int checkpoint() {
         return switch (checkpoint) {
             case "tuple" -> 1;
             case "batch" -> PlanOptions.WHOLE_BATCH;
-            default -> (int) Arguments.number("--checkpoint, if not tuple or batch,", checkpoint, 1, MAX_BATCH);
+            default ->
+                (int) Arguments.number("--checkpoint, if not tuple or batch,", checkpoint, 1, RunLimits.MAX_BATCH);
         };
     }
 }

@@ -1,6 +1,7 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.api.internal.Client;
+import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.files.JsonLines;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
@@ -47,7 +48,7 @@ final class PutCommand extends Action {
 
     @Override
     int run(Invocation invocation) {
-        String name = Arguments.space(space);
+        String name = Naming.space(space);
         Tuples.Load given =
                 new Tuples.Load(name, tuples.stream().map(PutCommand::parse).toList());
         try (Client klaim = new Client(where.sites(invocation));

@@ -3,6 +3,7 @@ package io.klaimflow.cli;
 import io.klaimflow.api.KlaimException;
 import io.klaimflow.api.internal.Client;
 import io.klaimflow.api.internal.CompiledProgram;
+import io.klaimflow.api.internal.Naming;
 import io.klaimflow.api.internal.ProgramRun;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
@@ -115,7 +116,7 @@ final class RunCommand extends Action {
         if (declared != null && !(declared.kind() instanceof Locality.Sql)) {
             throw new Refusal(option + " needs a locality of the kind sql, which '" + space + "' is not");
         }
-        if (declared == null && !Arguments.space(space).startsWith("~") && !klaim.exists(space)) {
+        if (declared == null && !Naming.space(space).startsWith("~") && !klaim.exists(space)) {
             throw new Refusal(option + " names '" + space + "', which the program does not declare" + "; "
                     + Spelling.hint(space, program.localities().keySet(), "declare it with newloc"));
         }

@@ -1,5 +1,6 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.internal.Naming;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.Refusal;
@@ -95,7 +96,7 @@ final class SiteOptions {
         Map<String, String> urls = new LinkedHashMap<>();
         for (String site : sites) {
             Map.Entry<String, String> pair = Arguments.pair("--site", "LOCALITY=URL", site);
-            if (urls.put(Arguments.locality(pair.getKey()), pair.getValue()) != null) {
+            if (urls.put(Naming.locality(pair.getKey()), pair.getValue()) != null) {
                 throw new Refusal("--site names '" + pair.getKey() + "' twice");
             }
         }

@@ -132,7 +132,7 @@ final class History {
                         "no store has the text " + id + " of " + program + ", which stored work needs")));
     }
 
-    /** The progress rows that have seen batches which their source, one of the open stores, does not know. */
+    /** The progress rows that have seen batches or plans which their source, one of the open stores, does not know. */
     List<Orphan> orphans() {
         List<Orphan> orphans = new ArrayList<>();
         for (Store store : sites.opened()) {
@@ -141,10 +141,9 @@ final class History {
                 sites.opened().stream()
                         .filter(source ->
                                 row.program().equals(program) && source.id().equals(row.origin()))
-                        .filter(source -> row.txid()
-                                > source.read(transaction -> transaction.ledger().stream(row.stream()))
-                                        .map(Ledger.Stream::txid)
-                                        .orElse(0L))
+                        .filter(source -> source.read(transaction -> transaction.ledger().stream(row.stream()))
+                                .map(stream -> row.txid() > stream.txid() || row.epoch() > stream.epoch())
+                                .orElse(row.txid() > 0))
                         .forEach(source -> orphans.add(new Orphan(store, row, Gap.restoredSource(source))));
             }
         }

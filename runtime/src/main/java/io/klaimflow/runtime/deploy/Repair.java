@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Makes stores agree again after one was restored, replaced or lost. Where it can choose, it repeats rather than loses. */
 public final class Repair {
@@ -40,6 +41,7 @@ public final class Repair {
         sites.names().forEach(site -> sites.open(site, true));
         Repair repair = new Repair(program, sites);
         repair.history.openAll(repair::replaceLostStores);
+        repair.dropRowsOfForgottenPlans();
         Map<String, Plan> plans = repair.history.plans();
         for (History.Held held : repair.history.streams()) {
             Ledger.Stream stream = held.stream();
@@ -51,6 +53,7 @@ public final class Repair {
                 repair.skipLostRecords(lane);
             }
         }
+
         repair.dropOrphans();
         repair.acceptOldGenerations();
         return List.copyOf(repair.consequences);
@@ -119,6 +122,23 @@ public final class Repair {
                         return skip;
                     });
                 }));
+    }
+
+    /** The source will use their epochs again, and would then take them for its own. */
+    private void dropRowsOfForgottenPlans() {
+        Map<String, Long> epochs = history.streams().stream()
+                .map(History.Held::stream)
+                .collect(Collectors.toMap(Ledger.Stream::id, Ledger.Stream::epoch));
+        for (History.Orphan orphan : history.orphans()) {
+            Ledger.Progress row = orphan.row();
+            if (row.epoch() > epochs.getOrDefault(row.stream(), Long.MAX_VALUE)) {
+                consequences.add(orphan.gap().describe());
+                orphan.store().write(transaction -> {
+                    transaction.ledger().dropProgress(row.stream(), Long.MAX_VALUE);
+                    return row;
+                });
+            }
+        }
     }
 
     private void acceptOldGenerations() {

@@ -52,9 +52,6 @@ public final class Audit {
             rows[i] = progress(lane, stages.get(i), before);
             pruned[i] = hasPruned(lane, stages.get(i), rows[i], before.retired() + 1);
         }
-        boolean overtaken = lane.deployment().stores().values().stream()
-                .flatMap(store -> store.read(transaction -> transaction.ledger().progress()).stream())
-                .anyMatch(row -> row.stream().equals(lane.stream()) && row.epoch() > lane.epoch());
         return lane.source().read(transaction -> {
             Ledger.Stream after = lane.read(transaction);
             if (after.epoch() != lane.epoch()) {
@@ -70,7 +67,6 @@ public final class Audit {
                 long needed = Math.max(before.retired(), i + 1 < stages.size() ? rows[i + 1].txid() : 0);
                 boolean forgotRetiring = pruned[i] && after.retired() == before.retired();
                 if (forgotRetiring
-                        || overtaken
                         || row.txid() > after.txid()
                         || (token.isPresent() && token.getAsLong() != row.token())) {
                     first = i;

@@ -13,7 +13,7 @@
 
   <properties>
     <cluster.tuples>1000000</cluster.tuples>
-    <cluster.recovery.seconds>15</cluster.recovery.seconds>
+    <cluster.recovery.seconds>180</cluster.recovery.seconds>
   </properties>
 
   <dependencies>

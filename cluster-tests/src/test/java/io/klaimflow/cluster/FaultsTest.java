@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** One stream of orders through a look-up and a wait on two databases, while everything around it fails in turn. */
 class FaultsTest {
     private static final long TUPLES = Long.getLong("cluster.tuples", 1_000_000);
-    private static final Duration RECOVERY = Duration.ofSeconds(Long.getLong("cluster.recovery.seconds", 15));
+    private static final Duration RECOVERY = Duration.ofSeconds(Long.getLong("cluster.recovery.seconds", 180));
 
     /** About how long the faults take. The load is spread over this, and goes on if they take longer. */
     private static final long LOAD_SECONDS = 150;

@@ -41,6 +41,7 @@ public interface Space {
      * time you have it, so it is lost if this process dies just then; a program's {@code in} has no such gap.
      *
      * @return empty if none came within the timeout
+     * @throws InDoubtException with the tuple, if the commit of its removal was cut off, even by an interrupt
      */
     Optional<Tuple> in(Template template, Duration timeout) throws InterruptedException;
 

@@ -3,6 +3,7 @@ package io.klaimflow.api;
 import static io.klaimflow.api.Formal.ANY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
@@ -11,9 +12,12 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -59,6 +63,40 @@ class DataSourceTest {
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+
+    @Test
+    void aRemovalWhoseCommitIsCutOffHandsOverItsTuple() throws Exception {
+        AtomicBoolean cutting = new AtomicBoolean();
+        Database database = Database.Kind.POSTGRES.create(folder);
+        try (Connection real = database.source().getConnection()) {
+            Connection unreliable = proxy(Connection.class, (self, method, arguments) -> {
+                Object result = method.invoke(real, arguments);
+                if (!method.getName().equals("prepareStatement") || !arguments[0].equals("COMMIT")) {
+                    return result;
+                }
+                return proxy(PreparedStatement.class, (commit, call, values) -> {
+                    Object reply = call.invoke(result, values);
+                    if (call.getName().equals("execute") && cutting.getAndSet(false)) {
+                        Thread.currentThread().interrupt();
+                        throw new SQLException("the reply was lost", "08006");
+                    }
+                    return reply;
+                });
+            });
+            try (Klaimflow klaim = Klaimflow.builder(lending(unreliable)).open()) {
+                Space space = klaim.space("main");
+                space.out(Tuple.of(7));
+                cutting.set(true);
+
+                Throwable thrown = catchThrowable(() -> space.in(ONE, Duration.ZERO));
+
+                assertThat(Thread.interrupted()).isTrue();
+                assertThat(thrown).isInstanceOfSatisfying(InDoubtException.class, doubt -> assertThat(doubt.tuple())
+                        .isEqualTo(Tuple.of(7)));
+                assertThat(space.readp(ONE)).isEmpty();
+            }
+        }
     }
 
     private static HikariDataSource pool(Database database, int size) {

@@ -5,7 +5,6 @@ import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.deploy.PlanInForce;
-import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.protocol.Supervisor;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.storm.Cluster;
@@ -38,7 +37,7 @@ record Landing(Cluster cluster, Cluster.Submitted topology, Sites sites, Termina
             plan.ifPresent(it -> it.job(
                             new Supervisor(new Monitor(terminal, false)),
                             RunOptions.DEFAULT_BATCH,
-                            PlanOptions.WHOLE_BATCH)
+                            topology.checkpoint())
                     .finish());
         } catch (StoreException | RunFailure | Refusal e) {
             terminal.say(e.getMessage() + "; the next run finishes the batches in flight");

@@ -5,6 +5,7 @@ import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Run;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.connect.Settings;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.protocol.Deployment;
 import io.klaimflow.runtime.store.StoreException;
@@ -77,7 +78,7 @@ final class SubmitCommand extends Action {
             Plan preview = Run.preview(name, program, sites, options.plan());
             preview.sites().forEach(SubmitCommand::requireServer);
             WorkerSites opener = new WorkerSites(workerEnv);
-            String secrets = opener.pack(where, invocation);
+            Settings settings = opener.marked(where, invocation);
             Cluster cluster = storm.cluster(invocation);
             Path topologyJar = topologyJar(invocation);
 
@@ -87,7 +88,12 @@ final class SubmitCommand extends Action {
                 requireSameStore(running.get(), sites);
                 preview.sites().keySet().forEach(site -> sites.open(site, true));
                 terminal.say("Stopping the " + name + " that runs now.");
-                new Landing(cluster, running.get(), sites, terminal).complete(grace);
+                try {
+                    new Landing(cluster, running.get(), sites, terminal).complete(grace);
+                } catch (RuntimeException e) {
+                    terminal.say(name + " may have been stopped, and its new version has not started.");
+                    throw e;
+                }
             }
             try {
                 Deployment deployment = new Run(name, program, sites, options, new Monitor(terminal, false))
@@ -100,7 +106,7 @@ final class SubmitCommand extends Action {
                         options.batch(),
                         options.plan().checkpoint(),
                         opener,
-                        secrets,
+                        WorkerSites.pack(settings, deployment.plan(), deployment.texts(), sites),
                         processes,
                         topologyJar,
                         where.classpath(invocation)));

@@ -5,6 +5,8 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.sql.SqlDriver;
 import io.klaimflow.storm.SiteOpener;
 import java.net.URLEncoder;
@@ -12,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * Sends a command's settings to the workers of a cluster. Where a variable is left to the workers' environment the
@@ -24,14 +27,14 @@ record WorkerSites(List<String> variables) implements SiteOpener {
         variables = List.copyOf(variables);
     }
 
-    /** The secrets that {@link #open} takes. */
-    String pack(SiteOptions where, Invocation invocation) {
+    /** All the settings, with marks for the variables that are left to the workers. */
+    Settings marked(SiteOptions where, Invocation invocation) {
         Console console = invocation.console();
         Map<String, String> env = new HashMap<>(console.env());
         variables.forEach(variable -> env.put(variable, mark(variable)));
         Console marked = new Console(console.in(), console.out(), console.err(), env, console.cwd(), false, false);
-        String packed = where.settings(new Invocation(marked, invocation.terminal(), invocation.stopRequests()))
-                .toJson();
+        Settings settings = where.settings(new Invocation(marked, invocation.terminal(), invocation.stopRequests()));
+        String packed = settings.toJson();
         for (String variable : variables) {
             if (!variable.matches("[A-Za-z_][A-Za-z0-9_]*")) {
                 throw new Refusal("--worker-env needs the name of a variable, without a value");
@@ -40,7 +43,24 @@ record WorkerSites(List<String> variables) implements SiteOpener {
                 throw new Refusal("--worker-env names " + variable + ", which no setting uses as ${" + variable + "}");
             }
         }
-        return packed;
+        return settings;
+    }
+
+    /**
+     * The secrets that {@link #open} takes, without those of other programs. A locality that shares one of the plan's databases
+     * stays, since the site may be named after it.
+     */
+    static String pack(Settings settings, Plan plan, Texts texts, Sites sites) {
+        Predicate<String> declared = locality -> texts.all().stream()
+                .anyMatch(text -> text.program().localities().containsKey(locality));
+        Predicate<String> sharing = locality ->
+                !sites.siteOf(locality).equals(Sites.DEFAULT) && plan.sites().containsKey(sites.siteOf(locality));
+        return new Settings(
+                        settings.store(),
+                        settings.sites().stream()
+                                .filter(site -> declared.or(sharing).test(site.locality()))
+                                .toList())
+                .toJson();
     }
 
     @Override

@@ -3,6 +3,16 @@ package io.klaimflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.runtime.Run;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.sql.SqlDriver;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -88,13 +98,38 @@ headers = { Authorization = "Bearer ${PASSWORD}" }
         Invocation invocation = new Invocation(console, new Terminal(console), (stop, work) -> work.run());
         WorkerSites sites = new WorkerSites(List.of("PASSWORD", "WHOLE"));
 
-        String packed = sites.pack(new SiteOptions(), invocation);
+        String packed = sites.marked(new SiteOptions(), invocation).toJson();
 
         assertThat(packed).doesNotContain("hunter2");
         assertThat(sites.unpack(packed, secret).toJson())
                 .isEqualTo(new SiteOptions().settings(invocation).toJson());
         assertThatThrownBy(() -> sites.unpack(packed, Map.of()))
                 .hasMessageContaining("the worker's environment lacks PASSWORD");
+    }
+
+    @Test
+    void onlyTheProgramsOwnSitesAreSent() {
+        Settings all = Settings.of(
+                STORE,
+                Map.of(
+                        "s1",
+                        "postgres://u@far/db",
+                        "a",
+                        "postgres://u@far/db",
+                        "other",
+                        "postgres://u@third/db",
+                        "billing",
+                        "https://billing.example/"));
+        Program program = Klaim.load(FIRST_FIELD);
+        try (Sites sites = new Sites(new SqlDriver(), all, getClass().getClassLoader())) {
+            Plan plan = Run.preview("p", program, sites, new PlanFlags().plan());
+
+            String packed = WorkerSites.pack(all, plan, new Texts(List.of(Text.of(program))), sites);
+
+            assertThat(Settings.fromJson(packed).sites())
+                    .extracting(SiteSettings::locality)
+                    .containsExactlyInAnyOrder("a", "s1");
+        }
     }
 
     @Test

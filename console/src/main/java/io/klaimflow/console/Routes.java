@@ -71,7 +71,9 @@ final class Routes {
             try {
                 return follow(changes.get(path), request);
             } finally {
-                lookout.forget();
+                if (guard.admits(request)) {
+                    lookout.forget();
+                }
             }
         }
         boolean reading = Set.of("GET", "HEAD").contains(request.method());

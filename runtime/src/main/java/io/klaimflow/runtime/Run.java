@@ -122,9 +122,10 @@ public final class Run {
             supervisor.stop();
             running.close();
         }
-        rethrowFailure();
+        supervisor.rethrowFailure();
         if (!drained) {
             finishInFlight(job);
+            supervisor.rethrowFailure();
         }
     }
 
@@ -163,17 +164,6 @@ public final class Run {
             job.finish();
         } catch (StoreException.Outage outage) {
             supervisor.observer().notice(outage.getMessage() + "; the next run finishes the batches in flight");
-        }
-    }
-
-    private void rethrowFailure() {
-        Throwable failure = supervisor.failure().orElse(null);
-        if (failure instanceof RuntimeException exception) {
-            throw exception;
-        } else if (failure instanceof Error error) {
-            throw error;
-        } else if (failure != null) {
-            throw new RunFailure("the engine failed: " + failure, failure);
         }
     }
 

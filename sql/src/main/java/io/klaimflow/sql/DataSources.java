@@ -6,12 +6,15 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.sql.Statement;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.postgresql.core.BaseConnection;
 
 /** Finds out what database is behind a data source. */
 final class DataSources {
     private static final String UNKNOWN = "the data source";
+
+    private static final Pattern TIMEOUT = Pattern.compile("(?i)timed? ?out|exhausted");
 
     private DataSources() {}
 
@@ -58,12 +61,15 @@ final class DataSources {
         }
     }
 
-    /** Sorts what a data source throws. A pool that has run dry says so by the exception's class alone. */
+    /** Sorts what a data source throws. A pool that has run dry gives no SQLState, and most say so only in words. */
     static StoreException failure(String address, SQLException e) {
         // Drivers quote a URL that they dislike, with its password.
-        String message = address + ": " + String.valueOf(e.getMessage()).replaceAll("(?s)jdbc:.*", "jdbc:...");
+        String reason = String.valueOf(e.getMessage()).replaceAll("(?s)jdbc:.*", "jdbc:...");
+        String message = address + ": " + reason;
         boolean passing = e.getSQLState() == null
                 ? e instanceof SQLTransientException
+                        || TIMEOUT.matcher(e.getClass().getSimpleName() + " " + reason)
+                                .find()
                 : PostgresErrors.classify(address, e) instanceof StoreException.Outage;
         return passing ? new StoreException.Outage(message, e) : new StoreException.Setup(message, e);
     }

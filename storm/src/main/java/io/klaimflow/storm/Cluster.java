@@ -32,6 +32,7 @@ import org.apache.storm.utils.Utils;
 public final class Cluster {
     private static final String PROGRAM = "klaim.program";
     private static final String PLAN = "klaim.plan";
+    private static final String CHECKPOINT = "klaim.checkpoint";
     private static final String STORE_ID = "klaim.store.id";
     private static final String STORE_ADDRESS = "klaim.store.address";
 
@@ -44,7 +45,7 @@ public final class Cluster {
      * @param id Storm's, which no later topology of the program has
      * @param store the default store
      */
-    public record Submitted(String id, String program, String planId, Plan.Site store) {}
+    public record Submitted(String id, String program, String planId, Plan.Site store, int checkpoint) {}
 
     private interface Request<T> {
         T to(Nimbus.Iface nimbus) throws TException, IOException;
@@ -86,7 +87,8 @@ public final class Cluster {
                     text.apply(Config.STORM_ID),
                     program,
                     text.apply(PLAN),
-                    new Plan.Site(text.apply(STORE_ADDRESS), text.apply(STORE_ID)));
+                    new Plan.Site(text.apply(STORE_ADDRESS), text.apply(STORE_ID)),
+                    Integer.parseInt(text.apply(CHECKPOINT)));
         });
     }
 
@@ -127,6 +129,8 @@ public final class Cluster {
                 plan.program(),
                 PLAN,
                 submission.deployment().id(),
+                CHECKPOINT,
+                Integer.toString(submission.checkpoint()),
                 STORE_ID,
                 store.store(),
                 STORE_ADDRESS,

@@ -1,5 +1,6 @@
 package io.klaimflow.api.internal;
 
+import io.klaimflow.api.InDoubtException;
 import io.klaimflow.api.Space;
 import io.klaimflow.api.Template;
 import io.klaimflow.api.Tuple;
@@ -7,6 +8,7 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.Tuples;
 import io.klaimflow.runtime.machine.Target;
 import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.sql.Inlet;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -73,15 +75,28 @@ record StoredSpace(String name, Tuples tuples, Inlet inlet, Lifetime lifetime) i
 
     private List<Tuple> find(Tuples.Query query) {
         Matches matches = new Matches(new ArrayList<>());
-        lifetime.run(() -> tuples.find(query, matches));
+        lifetime.run(() -> search(query, matches));
         return List.copyOf(matches.found());
     }
 
     private Optional<Tuple> await(Tuples.Query query, Duration timeout) throws InterruptedException {
         Matches matches = new Matches(new ArrayList<>());
-        return lifetime.repeat(() -> tuples.find(query, matches) > 0, timeout)
+        return lifetime.repeat(() -> search(query, matches) > 0, timeout)
                 ? Optional.of(matches.found().get(0))
                 : Optional.empty();
+    }
+
+    private long search(Tuples.Query query, Matches matches) {
+        try {
+            return tuples.find(query, matches);
+        } catch (StoreException.Outage outage) {
+            // A tuple that is being taken is handed over last, so only the commit can have failed.
+            if (query.take() && !matches.found().isEmpty()) {
+                throw new InDoubtException(
+                        String.valueOf(outage.getMessage()), matches.found().get(0), outage);
+            }
+            throw outage;
+        }
     }
 
     @Override

@@ -32,7 +32,12 @@ public record Sample(
     private static final int LONGEST_TEXT = 300;
 
     /** @param first the bindings of up to {@link #TUPLES_SHOWN} of them */
-    public record Group(String outcome, int count, List<Value.Obj> first) {}
+    public record Group(String outcome, int count, List<String> first) {
+        /** Keeps only clipped text, since bindings may be large and a sample may wait out an outage. */
+        public static Group of(String outcome, int count, List<Value.Obj> first) {
+            return new Group(outcome, count, first.stream().map(Sample::spell).toList());
+        }
+    }
 
     boolean notable() {
         return replay || cause != null;
@@ -58,13 +63,15 @@ public record Sample(
         return Value.Obj.of(Map.of(
                 "outcome", new Value.Str(group.outcome()),
                 "count", Value.Num.of(group.count()),
-                "first", list(group.first(), Sample::spell)));
+                "first", list(group.first(), Value.Str::new)));
     }
 
-    private static Value spell(Value.Obj bindings) {
-        return text(bindings.fields().entrySet().stream()
-                .map(binding -> binding.getKey() + "=" + Json.write(binding.getValue()))
-                .collect(Collectors.joining(" ")));
+    private static String spell(Value.Obj bindings) {
+        return Values.clip(
+                bindings.fields().entrySet().stream()
+                        .map(binding -> binding.getKey() + "=" + Json.write(binding.getValue()))
+                        .collect(Collectors.joining(" ")),
+                LONGEST_TEXT);
     }
 
     private static Value text(String text) {

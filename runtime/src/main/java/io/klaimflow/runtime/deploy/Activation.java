@@ -95,17 +95,27 @@ final class Activation {
                 .watch(space, plan.program()));
     }
 
-    /** A store that is new to a paused program must not start it. */
+    /** A store that is new to a paused program must not start it. A pause or resume meanwhile may be overwritten, hence the loop. */
     private void spreadPause() {
-        if (deployment
+        boolean paused;
+        do {
+            paused = isPaused();
+            setPausedElsewhere(paused);
+        } while (paused != isPaused());
+    }
+
+    private boolean isPaused() {
+        return deployment
                 .store(Sites.DEFAULT)
-                .read(transaction -> transaction.catalog().isPaused(plan.program()))) {
-            plan.sites().keySet().stream()
-                    .filter(site -> !site.equals(Sites.DEFAULT))
-                    .forEach(site -> deployment
-                            .store(site)
-                            .write(transaction -> transaction.catalog().setPaused(plan.program(), true)));
-        }
+                .read(transaction -> transaction.catalog().isPaused(plan.program()));
+    }
+
+    private void setPausedElsewhere(boolean paused) {
+        plan.sites().keySet().stream()
+                .filter(site -> !site.equals(Sites.DEFAULT))
+                .forEach(site -> deployment
+                        .store(site)
+                        .write(transaction -> transaction.catalog().setPaused(plan.program(), paused)));
     }
 
     private Store storeOf(Space space) {

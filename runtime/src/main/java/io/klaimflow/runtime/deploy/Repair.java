@@ -45,7 +45,9 @@ public final class Repair {
         Map<String, Plan> plans = repair.history.plans();
         for (History.Held held : repair.history.streams()) {
             Ledger.Stream stream = held.stream();
-            if (stream.phase() == Ledger.Phase.OPEN || stream.phase() == Ledger.Phase.FENCED) {
+            // The next takeover closes such a stream.
+            boolean abandoned = !plans.containsKey(stream.plan()) && stream.txid() == stream.retired();
+            if (!abandoned && (stream.phase() == Ledger.Phase.OPEN || stream.phase() == Ledger.Phase.FENCED)) {
                 Plan plan = Objects.requireNonNull(plans.get(stream.plan()));
                 Lane lane = repair.history.deployment(stream.plan(), plan).lane(stream);
                 repair.rewind(lane, stream);

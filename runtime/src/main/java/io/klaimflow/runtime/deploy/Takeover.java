@@ -151,7 +151,13 @@ public final class Takeover {
             move(held.store(), seen.id(), seen.epoch(), Ledger.Phase.PREPARING, Ledger.Phase.CLOSED);
             Ledger.Stream now = move(held.store(), seen.id(), seen.epoch(), Ledger.Phase.OPEN, Ledger.Phase.FENCED);
             Plan plan = saved.get(seen.plan());
-            if (now.epoch() == seen.epoch() && now.phase() == Ledger.Phase.FENCED) {
+            if (now.epoch() != seen.epoch() || now.phase() != Ledger.Phase.FENCED) {
+                continue;
+            }
+            if (plan == null && now.txid() == now.retired()) {
+                // A rival dropped the plan just before its owner opened the stream. There is nothing to finish.
+                move(held.store(), now.id(), now.epoch(), Ledger.Phase.FENCED, Ledger.Phase.CLOSED);
+            } else {
                 fenced.add(history.deployment(seen.plan(), Objects.requireNonNull(plan, "a stream's plan is not saved"))
                         .lane(now));
                 inFlight += now.txid() - now.retired();

@@ -96,10 +96,12 @@ final class Caller implements Feeder {
         supervisor.awaitRing(seenRings, Math.min(maxMillis, pauseMillis));
     }
 
-    /** Starts no more calls, and records those in flight as they end. */
+    /** Starts no more calls, and records those in flight as they end. A call that aborted the run never ends. */
     @Override
     public synchronized void land() {
-        while (!flights.isEmpty() && !Thread.currentThread().isInterrupted()) {
+        while (!flights.isEmpty()
+                && supervisor.failure().isEmpty()
+                && !Thread.currentThread().isInterrupted()) {
             turn(false);
             pause(flights.isEmpty() ? 0 : RENEW_MILLIS);
         }

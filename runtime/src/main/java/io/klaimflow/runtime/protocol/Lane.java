@@ -82,9 +82,11 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
                 stream, stage.id(), row.program(), source().id(), epoch, row.retired(), row.retiredToken(), 0, 0, 0);
     }
 
-    /** Takes the batches in flight through their remaining stages on this thread, and retires them. */
+    /** Takes the batches in flight through their remaining stages on this thread, and retires them, or throws why it cannot. */
     public void finish(Context context) {
         while (true) {
+            // The stages of an aborted run refuse every batch.
+            context.supervisor().rethrowFailure();
             Optional<Batch> next = source().write(transaction -> {
                 Ledger.Stream row = read(transaction);
                 boolean inFlight = row.epoch() == epoch && row.retired() < row.txid();

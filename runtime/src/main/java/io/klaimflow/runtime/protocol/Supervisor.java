@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.HashSet;
@@ -53,6 +54,18 @@ public final class Supervisor {
 
     public Optional<Throwable> failure() {
         return Optional.ofNullable(failure.get());
+    }
+
+    /** Throws what the run was aborted with, if it was. */
+    public void rethrowFailure() {
+        Throwable cause = failure.get();
+        if (cause instanceof RuntimeException exception) {
+            throw exception;
+        } else if (cause instanceof Error error) {
+            throw error;
+        } else if (cause != null) {
+            throw new RunFailure("the engine failed: " + cause, cause);
+        }
     }
 
     /** Waits for the run to be stopped or aborted, and says whether it has been. */

@@ -138,7 +138,7 @@ final class Tracer {
         attemptedTxid = Math.max(attemptedTxid, txid);
         if (replay || cause != null || (total > 0 && sampler.picks())) {
             List<Sample.Group> groups = ranges(culprit).stream()
-                    .map(range -> new Sample.Group(
+                    .map(range -> Sample.Group.of(
                             range.outcome().word(), range.to() - range.from(), shown(range, Sample.TUPLES_SHOWN)))
                     .toList();
             recorder.keep(new Sample(

@@ -1,0 +1,24 @@
+package io.klaimflow.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.klaimflow.runtime.store.StoreException;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PoolFailureTest {
+    @Test
+    void aCheckoutThatTimesOutIsAnOutage() {
+        for (String message : List.of("Timeout waiting for idle object", "the checkout has timed out")) {
+            assertThat(DataSources.failure("db", new SQLException(message))).isInstanceOf(StoreException.Outage.class);
+        }
+    }
+
+    @Test
+    void aClosedPoolOrAWrongUrlIsNot() {
+        for (String message : List.of("the pool has been closed", "bad URL jdbc:x?connectTimeout=1")) {
+            assertThat(DataSources.failure("db", new SQLException(message))).isInstanceOf(StoreException.Setup.class);
+        }
+    }
+}

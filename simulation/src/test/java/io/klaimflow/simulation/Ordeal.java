@@ -33,6 +33,7 @@ final class Ordeal {
     private Text text;
     private RunOptions options;
     private Scratch backedUp;
+    private String lastStop;
     private boolean restored;
     private boolean stoppedAtGap;
 
@@ -118,6 +119,7 @@ final class Ordeal {
     private void judgeFailures() {
         for (Throwable failure : simulation.takeFailures()) {
             String message = String.valueOf(failure.getMessage());
+            lastStop = message;
             if (restored && message.contains("was restored or replaced")) {
                 assertThat(message).as(this::ledgers).contains(backedUp.file().toString());
                 stoppedAtGap = true;
@@ -154,7 +156,8 @@ final class Ordeal {
     private void settle() {
         for (int scan = 0; !stoppedAtGap; scan++) {
             if (scan == MOST_CALM_SCANS) {
-                throw new AssertionError("work goes on after the faults have stopped:\n" + ledgers());
+                throw new AssertionError(
+                        "work goes on after the faults have stopped:\n" + ledgers() + "\nlast stop: " + lastStop);
             }
             if (simulation.running() == 0) {
                 simulation.start(text, options);
@@ -175,7 +178,9 @@ final class Ordeal {
                                 List.of(scratch.file().getFileName()
                                         + (restored && scratch.equals(backedUp) ? ", restored" : "")),
                                 transaction.ledger().streams(),
-                                transaction.ledger().progress())))
+                                transaction.ledger().progress(),
+                                transaction.ready().tally(),
+                                transaction.waiters().tally())))
                 .flatMap(List::stream)
                 .map(String::valueOf)
                 .collect(Collectors.joining("\n"));

@@ -52,6 +52,9 @@
         <configuration>
           <!-- Hundreds of short runs never repay the optimising compiler. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- The jar's manifest would put a second copy of each library on the class path, which Storm refuses. -->
+          <classpathDependencyExcludes>io.klaimflow:klaimflow-cli</classpathDependencyExcludes>
+          <additionalClasspathElements>${project.basedir}/../cli/target/classes</additionalClasspathElements>
           <excludedGroups>${tags.skipped}</excludedGroups>
           <systemPropertyVariables>
             <java.util.logging.config.file>${project.build.testOutputDirectory}/logging.properties</java.util.logging.config.file>

@@ -3,9 +3,11 @@ package io.klaimflow.cli;
 import io.klaimflow.api.internal.Client;
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.files.JsonLines;
+import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Tuples;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,14 +53,19 @@ final class PutCommand extends Action {
         String name = Naming.space(space);
         Tuples.Load given =
                 new Tuples.Load(name, tuples.stream().map(PutCommand::parse).toList());
-        try (Client klaim = new Client(where.sites(invocation));
+        Sites sites = where.sites(invocation);
+        try (Client klaim = new Client(sites);
                 Inputs inputs = new Inputs(invocation, input, raw)) {
             if (file != null || tuples.isEmpty()) {
                 inputs.add(name, file == null ? Inputs.STANDARD_INPUT : file);
             }
+            String hint = Spelling.hint(name, new Tuples(sites).neighboursIfNew(name), "");
             long added = klaim.put(
                     Stream.concat(inputs.loads().stream(), Stream.of(given)).toList());
             invocation.terminal().say("Put " + Words.count(added, "tuple") + " into " + name + ".");
+            if (!hint.isEmpty()) {
+                invocation.terminal().say("note: " + name + " is a new space; " + hint);
+            }
         }
         return Exit.DONE;
     }
@@ -67,7 +74,9 @@ final class PutCommand extends Action {
         try {
             return JsonLines.tuple(json);
         } catch (Failure e) {
-            throw new Refusal("--tuple " + Words.shorten(json) + ": " + e.reason() + "\nNothing was loaded.");
+            throw new Refusal("--tuple " + Words.shorten(json) + ": " + e.reason()
+                    + (json.startsWith("(") ? "; a tuple is a JSON array, as in [\"a\", 1]" : "")
+                    + "\nNothing was loaded.");
         }
     }
 }

@@ -6,6 +6,7 @@ import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.runtime.connect.SiteSettings;
 import io.klaimflow.sql.SqlDriver;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,6 +50,9 @@ final class SiteOptions {
             description = "Jars and folders with the classes of java: sites. Repeats.")
     List<String> classpath = new ArrayList<>();
 
+    /** The localities that have a site, once the settings have been read. */
+    private List<String> configured = List.of();
+
     /** Connects to nothing yet. */
     Sites sites(Invocation invocation) {
         return opener(invocation).get();
@@ -79,7 +83,9 @@ final class SiteOptions {
         String defaultUrl = store != null || !fromEnv.isEmpty()
                 ? Config.resolve(cwd, store != null ? store : fromEnv)
                 : file.store().map(Supplier::get).orElseGet(() -> Config.resolve(cwd, DEFAULT_STORE));
-        return new Settings(defaultUrl, file.sitesWith(urls));
+        List<SiteSettings> all = file.sitesWith(urls);
+        configured = all.stream().map(SiteSettings::locality).toList();
+        return new Settings(defaultUrl, all);
     }
 
     /** A misspelt locality would quietly leave the real one in the default store. */
@@ -88,6 +94,19 @@ final class SiteOptions {
             if (!program.localities().containsKey(locality)) {
                 terminal.say("warning: --site names '" + locality + "', which the program does not declare" + "; "
                         + Spelling.hint(locality, program.localities().keySet(), "it has no effect"));
+            }
+        }
+        // A file may serve several programs, so only a near miss of a locality that has no site is suspect.
+        List<String> unplaced = program.localities().keySet().stream()
+                .filter(locality -> !configured.contains(locality))
+                .toList();
+        for (String locality : configured) {
+            String hint = Spelling.hint(locality, unplaced, "");
+            if (!hint.isEmpty()
+                    && !program.localities().containsKey(locality)
+                    && !flagged().containsKey(locality)) {
+                terminal.say("warning: the configuration has [sites." + locality
+                        + "], which the program does not declare; " + hint);
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.klaimflow.simulation;
 
 import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.deploy.Takeover;
 import io.klaimflow.runtime.engine.Feeder;
 import io.klaimflow.runtime.engine.Worker;
@@ -51,7 +52,9 @@ final class Copy {
                 new Faults(text, options.faults()),
                 options.batch(),
                 options.plan().checkpoint());
-        this.takeover = new Takeover(name, text, surroundings.seenBy(life), options.plan(), context);
+        Sites sites = surroundings.seenBy(life);
+        sites.names().forEach(site -> sites.open(site, true));
+        this.takeover = new Takeover(name, text, sites, options.plan(), context);
         surroundings.books.expect(text);
         threads.add(this::takeOver);
     }

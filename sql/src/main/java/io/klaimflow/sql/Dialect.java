@@ -50,7 +50,7 @@ interface Dialect {
     String schemaOf(Session session);
 
     /** Adds to a new store what only this kind of database needs. */
-    void completeSchema(Session session);
+    default void completeSchema(Session session) {}
 
     /** Makes the space's table, or checks that the one that the user made will do. */
     void createSpace(Session session, Space space);

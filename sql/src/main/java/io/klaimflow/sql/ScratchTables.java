@@ -17,6 +17,9 @@ public final class ScratchTables {
             parts.add(table.kind().keys().stream()
                     .map(ScratchTables::quote)
                     .collect(Collectors.joining(", ", "PRIMARY KEY (", ")")));
+        } else {
+            // A queue needs one. No program can name this column.
+            parts.add("\"row number\" INTEGER PRIMARY KEY");
         }
         try (Session session = SqliteSession.open(file, false)) {
             session.transact(Session.Access.DEFINE, definer -> {

@@ -3,12 +3,16 @@ package io.klaimflow.sql;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Tally;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 
 /** The table {@code klaim_call}. */
 record SqlCalls(Session session) implements Calls {
     private static final String TABLE = "klaim_call";
+    private static final int CHUNK = 16;
+    private static final String AMONG = " WHERE id IN (?" + ", ?".repeat(CHUNK - 1) + ")";
     private static final String LEASED = " WHERE id = ? AND lease = ?";
 
     @Override
@@ -45,12 +49,22 @@ record SqlCalls(Session session) implements Calls {
 
     @Override
     public void lease(List<Long> ids, long lease, State state, long untilMillis) {
-        ids.forEach(id -> session.update(
-                "UPDATE klaim_call SET lease = ?, state = ?, due_ms = ? WHERE id = ?",
-                lease,
-                state.name(),
-                untilMillis,
-                id));
+        for (Object[] some : chunks(ids)) {
+            session.update(
+                    "UPDATE klaim_call SET lease = ?, state = ?, due_ms = ?" + AMONG,
+                    Session.append(new Object[] {lease, state.name(), untilMillis}, some));
+        }
+    }
+
+    /** The last is filled up with repeats, so that one prepared statement serves any number of ids. */
+    private static List<Object[]> chunks(List<Long> ids) {
+        List<Object[]> chunks = new ArrayList<>();
+        for (int from = 0; from < ids.size(); from += CHUNK) {
+            chunks.add(IntStream.range(from, from + CHUNK)
+                    .mapToObj(i -> ids.get(Math.min(i, ids.size() - 1)))
+                    .toArray());
+        }
+        return chunks;
     }
 
     @Override
@@ -69,8 +83,15 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
-    public boolean remove(long id, long lease) {
-        return session.update("DELETE FROM klaim_call" + LEASED, id, lease) == 1;
+    public List<Long> remove(List<Long> ids, long lease) {
+        List<Long> removed = new ArrayList<>();
+        for (Object[] some : chunks(ids)) {
+            removed.addAll(session.list(
+                    "DELETE FROM klaim_call" + AMONG + " AND lease = ? RETURNING id",
+                    row -> row.getLong(1),
+                    Session.append(some, lease)));
+        }
+        return removed;
     }
 
     @Override

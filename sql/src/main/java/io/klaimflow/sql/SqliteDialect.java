@@ -67,12 +67,6 @@ final class SqliteDialect implements Dialect {
         return "main";
     }
 
-    @Override
-    public void completeSchema(Session session) {
-        // Each watch asks, for each new tuple, whether its program has a waiter.
-        session.execute("CREATE INDEX klaim_waiter_by_program ON klaim_waiter (program)");
-    }
-
     static String spaceTable(Space space) {
         return """
                 CREATE TABLE IF NOT EXISTS %s (
@@ -114,7 +108,7 @@ final class SqliteDialect implements Dialect {
     @Override
     public void createWatch(Session session, Space space, String program) {
         session.execute("""
-                CREATE TRIGGER %1$s AFTER INSERT ON %2$s WHEN EXISTS (SELECT 1 FROM klaim_waiter WHERE program = %3$s)
+                CREATE TRIGGER %1$s AFTER INSERT ON %2$s WHEN EXISTS (SELECT 1 FROM klaim_waiter)
                 BEGIN
                   UPDATE klaim_arrival SET last_row = max(last_row, NEW.id)
                   WHERE id = (SELECT id FROM klaim_arrival WHERE program = %3$s ORDER BY %5$s DESC LIMIT 1)

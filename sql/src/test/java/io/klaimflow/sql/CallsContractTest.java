@@ -70,20 +70,20 @@ class CallsContractTest extends StoreFixture {
             tx.calls().lease(List.of(id), 8, Calls.State.SENT_ONCE, 300);
             tx.calls().renew(id, 7, 999);
             tx.calls().postpone(id, 7, 999);
-            assertThat(tx.calls().remove(id, 7)).isFalse();
+            assertThat(tx.calls().remove(List.of(id), 7)).isEmpty();
         });
         assertThat(due(300)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT_ONCE, 0));
 
         change(tx -> {
             tx.calls().postpone(id, 8, 400);
-            assertThat(tx.calls().remove(id, 8)).isFalse();
+            assertThat(tx.calls().remove(List.of(id), 8)).isEmpty();
         });
         assertThat(due(400)).containsExactly(new Calls.Row(id, instance(1), Calls.State.DUE, 1));
         assertThat(anyLeased(0)).isFalse();
 
         change(tx -> {
             tx.calls().lease(List.of(id), 9, Calls.State.SENT, 500);
-            assertThat(tx.calls().remove(id, 9)).isTrue();
+            assertThat(tx.calls().remove(List.of(id), 9)).containsExactly(id);
         });
         assertThat(nextDue()).isEmpty();
     }

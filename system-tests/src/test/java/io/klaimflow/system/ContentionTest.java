@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Scale;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.sql.Connection;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ContentionTest {
     private static final String DRAIN = "run app.klaim --drain ";
     private static final int ACCOUNTS = 5;
-    private static final int TUPLES = 200_000;
+    private static final int TUPLES = Scale.of(50_000, 200_000);
     private static final int KILLS = 4;
 
     private final Workspace work;

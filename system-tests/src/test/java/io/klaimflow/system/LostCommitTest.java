@@ -6,6 +6,7 @@ import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.PostgresProxy;
 import io.klaimflow.system.harness.PostgresProxy.Held;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Scale;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
@@ -57,9 +58,11 @@ class LostCommitTest {
         Database source = work.store(proxy.newDatabase());
         List<Database> stores =
                 databases == 1 ? List.of(source) : List.of(source, work.site("s1", proxy.newDatabase()));
-        int nth = 1;
+        // At the usual size, each commit meets one of the three fates.
+        int stride = Scale.of(Fate.values().length, 1);
+        int nth = 1 + List.of(Fate.values()).indexOf(fate) % stride;
         while (runLosingCommit(nth, fate, stores)) {
-            nth++;
+            nth += stride;
         }
         assertThat(nth).as("commits of a run").isGreaterThan(5);
     }

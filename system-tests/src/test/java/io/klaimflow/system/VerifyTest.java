@@ -33,6 +33,15 @@ class VerifyTest {
                 .distinct()
                 .collect(Collectors.joining(" "));
 
+        if (example.equals("checkout")) {
+            // Its script makes the data, and a bank that answers.
+            work.write("customers.jsonl", "[\"0017\", \"North Bakery\", \"card-17\"]\n");
+            work.write("confirmations.jsonl", "[\"ch-1\", \"settled\"]\n");
+            flags =
+                    "--load orders=examples/checkout/orders.csv --load customers=customers.jsonl --load confirmations=confirmations.jsonl"
+                            + " --site invoices=accounts.db --reply bank=[201,{\"charge\":\"ch-1\"}]";
+        }
+
         Result result = new Checkout(work)
                 .run("./klaim verify examples/%s/%1$s.klaim %s".formatted(example, flags))
                 .succeeds();
@@ -112,6 +121,20 @@ class VerifyTest {
         work.write("klaim.toml", "[sites.mail]\nurl = \"http://127.0.0.1:1/\"\nguarantee = \"" + guarantee + "\"\n");
 
         assertThat(work.klaim("verify mail.klaim --load jobs=jobs.jsonl").out()).contains(expected);
+    }
+
+    @Test
+    void aQueueHasAStandInToo(Workspace work) {
+        work.write(
+                "q.klaim",
+                "newloc(jobs : queue(who, amount)). newloc(sums : sql). in(!who, !amount)@jobs. out(who, 2 * amount)@sums");
+        work.write("jobs.jsonl", "[1, 7]\n");
+
+        Result result = work.klaim("verify q.klaim --load jobs=jobs.jsonl --site sums=sums.db")
+                .succeeds();
+
+        assertThat(result.out()).contains(HOLDS);
+        assertThat(result.err()).isEmpty();
     }
 
     @Test

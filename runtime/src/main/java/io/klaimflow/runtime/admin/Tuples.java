@@ -6,6 +6,8 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.machine.Target;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
@@ -57,6 +59,30 @@ public final class Tuples {
     public long put(List<Load> loads) {
         loads.forEach(load -> create(load.space()));
         return add(loads);
+    }
+
+    /**
+     * The spaces beside which one of this name would be made, or none if it is there.
+     *
+     * @throws Refusal if it is not there, and a program that has run knows the name as a table or a queue
+     */
+    public List<String> neighboursIfNew(String space) {
+        if (exists(space)) {
+            return List.of();
+        }
+        try {
+            Store store = sites.open(siteOf(Target.of(space)), false);
+            for (Catalog.SavedPlan saved : store.read(tx -> tx.catalog().plans())) {
+                String table = PlanJson.read(saved.json()).tables().get(space);
+                if (table != null) {
+                    throw new Refusal("'" + space + "' is no space: in " + saved.program() + " it stands for the table "
+                            + table + ". Read and write that with SQL");
+                }
+            }
+            return store.spaces().stream().map(Space::name).toList();
+        } catch (StoreException.Absent e) {
+            return List.of();
+        }
     }
 
     /** Makes the space and its store unless they are there, and gives the store. */
@@ -124,7 +150,7 @@ public final class Tuples {
     public void require(String space) {
         Store store = sites.open(siteOf(Target.of(space)), false);
         if (!exists(space)) {
-            List<String> names = store.spaces().stream().map(Space::name).toList();
+            List<String> names = neighboursIfNew(space);
             throw new Refusal("there is no space '" + space + "' in " + store.address() + "; "
                     + Spelling.hint(space, names, "'klaim status' lists the spaces"));
         }

@@ -13,9 +13,12 @@ import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.StoredInstance;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +64,7 @@ final class Caller implements Feeder {
     private long renewedAtMillis;
     private volatile long pauseMillis;
     private volatile long seenRings;
+    private volatile boolean anyEnded;
 
     Caller(Lane lane, Context context) {
         String locality = Objects.requireNonNull(lane.flow().locality());
@@ -93,7 +97,7 @@ final class Caller implements Feeder {
 
     @Override
     public void pause(long maxMillis) {
-        supervisor.awaitRing(seenRings, Math.min(maxMillis, pauseMillis));
+        supervisor.awaitRing(seenRings, Math.min(maxMillis, pauseMillis), () -> anyEnded);
     }
 
     /** Starts no more calls, and records those in flight as they end. A call that aborted the run never ends. */
@@ -109,6 +113,7 @@ final class Caller implements Feeder {
 
     private synchronized void turn(boolean starting) {
         seenRings = supervisor.rings();
+        anyEnded = false;
         pauseMillis = 0;
         long now = world.nowMillis();
         List<Flight> ended =
@@ -169,7 +174,9 @@ final class Caller implements Feeder {
             Calls calls = transaction.calls();
             long now = world.nowMillis();
             List<StoredInstance> over = new ArrayList<>();
-            ended.forEach(flight -> record(calls, flight, now, over));
+            ended.stream()
+                    .collect(Collectors.groupingBy(flight -> flight.lease, LinkedHashMap::new, Collectors.toList()))
+                    .forEach((lease, some) -> record(calls, lease, some, now, over));
             // Asked only now: after a long wait for the lock, its own calls would look abandoned.
             boolean renewing = needsRenewal(now);
             if (renewing) {
@@ -200,14 +207,21 @@ final class Caller implements Feeder {
         pauseMillis = 1;
     }
 
-    private void record(Calls calls, Flight flight, long now, List<StoredInstance> over) {
-        CallRules.Verdict verdict =
-                rules.judge(Objects.requireNonNull(flight.outcome), flight.row.failures(), world.token());
-        if (verdict instanceof CallRules.Again again) {
-            calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis());
-        } else if (calls.remove(flight.row.id(), flight.lease)) {
-            over.add(flight.state.ended(((CallRules.Over) verdict).ending()).in(flight.row.instance()));
+    private void record(Calls calls, long lease, List<Flight> ended, long now, List<StoredInstance> over) {
+        Map<Long, StoredInstance> finished = new LinkedHashMap<>();
+        for (Flight flight : ended) {
+            CallRules.Verdict verdict =
+                    rules.judge(Objects.requireNonNull(flight.outcome), flight.row.failures(), world.token());
+            if (verdict instanceof CallRules.Again again) {
+                calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis());
+            } else {
+                finished.put(
+                        flight.row.id(),
+                        flight.state.ended(((CallRules.Over) verdict).ending()).in(flight.row.instance()));
+            }
         }
+        finished.keySet().retainAll(new HashSet<>(calls.remove(List.copyOf(finished.keySet()), lease)));
+        over.addAll(finished.values());
     }
 
     private List<Flight> lease(Calls calls, int room, long now, List<StoredInstance> over) {
@@ -222,7 +236,7 @@ final class Caller implements Feeder {
         for (Calls.Row row : due) {
             Flight flight = new Flight(row, lease, context.faults().pass());
             if (rules.inDoubt(row)) {
-                calls.remove(row.id(), lease);
+                calls.remove(List.of(row.id()), lease);
                 over.add(flight.state
                         .ended(rules.doubt("the run stopped while the call was in flight"))
                         .in(row.instance()));
@@ -249,7 +263,8 @@ final class Caller implements Feeder {
             }
             meter(outcome, System.nanoTime() - sentNanos);
             flight.outcome = outcome;
-            supervisor.ring();
+            anyEnded = true;
+            supervisor.nudge();
         });
     }
 

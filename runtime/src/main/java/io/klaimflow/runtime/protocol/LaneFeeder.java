@@ -19,6 +19,7 @@ public final class LaneFeeder implements Feeder {
     private static final long MAX_POLL_MILLIS = 250;
     private static final long MAX_RETRY_MILLIS = 1000;
 
+    private static final long PAUSE_PER_COST = 100;
     private static final long UNAUDITED = -1;
 
     private record Verdict(long ticket, boolean finished) {}
@@ -86,9 +87,10 @@ public final class LaneFeeder implements Feeder {
             sentTxid = 0;
         }
         if (!busy && toRetire == null) {
+            long askedAtMillis = world.nowMillis();
             long due = source.dueMillis(sentTxid);
             if (due > world.nowMillis()) {
-                pollAtMillis = Math.min(due, world.nowMillis() + polls.nextMillis());
+                pollAtMillis = Math.min(due, world.nowMillis() + idlePause(world.nowMillis() - askedAtMillis));
                 return null;
             }
         }
@@ -104,6 +106,14 @@ public final class LaneFeeder implements Feeder {
         // A trigger's tuples were locked by others, perhaps for long. Other sources have got past what was no work.
         pollAtMillis = world.nowMillis() + (lane.flow().kind() == Flow.Kind.TRIGGER ? polls.nextMillis() : 1);
         return null;
+    }
+
+    /** Until a vacuum, finding nothing in a space that was large is costly. An idle lane then asks less often. */
+    private long idlePause(long costMillis) {
+        long pause = polls.nextMillis();
+        return pause < MAX_POLL_MILLIS
+                ? pause
+                : Math.max(pause, Math.min(MAX_RETRY_MILLIS, PAUSE_PER_COST * costMillis));
     }
 
     private @Nullable Delivery send(Batch batch) {
@@ -159,7 +169,7 @@ public final class LaneFeeder implements Feeder {
 
     @Override
     public void pause(long maxMillis) {
-        supervisor.awaitRing(seenRings, Math.min(maxMillis, millisUntilDue()));
+        supervisor.awaitRing(seenRings, Math.min(maxMillis, millisUntilDue()), () -> false);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the threads of one run share: whether it has ended and why, and a bell that any commit rings. */
@@ -112,14 +113,19 @@ public final class Supervisor {
         notifyAll();
     }
 
+    /** Wakes the threads that wait, so that each looks at its own condition. Unlike a ring, it sends none to its store. */
+    synchronized void nudge() {
+        notifyAll();
+    }
+
     synchronized long rings() {
         return rings;
     }
 
     @SuppressWarnings("WaitNotInLoop") // Waking early costs one poll.
-    synchronized void awaitRing(long seenRings, long millis) {
+    synchronized void awaitRing(long seenRings, long millis, BooleanSupplier unless) {
         try {
-            if (rings == seenRings && millis > 0) {
+            if (rings == seenRings && !unless.getAsBoolean() && millis > 0) {
                 wait(millis);
             }
         } catch (InterruptedException interrupted) {

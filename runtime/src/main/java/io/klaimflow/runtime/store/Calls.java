@@ -38,8 +38,8 @@ public interface Calls {
     /** Counts a failure and makes the call due again, if the lease still has the row. */
     void postpone(long id, long lease, long dueMillis);
 
-    /** Removes the row if the lease still has it, and says whether it had. */
-    boolean remove(long id, long lease);
+    /** Removes those of the rows that the lease still has, and gives their ids. */
+    List<Long> remove(List<Long> ids, long lease);
 
     /** Whether an attempt has a lease that has not ended. */
     boolean anyLeased(String program, long nowMillis);

@@ -35,7 +35,7 @@ public interface Store extends AutoCloseable {
 
     /**
      * From now on, every insert into the space, by anyone, leaves an {@link Spaces.Arrival} for the program in the same
-     * transaction. A store whose writers never overlap may leave none while the program has no waiter.
+     * transaction. A store whose writers never overlap may leave none while it has no waiter.
      */
     void watch(Space space, String program);
 

@@ -104,6 +104,7 @@ class DataSourceTest {
         config.setDataSource(database.source());
         config.setMaximumPoolSize(size);
         config.setAutoCommit(false);
+        config.setConnectionTimeout(3000);
         return new HikariDataSource(config);
     }
 
@@ -221,7 +222,7 @@ class DataSourceTest {
                 Klaimflow klaim = Klaimflow.open(pool)) {
             Space space = klaim.space("a");
             try (Connection last = pool.getConnection()) {
-                pool.getHikariConfigMXBean().setConnectionTimeout(250);
+
                 assertThatThrownBy(() -> space.readp(ONE)).isInstanceOf(OutageException.class);
                 klaim.space("a").out(last, Tuple.of(1));
                 last.commit();

@@ -6,7 +6,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 
 /** The tables {@code klaim_stream}, {@code klaim_progress} and {@code klaim_journal}. */
 record SqlLedger(Session session) implements Ledger {

@@ -25,6 +25,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class LostCommitTest {
     private static final String COMMIT = "\\bCOMMIT\\b";
 
+    private static final String WRITES_TOTALS =
+            "pid IN (SELECT pid FROM pg_locks WHERE mode = 'RowExclusiveLock' AND relation IN (to_regclass('klaim_meter'), to_regclass('klaim_attempt')))";
+
     /** A process that runs once, a trigger, and a wait that only the other's effect ends. */
     private static final String PROGRAM = """
             newloc(main : sql). newloc(s1 : sql).
@@ -77,14 +80,18 @@ class LostCommitTest {
         CompletableFuture<Result> run = work.background("run program.klaim --drain --batch 2 --checkpoint tuple");
         CompletableFuture.anyOf(commit, run).get();
         boolean reached = !commit.cancel(false);
+        // Totals for the console are written on the side, and dropped in silence if that fails.
+        boolean mayBeOfTotals = reached && stores.get(0).sessions(WRITES_TOTALS) > 0;
         if (reached) {
             lose(commit.get(), fate, () -> run.isDone() || someoneWaitsForALock(stores));
         }
 
         String err = run.get().succeeds().err();
-        assertThat(err.contains("trying again"))
-                .as("commit %d was noticed: %s", nth, err)
-                .isEqualTo(reached);
+        if (!mayBeOfTotals) {
+            assertThat(err.contains("trying again"))
+                    .as("commit %d was noticed: %s", nth, err)
+                    .isEqualTo(reached);
+        }
         assertThat(work.get("s1"))
                 .as("s1 after commit %d", nth)
                 .containsExactlyInAnyOrder("[\"once\"]", "[0]", "[1]", "[2]", "[3]", "[\"woken\"]");

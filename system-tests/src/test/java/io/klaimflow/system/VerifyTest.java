@@ -47,7 +47,9 @@ class VerifyTest {
                 .succeeds();
 
         assertThat(result.out()).contains(HOLDS);
-        assertThat(result.err()).isEmpty();
+        assertThat(result.err().lines())
+                .as("notes beside a CSV file's types")
+                .allMatch(line -> line.startsWith("Columns of "));
     }
 
     @ParameterizedTest

@@ -12,7 +12,8 @@
   <description>Tests of the whole product.</description>
 
   <properties>
-    <tags.skipped>browser</tags.skipped>
+    <skipped.browser>browser</skipped.browser>
+    <skipped.slow>slow</skipped.slow>
   </properties>
 
   <dependencies>
@@ -55,7 +56,7 @@
           <!-- The jar's manifest would put a second copy of each library on the class path, which Storm refuses. -->
           <classpathDependencyExcludes>io.klaimflow:klaimflow-cli</classpathDependencyExcludes>
           <additionalClasspathElements>${project.basedir}/../cli/target/classes</additionalClasspathElements>
-          <excludedGroups>${tags.skipped}</excludedGroups>
+          <excludedGroups>${skipped.browser},${skipped.slow}</excludedGroups>
           <systemPropertyVariables>
             <java.util.logging.config.file>${project.build.testOutputDirectory}/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
@@ -69,7 +70,14 @@
     <profile>
       <id>browser</id>
       <properties>
-        <tags.skipped>none-of-them</tags.skipped>
+        <skipped.browser>nothing</skipped.browser>
+      </properties>
+    </profile>
+    <!-- Also runs the tests that take minutes: long series of kills, random programs, and every program on Storm. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <skipped.slow>nothing</skipped.slow>
       </properties>
     </profile>
   </profiles>

@@ -74,7 +74,8 @@ out(order, region, amount, "first")@shipped
         workResumes("a crash of the source's PostgreSQL");
         warehouse.server().restart();
         workResumes("a crash of the other PostgreSQL");
-        storm.awaitNimbus();
+        // A new Nimbus answers as the leader before it has read the topologies' names.
+        Await.until("Nimbus knows the topology again", () -> !storm.ports(NAME).isEmpty());
         rebalance();
         storm.wipeZooKeeper();
         klaim.run(SUBMIT);

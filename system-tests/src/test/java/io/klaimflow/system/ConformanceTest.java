@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.io.IOException;
@@ -65,6 +66,7 @@ class ConformanceTest {
     /** Fused, a program in one database is all spouts. Without fusing its batches go through bolts. */
     @ParameterizedTest
     @MethodSource("programsByDatabase")
+    @Slow
     void onStorm(ConformanceCase program, Kind kind, Workspace work) {
         work.store(kind);
         program.check(work, kind == Kind.SQLITE ? "--engine storm --no-fuse" : "--engine storm");

@@ -6,6 +6,7 @@ import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Scale;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.sql.Connection;
@@ -154,6 +155,7 @@ class ContentionTest {
 
     @ParameterizedTest
     @EnumSource
+    @Slow
     void wordCountStaysExactThroughKills(Kind kind) throws Exception {
         Database store = work.store(kind);
         work.write("app.klaim", """
@@ -174,6 +176,7 @@ class ContentionTest {
 
     @ParameterizedTest
     @EnumSource
+    @Slow
     void aCounterThatIsItsOwnLockStaysExactThroughKills(Kind kind) throws Exception {
         Database store = work.store(kind);
         work.write("app.klaim", """

@@ -6,6 +6,7 @@ import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.PostgresProxy;
 import io.klaimflow.system.harness.PostgresProxy.Held;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
@@ -34,6 +35,7 @@ class FrozenWorkerTest {
 
     @ParameterizedTest
     @EnumSource
+    @Slow
     void aFrozenStageCommitsNothingAndBlocksNobodyForEver(Moment moment, Workspace work) throws Exception {
         try (PostgresProxy proxy = new PostgresProxy(Postgres.shared())) {
             work.store(Database.Kind.POSTGRES);
@@ -42,6 +44,7 @@ class FrozenWorkerTest {
     }
 
     @Test
+    @Slow
     void norDoesAFrozenSourceThatHasClaimedTuples(Workspace work) throws Exception {
         try (PostgresProxy proxy = new PostgresProxy(Postgres.shared())) {
             freezeAndThaw(work, proxy, work.store(proxy.newDatabase()), Moment.WITH_ITS_ROW_LOCKED_AND_EFFECTS_WRITTEN);

@@ -7,6 +7,7 @@ import io.klaimflow.system.harness.PostgresProxy;
 import io.klaimflow.system.harness.PostgresProxy.Held;
 import io.klaimflow.system.harness.Result;
 import io.klaimflow.system.harness.Scale;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
@@ -56,6 +57,7 @@ class LostCommitTest {
 
     @ParameterizedTest
     @CsvSource({"DROPPED, 1", "REPLY_DROPPED, 1", "LATE, 1", "DROPPED, 2", "REPLY_DROPPED, 2", "LATE, 2"})
+    @Slow
     void whicheverCommitOfARunItIsEachEffectHappensOnce(Fate fate, int databases) throws Exception {
         work.write("program.klaim", PROGRAM);
         Database source = work.store(proxy.newDatabase());

@@ -6,6 +6,7 @@ import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.util.List;
@@ -38,6 +39,7 @@ class ProcessFailureTest {
 
     @Test
     @Timeout(value = 15, unit = TimeUnit.MINUTES)
+    @Slow
     void aMillionTuplesCrossDatabasesThroughTwentyKills(Workspace work) throws Exception {
         work.store(Kind.SQLITE);
         Database target = work.site("s1", Kind.POSTGRES);

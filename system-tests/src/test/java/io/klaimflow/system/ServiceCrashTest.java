@@ -9,6 +9,7 @@ import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Json;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.WebServer;
@@ -106,6 +107,7 @@ class ServiceCrashTest {
     }
 
     @Test
+    @Slow
     void exactlyOnceShowsTenThousandKeysEachWithItsOwnBytes() throws Exception {
         work.store(Kind.POSTGRES);
         work.site("done", Kind.SQLITE);
@@ -121,6 +123,7 @@ class ServiceCrashTest {
     }
 
     @Test
+    @Slow
     void atMostOnceRepeatsNoneOfTenThousandCallsAndOwnsUpToEachThatIsMissing() throws Exception {
         work.store(Kind.SQLITE);
         install("at-most-once");

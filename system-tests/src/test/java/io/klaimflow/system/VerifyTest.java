@@ -3,6 +3,7 @@ package io.klaimflow.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.net.InetAddress;
@@ -24,6 +25,7 @@ class VerifyTest {
 
     @ParameterizedTest
     @MethodSource("io.klaimflow.system.ExamplesTest#examples")
+    @Slow
     void everyExampleHolds(String example, Workspace work) throws Exception {
         String commands = String.join("\n", ExamplesTest.commandsFor(example));
         String flags = Pattern.compile("--(load|site|config) \\S+")
@@ -84,6 +86,7 @@ class VerifyTest {
     }
 
     @Test
+    @Slow
     void everyKindOfSiteHasAStandIn(Workspace work) throws Exception {
         work.write("all.klaim", """
             newloc(orders : kafka). newloc(prices : table(item, price)). newloc(billing : service).

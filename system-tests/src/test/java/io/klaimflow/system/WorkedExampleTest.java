@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.io.IOException;
@@ -102,6 +103,7 @@ class WorkedExampleTest {
 
     @ParameterizedTest
     @MethodSource("zones")
+    @Slow
     void stormsReplayAfterAFailureInTheCriticalZoneEndsTheSame(Zone zone) {
         assertRecovered(zone, work.klaim(zone.run() + LOAD + " --fail-at 4:2:zone --engine storm"));
     }

@@ -8,6 +8,7 @@ import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;
 import io.klaimflow.system.harness.Relay;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.util.List;
@@ -68,6 +69,7 @@ class KafkaPipelineTest {
     }
 
     @Test
+    @Slow
     void eachRecordArrivesOnceThroughRepeatedKills() throws Exception {
         int count = 60_000;
         order(0, count);

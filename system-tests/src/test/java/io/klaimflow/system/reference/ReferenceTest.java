@@ -3,6 +3,7 @@ package io.klaimflow.system.reference;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.util.List;
@@ -30,6 +31,7 @@ class ReferenceTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     @Timeout(180)
+    @Slow
     void theProductLeavesWhatTheReferenceLeaves(long seed, Workspace work) {
         Scenario scenario = Scenario.of(seed);
         Random random = new Random(new SplittableRandom(~seed).nextLong());

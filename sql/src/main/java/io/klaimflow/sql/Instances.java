@@ -2,6 +2,7 @@ package io.klaimflow.sql;
 
 import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Tally;
+import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -31,11 +32,16 @@ final class Instances {
     }
 
     static String program(ResultSet row) throws SQLException {
-        return row.getString(3);
+        return text(row, 3);
     }
 
     static StoredInstance read(ResultSet row) throws SQLException {
-        return new StoredInstance(row.getString(4), row.getInt(5), row.getString(6), row.getString(7));
+        return new StoredInstance(text(row, 4), row.getInt(5), text(row, 6), row.getString(7));
+    }
+
+    /** SQLite's driver gives bytes at a fraction of the cost of a string. */
+    static String text(ResultSet row, int column) throws SQLException {
+        return new String(row.getBytes(column), StandardCharsets.UTF_8);
     }
 
     static List<Tally> tally(Session session, String table) {

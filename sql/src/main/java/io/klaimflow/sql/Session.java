@@ -287,10 +287,9 @@ abstract class Session implements AutoCloseable {
         if (items.isEmpty()) {
             return;
         }
-        String sql = "INSERT INTO " + table + " (" + String.join(", ", columns) + ") VALUES (?"
-                + ", ?".repeat(columns.size() - 1) + ")";
+
         run(() -> {
-            PreparedStatement statement = prepare(sql);
+            PreparedStatement statement = prepare(insertion(table, columns, 1));
             for (T item : items) {
                 bind(statement, values.apply(item));
                 statement.addBatch();
@@ -298,6 +297,12 @@ abstract class Session implements AutoCloseable {
             statement.executeBatch();
             statement.clearBatch();
         });
+    }
+
+    static String insertion(String table, List<String> columns, int rows) {
+        String row = "(?" + ", ?".repeat(columns.size() - 1) + ")";
+        return "INSERT INTO " + table + " (" + String.join(", ", columns) + ") VALUES " + row
+                + (", " + row).repeat(rows - 1);
     }
 
     /** Deletes those of the rows that are there, and counts them. */

@@ -96,7 +96,7 @@ record SqlWaiters(Session session, Dialect.Words words) implements Waiters {
                         Instances.program(row),
                         Instances.read(row),
                         row.getLong(8),
-                        row.getString(9),
+                        Instances.text(row, 9),
                         row.getLong(10),
                         deadline));
     }

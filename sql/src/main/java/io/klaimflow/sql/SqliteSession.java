@@ -1,9 +1,12 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.console.Access;
+import io.klaimflow.runtime.admin.Filter;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.StoreException;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -17,10 +20,10 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.BusyHandler;
-import org.sqlite.Function;
 import org.sqlite.JDBC;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
@@ -37,6 +40,8 @@ final class SqliteSession extends Session {
 
     private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(2500);
 
+    private static final int ROWS_PER_INSERT = 64;
+
     private final Path file;
     private long turnBegan = System.nanoTime();
     private long lockFreed = turnBegan;
@@ -52,6 +57,8 @@ final class SqliteSession extends Session {
         }
         SQLiteConfig config = new SQLiteConfig();
         config.setGetGeneratedKeys(false);
+        // The driver locks the connection around each call already.
+        config.setOpenMode(SQLiteOpenMode.NOMUTEX);
         if (!create) {
             config.resetOpenMode(SQLiteOpenMode.CREATE);
         }
@@ -67,7 +74,7 @@ final class SqliteSession extends Session {
         SqliteSession session = new SqliteSession(connection, file);
         try {
             session.run(() -> BusyHandler.setHandler(connection, new Patience()));
-            session.run(() -> Function.create(connection, SqliteDoubles.NAME, new SqliteDoubles()));
+            session.run(() -> org.sqlite.Function.create(connection, SqliteDoubles.NAME, new SqliteDoubles()));
             session.execute("PRAGMA synchronous = FULL");
             session.execute("PRAGMA foreign_keys = ON");
             session.execute("PRAGMA cache_size = -32768");
@@ -239,6 +246,21 @@ final class SqliteSession extends Session {
     @Override
     OptionalLong head(Object queue, LongFunction<OptionalLong> firstAfter) {
         return firstAfter.apply(Seek.START);
+    }
+
+    /** Each statement has a cost of its own, most of all where it must update the table's highest id. */
+    @Override
+    <T> void insertAll(String table, List<String> columns, List<T> items, Function<T, @Nullable Object[]> values) {
+        String sql = insertion(table, columns, ROWS_PER_INSERT);
+        int from = 0;
+        for (; from + ROWS_PER_INSERT <= items.size(); from += ROWS_PER_INSERT) {
+            @Nullable Object[] parameters = new Object[ROWS_PER_INSERT * columns.size()];
+            for (int i = 0; i < ROWS_PER_INSERT; i++) {
+                System.arraycopy(values.apply(items.get(from + i)), 0, parameters, i * columns.size(), columns.size());
+            }
+            update(sql, parameters);
+        }
+        super.insertAll(table, columns, items.subList(from, items.size()), values);
     }
 
     @Override

@@ -19,7 +19,7 @@ public final class LaneFeeder implements Feeder {
     private static final long MAX_POLL_MILLIS = 250;
     private static final long MAX_RETRY_MILLIS = 1000;
 
-    private static final long PAUSE_PER_COST = 100;
+    private static final long PAUSE_PER_COST = 300;
     private static final long UNAUDITED = -1;
 
     private record Verdict(long ticket, boolean finished) {}

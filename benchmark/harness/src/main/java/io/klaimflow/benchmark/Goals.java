@@ -76,14 +76,9 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
                                 p99(kind, Entrant.FLOOR),
                                 null));
             case SERVICE ->
-                List.of(new Goal(
-                        kind,
-                        "service calls, against the " + number((long) ServiceCalls.MOST) + " a second that can be",
-                        Figure.of(Quantity.RATE, new ServiceCalls(kind, part(100))),
-                        ServiceCalls.MOST,
-                        null,
-                        "×",
-                        atLeast(0.8)));
+                List.of(
+                        service(new ServiceCalls(kind, 0, part(100))),
+                        service(new ServiceCalls(kind, part(50), part(100))));
             case AHEAD ->
                 List.of(ratio(
                         "move behind " + number(size) + " tuples that do not match, against move",
@@ -162,6 +157,17 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
                 "Storm on " + name + ", against the direct engine",
                 best(workload, Product::storm),
                 direct(workload),
+                atLeast(0.8));
+    }
+
+    private Goal service(ServiceCalls calls) {
+        return new Goal(
+                kind,
+                calls.name() + ", against the " + number((long) ServiceCalls.MOST) + " a second that can be",
+                Figure.of(Quantity.RATE, calls),
+                ServiceCalls.MOST,
+                null,
+                "×",
                 atLeast(0.8));
     }
 

@@ -8,8 +8,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** How fast the product calls a local HTTP service that takes its time. */
-record ServiceCalls(Kind kind, int calls) implements Trial {
+/**
+ * How fast the product calls a local HTTP service that takes its time.
+ *
+ * @param untimed the calls that come first, in the same run, while the JVM compiles its HTTP client
+ */
+record ServiceCalls(Kind kind, int untimed, int timed) implements Trial {
     private static final Duration SERVICE_TIME = Duration.ofMillis(50);
     private static final int CONCURRENCY = 64;
 
@@ -23,7 +27,8 @@ record ServiceCalls(Kind kind, int calls) implements Trial {
 
     @Override
     public String name() {
-        return "service, " + Workloads.number(calls) + " calls";
+        return "service, " + Workloads.number(timed) + " calls"
+                + (untimed == 0 ? " from a cold start" : " after " + Workloads.number(untimed));
     }
 
     @Override
@@ -33,6 +38,7 @@ record ServiceCalls(Kind kind, int calls) implements Trial {
 
     @Override
     public Map<Quantity, Double> run(Lab lab) throws IOException, SQLException, InterruptedException {
+        int calls = untimed + timed;
         try (Rig rig = lab.empty(kind);
                 WebServer service = new WebServer(ServiceCalls::charge)) {
             Files.writeString(
@@ -53,9 +59,10 @@ record ServiceCalls(Kind kind, int calls) implements Trial {
                 throw new TrialFailure("calls shared a key");
             }
             Duration busy = Duration.between(
-                            requests.get(0).arrival(), requests.get(calls - 1).arrival())
+                            requests.get(untimed).arrival(),
+                            requests.get(calls - 1).arrival())
                     .plus(SERVICE_TIME);
-            return new Timing(whole, busy.toNanos() / 1e9).figures(calls);
+            return new Timing(whole, busy.toNanos() / 1e9).figures(timed);
         }
     }
 

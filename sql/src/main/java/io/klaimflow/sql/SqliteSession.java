@@ -1,12 +1,9 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.console.Access;
-import io.klaimflow.runtime.admin.Filter;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.StoreException;
-import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

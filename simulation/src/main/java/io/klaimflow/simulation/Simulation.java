@@ -22,6 +22,7 @@ final class Simulation implements AutoCloseable {
     private final List<Copy> copies = new ArrayList<>();
     private final List<Throwable> failures = new ArrayList<>();
     private final Wire wire;
+    private boolean delivering = true;
     private int frozenThreads;
     private int roundMillis = 1;
 
@@ -55,6 +56,13 @@ final class Simulation implements AutoCloseable {
         wire.dropAll();
     }
 
+    /** Batches that are sent meanwhile, or are on their way, arrive only afterwards. */
+    void withoutDeliveries(Runnable meanwhile) {
+        delivering = false;
+        meanwhile.run();
+        delivering = true;
+    }
+
     /** Hands over the reasons for which copies have stopped by themselves. */
     List<Throwable> takeFailures() {
         List<Throwable> taken = List.copyOf(failures);
@@ -65,7 +73,9 @@ final class Simulation implements AutoCloseable {
     void round() {
         long points = fate.points();
         List<Runnable> turns = new ArrayList<>(surroundings.takeReplies());
-        turns.add(wire::deliver);
+        if (delivering) {
+            turns.add(wire::deliver);
+        }
         copies.forEach(copy -> turns.addAll(copy.turns()));
         world.shuffle(turns);
         turns.forEach(Runnable::run);

@@ -28,6 +28,7 @@ final class Ordeal {
 
     private final Random random;
     private final boolean restores;
+    private final boolean forks;
     private final Sample sample;
     private final Simulation simulation;
     private Text text;
@@ -40,6 +41,7 @@ final class Ordeal {
     private Ordeal(long seed) {
         random = new Random(new SplittableRandom(seed).nextLong());
         restores = random.nextInt(4) == 0;
+        forks = restores && seed % 2 == 0;
         // A service cannot tell that a store has forgotten a call, so no promise covers that.
         sample = Sample.generate(random, !restores);
         Subject subject = sample.subject();
@@ -83,8 +85,8 @@ final class Ordeal {
     private void suffer() {
         simulation.fate.hazards = new Hazards(upTo(0.02), upTo(0.04), upTo(0.02), upTo(0.4), upTo(0.3));
         int scans = 5 + random.nextInt(30);
-        int backUpAt = restores ? 1 + random.nextInt(4) : -1;
-        int restoreAt = restores ? backUpAt + 1 + random.nextInt(3) : -1;
+        int backUpAt = forks ? 0 : restores ? 1 + random.nextInt(4) : -1;
+        int restoreAt = restores && !forks ? backUpAt + 1 + random.nextInt(3) : -1;
         for (int scan = 0; scan < scans && !stoppedAtGap; scan++) {
             if (simulation.running() == 0 || (simulation.running() == 1 && random.nextInt(12) == 0)) {
                 startAnother();
@@ -92,7 +94,11 @@ final class Ordeal {
             if (scan == backUpAt) {
                 List<Scratch> stores = simulation.surroundings.stores();
                 backedUp = stores.get(random.nextInt(stores.size()));
-                backedUp.backUp();
+                if (forks) {
+                    simulation.withoutDeliveries(this::forkHistory);
+                } else {
+                    backedUp.backUp();
+                }
             } else if (scan == restoreAt) {
                 backedUp.restore();
                 restored = true;
@@ -104,6 +110,25 @@ final class Ordeal {
             }
             idleUntil.filter(due -> due != Source.NEVER).ifPresent(simulation::skipTo);
         }
+    }
+
+    /**
+     * Puts two batches with one number and other tuples on their way, one from before a restore and one from after it. No
+     * stage has seen the first when the new run starts, so only their tokens tell them apart.
+     */
+    private void forkHistory() {
+        // In its first round a run only takes the streams over.
+        simulation.round();
+        backedUp.backUp();
+        simulation.round();
+        simulation.round();
+        simulation.killAll();
+        backedUp.restore();
+        restored = true;
+        options = new RunOptions(options.plan(), options.batch() % 4 + 1, Optional.empty(), Duration.ZERO, List.of());
+        simulation.start(text, options);
+        simulation.round();
+        simulation.round();
     }
 
     private void startAnother() {

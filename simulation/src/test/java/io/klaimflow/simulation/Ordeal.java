@@ -169,7 +169,9 @@ final class Ordeal {
             stoppedAtGap = false;
             Gaps.accept("sample", simulation.surroundings.seenBy(new Life(simulation.fate, new Observer() {})));
             settle();
-            assertThat(stoppedAtGap).as("a gap after accept-gap").isFalse();
+            assertThat(stoppedAtGap)
+                    .as(() -> "a gap after accept-gap: " + lastStop + "\n" + ledgers())
+                    .isFalse();
             stoppedAtGap = true;
         } else {
             assertThat(simulation.surroundings.violations()).isEmpty();

@@ -51,9 +51,14 @@ public final class Repair {
                 Plan plan = Objects.requireNonNull(plans.get(stream.plan()));
                 Lane lane = repair.history.deployment(stream.plan(), plan).lane(stream);
                 repair.rewind(lane, stream);
-                repair.forgetMarks(lane);
                 repair.skipLostRecords(lane);
             }
+            // A restored source may have forgotten the plan under which a mark was made, and will come to it again.
+            plans.forEach((id, plan) -> {
+                if (publishes(plan, stream)) {
+                    repair.forgetMarks(repair.history.deployment(id, plan).lane(stream));
+                }
+            });
         }
 
         repair.dropOrphans();
@@ -96,6 +101,13 @@ public final class Repair {
                 reset(lane.deployment().store(stages.get(i)), start);
             }
         });
+    }
+
+    private static boolean publishes(Plan plan, Ledger.Stream stream) {
+        return plan.flows().stream()
+                .filter(flow -> flow.id().equals(stream.flow()))
+                .flatMap(flow -> flow.stages().stream())
+                .anyMatch(stage -> stage.topic() != null);
     }
 
     private void forgetMarks(Lane lane) {

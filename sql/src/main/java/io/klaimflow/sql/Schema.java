@@ -34,10 +34,12 @@ final class Schema {
             CREATE TABLE klaim_progress (
               stream $text NOT NULL, stage $text NOT NULL, program $text NOT NULL, origin $text NOT NULL,
               epoch bigint NOT NULL, txid bigint NOT NULL, token bigint NOT NULL, done integer NOT NULL,
-              total integer NOT NULL, unconfirmed integer NOT NULL, PRIMARY KEY (stream, stage));
+              total integer NOT NULL, unconfirmed integer NOT NULL, onward_token bigint NOT NULL,
+              PRIMARY KEY (stream, stage));
             CREATE TABLE klaim_journal (
               stream $text NOT NULL, stage $text NOT NULL, txid bigint NOT NULL, part integer NOT NULL,
-              token bigint NOT NULL, payload $bytes NOT NULL, PRIMARY KEY (stream, stage, txid, part));
+              token bigint NOT NULL, previous_token bigint NOT NULL, payload $bytes NOT NULL,
+              PRIMARY KEY (stream, stage, txid, part));
             CREATE TABLE klaim_ready (id $serial, $instance);
             CREATE INDEX klaim_ready_by_program ON klaim_ready (program, $id);
             CREATE TABLE klaim_waiter (

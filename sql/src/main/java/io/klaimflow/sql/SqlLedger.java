@@ -12,7 +12,7 @@ record SqlLedger(Session session) implements Ledger {
     private static final String STREAM =
             "id, program, flow, lane, plan_id, epoch, phase, txid, token, done, retired, retired_token";
     private static final String PROGRESS =
-            "stream, stage, program, origin, epoch, txid, token, done, total, unconfirmed";
+            "stream, stage, program, origin, epoch, txid, token, done, total, unconfirmed, onward_token";
     private static final String BATCH = " FROM klaim_journal WHERE stream = ? AND stage = ? AND txid = ? ORDER BY part";
 
     @Override
@@ -87,7 +87,7 @@ record SqlLedger(Session session) implements Ledger {
         while (there.isEmpty()) {
             session.update(
                     "INSERT INTO klaim_progress (" + PROGRESS
-                            + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                            + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                     p.stream(),
                     p.stage(),
                     p.program(),
@@ -97,7 +97,8 @@ record SqlLedger(Session session) implements Ledger {
                     p.token(),
                     p.done(),
                     p.total(),
-                    p.unconfirmed());
+                    p.unconfirmed(),
+                    p.onwardToken());
             there = progress(p.stream(), p.stage());
         }
         return there.get();
@@ -107,7 +108,8 @@ record SqlLedger(Session session) implements Ledger {
     public void update(Progress p) {
         session.update(
                 """
-                UPDATE klaim_progress SET origin = ?, epoch = ?, txid = ?, token = ?, done = ?, total = ?, unconfirmed = ?
+                UPDATE klaim_progress
+                SET origin = ?, epoch = ?, txid = ?, token = ?, done = ?, total = ?, unconfirmed = ?, onward_token = ?
                 WHERE stream = ? AND stage = ?""",
                 p.origin(),
                 p.epoch(),
@@ -116,6 +118,7 @@ record SqlLedger(Session session) implements Ledger {
                 p.done(),
                 p.total(),
                 p.unconfirmed(),
+                p.onwardToken(),
                 p.stream(),
                 p.stage());
     }
@@ -132,28 +135,29 @@ record SqlLedger(Session session) implements Ledger {
     @Override
     public void journal(Entry e) {
         session.update(
-                "INSERT INTO klaim_journal (stream, stage, txid, part, token, payload) VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO klaim_journal (stream, stage, txid, part, token, previous_token, payload) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 e.stream(),
                 e.stage(),
                 e.txid(),
                 e.part(),
                 e.token(),
+                e.previousToken(),
                 e.payload());
     }
 
     @Override
     public List<Entry> journal(String stream, String stage, long txid) {
         return session.list(
-                "SELECT part, token, payload" + BATCH,
-                row -> new Entry(stream, stage, txid, row.getInt(1), row.getLong(2), row.getBytes(3)),
+                "SELECT part, token, previous_token, payload" + BATCH,
+                row -> new Entry(stream, stage, txid, row.getInt(1), row.getLong(2), row.getLong(3), row.getBytes(4)),
                 stream,
                 stage,
                 txid);
     }
 
     @Override
-    public OptionalLong journalledToken(String stream, String stage, long txid) {
-        return session.firstLong("SELECT token" + BATCH + " LIMIT 1", stream, stage, txid);
+    public OptionalLong previousToken(String stream, String stage, long txid) {
+        return session.firstLong("SELECT previous_token" + BATCH + " LIMIT 1", stream, stage, txid);
     }
 
     @Override
@@ -188,6 +192,7 @@ record SqlLedger(Session session) implements Ledger {
                 row.getLong(7),
                 row.getInt(8),
                 row.getInt(9),
-                row.getInt(10));
+                row.getInt(10),
+                row.getLong(11));
     }
 }

@@ -27,7 +27,7 @@ class LedgerContractTest extends StoreFixture {
     }
 
     private static Ledger.Progress progress(String stage, long epoch) {
-        return new Ledger.Progress("s", stage, "p", "origin", epoch, 0, 0, 0, 0, 0);
+        return new Ledger.Progress("s", stage, "p", "origin", epoch, 0, 0, 0, 0, 0, 0);
     }
 
     @Test
@@ -36,7 +36,7 @@ class LedgerContractTest extends StoreFixture {
                 .heldBy("other", 2, Ledger.Phase.OPEN)
                 .next(Long.MIN_VALUE, 4)
                 .retiredAt(5, Long.MAX_VALUE);
-        Ledger.Progress progress = progress("a", 1).at(2, -3, 4, 5, 6);
+        Ledger.Progress progress = progress("a", 1).at(2, -3, 4, 5, 6).sending(-7);
         change(tx -> {
             tx.ledger().createStream(stream("s", 0));
             tx.ledger().createStream(stream("t", 1));
@@ -100,16 +100,16 @@ class LedgerContractTest extends StoreFixture {
         change(tx -> {
             tx.ledger().createProgress(progress("old", 1));
             tx.ledger().createProgress(progress("new", 2));
-            tx.ledger().journal(new Ledger.Entry("s", "old", 2, 0, 5, payload));
-            tx.ledger().journal(new Ledger.Entry("s", "new", 1, 0, 6, payload));
-            tx.ledger().journal(new Ledger.Entry("s", "new", 2, 10, 7, new byte[0]));
-            tx.ledger().journal(new Ledger.Entry("s", "new", 2, 9, 7, payload));
+            tx.ledger().journal(new Ledger.Entry("s", "old", 2, 0, 4, 5, payload));
+            tx.ledger().journal(new Ledger.Entry("s", "new", 1, 0, 6, 0, payload));
+            tx.ledger().journal(new Ledger.Entry("s", "new", 2, 10, 7, 6, new byte[0]));
+            tx.ledger().journal(new Ledger.Entry("s", "new", 2, 9, 7, 6, payload));
         });
 
         change(tx -> tx.ledger().prune("s", "new", 1));
-        assertThat(read((Transaction tx) -> tx.ledger().journalledToken("s", "new", 1)))
+        assertThat(read((Transaction tx) -> tx.ledger().previousToken("s", "new", 1)))
                 .isEmpty();
-        assertThat(read((Transaction tx) -> tx.ledger().journalledToken("s", "old", 2)))
+        assertThat(read((Transaction tx) -> tx.ledger().previousToken("s", "old", 2)))
                 .hasValue(5);
 
         change(tx -> tx.ledger().dropProgress("s", 2));

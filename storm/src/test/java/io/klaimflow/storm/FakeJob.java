@@ -109,7 +109,7 @@ final class FakeJob implements Job {
             visits.add(new Visit(stage, lane, batch.txid(), payload));
             try {
                 boolean accepted = behaviour.accepts(stage, batch.txid());
-                return accepted ? batch.with((payload + ">" + stage).getBytes(StandardCharsets.UTF_8)) : null;
+                return accepted ? batch.onward(0, (payload + ">" + stage).getBytes(StandardCharsets.UTF_8)) : null;
             } catch (InterruptedException e) {
                 throw new IllegalStateException(e);
             }

@@ -95,9 +95,11 @@ public final class Repair {
         Audit.find(lane).ifPresent(finding -> {
             consequences.add(finding.gap().describe());
             List<Stage> stages = lane.flow().stages();
+            long token = lane.tokenFrom(finding.stage() - 1, stream.retired()).orElseThrow();
+            Ledger.Stream asReceived = stream.retiredAt(stream.retired(), token);
             // Last first: if this is cut short, the gap is still there to be found.
             for (int i = stages.size() - 1; i >= finding.stage(); i--) {
-                Ledger.Progress start = lane.startingProgress(stages.get(i), stream);
+                Ledger.Progress start = lane.startingProgress(stages.get(i), asReceived);
                 reset(lane.deployment().store(stages.get(i)), start);
             }
         });
@@ -167,7 +169,7 @@ public final class Repair {
     private void dropOrphans() {
         for (History.Orphan orphan : history.orphans()) {
             consequences.add(orphan.gap().describe());
-            reset(orphan.store(), orphan.row().at(0, 0, 0, 0, 0));
+            reset(orphan.store(), orphan.row().at(0, 0, 0, 0, 0).sending(0));
         }
     }
 

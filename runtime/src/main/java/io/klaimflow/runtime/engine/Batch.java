@@ -2,19 +2,30 @@ package io.klaimflow.runtime.engine;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.zip.CRC32C;
 
 /**
  * Numbered instances on their way down a flow.
  *
- * @param token random: it tells this batch from one with the same txid that a restored source made
- * @param previousToken the token of the batch before
+ * @param token tells this batch from one with the same txid that a restored store sent. A source draws it at random, and each
+ *     later stage derives its own.
+ * @param previousToken the token that the same sender gave the batch before
  * @param retired the source had retired the batches up to this one when it sent the batch
  * @param payload the instances, as they are journalled
  */
 @SuppressWarnings("ArrayRecordComponent") // Batches are never compared.
 public record Batch(String stream, long txid, long token, long previousToken, long retired, byte[] payload) {
-    public Batch with(byte[] newPayload) {
-        return new Batch(stream, txid, token, previousToken, retired, newPayload);
+    /**
+     * What a stage sends on. Its token depends on all that the stage has taken and made in the stream, so a stage that was
+     * restored cannot pass off other output as what it sent before.
+     *
+     * @param onwardToken the token of the stage's output of the batch before
+     */
+    public Batch onward(long onwardToken, byte[] output) {
+        CRC32C checksum = new CRC32C();
+        checksum.update(output);
+        long derived = (onwardToken * 31 + token) * 31 + checksum.getValue();
+        return new Batch(stream, txid, derived, onwardToken, retired, output);
     }
 
     public byte[] toBytes() {

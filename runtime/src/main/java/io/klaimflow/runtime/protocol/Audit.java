@@ -5,14 +5,13 @@ import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * Compares a lane's progress rows with its source. A stage cannot tell a gap from a late or early batch, so it only refuses;
  * this is asked before every start and every replay, and decides.
  */
 public final class Audit {
-    /** The first stage that disagrees with the source or with the stage after it. */
+    /** The first stage that disagrees with the source or with a stage next to it. */
     public record Finding(int stage, Gap gap) {}
 
     private Audit() {}
@@ -48,9 +47,11 @@ public final class Audit {
         Ledger.Stream before = lane.source().read(lane::read);
         Ledger.Progress[] rows = new Ledger.Progress[stages.size()];
         boolean[] pruned = new boolean[stages.size()];
+        boolean[] disowned = new boolean[stages.size()];
         for (int i = stages.size() - 1; i > 0; i--) {
             rows[i] = progress(lane, stages.get(i), before);
             pruned[i] = hasPruned(lane, stages.get(i), rows[i], before.retired() + 1);
+            disowned[i] = lane.tokenFrom(i - 1, rows[i].txid()).orElse(rows[i].token()) != rows[i].token();
         }
         return lane.source().read(transaction -> {
             Ledger.Stream after = lane.read(transaction);
@@ -63,17 +64,18 @@ public final class Audit {
             Gap gap = null;
             for (int i = stages.size() - 1; i > 0; i--) {
                 Ledger.Progress row = rows[i];
-                OptionalLong token = lane.token(transaction, after, row.txid());
+
                 long needed = Math.max(before.retired(), i + 1 < stages.size() ? rows[i + 1].txid() : 0);
                 boolean forgotRetiring = pruned[i] && after.retired() == before.retired();
-                if (forgotRetiring
-                        || row.txid() > after.txid()
-                        || (token.isPresent() && token.getAsLong() != row.token())) {
+                if (forgotRetiring || row.txid() > after.txid() || (i == 1 && disowned[i])) {
                     first = i;
                     sourceForgot = true;
                 } else if (row.finishedTxid() < needed) {
                     first = i;
                     gap = Gap.restoredTarget(lane.deployment().store(stages.get(i)), row.finishedTxid() + 1, needed);
+                } else if (disowned[i]) {
+                    first = i;
+                    gap = Gap.restoredSource(lane.deployment().store(stages.get(i - 1)));
                 }
             }
             // Beside the rows of a past that the source has forgotten, any other can look as if it were behind.
@@ -89,7 +91,7 @@ public final class Audit {
         return row.finishedTxid() >= txid
                 && lane.deployment()
                         .store(stage)
-                        .read(transaction -> transaction.ledger().journalledToken(lane.stream(), stage.id(), txid))
+                        .read(transaction -> transaction.ledger().previousToken(lane.stream(), stage.id(), txid))
                         .isEmpty();
     }
 

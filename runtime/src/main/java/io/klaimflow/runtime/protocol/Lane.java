@@ -54,15 +54,30 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
     Batch replay(Transaction transaction, Ledger.Stream row, long txid) {
         Ledger.Entry entry =
                 transaction.ledger().journal(stream, flow.source().id(), txid).get(0);
-        long previousToken = token(transaction, row, txid - 1).orElseThrow();
-        return new Batch(stream, txid, entry.token(), previousToken, row.retired(), entry.payload());
+
+        return new Batch(stream, txid, entry.token(), entry.previousToken(), row.retired(), entry.payload());
     }
 
-    /** The token of the newest retired batch, or of a later one. */
+    /** The token that the source gave the newest retired batch, or a later one. */
     OptionalLong token(Transaction transaction, Ledger.Stream row, long txid) {
-        return txid == row.retired()
-                ? OptionalLong.of(row.retiredToken())
-                : transaction.ledger().journalledToken(stream, flow.source().id(), txid);
+        return txid == row.txid()
+                ? OptionalLong.of(row.token())
+                : transaction.ledger().previousToken(stream, flow.source().id(), txid + 1);
+    }
+
+    /** The token that a stage gave the newest retired batch or a later one, if it has finished that. The source is stage 0. */
+    public OptionalLong tokenFrom(int index, long txid) {
+        Stage stage = flow.stages().get(index);
+        return deployment
+                .store(stage)
+                .read(transaction -> index == 0
+                        ? token(transaction, read(transaction), txid)
+                        : transaction
+                                .ledger()
+                                .progress(stream, stage.id())
+                                .filter(row -> row.finishedTxid() == txid)
+                                .map(row -> OptionalLong.of(row.onwardToken()))
+                                .orElseGet(() -> transaction.ledger().previousToken(stream, stage.id(), txid + 1)));
     }
 
     /** Records that the last stage has finished the batch, and so that every stage has finished all up to it. */
@@ -79,7 +94,17 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
     /** The progress of a stage that has finished what is retired, and no more. */
     public Ledger.Progress startingProgress(Stage stage, Ledger.Stream row) {
         return new Ledger.Progress(
-                stream, stage.id(), row.program(), source().id(), epoch, row.retired(), row.retiredToken(), 0, 0, 0);
+                stream,
+                stage.id(),
+                row.program(),
+                source().id(),
+                epoch,
+                row.retired(),
+                row.retiredToken(),
+                0,
+                0,
+                0,
+                row.retiredToken());
     }
 
     /** Takes the batches in flight through their remaining stages on this thread, and retires them, or throws why it cannot. */

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 
 /**
@@ -56,17 +57,25 @@ public record Publication(Topic topic, Lane lane, Stage stage) {
 
     /** The mark is read first, since the stores may move on meanwhile. */
     public Optional<Gap> gap() {
-        return topic.mark(writer())
-                .flatMap(mark ->
-                        isUnknownToSource(mark) ? Optional.of(Gap.restoredSource(lane.source())) : gapInProgress(mark));
+        return topic.mark(writer()).flatMap(mark -> gapInSenders(mark).or(() -> gapInProgress(mark)));
     }
 
-    private boolean isUnknownToSource(Topic.Mark mark) {
-        return lane.source().read(transaction -> {
-            Ledger.Stream stream = lane.read(transaction);
-            return mark.txid() > stream.txid()
-                    || lane.token(transaction, stream, mark.txid()).orElse(mark.token()) != mark.token();
-        });
+    /** The source and the stage before must own the mark's batch, until it is retired. */
+    private Optional<Gap> gapInSenders(Topic.Mark mark) {
+        int sender = lane.flow().stages().indexOf(stage) - 1;
+        OptionalLong token = lane.tokenFrom(sender, mark.txid());
+        // Read last: a token that was pruned meanwhile is then known to be retired.
+        Ledger.Stream stream = lane.source().read(lane::read);
+        if (mark.txid() > stream.txid()) {
+            return Optional.of(Gap.restoredSource(lane.source()));
+        }
+        boolean inFlight = mark.txid() > stream.retired()
+                && stream.epoch() == lane.epoch()
+                && stream.plan().equals(lane.deployment().id());
+        return inFlight && !token.equals(OptionalLong.of(mark.token()))
+                ? Optional.of(Gap.restoredSource(
+                        lane.deployment().store(lane.flow().stages().get(sender))))
+                : Optional.empty();
     }
 
     /** A batch is published only once the stage has finished the one before, and the mark answers for no earlier one. */

@@ -117,7 +117,8 @@ final class SourceStage {
         } else {
             transaction
                     .ledger()
-                    .journal(new Ledger.Entry(stream.id(), station.stage.id(), txid, 0, token, result.onward()));
+                    .journal(new Ledger.Entry(
+                            stream.id(), station.stage.id(), txid, 0, token, stream.token(), result.onward()));
         }
         transaction.ledger().update(numbered);
         Batch batch = new Batch(stream.id(), txid, token, stream.token(), stream.retired(), result.onward());

@@ -37,7 +37,7 @@ public final class StageWorker implements Worker {
     /** The stage's own instances from {@code from} up to {@code to} are next; {@code row} is the progress before them. */
     private record Slice(Ledger.Progress row, int from, int to) implements Turn {}
 
-    /** A checkpoint is written. It knows the whole output only if it was the whole batch. */
+    /** A checkpoint is written. Only the last of a batch has the output. */
     private record Committed(
             Ledger.Progress row,
             int tuples,
@@ -221,7 +221,9 @@ public final class StageWorker implements Worker {
             for (int nth = slice.from(); nth < slice.to(); nth++) {
                 faults.reach(share.own(nth).text(), share.own(nth).step(), share.order(nth));
             }
-            return update(transaction, slice, slice.to() - slice.from());
+            Ledger.Progress row = after(slice, slice.to() - slice.from());
+            transaction.ledger().update(row);
+            return row;
         }
 
         private Turn buryUnconfirmed(Transaction transaction, Ledger.Progress row) {
@@ -238,33 +240,46 @@ public final class StageWorker implements Worker {
             if (slice.from() == 0) {
                 ledger.prune(batch.stream(), stage.id(), batch.retired());
             }
-            ledger.journal(new Ledger.Entry(
-                    batch.stream(), stage.id(), batch.txid(), slice.from(), batch.token(), result.onward()));
+            Ledger.Entry entry = new Ledger.Entry(
+                    batch.stream(),
+                    stage.id(),
+                    batch.txid(),
+                    slice.from(),
+                    batch.token(),
+                    slice.row().onwardToken(),
+                    result.onward());
+            ledger.journal(entry);
             int tuples = slice.to() - slice.from();
-            Batch onward = tuples == share.total() ? onward(result.onward()) : null;
-            return new Committed(update(transaction, slice, 0), tuples, result.deadLetters(), onward);
+            Batch onward = slice.to() < share.total()
+                    ? null
+                    : onward(slice.from() == 0 ? List.of(entry) : entries(transaction));
+            Ledger.Progress row = after(slice, 0);
+            row = onward == null ? row : row.sending(onward.token());
+            ledger.update(row);
+            return new Committed(row, tuples, result.deadLetters(), onward);
         }
 
-        private Ledger.Progress update(Transaction transaction, Slice slice, int unconfirmed) {
-            Ledger.Progress row = slice.row().at(batch.txid(), batch.token(), slice.to(), share.total(), unconfirmed);
-            transaction.ledger().update(row);
-            return row;
+        private Ledger.Progress after(Slice slice, int unconfirmed) {
+            return slice.row().at(batch.txid(), batch.token(), slice.to(), share.total(), unconfirmed);
         }
 
         private Turn journalled(Transaction transaction) {
-            List<Ledger.Entry> entries = transaction.ledger().journal(batch.stream(), stage.id(), batch.txid());
-            if (entries.isEmpty() || entries.get(0).token() != batch.token()) {
-                return new Refused();
-            }
+            List<Ledger.Entry> entries = entries(transaction);
+            return entries.isEmpty() || entries.get(0).token() != batch.token()
+                    ? new Refused()
+                    : new Finished(onward(entries));
+        }
+
+        private List<Ledger.Entry> entries(Transaction transaction) {
+            return transaction.ledger().journal(batch.stream(), stage.id(), batch.txid());
+        }
+
+        /** With nothing of its own in the batch, the stage passes its instances on as they came, and journals none. */
+        private Batch onward(List<Ledger.Entry> entries) {
             ByteBuffer joined = ByteBuffer.allocate(
                     entries.stream().mapToInt(entry -> entry.payload().length).sum());
             entries.forEach(entry -> joined.put(entry.payload()));
-            return new Finished(onward(joined.array()));
-        }
-
-        /** With nothing of its own in the batch, the stage passes it on as it came, and journals nothing. */
-        private Batch onward(byte[] payload) {
-            return share.total() == 0 ? batch : batch.with(payload);
+            return batch.onward(entries.get(0).previousToken(), share.total() == 0 ? batch.payload() : joined.array());
         }
 
         private Optional<Ledger.Progress> progress(Transaction transaction) {

@@ -63,6 +63,8 @@ public interface Ledger {
      *
      * @param origin the id of the store that holds the stream
      * @param unconfirmed how many of the last tuples done were counted ahead of their effects, under at-most-once
+     * @param token the one that batch {@code txid} came with
+     * @param onwardToken the one that the stage gave its output of the newest batch that it has finished
      */
     record Progress(
             String stream,
@@ -74,7 +76,8 @@ public interface Ledger {
             long token,
             int done,
             int total,
-            int unconfirmed) {
+            int unconfirmed,
+            long onwardToken) {
 
         /** The newest batch of which nothing is left to do. */
         public long finishedTxid() {
@@ -83,13 +86,33 @@ public interface Ledger {
 
         public Progress at(long newTxid, long newToken, int newDone, int newTotal, int newUnconfirmed) {
             return new Progress(
-                    stream, stage, program, origin, epoch, newTxid, newToken, newDone, newTotal, newUnconfirmed);
+                    stream,
+                    stage,
+                    program,
+                    origin,
+                    epoch,
+                    newTxid,
+                    newToken,
+                    newDone,
+                    newTotal,
+                    newUnconfirmed,
+                    onwardToken);
+        }
+
+        public Progress sending(long newOnwardToken) {
+            return new Progress(
+                    stream, stage, program, origin, epoch, txid, token, done, total, unconfirmed, newOnwardToken);
         }
     }
 
-    /** A stage's output for one checkpoint of a batch. Parts are numbered upwards, with gaps. */
+    /**
+     * A stage's output for one checkpoint of a batch. Parts are numbered upwards, with gaps.
+     *
+     * @param token the one that the batch came with, or that a source gave it
+     * @param previousToken the one that the stage gave its output of the batch before
+     */
     @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
-    record Entry(String stream, String stage, long txid, int part, long token, byte[] payload) {}
+    record Entry(String stream, String stage, long txid, int part, long token, long previousToken, byte[] payload) {}
 
     /** Of all programs. */
     List<Stream> streams();
@@ -121,8 +144,8 @@ public interface Ledger {
     /** By part. */
     List<Entry> journal(String stream, String stage, long txid);
 
-    /** The token of a journalled batch, without reading its payload. */
-    OptionalLong journalledToken(String stream, String stage, long txid);
+    /** A journalled batch's {@link Entry#previousToken}, without reading its payload. */
+    OptionalLong previousToken(String stream, String stage, long txid);
 
     /** Removes the stage's entries up to and including the txid. */
     void prune(String stream, String stage, long txid);

@@ -1,0 +1,153 @@
+package io.klaimflow.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.runtime.Gaps;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.deploy.Takeover;
+import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.engine.Feeder;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.protocol.Audit;
+import io.klaimflow.runtime.protocol.Context;
+import io.klaimflow.runtime.protocol.Faults;
+import io.klaimflow.runtime.protocol.Lane;
+import io.klaimflow.runtime.protocol.LaneFeeder;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.StageWorker;
+import io.klaimflow.runtime.protocol.Supervisor;
+import io.klaimflow.runtime.store.Space;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The store of a flow's middle stage is put back while a batch is in flight, and does the batch again before any audit. */
+class RestoredStageTest {
+    private static final String OTHER_RESULTS = "out(n)@middle. let(u = uuid()). out(u)@middle. out(u)@last";
+
+    private Simulation simulation;
+    private Sites sites;
+    private Context context;
+    private Lane lane;
+    private Scratch middle;
+    private Batch first;
+    private Batch second;
+
+    private void start(String lastKind, String actions) {
+        Text text = Text.of(Klaim.load("newloc(source : sql). newloc(middle : sql). newloc(last : " + lastKind
+                + "). in(!n)@source. " + actions));
+        Tuples.Load input = new Tuples.Load("source", List.of(Json.parseTuple("[1]"), Json.parseTuple("[2]")));
+        Map<String, String> places =
+                lastKind.equals("sql") ? Map.of("middle", "m", "last", "l") : Map.of("middle", "m");
+        Observer nobody = new Observer() {};
+        simulation = new Simulation(
+                new Subject("p", text.program(), places, Map.of(), List.of(input), Instant.EPOCH), 1, nobody);
+        simulation.loadInputs();
+        simulation.surroundings.books.expect(text);
+        sites = simulation.surroundings.seenBy(new Life(simulation.fate, nobody));
+        sites.names().forEach(site -> sites.open(site, true));
+        context = new Context(
+                simulation.fate.world,
+                new Supervisor(nobody, simulation.surroundings.books),
+                new Faults(text, List.of()),
+                1,
+                PlanOptions.WHOLE_BATCH);
+        PlanOptions options = new PlanOptions(true, Guarantee.EXACTLY_ONCE, PlanOptions.WHOLE_BATCH, 1);
+        lane = new Takeover("p", text, sites, options, context)
+                .complete().stream()
+                        .filter(each -> each.flow().kind() == Flow.Kind.TRIGGER)
+                        .findFirst()
+                        .orElseThrow();
+        Feeder feeder = new LaneFeeder(lane, context);
+        first = feeder.next().batch();
+        second = feeder.next().batch();
+        middle = simulation.surroundings.storeOf("middle");
+        middle.backUp();
+    }
+
+    @AfterEach
+    void close() {
+        simulation.close();
+    }
+
+    private Batch through(int stage, Batch batch) {
+        return new StageWorker(lane, stage, context).process(batch);
+    }
+
+    private void assertGapInMiddle() {
+        assertThatThrownBy(() -> Audit.require(lane)).hasMessageContaining(middle.file() + " was restored");
+        assertThat(Gaps.accept("p", sites))
+                .anyMatch(consequence -> consequence.startsWith(middle.file().toString()));
+        Audit.require(lane);
+        lane.finish(context);
+    }
+
+    private long count(String space) {
+        return simulation.surroundings.storeOf(space).store().read(tx -> tx.spaces()
+                .count(new Space(space)));
+    }
+
+    @Test
+    void otherResultsAreRefusedAndStopTheRun() {
+        start("sql", OTHER_RESULTS);
+        assertThat(through(2, through(1, first))).isNotNull();
+        middle.restore();
+
+        assertThat(through(2, through(1, first))).isNull();
+        assertThat(through(2, through(1, second))).isNull();
+
+        assertGapInMiddle();
+        assertThat(count("last")).as("the first batch is repeated").isEqualTo(3);
+    }
+
+    @Test
+    void resultsFromBeforeTheRestoreThatArriveLateAreFoundOut() {
+        start("sql", OTHER_RESULTS);
+        Batch forgotten = through(1, first);
+        middle.restore();
+        through(1, first);
+        Audit.require(lane);
+
+        assertThat(through(2, forgotten)).isNotNull();
+
+        assertGapInMiddle();
+    }
+
+    @Test
+    void aTopicThatHasTheForgottenResultsStopsTheRun() {
+        start("kafka", "out(n)@middle. out(uuid(), n)@last");
+        Batch forgotten = through(1, first);
+        Scratch publisher = simulation.surroundings.storeOf("last");
+        publisher.backUp();
+        assertThat(through(2, forgotten)).isNotNull();
+        // As if its transaction had failed after the topic's.
+        publisher.restore();
+        middle.restore();
+
+        assertThat(through(2, through(1, first))).isNull();
+
+        assertGapInMiddle();
+    }
+
+    @Test
+    void theSameResultsAreNoGap() {
+        start("sql", "out(n)@middle. out(n)@last");
+        through(2, through(1, first));
+        middle.restore();
+
+        assertThat(through(2, through(1, first))).isNotNull();
+
+        Audit.require(lane);
+        lane.finish(context);
+        assertThat(List.of(count("middle"), count("last"))).containsExactly(2L, 2L);
+    }
+}

@@ -142,9 +142,12 @@ public final class Repair {
 
     /** The source will use their epochs again, and would then take them for its own. */
     private void dropRowsOfForgottenPlans() {
+        // A stream that is being prepared has yet to open its epoch.
         Map<String, Long> epochs = history.streams().stream()
                 .map(History.Held::stream)
-                .collect(Collectors.toMap(Ledger.Stream::id, Ledger.Stream::epoch));
+                .collect(Collectors.toMap(
+                        Ledger.Stream::id,
+                        stream -> stream.epoch() - (stream.phase() == Ledger.Phase.PREPARING ? 1 : 0)));
         for (History.Orphan orphan : history.orphans()) {
             Ledger.Progress row = orphan.row();
             if (row.epoch() > epochs.getOrDefault(row.stream(), Long.MAX_VALUE)) {

@@ -72,10 +72,20 @@ public record Publication(Topic topic, Lane lane, Stage stage) {
         boolean inFlight = mark.txid() > stream.retired()
                 && stream.epoch() == lane.epoch()
                 && stream.plan().equals(lane.deployment().id());
-        return inFlight && !token.equals(OptionalLong.of(mark.token()))
+        return (inFlight && !token.equals(OptionalLong.of(mark.token()))) || hasTakenAnother(mark)
                 ? Optional.of(Gap.restoredSource(
                         lane.deployment().store(lane.flow().stages().get(sender))))
                 : Optional.empty();
+    }
+
+    /** A batch with nothing for the topic passes the mark by, whatever its token. */
+    private boolean hasTakenAnother(Topic.Mark mark) {
+        return lane
+                .deployment()
+                .store(stage)
+                .read(transaction -> transaction.ledger().journal(lane.stream(), stage.id(), mark.txid()))
+                .stream()
+                .anyMatch(entry -> entry.token() != mark.token());
     }
 
     /** A batch is published only once the stage has finished the one before, and the mark answers for no earlier one. */

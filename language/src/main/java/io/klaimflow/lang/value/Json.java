@@ -57,13 +57,17 @@ public final class Json {
 
     /** The same, from UTF-8. */
     public static List<Value> parseTuple(byte[] json, int offset, int length) {
-        return limited(
-                length,
-                () -> {
-                    CharBuffer text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(json, offset, length));
-                    return FACTORY.createParser(text.array(), 0, text.limit());
-                },
-                Json::tuple);
+        List<Value> plain = PlainTuple.read(json, offset, length);
+        return plain != null
+                ? plain
+                : limited(
+                        length,
+                        () -> {
+                            CharBuffer text =
+                                    StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(json, offset, length));
+                            return FACTORY.createParser(text.array(), 0, text.limit());
+                        },
+                        Json::tuple);
     }
 
     /**

@@ -54,7 +54,8 @@ final class SqliteMatcher implements Matcher {
         createIndex = "CREATE INDEX " + index + " ON " + table + " (" + String.join(", ", columns) + ")" + fits;
         candidates = "SELECT id, octet_length(tuple), tuple" + source;
         page = "SELECT group_concat(line, '') FROM (SELECT concat(id, ' ', octet_length(tuple), ' ',"
-                + " iif(octet_length(tuple) <= " + INLINE_BYTES + ", tuple, '')) AS line" + source + " LIMIT ?3)";
+                + " iif(octet_length(tuple) <= " + INLINE_BYTES + ", tuple, '')) AS line" + source + " LIMIT ?3"
+                + SqliteSession.UNPLANNED + ")";
     }
 
     @Override

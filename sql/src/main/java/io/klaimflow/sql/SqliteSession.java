@@ -7,7 +7,6 @@ import io.klaimflow.runtime.store.StoreException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -29,6 +28,9 @@ import org.sqlite.SQLiteOpenMode;
 
 /** A connection to a SQLite file. Rows are read as they are stepped to, so a limit is kept by stopping. */
 final class SqliteSession extends Session {
+    /** Follows {@code LIMIT ?}. SQLite plans with a bare parameter there, and so compiles the query anew each time that it is bound. */
+    static final String UNPLANNED = " + 0";
+
     private static final long BUSY_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -42,6 +44,7 @@ final class SqliteSession extends Session {
     private final Path file;
     private long turnBegan = System.nanoTime();
     private long lockFreed = turnBegan;
+    private boolean hasWritten;
 
     private SqliteSession(Connection connection, Path file) {
         super(connection, file.toString());
@@ -129,6 +132,11 @@ final class SqliteSession extends Session {
         if (access == Access.READ) {
             prepare("BEGIN").execute();
         } else {
+            if (!hasWritten) {
+                // The one writer makes the look-ups, and each that misses the cache costs a system call.
+                execute("PRAGMA cache_size = -131072");
+                hasWritten = true;
+            }
             letOthersIn();
             prepare("BEGIN IMMEDIATE").execute();
         }
@@ -217,27 +225,12 @@ final class SqliteSession extends Session {
             }
             return rows;
         };
-        return query(sql, upToLimit, append(parameters, limit.rows()));
+        return query(sql + UNPLANNED, upToLimit, append(parameters, limit.rows()));
     }
 
     @Override
     <T> List<Page<T>> seek(String sql, List<Seek<String>> seeks, long maxBytes, Filter<T> row) {
-        Pager<T> pager = new Pager<>(seeks, maxBytes);
-        run(() -> {
-            for (int i = 0; i < seeks.size(); i++) {
-                if (!pager.wants(i)) {
-                    continue;
-                }
-                Seek<String> seek = seeks.get(i);
-                try (ResultSet result = prepare(sql, seek.key(), seek.afterId()).executeQuery()) {
-                    while (pager.wants(i) && result.next()) {
-                        T answer = row.read(i, result);
-                        pager.add(i, result.getLong(1), answer == null ? 0 : result.getLong(2), answer);
-                    }
-                }
-            }
-        });
-        return pager.pages();
+        return call(new SqliteSeeks<>(this, sql, seeks, maxBytes, row)::pages);
     }
 
     @Override

@@ -18,6 +18,7 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -196,5 +197,31 @@ class MatchingContractTest extends StoreFixture {
         assertThat(tuplesOf(find(Space.FRESH, pattern(shape.code(), "\"~a\""))))
                 .isEqualTo(tuples("[\"~a\", 1]", "[\"~a\", 3]"));
         assertThat(store.spaces()).containsExactly(MAIN);
+    }
+
+    /** SQLite asks for many keys in groups, and to its index all objects look alike. */
+    @ParameterizedTest
+    @ValueSource(longs = {500, Long.MAX_VALUE})
+    void manyKeysAtOnceEachGetTheirOldestMatches(long maxBytes) {
+        Space space = new Space("what?1");
+        store.create(space);
+        store.index(space, shape("=_"));
+        IntFunction<String> key = i -> i % 10 == 0 ? "{\"k\": " + i + "}" : String.valueOf(i);
+        add(space, tuples(3 * 150, i -> "[" + key.apply(i % 150) + ", " + i / 150 + "]"));
+        List<Seek<List<Value>>> seeks = tuples(203, i -> "[" + key.apply(i) + "]").stream()
+                .map(wanted -> new Seek<>(wanted, Seek.START, 2))
+                .toList();
+
+        List<Page<Spaces.Row>> pages = read(tx -> tx.spaces().find(space, shape("=_"), seeks, maxBytes));
+
+        assertThat(pages.get(1).rows()).hasSize(2);
+        assertThat(pages.get(202).more()).isEqualTo(maxBytes == 500);
+        for (int i = 0; i < seeks.size(); i++) {
+            String wanted = key.apply(i);
+            List<List<Value>> oldest = tuples(i < 150 ? 2 : 0, nth -> "[" + wanted + ", " + nth + "]");
+            List<List<Value>> found = tuplesOf(pages.get(i).rows());
+            assertThat(found).isEqualTo(maxBytes == 500 ? oldest.subList(0, found.size()) : oldest);
+            assertThat(pages.get(i).more() || i >= 150).isTrue();
+        }
     }
 }

@@ -31,7 +31,7 @@ final class SqliteDatabase extends Database {
                 "PRAGMA busy_timeout = 60000",
                 "PRAGMA journal_mode = WAL",
                 "PRAGMA synchronous = FULL",
-                "PRAGMA cache_size = -32768",
+                "PRAGMA cache_size = -131072",
                 "PRAGMA wal_autocheckpoint = 4096");
         return connection;
     }

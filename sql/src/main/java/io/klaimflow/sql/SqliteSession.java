@@ -44,6 +44,8 @@ final class SqliteSession extends Session {
     private final Path file;
     private long turnBegan = System.nanoTime();
     private long lockFreed = turnBegan;
+    private long lockTaken = turnBegan;
+    private long heldNanos;
     private boolean hasWritten;
 
     private SqliteSession(Connection connection, Path file) {
@@ -139,17 +141,21 @@ final class SqliteSession extends Session {
             }
             letOthersIn();
             prepare("BEGIN IMMEDIATE").execute();
+            lockTaken = System.nanoTime();
         }
     }
 
+    /** A lock that was free for a quarter of the turn needs no pause: of another program's 50 tries, some will succeed. */
     private void letOthersIn() {
-        if (System.nanoTime() - turnBegan > TURN_NANOS) {
+        long turnNanos = System.nanoTime() - turnBegan;
+        if (turnNanos > TURN_NANOS && heldNanos > turnNanos / 4 * 3) {
             while (System.nanoTime() - lockFreed < PAUSE_NANOS) {
                 LockSupport.parkNanos(POLL_NANOS);
             }
         }
-        if (System.nanoTime() - lockFreed >= PAUSE_NANOS) {
+        if (turnNanos > TURN_NANOS || System.nanoTime() - lockFreed >= PAUSE_NANOS) {
             turnBegan = System.nanoTime();
+            heldNanos = 0;
         }
     }
 
@@ -167,6 +173,7 @@ final class SqliteSession extends Session {
         prepare(sql).execute();
         if (writes()) {
             lockFreed = System.nanoTime();
+            heldNanos += lockFreed - lockTaken;
         }
     }
 

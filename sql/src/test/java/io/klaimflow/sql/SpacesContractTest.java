@@ -20,6 +20,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -270,5 +273,31 @@ class SpacesContractTest extends StoreFixture {
         assertThatThrownBy(() -> store.create(new Space("é".repeat(25))))
                 .isInstanceOf(StoreException.Setup.class)
                 .hasMessageContaining("48 bytes");
+    }
+
+    /** SQLite has no queue for its lock, and the plain writer gives up after its busy timeout. */
+    @Test
+    void aPlainWriterGetsInBetweenTransactionsThatNeverStop() throws Exception {
+        List<List<Value>> batch = tuples(5000, i -> "[" + i + "]");
+        AtomicBoolean inserted = new AtomicBoolean();
+        CountDownLatch busy = new CountDownLatch(1);
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+            while (!inserted.get()) {
+                change(tx -> {
+                    busy.countDown();
+                    tx.spaces().add(MAIN, batch);
+                    tx.spaces().claim(MAIN, pattern("_"), new Limit(batch.size(), Long.MAX_VALUE));
+                });
+            }
+        });
+        try {
+            busy.await();
+            database.insert("[1, 2]");
+        } finally {
+            inserted.set(true);
+            writer.join();
+        }
+
+        assertThat(contents(MAIN)).isEqualTo(tuples("[1, 2]"));
     }
 }

@@ -108,12 +108,14 @@ public final class LaneFeeder implements Feeder {
         return null;
     }
 
-    /** Until a vacuum, finding nothing in a space that was large is costly. An idle lane then asks less often. */
+    /** Until a vacuum, finding nothing in a space that was large is costly. An idle lane then asks less often, as does one that expects nothing. */
     private long idlePause(long costMillis) {
         long pause = polls.nextMillis();
         return pause < MAX_POLL_MILLIS
                 ? pause
-                : Math.max(pause, Math.min(MAX_RETRY_MILLIS, PAUSE_PER_COST * costMillis));
+                : source.isSeldomDue()
+                        ? MAX_RETRY_MILLIS
+                        : Math.max(pause, Math.min(MAX_RETRY_MILLIS, PAUSE_PER_COST * costMillis));
     }
 
     private @Nullable Delivery send(Batch batch) {

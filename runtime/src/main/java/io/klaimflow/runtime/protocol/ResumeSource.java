@@ -8,6 +8,7 @@ import io.klaimflow.runtime.machine.Machine;
 import io.klaimflow.runtime.machine.TablePoll;
 import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.machine.Witness;
+import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Needs;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Transaction;
@@ -24,12 +25,17 @@ final class ResumeSource implements Source {
     private final List<Program.TopLevel> unstarted = new ArrayList<>();
 
     private final TablePoll tables;
+    private final boolean seldomDue;
 
     ResumeSource(Lane lane, World world) {
         Deployment deployment = lane.deployment();
         this.program = deployment.plan().program();
         this.text = deployment.texts().newest();
         this.awaited = Needs.awaited(deployment.texts());
+        // On a cluster, a later stage or a caller may be in another process.
+        this.seldomDue = awaited.isEmpty()
+                && deployment.plan().flows().stream()
+                        .allMatch(flow -> flow.stages().size() == 1 && flow.kind() != Flow.Kind.CALLS);
         this.tables = new TablePoll(deployment.setting(lane.map(0), world, Witness.NONE), awaited);
         if (lane.flow().source().site().equals(Sites.DEFAULT)) {
             text.program().processes().stream()
@@ -48,6 +54,11 @@ final class ResumeSource implements Source {
             return NOW;
         }
         return transaction.waiters().nextDeadline(program).orElse(NEVER);
+    }
+
+    @Override
+    public boolean isSeldomDue() {
+        return seldomDue;
     }
 
     @Override

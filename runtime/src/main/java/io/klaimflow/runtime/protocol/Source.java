@@ -30,4 +30,9 @@ public sealed interface Source permits TriggerSource, ResumeSource, FeedSource {
             case CALLS -> throw new IllegalArgumentException("calls are not made in batches");
         };
     }
+
+    /** Whether its work comes almost only from this run's own commits, which ring the bell. */
+    default boolean isSeldomDue() {
+        return false;
+    }
 }

@@ -50,6 +50,10 @@ final class SourceStage {
         return stride.current();
     }
 
+    boolean isSeldomDue() {
+        return source.isSeldomDue();
+    }
+
     /** When {@link #advance} will have something to do. It takes no lock. */
     long dueMillis(long sentTxid) {
         return station.store.read(transaction -> {

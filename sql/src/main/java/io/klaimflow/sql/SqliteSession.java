@@ -145,15 +145,16 @@ final class SqliteSession extends Session {
         }
     }
 
-    /** A lock that was free for a quarter of the turn needs no pause: of another program's 50 tries, some will succeed. */
+    /** A turn also ends once short gaps add up to a pause and a quarter of the turn: some of another program's 50 tries hit one. */
     private void letOthersIn() {
         long turnNanos = System.nanoTime() - turnBegan;
-        if (turnNanos > TURN_NANOS && heldNanos > turnNanos / 4 * 3) {
+        boolean wasOftenFree = turnNanos - heldNanos >= Math.max(PAUSE_NANOS, turnNanos / 4);
+        if (turnNanos > TURN_NANOS && !wasOftenFree) {
             while (System.nanoTime() - lockFreed < PAUSE_NANOS) {
                 LockSupport.parkNanos(POLL_NANOS);
             }
         }
-        if (turnNanos > TURN_NANOS || System.nanoTime() - lockFreed >= PAUSE_NANOS) {
+        if (wasOftenFree || System.nanoTime() - lockFreed >= PAUSE_NANOS) {
             turnBegan = System.nanoTime();
             heldNanos = 0;
         }

@@ -38,12 +38,16 @@ record Verification(String name, Verifier verifier, Terminal terminal) {
             terminal.print(Printable.line(tried) + ". Nothing was repeated or lost.\n");
             return true;
         }
-        terminal.print(Printable.line(tried) + ". Effects were repeated or lost at " + Words.number(failing.size())
-                + " of them.\n");
-        if (failing.isEmpty()) {
-            show("Without any crash:", undisturbed);
-        } else {
-            explain(failing.get(0));
+        try {
+            terminal.print(Printable.line(tried) + ". Effects were repeated or lost at " + Words.number(failing.size())
+                    + " of them.\n");
+            if (failing.isEmpty()) {
+                show("Without any crash:", undisturbed);
+            } else {
+                explain(failing.get(0));
+            }
+        } catch (Terminal.OutputClosed e) {
+            // The exit status must tell of the failure all the same.
         }
         return false;
     }

@@ -128,6 +128,24 @@ class RunTest extends CommandTest {
     }
 
     @Test
+    void aClosedPipeDoesNotHideAFailedVerification() throws IOException {
+        write("twice.klaim", "newloc(a : sql). in(!x)@a. out(x, x)@a");
+        write("a.jsonl", "[1]");
+
+        klaim(
+                        pipeThatClosesAfter(0, OutputStream.nullOutputStream()),
+                        (stop, work) -> work.run(),
+                        "verify",
+                        "twice.klaim",
+                        "--load",
+                        "a=a.jsonl",
+                        "--guarantee",
+                        "at-least-once",
+                        "--no-fuse")
+                .expect(Exit.FAILED);
+    }
+
+    @Test
     void aMisspeltSiteIsPointedOut() {
         assertThat(ok("plan", "first-field.klaim", "--site", "mian=other.db").err())
                 .contains("warning", "did you mean `main`");

@@ -54,7 +54,7 @@ final class KafkaFeed implements Feed {
         Extent extent = extent();
         extent.skipLoss(position).ifPresent(skip -> {
             throw new RunFailure(site.address() + " has lost records: " + skip.loss()
-                    + ". Go on without them with `klaim accept-gap`");
+                    + ". Go on without them with `klaim accept-gap PROGRAM`");
         });
         if (reader == null) {
             reader = new Reader(cluster.clients.consumer(), site.topic());

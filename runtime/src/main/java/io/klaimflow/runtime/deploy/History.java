@@ -113,7 +113,7 @@ final class History {
             throw new OutOfReach(
                     "the last run of " + program + " used the store " + site.address()
                             + ", which may hold unfinished work and is" + " out of reach (" + failure.getMessage()
-                            + "). Name it with --site, or give it up with `klaim accept-gap`",
+                            + "). Name it with --site, or give it up with `klaim accept-gap PROGRAM`",
                     failure);
         }
     }

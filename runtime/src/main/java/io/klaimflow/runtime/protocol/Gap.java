@@ -27,7 +27,7 @@ public record Gap(String store, String finding, String effects) {
 
     public RunFailure stop() {
         return new RunFailure("the store " + store + " was restored or replaced: " + finding
-                + ". Put its newest copy back, or go on with `klaim accept-gap`, and then " + effects);
+                + ". Put its newest copy back, or go on with `klaim accept-gap PROGRAM`, and then " + effects);
     }
 
     public String describe() {

@@ -23,6 +23,7 @@ import io.klaimflow.runtime.protocol.LaneFeeder;
 import io.klaimflow.runtime.protocol.Observer;
 import io.klaimflow.runtime.protocol.StageWorker;
 import io.klaimflow.runtime.protocol.Supervisor;
+import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Space;
 import java.time.Instant;
 import java.util.List;
@@ -30,13 +31,14 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** The store of a flow's middle stage is put back while a batch is in flight, and does the batch again before any audit. */
+/** One of a flow's three stores is put back at an awkward moment, and work goes on before any audit. */
 class RestoredStageTest {
     private static final String OTHER_RESULTS = "out(n)@middle. let(u = uuid()). out(u)@middle. out(u)@last";
 
     private Simulation simulation;
     private Sites sites;
     private Context context;
+    private Takeover takeover;
     private Lane lane;
     private Scratch middle;
     private Batch first;
@@ -62,11 +64,11 @@ class RestoredStageTest {
                 1,
                 PlanOptions.WHOLE_BATCH);
         PlanOptions options = new PlanOptions(true, Guarantee.EXACTLY_ONCE, PlanOptions.WHOLE_BATCH, 1);
-        lane = new Takeover("p", text, sites, options, context)
-                .complete().stream()
-                        .filter(each -> each.flow().kind() == Flow.Kind.TRIGGER)
-                        .findFirst()
-                        .orElseThrow();
+        takeover = new Takeover("p", text, sites, options, context);
+        lane = takeover.complete().stream()
+                .filter(each -> each.flow().kind() == Flow.Kind.TRIGGER)
+                .findFirst()
+                .orElseThrow();
         Feeder feeder = new LaneFeeder(lane, context);
         first = feeder.next().batch();
         second = feeder.next().batch();
@@ -149,5 +151,32 @@ class RestoredStageTest {
         Audit.require(lane);
         lane.finish(context);
         assertThat(List.of(count("middle"), count("last"))).containsExactly(2L, 2L);
+    }
+
+    @Test
+    void aSourceThatIsRestoredToTheMiddleOfAChangeOfPlanGoesOnOnceThatIsAccepted() {
+        start("sql", "out(n)@middle. out(n)@last");
+        lane.finish(context);
+        Scratch source = simulation.surroundings.storeOf("source");
+        setPhase(source, Ledger.Phase.PREPARING);
+        source.backUp();
+        setPhase(source, Ledger.Phase.OPEN);
+        simulation.surroundings.load(new Tuples.Load("source", List.of(Json.parseTuple("[3]"))));
+        new LaneFeeder(lane, context).next();
+        lane.finish(context);
+        source.restore();
+        assertThatThrownBy(takeover::complete).hasMessageContaining(source.file() + " was restored");
+
+        Gaps.accept("p", sites);
+
+        assertThat(takeover.complete()).extracting(Lane::stream).contains(lane.stream());
+    }
+
+    private void setPhase(Scratch source, Ledger.Phase phase) {
+        source.store().write(tx -> {
+            Ledger.Stream stream = tx.ledger().stream(lane.stream()).orElseThrow();
+            tx.ledger().update(stream.heldBy(stream.plan(), stream.epoch(), phase));
+            return stream;
+        });
     }
 }

@@ -15,10 +15,9 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
     private static final int FAILURES_SHOWN = 10;
 
-    /** {@code -Dsimulation.seeds} is a list of seeds and ranges, such as {@code 7,100-200}. Seed 3615 has a topic whose mark outlives a forgotten plan, and seed 5703 restores a source to the middle of a change of plan. */
+    /** {@code -Dsimulation.seeds} is a list of seeds and ranges, such as {@code 7,100-200}. Seed 3615 has a topic whose mark outlives a forgotten plan. */
     private static long[] seeds() {
-        return Stream.of(System.getProperty("simulation.seeds", "1-500,3615,5703")
-                        .split(","))
+        return Stream.of(System.getProperty("simulation.seeds", "1-500,3615").split(","))
                 .map(range -> range.split("-"))
                 .flatMapToLong(
                         ends -> LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1])))

@@ -87,8 +87,13 @@ public final class Child {
         return process.destroyForcibly().onExit().join().exitValue();
     }
 
-    public void freeze() throws IOException, InterruptedException {
+    /** Threads run on for a moment after the signal is sent, so this waits for the stop where the system shows it. */
+    public void freeze() throws Exception {
         signal("STOP");
+        Path status = Path.of("/proc", String.valueOf(process.pid()), "status");
+        runsUntil(
+                "it has stopped",
+                () -> Files.notExists(status) || Files.readString(status).contains("State:\tT"));
     }
 
     public void thaw() throws IOException, InterruptedException {

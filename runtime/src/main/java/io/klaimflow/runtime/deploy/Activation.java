@@ -24,11 +24,13 @@ import java.util.Optional;
 final class Activation {
     private final Deployment deployment;
     private final Plan plan;
+    private final Catalog.SavedPlan saved;
     private final World world;
 
     Activation(Deployment deployment, World world) {
         this.deployment = deployment;
         this.plan = deployment.plan();
+        this.saved = new Catalog.SavedPlan(plan.program(), deployment.id(), PlanJson.write(plan));
         this.world = world;
     }
 
@@ -36,7 +38,6 @@ final class Activation {
     Optional<List<Lane>> open() {
         prepareOutsiders();
         prepareSpaces();
-        Catalog.SavedPlan saved = new Catalog.SavedPlan(plan.program(), deployment.id(), PlanJson.write(plan));
         plan.sites().keySet().forEach(site -> save(deployment.store(site), saved, deployment.texts()));
         spreadPause();
         List<Lane> lanes = new ArrayList<>();
@@ -124,13 +125,16 @@ final class Activation {
 
     static void save(Store store, Catalog.SavedPlan saved, Texts texts) {
         store.write(transaction -> {
-            Catalog catalog = transaction.catalog();
-            texts.all()
-                    .forEach(text -> catalog.saveText(
-                            saved.program(), text.id(), text.program().text()));
-            catalog.savePlan(saved);
+            save(transaction.catalog(), saved, texts);
             return saved;
         });
+    }
+
+    private static void save(Catalog catalog, Catalog.SavedPlan saved, Texts texts) {
+        texts.all()
+                .forEach(text -> catalog.saveText(
+                        saved.program(), text.id(), text.program().text()));
+        catalog.savePlan(saved);
     }
 
     private Ledger.Stream take(Flow flow, int lane) {
@@ -143,6 +147,10 @@ final class Activation {
             }
             Ledger.Stream taken = stream.heldBy(deployment.id(), stream.epoch() + 1, Ledger.Phase.PREPARING);
             transaction.ledger().update(taken);
+            if (flow.kind() == Flow.Kind.RESUME) {
+                // Every store has this flow. A rival may have dropped the plan, but spares one that holds a stream.
+                save(transaction.catalog(), saved, deployment.texts());
+            }
             return taken;
         });
     }

@@ -9,6 +9,7 @@ import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.protocol.Deployment;
 import io.klaimflow.runtime.protocol.Gap;
+import io.klaimflow.runtime.protocol.Lane;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
@@ -80,6 +81,17 @@ final class History {
                     .forEach(stream -> streams.add(new Held(store, stream)));
         }
         return streams;
+    }
+
+    /** The stream as the plan that holds it runs it. */
+    Lane lane(Ledger.Stream stream, Map<String, Plan> saved) {
+        Plan plan = saved.get(stream.plan());
+        if (plan == null) {
+            throw new RunFailure(
+                    "no store has the plan " + stream.plan() + " of " + program + ", which batches in flight need;"
+                            + " run the program with its last text, sites and flags to finish them");
+        }
+        return deployment(stream.plan(), plan).lane(stream);
     }
 
     Deployment deployment(String id, Plan plan) {

@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.deploy;
 
+import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.connect.Topic;
 import io.klaimflow.runtime.machine.Texts;
@@ -16,7 +17,6 @@ import io.klaimflow.runtime.store.Store;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -48,8 +48,7 @@ public final class Repair {
             // The next takeover closes such a stream.
             boolean abandoned = !plans.containsKey(stream.plan()) && stream.txid() == stream.retired();
             if (!abandoned && (stream.phase() == Ledger.Phase.OPEN || stream.phase() == Ledger.Phase.FENCED)) {
-                Plan plan = Objects.requireNonNull(plans.get(stream.plan()));
-                Lane lane = repair.history.deployment(stream.plan(), plan).lane(stream);
+                Lane lane = repair.history.lane(stream, plans);
                 repair.rewind(lane, stream);
                 repair.skipLostRecords(lane);
             }
@@ -95,7 +94,9 @@ public final class Repair {
         Audit.find(lane).ifPresent(finding -> {
             consequences.add(finding.gap().describe());
             List<Stage> stages = lane.flow().stages();
-            long token = lane.tokenFrom(finding.stage() - 1, stream.retired()).orElseThrow();
+            long token = lane.tokenFrom(finding.stage() - 1, stream.retired())
+                    .orElseThrow(() -> new RunFailure(
+                            "the stores changed meanwhile; stop every run of " + program + " and try again"));
             Ledger.Stream asReceived = stream.retiredAt(stream.retired(), token);
             // Last first: if this is cut short, the gap is still there to be found.
             for (int i = stages.size() - 1; i >= finding.stage(); i--) {

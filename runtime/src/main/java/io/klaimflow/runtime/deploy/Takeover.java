@@ -18,6 +18,7 @@ import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -78,7 +80,9 @@ public final class Takeover {
         List<History.Held> foreign =
                 streams.stream().filter(held -> needsClosing(held.stream(), id)).toList();
         if (!foreign.isEmpty()) {
-            close(foreign, saved);
+            Map<String, Plan> known = new HashMap<>(saved);
+            known.putIfAbsent(id, plan);
+            close(foreign, known);
             return Optional.empty();
         }
         Deployment deployment = history.deployment(id, plan);
@@ -142,7 +146,7 @@ public final class Takeover {
         };
     }
 
-    private void close(List<History.Held> foreign, Map<String, Plan> saved) {
+    private void close(List<History.Held> foreign, Map<String, Plan> known) {
         List<Lane> fenced = new ArrayList<>();
         long inFlight = 0;
         for (History.Held held : foreign) {
@@ -150,16 +154,14 @@ public final class Takeover {
             // One that is still being prepared has no batches, and its stages may have no rows to audit yet.
             move(held.store(), seen.id(), seen.epoch(), Ledger.Phase.PREPARING, Ledger.Phase.CLOSED);
             Ledger.Stream now = move(held.store(), seen.id(), seen.epoch(), Ledger.Phase.OPEN, Ledger.Phase.FENCED);
-            Plan plan = saved.get(seen.plan());
             if (now.epoch() != seen.epoch() || now.phase() != Ledger.Phase.FENCED) {
                 continue;
             }
-            if (plan == null && now.txid() == now.retired()) {
+            if (!known.containsKey(seen.plan()) && now.txid() == now.retired()) {
                 // A rival dropped the plan just before its owner opened the stream. There is nothing to finish.
                 move(held.store(), now.id(), now.epoch(), Ledger.Phase.FENCED, Ledger.Phase.CLOSED);
             } else {
-                fenced.add(history.deployment(seen.plan(), Objects.requireNonNull(plan, "a stream's plan is not saved"))
-                        .lane(now));
+                fenced.add(history.lane(now, known));
                 inFlight += now.txid() - now.retired();
             }
         }
@@ -228,8 +230,8 @@ public final class Takeover {
     }
 
     /**
-     * Drops the plans that were found, and the texts that nothing points to. Those plans' newest texts stay until the next
-     * change, in case a {@code dead retry --latest} is just moving an instance to one.
+     * Drops the plans that were found and hold no stream, and the texts that nothing points to. Those plans' newest texts stay
+     * until the next change, in case a {@code dead retry --latest} is just moving an instance to one.
      */
     private void forgetOthers(Deployment deployment, Map<String, Plan> found) {
         if (Set.of(deployment.id()).containsAll(found.keySet())) {
@@ -237,12 +239,15 @@ public final class Takeover {
         }
         for (Store store : sites.opened()) {
             store.write(transaction -> {
+                Set<String> holders = plansWithStreams(transaction.ledger());
                 Set<String> plans = new HashSet<>();
                 Set<String> texts = new HashSet<>(deployment.plan().texts());
                 found.values().forEach(plan -> texts.add(plan.texts().get(0)));
                 for (Catalog.SavedPlan saved : transaction.catalog().plans()) {
                     if (saved.program().equals(program)
-                            && (saved.id().equals(deployment.id()) || !found.containsKey(saved.id()))) {
+                            && (saved.id().equals(deployment.id())
+                                    || holders.contains(saved.id())
+                                    || !found.containsKey(saved.id()))) {
                         plans.add(saved.id());
                         texts.addAll(PlanJson.read(saved.json()).texts());
                     }
@@ -251,5 +256,15 @@ public final class Takeover {
                 return plans;
             });
         }
+    }
+
+    /** Each stream is read again to lock it, so that no plan takes one before the transaction ends. */
+    private Set<String> plansWithStreams(Ledger ledger) {
+        return ledger.streams().stream()
+                .filter(stream -> stream.program().equals(program))
+                .flatMap(stream -> ledger.stream(stream.id()).stream())
+                .filter(stream -> stream.phase() != Ledger.Phase.CLOSED)
+                .map(Ledger.Stream::plan)
+                .collect(Collectors.toSet());
     }
 }

@@ -1,0 +1,167 @@
+package io.klaimflow.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.runtime.Gaps;
+import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.deploy.Takeover;
+import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.protocol.Context;
+import io.klaimflow.runtime.protocol.Faults;
+import io.klaimflow.runtime.protocol.Lane;
+import io.klaimflow.runtime.protocol.LaneFeeder;
+import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.Supervisor;
+import io.klaimflow.runtime.protocol.World;
+import io.klaimflow.runtime.store.Space;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Two texts of one program take over from each other, and one of them stalls midway. */
+class RivalTakeoverTest {
+    private static final Observer NOBODY = new Observer() {};
+    private static final Text ONE = writingTo("one");
+    private static final Text OTHER = writingTo("other");
+
+    private Simulation simulation;
+    private Sites sites;
+    private World world;
+
+    private static Text writingTo(String target) {
+        return Text.of(
+                Klaim.load("newloc(source : sql). newloc(%1$s : sql). in(!n)@source. out(n)@%1$s".formatted(target)));
+    }
+
+    @BeforeEach
+    void open() {
+        Tuples.Load input = new Tuples.Load("source", List.of(Json.parseTuple("[1]")));
+        simulation = new Simulation(
+                new Subject("p", ONE.program(), Map.of(), Map.of(), List.of(input), Instant.EPOCH), 1, NOBODY);
+        simulation.loadInputs();
+        simulation.surroundings.books.expect(ONE);
+        simulation.surroundings.books.expect(OTHER);
+        sites = simulation.surroundings.seenBy(new Life(simulation.fate, NOBODY));
+        sites.names().forEach(site -> sites.open(site, true));
+        world = simulation.fate.world;
+    }
+
+    @AfterEach
+    void close() {
+        simulation.close();
+    }
+
+    private Context context(Text text, World world, Observer observer) {
+        Supervisor supervisor = new Supervisor(observer, simulation.surroundings.books);
+        return new Context(world, supervisor, new Faults(text, List.of()), 1, PlanOptions.WHOLE_BATCH);
+    }
+
+    private List<Lane> takeOver(Text text, World world, Observer observer) {
+        PlanOptions unfused = new PlanOptions(false, Guarantee.EXACTLY_ONCE, PlanOptions.WHOLE_BATCH, 1);
+        return new Takeover("p", text, sites, unfused, context(text, world, observer)).complete();
+    }
+
+    private void leaveABatchInFlight(List<Lane> lanes) {
+        Lane trigger = lanes.stream()
+                .filter(lane -> lane.flow().kind() == Flow.Kind.TRIGGER)
+                .findFirst()
+                .orElseThrow();
+        assertThat(new LaneFeeder(trigger, context(ONE, world, NOBODY)).next()).isNotNull();
+    }
+
+    /** A takeover first asks for a uuid after it has saved its plan, and before it takes a stream. */
+    private World stallingBeforeTheFirstStream(Runnable meanwhile) {
+        AtomicBoolean stalled = new AtomicBoolean();
+        return new World() {
+            @Override
+            public UUID uuid() {
+                if (!stalled.getAndSet(true)) {
+                    meanwhile.run();
+                }
+                return world.uuid();
+            }
+
+            @Override
+            public long token() {
+                return world.token();
+            }
+
+            @Override
+            public long nowMillis() {
+                return world.nowMillis();
+            }
+        };
+    }
+
+    private void assertTheBatchIsFinishedBy(Text text) {
+        takeOver(text, world, NOBODY);
+        long written = simulation.surroundings.storeOf("one").store().read(tx -> tx.spaces()
+                .count(new Space("one")));
+        assertThat(written).isEqualTo(1);
+    }
+
+    @Test
+    void aRunThatTidiesUpLateKeepsThePlanThatHasTakenOverAgain() {
+        takeOver(ONE, world, NOBODY);
+
+        // The notice of the edit comes after the streams are open, and before the old plans are dropped.
+        takeOver(OTHER, world, new Observer() {
+            @Override
+            public void notice(String message) {
+                leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+            }
+        });
+
+        assertTheBatchIsFinishedBy(OTHER);
+    }
+
+    @Test
+    void aPlanThatIsDroppedBeforeItTakesItsStreamsIsSavedAgain() {
+        World crashing = stallingBeforeTheFirstStream(() -> {
+            throw new CancellationException();
+        });
+        World slow = stallingBeforeTheFirstStream(() -> {
+            takeOver(OTHER, world, NOBODY);
+            assertThatThrownBy(() -> takeOver(writingTo("third"), crashing, NOBODY))
+                    .isInstanceOf(CancellationException.class);
+        });
+
+        leaveABatchInFlight(takeOver(ONE, slow, NOBODY));
+
+        assertTheBatchIsFinishedBy(OTHER);
+    }
+
+    @Test
+    void aPlanThatWasDeletedIsAskedFor() {
+        leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+        simulation.surroundings.storeOf("source").store().write(tx -> {
+            tx.catalog().keepOnly("p", Set.of(), Set.of());
+            return true;
+        });
+
+        String advice = "run the program with its last text, sites and flags";
+        assertThatThrownBy(() -> takeOver(OTHER, world, NOBODY))
+                .isInstanceOf(RunFailure.class)
+                .hasMessageContaining(advice);
+        assertThatThrownBy(() -> Gaps.accept("p", sites))
+                .isInstanceOf(RunFailure.class)
+                .hasMessageContaining(advice);
+
+        assertTheBatchIsFinishedBy(ONE);
+    }
+}

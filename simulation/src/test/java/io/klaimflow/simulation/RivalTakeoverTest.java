@@ -9,6 +9,7 @@ import io.klaimflow.runtime.Gaps;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.connect.Settings;
 import io.klaimflow.runtime.deploy.Takeover;
 import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.Flow;
@@ -21,7 +22,12 @@ import io.klaimflow.runtime.protocol.LaneFeeder;
 import io.klaimflow.runtime.protocol.Observer;
 import io.klaimflow.runtime.protocol.Supervisor;
 import io.klaimflow.runtime.protocol.World;
+import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.Driver;
+import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Store;
+import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +35,12 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two texts of one program take over from each other, and one of them stalls midway. */
 class RivalTakeoverTest {
@@ -52,7 +61,9 @@ class RivalTakeoverTest {
     void open() {
         Tuples.Load input = new Tuples.Load("source", List.of(Json.parseTuple("[1]")));
         simulation = new Simulation(
-                new Subject("p", ONE.program(), Map.of(), Map.of(), List.of(input), Instant.EPOCH), 1, NOBODY);
+                new Subject("p", ONE.program(), Map.of("source", "far"), Map.of(), List.of(input), Instant.EPOCH),
+                1,
+                NOBODY);
         simulation.loadInputs();
         simulation.surroundings.books.expect(ONE);
         simulation.surroundings.books.expect(OTHER);
@@ -72,6 +83,10 @@ class RivalTakeoverTest {
     }
 
     private List<Lane> takeOver(Text text, World world, Observer observer) {
+        return takeOver(text, sites, world, observer);
+    }
+
+    private List<Lane> takeOver(Text text, Sites sites, World world, Observer observer) {
         PlanOptions unfused = new PlanOptions(false, Guarantee.EXACTLY_ONCE, PlanOptions.WHOLE_BATCH, 1);
         return new Takeover("p", text, sites, unfused, context(text, world, observer)).complete();
     }
@@ -106,6 +121,45 @@ class RivalTakeoverTest {
                 return world.nowMillis();
             }
         };
+    }
+
+    /** The sites of a run that is told of the default store alone. */
+    private Sites defaultSiteOnly(Runnable beforeEachTransaction) {
+        Driver driver = new Driver() {
+            @Override
+            public String address(String url) {
+                return url;
+            }
+
+            @Override
+            public Capture.Script script(String url, Capture capture) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public Store open(String url, boolean create) {
+                Store store = sites.openFormer(url);
+                return (Store) Proxy.newProxyInstance(
+                        Store.class.getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
+                            if (method.getName().equals("equals")) {
+                                return ((Store) arguments[0]).id().equals(store.id());
+                            }
+                            if (Set.of("read", "write").contains(method.getName())) {
+                                beforeEachTransaction.run();
+                            }
+                            return method.invoke(store, arguments);
+                        });
+            }
+        };
+        return new Sites(
+                driver,
+                new Settings(sites.address(Sites.DEFAULT), List.of()),
+                getClass().getClassLoader());
+    }
+
+    private List<Ledger.Stream> streamsBeside(String locality) {
+        return simulation.surroundings.storeOf(locality).store().read(tx -> tx.ledger()
+                .streams());
     }
 
     private void assertTheBatchIsFinishedBy(Text text) {
@@ -149,10 +203,12 @@ class RivalTakeoverTest {
     @Test
     void aPlanThatWasDeletedIsAskedFor() {
         leaveABatchInFlight(takeOver(ONE, world, NOBODY));
-        simulation.surroundings.storeOf("source").store().write(tx -> {
-            tx.catalog().keepOnly("p", Set.of(), Set.of());
-            return true;
-        });
+        for (Store store : sites.opened()) {
+            store.write(tx -> {
+                tx.catalog().keepOnly("p", Set.of(), Set.of());
+                return true;
+            });
+        }
 
         String advice = "run the program with its last text, sites and flags";
         assertThatThrownBy(() -> takeOver(OTHER, world, NOBODY))
@@ -163,5 +219,29 @@ class RivalTakeoverTest {
                 .hasMessageContaining(advice);
 
         assertTheBatchIsFinishedBy(ONE);
+    }
+
+    /** Once its streams there are closed, the default store may drop the only plan that names the other store. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
+    void aPlanKeepsItsStreamsUntilItsBatchesInEveryStoreAreFinished(int stallAt) {
+        AtomicInteger transactions = new AtomicInteger();
+        Sites stalling = defaultSiteOnly(() -> {
+            if (transactions.getAndIncrement() == stallAt) {
+                leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+            }
+            for (Ledger.Stream far : streamsBeside("source")) {
+                if (far.txid() > far.retired()) {
+                    assertThat(streamsBeside("one"))
+                            .anyMatch(near -> near.plan().equals(far.plan()) && near.phase() != Ledger.Phase.CLOSED);
+                }
+            }
+        });
+
+        stalling.open(Sites.DEFAULT, true);
+
+        takeOver(OTHER, stalling, world, NOBODY);
+
+        assertThat(streamsBeside("source")).anyMatch(stream -> stream.retired() == 1);
     }
 }

@@ -70,19 +70,15 @@ public final class Takeover {
             throw orphan.gap().stop();
         });
         generations().require();
-        // A plan is saved before it takes a stream, so in this order every stream's plan is seen.
         List<History.Held> streams = history.streams();
         Map<String, Plan> saved = history.plans();
         Residents residents = new Residents(program, sites.opened());
         Plan plan = choosePlan(saved, residents.texts());
         String id = PlanJson.id(plan);
 
-        List<History.Held> foreign =
-                streams.stream().filter(held -> needsClosing(held.stream(), id)).toList();
+        List<History.Held> foreign = toClose(streams, id);
         if (!foreign.isEmpty()) {
-            Map<String, Plan> known = new HashMap<>(saved);
-            known.putIfAbsent(id, plan);
-            close(foreign, known);
+            close(fence(foreign), id, plan);
             return Optional.empty();
         }
         Deployment deployment = history.deployment(id, plan);
@@ -138,43 +134,67 @@ public final class Takeover {
                 options);
     }
 
-    private static boolean needsClosing(Ledger.Stream stream, String wantedPlan) {
-        return switch (stream.phase()) {
-            case CLOSED -> false;
-            case FENCED -> true;
-            case PREPARING, OPEN -> !stream.plan().equals(wantedPlan);
-        };
+    private static List<History.Held> toClose(List<History.Held> streams, String wantedPlan) {
+        return streams.stream()
+                .filter(held -> switch (held.stream().phase()) {
+                    case CLOSED -> false;
+                    case FENCED -> true;
+                    case PREPARING, OPEN -> !held.stream().plan().equals(wantedPlan);
+                })
+                .toList();
     }
 
-    private void close(List<History.Held> foreign, Map<String, Plan> known) {
-        List<Lane> fenced = new ArrayList<>();
-        long inFlight = 0;
+    /** Stops the streams from making batches, and gives those that are fenced then. */
+    private static List<History.Held> fence(List<History.Held> foreign) {
+        List<History.Held> fenced = new ArrayList<>();
         for (History.Held held : foreign) {
             Ledger.Stream seen = held.stream();
             // One that is still being prepared has no batches, and its stages may have no rows to audit yet.
             move(held.store(), seen.id(), seen.epoch(), Ledger.Phase.PREPARING, Ledger.Phase.CLOSED);
             Ledger.Stream now = move(held.store(), seen.id(), seen.epoch(), Ledger.Phase.OPEN, Ledger.Phase.FENCED);
-            if (now.epoch() != seen.epoch() || now.phase() != Ledger.Phase.FENCED) {
-                continue;
+            if (now.phase() == Ledger.Phase.FENCED) {
+                fenced.add(new History.Held(held.store(), now));
             }
-            if (!known.containsKey(seen.plan()) && now.txid() == now.retired()) {
+        }
+        return fenced;
+    }
+
+    /**
+     * Finishes and closes the fenced streams, unless a second look finds others. A plan may have opened those since the first
+     * look, in a store that only it names, and it is dropped from each store where its streams are closed.
+     */
+    private void close(List<History.Held> fenced, String wantedId, Plan wanted) {
+        openFormerStores();
+        // A plan is kept while it holds a stream, so in this order the plan of every stream that is still fenced is
+        // seen.
+        Map<String, Plan> known = new HashMap<>(history.plans());
+        known.putIfAbsent(wantedId, wanted);
+        List<History.Held> left = toClose(history.streams(), wantedId);
+        if (!fenced.containsAll(left)) {
+            return;
+        }
+        List<Lane> lanes = new ArrayList<>();
+        long inFlight = 0;
+        for (History.Held held : left) {
+            Ledger.Stream stream = held.stream();
+            if (!known.containsKey(stream.plan()) && stream.txid() == stream.retired()) {
                 // A rival dropped the plan just before its owner opened the stream. There is nothing to finish.
-                move(held.store(), now.id(), now.epoch(), Ledger.Phase.FENCED, Ledger.Phase.CLOSED);
+                move(held.store(), stream.id(), stream.epoch(), Ledger.Phase.FENCED, Ledger.Phase.CLOSED);
             } else {
-                fenced.add(history.lane(now, known));
-                inFlight += now.txid() - now.retired();
+                lanes.add(history.lane(stream, known));
+                inFlight += stream.txid() - stream.retired();
             }
         }
         if (inFlight > 0) {
             observer.notice("finishing " + inFlight + (inFlight == 1 ? " batch" : " batches")
                     + " in flight under the last run's plan");
         }
-        for (Lane lane : fenced) {
+        for (Lane lane : lanes) {
             Audit.require(lane);
             lane.finish(context);
         }
         generations().advance();
-        for (Lane lane : fenced) {
+        for (Lane lane : lanes) {
             // Once more, for a restore since the first audit that the new generation would hide.
             Audit.require(lane);
             move(lane.source(), lane.stream(), lane.epoch(), Ledger.Phase.FENCED, Ledger.Phase.CLOSED);
@@ -258,7 +278,7 @@ public final class Takeover {
         }
     }
 
-    /** Each stream is read again to lock it, so that no plan takes one before the transaction ends. */
+    /** Each stream is read again to lock it, so that no plan takes one of these before the transaction ends. */
     private Set<String> plansWithStreams(Ledger ledger) {
         return ledger.streams().stream()
                 .filter(stream -> stream.program().equals(program))

@@ -151,10 +151,12 @@ class RivalTakeoverTest {
                         });
             }
         };
-        return new Sites(
+        Sites told = new Sites(
                 driver,
                 new Settings(sites.address(Sites.DEFAULT), List.of()),
                 getClass().getClassLoader());
+        told.open(Sites.DEFAULT, true);
+        return told;
     }
 
     private List<Ledger.Stream> streamsBeside(String locality) {
@@ -238,9 +240,31 @@ class RivalTakeoverTest {
             }
         });
 
-        stalling.open(Sites.DEFAULT, true);
+        takeOver(OTHER, stalling, world, NOBODY);
+
+        assertThat(streamsBeside("source")).anyMatch(stream -> stream.retired() == 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
+    void aPlanIsKeptWhileItHoldsAStreamInAStoreThatOnlyItNames(int stallAt) {
+        AtomicInteger transactions = new AtomicInteger();
+        Sites stalling = defaultSiteOnly(() -> {
+            if (transactions.getAndIncrement() == stallAt) {
+                leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+                // As when one run dies midway through fencing, and the plan's own run closes what is fenced and dies
+                // too.
+                for (Ledger.Stream near : streamsBeside("one")) {
+                    sites.open(Sites.DEFAULT, true).write(tx -> {
+                        tx.ledger().update(near.heldBy(near.plan(), near.epoch(), Ledger.Phase.CLOSED));
+                        return near;
+                    });
+                }
+            }
+        });
 
         takeOver(OTHER, stalling, world, NOBODY);
+        takeOver(OTHER, defaultSiteOnly(() -> {}), world, NOBODY);
 
         assertThat(streamsBeside("source")).anyMatch(stream -> stream.retired() == 1);
     }

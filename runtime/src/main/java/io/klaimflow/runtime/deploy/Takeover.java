@@ -161,7 +161,7 @@ public final class Takeover {
 
     /**
      * Finishes and closes the fenced streams, unless a second look finds others. A plan may have opened those since the first
-     * look, in a store that only it names, and it is dropped from each store where its streams are closed.
+     * look, in a store that only it names.
      */
     private void close(List<History.Held> fenced, String wantedId, Plan wanted) {
         openFormerStores();
@@ -257,16 +257,20 @@ public final class Takeover {
         if (Set.of(deployment.id()).containsAll(found.keySet())) {
             return;
         }
+        // A plan with a stream in any store stays in all, or the next run might not find that store.
+        openFormerStores();
+        Set<String> holdersAnywhere = holders(history.streams().stream().map(History.Held::stream));
         for (Store store : sites.opened()) {
             store.write(transaction -> {
-                Set<String> holders = plansWithStreams(transaction.ledger());
+                Set<String> holdersHere = holders(lockedStreams(transaction.ledger()));
                 Set<String> plans = new HashSet<>();
                 Set<String> texts = new HashSet<>(deployment.plan().texts());
                 found.values().forEach(plan -> texts.add(plan.texts().get(0)));
                 for (Catalog.SavedPlan saved : transaction.catalog().plans()) {
                     if (saved.program().equals(program)
                             && (saved.id().equals(deployment.id())
-                                    || holders.contains(saved.id())
+                                    || holdersAnywhere.contains(saved.id())
+                                    || holdersHere.contains(saved.id())
                                     || !found.containsKey(saved.id()))) {
                         plans.add(saved.id());
                         texts.addAll(PlanJson.read(saved.json()).texts());
@@ -279,11 +283,14 @@ public final class Takeover {
     }
 
     /** Each stream is read again to lock it, so that no plan takes one of these before the transaction ends. */
-    private Set<String> plansWithStreams(Ledger ledger) {
+    private Stream<Ledger.Stream> lockedStreams(Ledger ledger) {
         return ledger.streams().stream()
                 .filter(stream -> stream.program().equals(program))
-                .flatMap(stream -> ledger.stream(stream.id()).stream())
-                .filter(stream -> stream.phase() != Ledger.Phase.CLOSED)
+                .flatMap(stream -> ledger.stream(stream.id()).stream());
+    }
+
+    private static Set<String> holders(Stream<Ledger.Stream> streams) {
+        return streams.filter(stream -> stream.phase() != Ledger.Phase.CLOSED)
                 .map(Ledger.Stream::plan)
                 .collect(Collectors.toSet());
     }

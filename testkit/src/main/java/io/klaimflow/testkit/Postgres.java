@@ -99,8 +99,13 @@ public final class Postgres implements AutoCloseable {
     /** Puts the database back as it was when {@link #copyOf} made the copy. */
     public void restore(String url, String copy) {
         disconnect(database(copy));
-        administer("DROP DATABASE " + database(url) + " WITH (FORCE)");
+        drop(url);
         administer("CREATE DATABASE " + database(url) + " TEMPLATE " + database(copy));
+    }
+
+    /** Removes the database, and ends the connections to it. */
+    public void drop(String url) {
+        administer("DROP DATABASE " + database(url) + " WITH (FORCE)");
     }
 
     /** Stops the server as a crash would, with no checkpoint, and starts it on the same port and data. */

@@ -33,6 +33,7 @@ public final class Workspace implements AutoCloseable {
     private final Runnable beforeStorm;
     private final List<String> siteFlags = new ArrayList<>();
     private final List<Child> children = new ArrayList<>();
+    private final List<String> postgresUrls = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private int sqliteFiles;
 
@@ -73,7 +74,11 @@ public final class Workspace implements AutoCloseable {
     private Database newDatabase(Database.Kind kind) {
         return switch (kind) {
             case SQLITE -> new SqliteDatabase(folder.resolve("store" + ++sqliteFiles + ".db"));
-            case POSTGRES -> Database.on(Postgres.shared());
+            case POSTGRES -> {
+                Database database = Database.on(Postgres.shared());
+                postgresUrls.add(database.url());
+                yield database;
+            }
         };
     }
 
@@ -161,6 +166,8 @@ public final class Workspace implements AutoCloseable {
     public void close() throws IOException {
         threads.shutdownNow();
         children.forEach(Child::kill);
+        // Hundreds of databases left behind would each be vacuumed and written to disk, and hold up the JVM's exit.
+        postgresUrls.forEach(url -> Postgres.shared().drop(url));
         FileUtils.deleteDirectory(folder.toFile());
     }
 }

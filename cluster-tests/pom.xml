@@ -54,6 +54,20 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- So that a parallel build leaves the cores to the cluster, whose heartbeats time out. -->
+    <dependency>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-system-tests</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever happens to the processes that run a program, each tuple is moved once, and in order. */
 @SystemTest
+@Order(1)
 class ProcessFailureTest {
     private static final int MILLION = 1_000_000;
     private static final int KILLS = 20;

@@ -35,15 +35,16 @@ final class EmbeddedCluster {
         @Override
         public void uncaughtException(Thread thread, Throwable error) {
             if (!(error instanceof ExitGuard.ExitRefused)) {
-                LocalJob.abortAll(error);
+                fail(error);
             }
         }
     };
 
-    private static @Nullable EmbeddedCluster current;
+    private static volatile @Nullable EmbeddedCluster current;
 
     static {
-        ExitGuard.install(LocalJob::abortAll);
+        ExitGuard.install(EmbeddedCluster::fail);
+        UnfetchedFiles.tolerate();
     }
 
     /** What was started, last first. */
@@ -51,6 +52,7 @@ final class EmbeddedCluster {
 
     private final LocalCluster cluster;
     private int users;
+    private volatile @Nullable Throwable failure;
 
     private EmbeddedCluster(Deque<AutoCloseable> parts, LocalCluster cluster) {
         this.parts = parts;
@@ -61,6 +63,10 @@ final class EmbeddedCluster {
     static Engine.Running run(String name, Config config, StormTopology topology) {
         EmbeddedCluster embedded = acquire();
         try {
+            Throwable failure = embedded.failure;
+            if (failure != null) {
+                throw new IllegalStateException("the embedded Storm cluster failed under another run", failure);
+            }
             AutoCloseable submitted =
                     inStormThread("take the topology", () -> embedded.cluster.submitTopology(name, config, topology));
             return () -> embedded.release(submitted);
@@ -71,11 +77,22 @@ final class EmbeddedCluster {
     }
 
     static synchronized EmbeddedCluster acquire() {
-        if (current == null) {
-            current = inStormThread("start", EmbeddedCluster::start);
+        EmbeddedCluster embedded = current;
+        if (embedded == null) {
+            embedded = inStormThread("start", EmbeddedCluster::start);
+            current = embedded;
         }
-        current.users++;
-        return current;
+        embedded.users++;
+        return embedded;
+    }
+
+    /** Aborts the open jobs, and has the cluster refuse later ones, which could wait for ever on a dead slot. */
+    private static void fail(Throwable cause) {
+        EmbeddedCluster embedded = current;
+        if (embedded != null) {
+            embedded.failure = cause;
+        }
+        LocalJob.abortAll(cause);
     }
 
     void release() {
@@ -100,7 +117,7 @@ final class EmbeddedCluster {
             ScratchFolder scratch = ScratchFolder.create(Path.of(tempFolder));
             parts.push(scratch);
             LoopbackZooKeeper zooKeeper =
-                    LoopbackZooKeeper.start(scratch.path().resolve("zookeeper"), LocalJob::abortAll);
+                    LoopbackZooKeeper.start(scratch.path().resolve("zookeeper"), EmbeddedCluster::fail);
             parts.push(zooKeeper);
 
             // LocalCluster has no other setting for where its files go.
@@ -127,13 +144,14 @@ final class EmbeddedCluster {
         Map<String, Object> config = new HashMap<>(zooKeeper.clientConfig());
         config.put(DaemonConfig.STORM_METRIC_STORE_CLASS, NoOpMetricStore.class.getName());
         config.put(Config.SUPERVISOR_WORKER_SHUTDOWN_SLEEP_SECS, 0);
+        // Several threads would deliver assignments out of order, and an old list stops a new topology.
+        config.put(DaemonConfig.NIMBUS_ASSIGNMENTS_SERVICE_THREADS, 1);
         // A worker in this process cannot die alone, so a late heartbeat is no reason to restart it.
         int never = (int) Duration.ofDays(7).toSeconds();
         config.put(Config.SUPERVISOR_WORKER_TIMEOUT_SECS, never);
         config.put(DaemonConfig.NIMBUS_TASK_TIMEOUT_SECS, never);
         // A topology's files never change and go with the scratch folder. Each check of one opens ZooKeeper sessions,
         // and prints a stack trace if the cluster stops under it.
-
         config.put(DaemonConfig.SUPERVISOR_LOCALIZER_CACHE_CLEANUP_INTERVAL_MS, never * 1000);
         // Nimbus waits five times this, and its timer stalls on any delay over 24 days.
         config.put(DaemonConfig.SUPERVISOR_LOCALIZER_UPDATE_BLOB_INTERVAL_SECS, never / 5);

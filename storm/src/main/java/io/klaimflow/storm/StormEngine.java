@@ -30,7 +30,7 @@ public final class StormEngine implements Engine {
         try {
             Running topology = submit(job.plan(), local);
             return () -> {
-                // A supervisor fails if it loses a topology whose files it is still fetching.
+                // Storm prints stack traces if a topology goes while its files are being fetched.
                 local.awaitLaunch();
                 local.close();
                 topology.close();

@@ -1,12 +1,20 @@
 package io.klaimflow.storm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.runtime.engine.Engine;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.storm.Config;
+import org.apache.storm.generated.LocalAssignment;
+import org.apache.storm.localizer.AsyncLocalizer;
+import org.apache.storm.metric.StormMetricsRegistry;
+import org.apache.storm.utils.ConfigUtils;
 import org.apache.storm.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -30,6 +38,35 @@ class EmbeddedClusterTest {
             second.awaitAllAcked();
         }
         assertThat(second.aborted).isNotDone();
+    }
+
+    @Test
+    void aFailedClusterThatIsStillInUseRefusesANewJob() throws Exception {
+        try (AutoCloseable otherUser = StormEngine.keepCluster()) {
+            assertThatThrownBy(() -> Utils.exitProcess(20, "a daemon's error"))
+                    .isInstanceOf(ExitGuard.ExitRefused.class);
+
+            assertThatThrownBy(() -> new StormEngine().start(new FakeJob(2, 1, 1, (stage, txid) -> true)))
+                    .hasMessageStartingWith("the embedded Storm cluster failed");
+        }
+    }
+
+    @Test
+    void aSupervisorCanLoseATopologyWhoseFilesItIsStillFetching(@TempDir Path folder) throws Exception {
+        Map<String, Object> config = Utils.readDefaultConfig();
+        config.put(Config.STORM_LOCAL_DIR, folder.toString());
+        LocalAssignment lost = new LocalAssignment("lost", List.of());
+        Path firstFile =
+                Path.of(ConfigUtils.supervisorStormConfPath(ConfigUtils.supervisorStormDistRoot(config, "lost")));
+
+        try (AutoCloseable cluster = StormEngine.keepCluster();
+                AsyncLocalizer supervisorsFiles = new AsyncLocalizer(config, new StormMetricsRegistry())) {
+            assertThatNoException().isThrownBy(() -> supervisorsFiles.releaseSlotFor(lost, 1024));
+
+            Files.createDirectories(firstFile.getParent());
+            Files.write(firstFile, Utils.toCompressedJsonConf(Map.of()));
+            assertThatNoException().isThrownBy(() -> supervisorsFiles.releaseSlotFor(lost, 1024));
+        }
     }
 
     @Test

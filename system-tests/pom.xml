@@ -51,8 +51,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- Hundreds of short runs never repay the optimising compiler. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- Hundreds of short runs never repay the optimising compiler, but outgrow the code cache that goes with the quick one. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</argLine>
           <!-- The jar's manifest would put a second copy of each library on the class path, which Storm refuses. -->
           <classpathDependencyExcludes>io.klaimflow:klaimflow-cli</classpathDependencyExcludes>
           <additionalClasspathElements>${project.basedir}/../cli/target/classes</additionalClasspathElements>

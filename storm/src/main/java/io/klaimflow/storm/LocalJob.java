@@ -5,8 +5,8 @@ import io.klaimflow.runtime.engine.Job;
 import io.klaimflow.runtime.engine.Worker;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -29,7 +29,7 @@ final class LocalJob {
     private final String name = "klaim-" + OPENED.incrementAndGet();
     private final Job job;
     private final ReadWriteLock gate = new ReentrantReadWriteLock();
-    private final CountDownLatch launchEnded = new CountDownLatch(1);
+    private final CompletableFuture<Boolean> launchEnded = new CompletableFuture<>();
 
     private LocalJob(Job job) {
         this.job = job;
@@ -45,7 +45,7 @@ final class LocalJob {
     static void abortAll(Throwable cause) {
         for (LocalJob local : OPEN.values()) {
             local.job.abort(cause);
-            local.launchEnded.countDown();
+            local.launchEnded.complete(false);
         }
     }
 
@@ -58,13 +58,11 @@ final class LocalJob {
         return new Handle(name);
     }
 
-    /** Waits until Storm has opened a spout, or has failed. A launch that hangs is given up on. */
+    /** Waits until Storm has opened a spout, or has failed, even if interrupted. A launch that hangs is given up on. */
     void awaitLaunch() {
-        try {
-            launchEnded.await(MAX_LAUNCH_SECONDS, TimeUnit.SECONDS);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        launchEnded
+                .completeOnTimeout(false, MAX_LAUNCH_SECONDS, TimeUnit.SECONDS)
+                .join();
     }
 
     /** Returns when the calls that had passed the gate have ended. */
@@ -95,7 +93,7 @@ final class LocalJob {
         @Override
         public Feeder feeder(int flow, int lane, Task task) {
             Optional<Feeder> feeder = call(job -> job.feeder(job.plan().flows().get(flow), lane));
-            Optional.ofNullable(OPEN.get(name)).ifPresent(local -> local.launchEnded.countDown());
+            Optional.ofNullable(OPEN.get(name)).ifPresent(local -> local.launchEnded.complete(true));
             return new GatedFeeder(this, feeder);
         }
 

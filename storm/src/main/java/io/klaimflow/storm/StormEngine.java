@@ -30,7 +30,7 @@ public final class StormEngine implements Engine {
         try {
             Running topology = submit(job.plan(), local);
             return () -> {
-                // Storm prints stack traces if a topology goes while its files are being fetched.
+                // A supervisor fails if a topology is killed while its worker starts.
                 local.awaitLaunch();
                 local.close();
                 topology.close();

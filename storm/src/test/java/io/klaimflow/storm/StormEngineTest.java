@@ -68,6 +68,18 @@ class StormEngineTest {
     }
 
     @Test
+    void anInterruptDoesNotCutALaunchShort() {
+        FakeJob brief = new FakeJob(2, 1, 0, (stage, txid) -> true);
+        Engine.Running running = new StormEngine().start(brief);
+
+        Thread.currentThread().interrupt();
+        running.close();
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(brief.feedersOpened).hasValue(1);
+    }
+
+    @Test
     void aBatchThatTheLastStageRefusesIsFailedAtItsSourceAndReplayed() throws Exception {
         AtomicBoolean refused = new AtomicBoolean();
         FakeJob job = new FakeJob(3, 1, 3, (stage, txid) -> stage != 2 || txid != 2 || refused.getAndSet(true));

@@ -1,6 +1,7 @@
 package io.klaimflow.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.Klaim;
@@ -36,6 +37,7 @@ import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -164,6 +166,47 @@ class RivalTakeoverTest {
                 .streams());
     }
 
+    private void closeStreamsBeside(String locality) {
+        for (Ledger.Stream stream : streamsBeside(locality)) {
+            simulation.surroundings.storeOf(locality).store().write(tx -> {
+                tx.ledger().update(stream.heldBy(stream.plan(), stream.epoch(), Ledger.Phase.CLOSED));
+                return stream;
+            });
+        }
+    }
+
+    /**
+     * For each transaction of a takeover that is told of the default store alone, checks on new stores a takeover that
+     * stalls before that transaction. If it is displaced meanwhile, it is run again.
+     */
+    private void atEveryStall(Runnable before, Runnable meanwhile, Consumer<Runnable> check) {
+        before.run();
+        AtomicInteger all = new AtomicInteger();
+        takeOver(OTHER, defaultSiteOnly(all::incrementAndGet), world, NOBODY);
+        assertThat(all).hasPositiveValue();
+
+        for (int stallAt = 0; stallAt < all.get(); stallAt++) {
+            close();
+            open();
+            before.run();
+            AtomicInteger untilStall = new AtomicInteger(stallAt);
+            Sites stalling = defaultSiteOnly(() -> {
+                if (untilStall.getAndDecrement() == 0) {
+                    meanwhile.run();
+                }
+            });
+            Runnable takeover = () -> {
+                List<Lane> lanes = takeOver(OTHER, stalling, world, NOBODY);
+                if (!lanes.stream().allMatch(lane -> lane.source().read(lane::isOpen))) {
+                    takeOver(OTHER, defaultSiteOnly(() -> {}), world, NOBODY);
+                }
+            };
+            assertThatCode(() -> check.accept(takeover))
+                    .as("a stall before transaction %d of %d", stallAt, all.get())
+                    .doesNotThrowAnyException();
+        }
+    }
+
     private void assertTheBatchIsFinishedBy(Text text) {
         takeOver(text, world, NOBODY);
         long written = simulation.surroundings.storeOf("one").store().read(tx -> tx.spaces()
@@ -246,26 +289,43 @@ class RivalTakeoverTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
-    void aPlanIsKeptWhileItHoldsAStreamInAStoreThatOnlyItNames(int stallAt) {
-        AtomicInteger transactions = new AtomicInteger();
-        Sites stalling = defaultSiteOnly(() -> {
-            if (transactions.getAndIncrement() == stallAt) {
-                leaveABatchInFlight(takeOver(ONE, world, NOBODY));
-                // As when one run dies midway through fencing, and the plan's own run closes what is fenced and dies
-                // too.
-                for (Ledger.Stream near : streamsBeside("one")) {
-                    sites.open(Sites.DEFAULT, true).write(tx -> {
-                        tx.ledger().update(near.heldBy(near.plan(), near.epoch(), Ledger.Phase.CLOSED));
-                        return near;
-                    });
-                }
-            }
-        });
+    @ValueSource(booleans = {false, true})
+    void aPlanIsKeptWhileItHoldsAStreamInAStoreThatOnlyItNames(boolean hasRunBefore) {
+        atEveryStall(
+                () -> {
+                    if (hasRunBefore) {
+                        takeOver(ONE, world, NOBODY);
+                    }
+                },
+                () -> {
+                    leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+                    // As when one run dies midway through fencing, and the plan's own run closes what is fenced and
+                    // dies too.
+                    closeStreamsBeside("one");
+                },
+                takeover -> {
+                    takeover.run();
+                    assertThat(streamsBeside("source")).anyMatch(stream -> stream.retired() == 1);
+                });
+    }
 
-        takeOver(OTHER, stalling, world, NOBODY);
-        takeOver(OTHER, defaultSiteOnly(() -> {}), world, NOBODY);
-
-        assertThat(streamsBeside("source")).anyMatch(stream -> stream.retired() == 1);
+    @Test
+    void aPlanIsKeptWhileItsInstancesWaitInAStoreThatOnlyItNames() {
+        Text waiting = Text.of(
+                Klaim.load("newloc(source : sql). newloc(one : sql). in(!n)@source. in(\"go\", n)@source. out(n)@one"));
+        atEveryStall(
+                () -> {
+                    simulation.surroundings.books.expect(waiting);
+                    takeOver(waiting, world, NOBODY);
+                },
+                () -> {
+                    List<Lane> lanes = takeOver(waiting, world, NOBODY);
+                    leaveABatchInFlight(lanes);
+                    lanes.forEach(lane -> lane.finish(context(waiting, world, NOBODY)));
+                    // As a run does before it is refused.
+                    closeStreamsBeside("one");
+                    closeStreamsBeside("source");
+                },
+                takeover -> assertThatThrownBy(takeover::run).hasMessageContaining("would never go on"));
     }
 }

@@ -84,12 +84,28 @@ public final class Takeover {
         Deployment deployment = history.deployment(id, plan);
         residents.requireServedBy(deployment);
         Optional<List<Lane>> lanes = new Activation(deployment, context.world()).open();
-        if (lanes.isPresent()) {
-            announce(plan, saved.values().stream().findFirst(), streams);
-            residents.announce(text, observer);
-            forgetOthers(deployment, saved);
+        if (lanes.isEmpty() || rivalLeftWork(deployment)) {
+            return Optional.empty();
         }
+        announce(plan, saved.values().stream().findFirst(), streams);
+        residents.announce(text, observer);
+        forgetOthers(deployment, lanes.get(), saved);
         return lanes;
+    }
+
+    /** Another plan may have come and gone between the first look and the activation. */
+    private boolean rivalLeftWork(Deployment deployment) {
+        if (Set.of(deployment.id()).containsAll(history.plans().keySet())) {
+            return false;
+        }
+        openFormerStores();
+        Residents residents = new Residents(program, sites.opened());
+        if (!toClose(history.streams(), deployment.id()).isEmpty()
+                || !deployment.plan().texts().containsAll(residents.texts())) {
+            return true;
+        }
+        residents.requireServedBy(deployment);
+        return false;
     }
 
     private void openFormerStores() {
@@ -253,33 +269,43 @@ public final class Takeover {
      * Drops the plans that were found and hold no stream, and the texts that nothing points to. Those plans' newest texts stay
      * until the next change, in case a {@code dead retry --latest} is just moving an instance to one.
      */
-    private void forgetOthers(Deployment deployment, Map<String, Plan> found) {
+    private void forgetOthers(Deployment deployment, List<Lane> lanes, Map<String, Plan> found) {
         if (Set.of(deployment.id()).containsAll(found.keySet())) {
             return;
         }
-        // A plan with a stream in any store stays in all, or the next run might not find that store.
-        openFormerStores();
-        Set<String> holdersAnywhere = holders(history.streams().stream().map(History.Held::stream));
-        for (Store store : sites.opened()) {
-            store.write(transaction -> {
-                Set<String> holdersHere = holders(lockedStreams(transaction.ledger()));
-                Set<String> plans = new HashSet<>();
-                Set<String> texts = new HashSet<>(deployment.plan().texts());
-                found.values().forEach(plan -> texts.add(plan.texts().get(0)));
-                for (Catalog.SavedPlan saved : transaction.catalog().plans()) {
-                    if (saved.program().equals(program)
-                            && (saved.id().equals(deployment.id())
-                                    || holdersAnywhere.contains(saved.id())
-                                    || holdersHere.contains(saved.id())
-                                    || !found.containsKey(saved.id()))) {
-                        plans.add(saved.id());
-                        texts.addAll(PlanJson.read(saved.json()).texts());
-                    }
+        // Every plan needs the default store's streams, so that store tells whether one of them has taken over again.
+        // If so, it may have work in a store that only it names, and the next run must find that store.
+        Set<Store> defaultFirst = new LinkedHashSet<>(List.of(deployment.store(Sites.DEFAULT)));
+        defaultFirst.addAll(sites.opened());
+        for (Store store : defaultFirst) {
+            boolean inForce = store.write(transaction -> {
+                Set<String> holders = holders(lockedStreams(transaction.ledger()));
+                if (lanes.stream().anyMatch(lane -> lane.source().equals(store) && !lane.isOpen(transaction))) {
+                    return false;
                 }
-                transaction.catalog().keepOnly(program, plans, texts);
-                return plans;
+                forgetOthers(transaction.catalog(), deployment, holders, found);
+                return true;
             });
+            if (!inForce) {
+                return;
+            }
         }
+    }
+
+    private void forgetOthers(Catalog catalog, Deployment deployment, Set<String> holders, Map<String, Plan> found) {
+        Set<String> plans = new HashSet<>();
+        Set<String> texts = new HashSet<>(deployment.plan().texts());
+        found.values().forEach(plan -> texts.add(plan.texts().get(0)));
+        for (Catalog.SavedPlan saved : catalog.plans()) {
+            if (saved.program().equals(program)
+                    && (saved.id().equals(deployment.id())
+                            || holders.contains(saved.id())
+                            || !found.containsKey(saved.id()))) {
+                plans.add(saved.id());
+                texts.addAll(PlanJson.read(saved.json()).texts());
+            }
+        }
+        catalog.keepOnly(program, plans, texts);
     }
 
     /** Each stream is read again to lock it, so that no plan takes one of these before the transaction ends. */

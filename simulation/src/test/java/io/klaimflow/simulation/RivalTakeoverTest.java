@@ -49,6 +49,8 @@ class RivalTakeoverTest {
     private static final Observer NOBODY = new Observer() {};
     private static final Text ONE = writingTo("one");
     private static final Text OTHER = writingTo("other");
+    private static final Text WAITING = Text.of(
+            Klaim.load("newloc(source : sql). newloc(one : sql). in(!n)@source. in(\"go\", n)@source. out(n)@one"));
 
     private Simulation simulation;
     private Sites sites;
@@ -69,6 +71,7 @@ class RivalTakeoverTest {
         simulation.loadInputs();
         simulation.surroundings.books.expect(ONE);
         simulation.surroundings.books.expect(OTHER);
+        simulation.surroundings.books.expect(WAITING);
         sites = simulation.surroundings.seenBy(new Life(simulation.fate, NOBODY));
         sites.names().forEach(site -> sites.open(site, true));
         world = simulation.fate.world;
@@ -164,6 +167,15 @@ class RivalTakeoverTest {
     private List<Ledger.Stream> streamsBeside(String locality) {
         return simulation.surroundings.storeOf(locality).store().read(tx -> tx.ledger()
                 .streams());
+    }
+
+    private void leaveAWaitingInstanceAndNoStream() {
+        List<Lane> lanes = takeOver(WAITING, world, NOBODY);
+        leaveABatchInFlight(lanes);
+        lanes.forEach(lane -> lane.finish(context(WAITING, world, NOBODY)));
+        // As a run does before it is refused.
+        closeStreamsBeside("one");
+        closeStreamsBeside("source");
     }
 
     private void closeStreamsBeside(String locality) {
@@ -311,21 +323,18 @@ class RivalTakeoverTest {
 
     @Test
     void aPlanIsKeptWhileItsInstancesWaitInAStoreThatOnlyItNames() {
-        Text waiting = Text.of(
-                Klaim.load("newloc(source : sql). newloc(one : sql). in(!n)@source. in(\"go\", n)@source. out(n)@one"));
         atEveryStall(
-                () -> {
-                    simulation.surroundings.books.expect(waiting);
-                    takeOver(waiting, world, NOBODY);
-                },
-                () -> {
-                    List<Lane> lanes = takeOver(waiting, world, NOBODY);
-                    leaveABatchInFlight(lanes);
-                    lanes.forEach(lane -> lane.finish(context(waiting, world, NOBODY)));
-                    // As a run does before it is refused.
-                    closeStreamsBeside("one");
-                    closeStreamsBeside("source");
-                },
+                () -> takeOver(WAITING, world, NOBODY),
+                this::leaveAWaitingInstanceAndNoStream,
                 takeover -> assertThatThrownBy(takeover::run).hasMessageContaining("would never go on"));
+    }
+
+    @Test
+    void aPlanServesTheInstancesThatARivalLeftDuringItsTakeover() {
+        World slow = stallingBeforeTheFirstStream(this::leaveAWaitingInstanceAndNoStream);
+
+        List<Lane> lanes = takeOver(OTHER, slow, NOBODY);
+
+        assertThat(lanes.get(0).deployment().plan().texts()).containsExactly(OTHER.id(), WAITING.id());
     }
 }

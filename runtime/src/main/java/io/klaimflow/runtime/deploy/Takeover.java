@@ -99,9 +99,12 @@ public final class Takeover {
             return false;
         }
         openFormerStores();
+        // Streams first, since a batch that is finished meanwhile may leave instances.
+        if (!toClose(history.streams(), deployment.id()).isEmpty()) {
+            return true;
+        }
         Residents residents = new Residents(program, sites.opened());
-        if (!toClose(history.streams(), deployment.id()).isEmpty()
-                || !deployment.plan().texts().containsAll(residents.texts())) {
+        if (!deployment.plan().texts().containsAll(residents.texts())) {
             return true;
         }
         residents.requireServedBy(deployment);

@@ -29,7 +29,7 @@ final class LocalJob {
     private final String name = "klaim-" + OPENED.incrementAndGet();
     private final Job job;
     private final ReadWriteLock gate = new ReentrantReadWriteLock();
-    private final CompletableFuture<Boolean> launchEnded = new CompletableFuture<>();
+    private final CompletableFuture<@Nullable Void> launchEnded = new CompletableFuture<>();
 
     private LocalJob(Job job) {
         this.job = job;
@@ -45,7 +45,7 @@ final class LocalJob {
     static void abortAll(Throwable cause) {
         for (LocalJob local : OPEN.values()) {
             local.job.abort(cause);
-            local.launchEnded.complete(false);
+            local.launchEnded.complete(null);
         }
     }
 
@@ -61,7 +61,7 @@ final class LocalJob {
     /** Waits until Storm has opened a spout, or has failed, even if interrupted. A launch that hangs is given up on. */
     void awaitLaunch() {
         launchEnded
-                .completeOnTimeout(false, MAX_LAUNCH_SECONDS, TimeUnit.SECONDS)
+                .completeOnTimeout(null, MAX_LAUNCH_SECONDS, TimeUnit.SECONDS)
                 .join();
     }
 
@@ -93,7 +93,7 @@ final class LocalJob {
         @Override
         public Feeder feeder(int flow, int lane, Task task) {
             Optional<Feeder> feeder = call(job -> job.feeder(job.plan().flows().get(flow), lane));
-            Optional.ofNullable(OPEN.get(name)).ifPresent(local -> local.launchEnded.complete(true));
+            Optional.ofNullable(OPEN.get(name)).ifPresent(local -> local.launchEnded.complete(null));
             return new GatedFeeder(this, feeder);
         }
 

@@ -1,6 +1,7 @@
 package io.klaimflow.api;
 
 import io.klaimflow.api.internal.ClientBuilder;
+import java.time.Duration;
 import javax.sql.DataSource;
 
 /**
@@ -95,6 +96,20 @@ public interface Klaimflow extends AutoCloseable {
          * @throws IllegalArgumentException if it is of another type
          */
         Builder setting(String locality, String key, Object value);
+
+        /**
+         * The setting {@code atomic_time}: how long an {@code atomic} block may take before it is an error of its instance.
+         *
+         * @throws IllegalArgumentException if it is not positive
+         */
+        Builder atomicTime(Duration limit);
+
+        /**
+         * The setting {@code atomic_memory}: how many bytes an {@code atomic} block, or one {@code inall} or {@code readall}, may hold.
+         *
+         * @throws IllegalArgumentException if it is not positive
+         */
+        Builder atomicMemory(long bytes);
 
         /**
          * Checks the settings, and opens the default store. Other sites are reached when they are first needed.

@@ -44,7 +44,7 @@ abstract class ChangeAction extends Action {
             throw new Refusal("--program and --line go with --all");
         }
         List<Ref> given = ids.stream().map(Ref::parse).toList();
-        try (Sites sites = where.sites(invocation)) {
+        try (Sites sites = where.sites(invocation).forWriting()) {
             Changes changes = change(sites, all ? findAll(sites, filter) : given);
             changes.refused().forEach((reason, refs) -> invocation.terminal().error(name(refs) + ": " + reason));
             if (changes.done() > 0 || changes.refused().isEmpty()) {

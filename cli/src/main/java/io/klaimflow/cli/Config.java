@@ -4,6 +4,7 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.connect.TurnLimits;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,8 +23,12 @@ import java.util.function.Supplier;
  * @param name the file's, as the user gave it
  * @param sites by locality and key
  */
-record Config(String name, Optional<Supplier<String>> store, Map<String, Map<String, Supplier<Value>>> sites) {
-    static final Config NONE = new Config("", Optional.empty(), Map.of());
+record Config(
+        String name,
+        Optional<Supplier<String>> store,
+        Map<String, Map<String, Supplier<Value>>> sites,
+        TurnLimits limits) {
+    static final Config NONE = new Config("", Optional.empty(), Map.of(), TurnLimits.DEFAULT);
 
     /** The sites, with these URLs in place of the file's. A URL of another kind leaves out the keys that it has no use for. */
     List<SiteSettings> sitesWith(Map<String, String> urls) {

@@ -6,13 +6,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import io.klaimflow.api.RefusalException;
 import io.klaimflow.api.internal.Naming;
+import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.connect.TurnLimits;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +28,7 @@ import java.util.regex.Pattern;
 
 /** Reads {@code klaim.toml}. No message quotes a value, since any may be a secret. Only this class loads the TOML library. */
 final class ConfigFile {
-    private static final List<String> KEYS = List.of("store", "sites");
+    private static final List<String> KEYS = List.of("store", "sites", TurnLimits.TIME, TurnLimits.MEMORY);
     private static final Pattern VARIABLE = Pattern.compile("\\$\\$\\{|\\$\\{([A-Za-z_][A-Za-z0-9_]*)}|\\$\\{");
 
     private final Path path;
@@ -57,7 +61,37 @@ final class ConfigFile {
                     .forEach(site ->
                             sites.put(locality(site.getKey()), site(site.getValue(), "sites." + site.getKey())));
         }
-        return new Config(name, Optional.ofNullable(root.get("store")).map(store -> url(store, "store")), sites);
+        return new Config(
+                name, Optional.ofNullable(root.get("store")).map(store -> url(store, "store")), sites, limits(root));
+    }
+
+    private TurnLimits limits(JsonNode root) {
+        TurnLimits limits = TurnLimits.DEFAULT;
+        if (root.has(TurnLimits.TIME)) {
+            limits = limits.withTime(time(expand(root.get(TurnLimits.TIME).asText(), TurnLimits.TIME, false)));
+        }
+        if (root.has(TurnLimits.MEMORY)) {
+            Matcher size = Pattern.compile("([1-9][0-9]{0,5}) ?([MG])i?B")
+                    .matcher(expand(root.get(TurnLimits.MEMORY).asText(), TurnLimits.MEMORY, false));
+            if (!size.matches()) {
+                throw refusal(TurnLimits.MEMORY + " must be a size such as \"128MiB\" or \"2GiB\"");
+            }
+            limits = limits.withBytes(
+                    Long.parseLong(size.group(1)) << (size.group(2).equals("M") ? 20 : 30));
+        }
+        return limits;
+    }
+
+    private Duration time(String given) {
+        try {
+            Duration time = Klaim.duration(given);
+            if (!time.isZero()) {
+                return time;
+            }
+        } catch (Failure e) {
+            // Its message would quote the value.
+        }
+        throw refusal(TurnLimits.TIME + " must be a duration above zero, such as \"30s\" or \"2m\"");
     }
 
     private Map<String, Supplier<Value>> site(JsonNode node, String siteKey) {

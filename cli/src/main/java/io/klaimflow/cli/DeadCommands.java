@@ -61,6 +61,7 @@ final class DeadCommands {
                     .add("in_doubt", letter.inDoubt())
                     .add("bindings", entry.bindings())
                     .add("refused", letter.refused())
+                    .add("held", entry.held())
                     .add("at", Instant.ofEpochMilli(letter.atMillis()).toString());
         }
 
@@ -74,6 +75,11 @@ final class DeadCommands {
             }
             if (letter.refused() != null) {
                 details.add("  input", Words.shorten(letter.refused()));
+            }
+            if (entry.held() > 0) {
+                details.add(
+                        "  holds up",
+                        Words.count(entry.held(), "tuple") + " with its key, until it is retried or dropped");
             }
             return Printable.line(entry.ref() + "  " + letter.program() + ", line " + letter.line() + ", "
                             + Words.span(System.currentTimeMillis() - letter.atMillis()) + " ago"

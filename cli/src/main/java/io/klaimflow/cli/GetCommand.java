@@ -50,7 +50,7 @@ final class GetCommand extends Action {
                 limit == null ? Long.MAX_VALUE : Arguments.number("--limit", limit, 1, Long.MAX_VALUE),
                 take);
         TuplePrinter printer = output.printers(invocation).apply(space);
-        try (Client klaim = new Client(where.sites(invocation))) {
+        try (Client klaim = new Client(take ? where.sites(invocation).forWriting() : where.sites(invocation))) {
             if (wait == null) {
                 if (klaim.get(query, printer) == 0 && invocation.console().outIsTerminal()) {
                     invocation

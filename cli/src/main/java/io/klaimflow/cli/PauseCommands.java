@@ -18,7 +18,7 @@ final class PauseCommands {
         SiteOptions where = new SiteOptions();
 
         int set(Invocation invocation, boolean paused, String ifChanged, String ifNot) {
-            try (Sites sites = where.sites(invocation)) {
+            try (Sites sites = where.sites(invocation).forWriting()) {
                 invocation.terminal().say(Pause.set(sites, name, paused) ? ifChanged : ifNot);
             }
             return Exit.DONE;

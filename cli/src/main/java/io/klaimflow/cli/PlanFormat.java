@@ -35,6 +35,7 @@ enum PlanFormat {
                     .collect(Collectors.joining(", "));
             lines.add("site " + name + ": " + site.address() + (localities.isEmpty() ? "" : " (" + localities + ")"));
         });
+        plan.laneNotes().forEach(note -> lines.add("note: " + note));
         for (Flow flow : plan.flows()) {
             lines.add("");
             lines.add(title(flow));
@@ -42,6 +43,9 @@ enum PlanFormat {
                 List<String> label = label(flow, stage, storm);
                 lines.add("  " + label.get(0));
                 label.stream().skip(1).forEach(action -> lines.add("    " + action));
+            }
+            if (flow.circular()) {
+                lines.add("  what is unfinished then goes round again, before the next batch");
             }
         }
         return lines;
@@ -91,8 +95,7 @@ enum PlanFormat {
     private static String title(Flow flow) {
         return "flow " + flow.id() + ": "
                 + switch (flow.kind()) {
-                    case TRIGGER -> "a trigger";
-                    case FEED -> "the triggers on " + flow.locality();
+                    case TRIGGER, FEED -> "the triggers on " + flow.locality();
                     case CALLS -> "the calls of " + flow.locality();
                     case RESUME ->
                         "instances that start or resume at " + flow.source().site();

@@ -53,7 +53,7 @@ final class PutCommand extends Action {
         String name = Naming.space(space);
         Tuples.Load given =
                 new Tuples.Load(name, tuples.stream().map(PutCommand::parse).toList());
-        Sites sites = where.sites(invocation);
+        Sites sites = where.sites(invocation).forWriting();
         try (Client klaim = new Client(sites);
                 Inputs inputs = new Inputs(invocation, input, raw)) {
             if (file != null || tuples.isEmpty()) {

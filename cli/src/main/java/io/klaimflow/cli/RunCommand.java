@@ -49,7 +49,7 @@ final class RunCommand extends Action {
             return Exit.REFUSED;
         }
         Terminal terminal = invocation.terminal();
-        try (Client klaim = new Client(where.sites(invocation));
+        try (Client klaim = new Client(where.sites(invocation).forWriting());
                 ConsoleOptions.Serving unused = flags.console ? flags.consoleOptions.serve(invocation, where) : null) {
             where.warnOfUndeclared(program.code(), terminal);
             klaim.validate(program, options);

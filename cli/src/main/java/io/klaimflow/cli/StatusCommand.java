@@ -37,6 +37,7 @@ final class StatusCommand extends Action {
                 .add("stages", status.stages().stream().map(StatusCommand::json).toList())
                 .add("ready", status.ready())
                 .add("waiting", status.waiting())
+                .add("held", status.held())
                 .add("calling", status.calling())
                 .add("dead", status.dead())
                 .add(
@@ -88,6 +89,7 @@ final class StatusCommand extends Action {
         return (status.spaces().isEmpty() ? "" : spaces.take() + "\n")
                 + (status.stages().isEmpty() ? "" : stages.take() + "\n")
                 + Words.number(status.ready()) + " ready, " + Words.number(status.waiting()) + " waiting, "
+                + (status.held() == 0 ? "" : Words.number(status.held()) + " held, ")
                 + (status.calling() == 0 ? "" : Words.number(status.calling()) + " calling, ")
                 + Words.count(status.dead(), "dead letter") + "\n"
                 + status.paused().stream()

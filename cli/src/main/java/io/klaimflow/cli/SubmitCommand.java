@@ -72,7 +72,7 @@ final class SubmitCommand extends Action {
             return Exit.REFUSED;
         }
         Terminal terminal = invocation.terminal();
-        try (Sites sites = where.sites(invocation)) {
+        try (Sites sites = where.sites(invocation).forWriting()) {
             where.warnOfUndeclared(program, terminal);
             Run.validate(name, program, sites, options);
             Plan preview = Run.preview(name, program, sites, options.plan());

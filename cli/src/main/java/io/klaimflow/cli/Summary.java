@@ -33,6 +33,10 @@ record Summary(Terminal terminal, String name, Monitor monitor) {
                 terminal.say("    and at " + Words.count(spots.size() - LINES_SHOWN, "more action"));
             }
         }
+        if (leftovers.held() > 0) {
+            terminal.say("  " + Words.count(leftovers.held(), "tuple")
+                    + " held behind an instance with the same key that waits or is dead");
+        }
         leftovers
                 .untaken()
                 .forEach((space, count) -> terminal.say("  " + Words.count(count, "tuple") + " in " + space

@@ -71,7 +71,8 @@ final class VerifyCommand extends Action {
                     layout(program, sites),
                     services(program, sites),
                     load(program, inputs),
-                    Instant.now());
+                    Instant.now(),
+                    sites.limits());
             return new Verification(name, new Verifier(subject, options), invocation.terminal()).run()
                     ? Exit.DONE
                     : Exit.FAILED;

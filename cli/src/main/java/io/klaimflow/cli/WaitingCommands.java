@@ -69,7 +69,7 @@ final class WaitingCommands {
             return Exit.DONE;
         }
 
-        private static JsonObject json(Waiting.Instance instance, long now) {
+        private static JsonObject json(Waiting.Entry instance, long now) {
             OptionalLong deadline = instance.deadlineMillis();
             return new JsonObject()
                     .add("id", instance.ref().toString())
@@ -95,7 +95,7 @@ final class WaitingCommands {
             return table;
         }
 
-        private static void addRow(Table table, Waiting.Instance instance, long now) {
+        private static void addRow(Table table, Waiting.Entry instance, long now) {
             String deadline = "none";
             if (instance.deadlineMillis().isPresent()) {
                 long left = instance.deadlineMillis().getAsLong() - now;

@@ -5,8 +5,8 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.connect.Settings;
-import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.sql.SqlDriver;
 import io.klaimflow.storm.SiteOpener;
 import java.net.URLEncoder;
@@ -59,7 +59,8 @@ record WorkerSites(List<String> variables) implements SiteOpener {
                         settings.store(),
                         settings.sites().stream()
                                 .filter(site -> declared.or(sharing).test(site.locality()))
-                                .toList())
+                                .toList(),
+                        settings.limits())
                 .toJson();
     }
 

@@ -106,7 +106,7 @@ public final class Klaim {
             return new Compilation(null, errors(report.errors(), source));
         }
         if (warn) {
-            new Warnings(tree, declarations, source, report).find(compiler.reboundFormals());
+            new Warnings(tree, declarations, source, report).find(program, compiler.reboundFormals());
         }
         return new Compilation(program, located(Diagnostic.Severity.WARNING, report.warnings(), source));
     }

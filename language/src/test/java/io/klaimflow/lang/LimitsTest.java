@@ -116,8 +116,10 @@ class LimitsTest {
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
             "x"; x + x; limit of 8 MiB
-            1; [x, x]; limit of 8 MiB
-            1; {l: x, r: x}; limit of 8 MiB
+            1; [x, x]; limit of 1,200,000
+            1; {l: x, r: x}; limit of 1,200,000
+            "0123456789abcdef0123456789abcdef"; [x, x]; limit of 8 MiB
+            "0123456789abcdef0123456789abcdef"; {l: x, r: x}; limit of 8 MiB
             ["0123456789"]; x + x; limit of 8 MiB
             1; [x]; limit of 200
             2; x * x; limit of 10,000 digits

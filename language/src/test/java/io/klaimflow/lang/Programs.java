@@ -3,6 +3,7 @@ package io.klaimflow.lang;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
@@ -106,7 +107,7 @@ public final class Programs {
                     .toList());
             return out.next();
         }
-        return ((Op.Compute) op).transition().apply(frame, WORLD);
+        return ((Compute) op).apply(frame, WORLD);
     }
 
     static String resource(String name) {

@@ -17,13 +17,13 @@ class WarningsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
-            in(!x)@a. if readp(x)@b then Nil else out(x)@b; another instance can change
-            in(!x)@a. if inp(x, !n)@b then out(x, n + 1)@b; another instance can change
-            in(!x)@a. { if readp(x)@b then Nil }. out(x)@b; another instance can change
-            in(!x)@a. if readp(x)@b then atomic { out(x)@b }; another instance can change
-            in(!x)@a. if readp(x)@b then Nil else eval(out(x)@b)@a; another instance can change
-            in(!x)@a. eval(if readp(x)@self then Nil else out(x)@self)@b; another instance can change
-            proc P(p) { if readp(1)@p then Nil else out(1)@p } Nil; another instance can change
+            in(!x)@a. read(x, !n)@b. sleep(0). out(x, n + 1)@b; other instances can change
+            in(!x)@a. if readp(x)@b then Nil else out(x)@s. out(x)@b; other instances can change
+            in(!x)@a. readall(!n)@b. in(x, 1)@a. inall(_)@b; other instances can change
+            in(!x)@a. try { read(x)@b. out(x)@s } catch(e) { out(x)@b }; other instances can change
+            proc P(x) { sleep(1s). out(x)@b } in(!x)@a. if readp(x)@b then P(x); other instances can change
+            in(!x)@a. eval(read(x)@self. sleep(1s). out(x)@self)@b; other instances can change
+            in(!k, !x)@a by(x). in("paid", x)@a; would wait for ever
             read(!x)@a. out(x)@b; a leading `read`
             let(n = 1). let(m = 2). in(!x)@a. out(x)@b; a `let` before its `in`
             in(!id)@a. in(!id, !n)@b; `!id` matches any value
@@ -45,7 +45,12 @@ class WarningsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "in(!x)@a. atomic { if readp(x)@b then Nil else out(x)@b }",
+                "in(!x)@a. if readp(x)@b then Nil else out(x)@b",
+                "in(!x)@a by(x). read(x, !n)@b. sleep(0). out(x, n + 1)@b",
+                "in(!x)@a. sleep(0). read(x, !n)@b. out(x, n + 1)@b",
+                "in(!x)@a. in(x, !n)@b. sleep(0). out(x, n + 1)@b",
+                "proc P(x) { read(x, !n)@b. out(x, n + 1)@b. sleep(1s). P(x) } in(!x)@a. P(x)",
+                "in(!by)@a by(by). let(by = by). out(by)@b",
                 "in(!x)@a. out(x)@b. if readp(x)@b then Nil",
                 "in(!x)@a. if readp(x)@b then out(x, 1)@a",
                 "in(!x)@a. if x then (if readp(x)@b then Nil) else out(x)@b",

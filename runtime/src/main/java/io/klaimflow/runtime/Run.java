@@ -3,12 +3,13 @@ package io.klaimflow.runtime;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.deploy.Takeover;
 import io.klaimflow.runtime.engine.Engine;
-import io.klaimflow.runtime.machine.Text;
-import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.machine.Triggers;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Planner;
+import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.runtime.protocol.Backoff;
 import io.klaimflow.runtime.protocol.Context;
 import io.klaimflow.runtime.protocol.Drain;
@@ -17,7 +18,6 @@ import io.klaimflow.runtime.protocol.Lane;
 import io.klaimflow.runtime.protocol.LaneJob;
 import io.klaimflow.runtime.protocol.Observer;
 import io.klaimflow.runtime.protocol.Supervisor;
-import io.klaimflow.runtime.protocol.TriggerSource;
 import io.klaimflow.runtime.protocol.World;
 import io.klaimflow.runtime.store.StoreException;
 import java.time.Duration;
@@ -64,7 +64,7 @@ public final class Run {
     public static Plan preview(String name, Program program, Sites sites, PlanOptions options) {
         Text text = Text.of(program);
         Plan plan = Planner.plan(name, new Texts(List.of(text)), sites, site -> "", options);
-        text.triggerHeads().forEach(head -> TriggerSource.pattern(head, World.real(Duration.ZERO)));
+        text.triggerHeads().forEach(head -> Triggers.pattern(head, World.real(Duration.ZERO)));
         return plan;
     }
 
@@ -103,7 +103,15 @@ public final class Run {
                         .filter(used::contains)
                         .map(site -> sites.open(site, true))
                         .toList())
-                .flatMap(opened -> patiently(FOR_EVER, takeover::complete));
+                .flatMap(opened -> complete(takeover));
+    }
+
+    private Optional<List<Lane>> complete(Takeover takeover) {
+        try {
+            return patiently(FOR_EVER, takeover::complete);
+        } catch (Takeover.Stopped stopped) {
+            return Optional.empty();
+        }
     }
 
     /** Asks for a clean stop. Any thread may call it, at any time. */

@@ -8,6 +8,7 @@ import io.klaimflow.runtime.connect.Service;
 import io.klaimflow.runtime.connect.Settings;
 import io.klaimflow.runtime.connect.SiteSettings;
 import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.connect.TurnLimits;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
@@ -35,9 +36,11 @@ public final class Sites implements AutoCloseable {
 
     private final Driver driver;
     private final Endpoints endpoints;
+    private final TurnLimits limits;
     private final Map<String, String> urlBySite = new LinkedHashMap<>();
     private final Map<String, String> siteByLocality = new HashMap<>();
     private final Map<String, Store> openByAddress = new LinkedHashMap<>();
+    private boolean migrates;
 
     public Sites(Driver driver, Settings settings, ClassLoader classes) {
         this(driver, settings, classes, Endpoints.NONE);
@@ -52,6 +55,7 @@ public final class Sites implements AutoCloseable {
      */
     public Sites(Driver driver, Settings settings, ClassLoader classes, Endpoints given) {
         this.driver = driver;
+        this.limits = settings.limits();
         Map<String, String> siteByAddress = new HashMap<>(Map.of(defaultAddress(settings.store()), DEFAULT));
         urlBySite.put(DEFAULT, settings.store());
         Map<String, Service> services = new HashMap<>(given.services());
@@ -163,6 +167,16 @@ public final class Sites implements AutoCloseable {
         return endpoints;
     }
 
+    public TurnLimits limits() {
+        return limits;
+    }
+
+    /** From now on, opening a store of an earlier format migrates it. Otherwise only {@code create} does, and a look is refused. */
+    public synchronized Sites forWriting() {
+        migrates = true;
+        return this;
+    }
+
     public String siteOf(String locality) {
         return siteByLocality.getOrDefault(locality, DEFAULT);
     }
@@ -183,7 +197,7 @@ public final class Sites implements AutoCloseable {
 
     /** The store at an address that a stored plan names, and that may no longer be any site's. */
     public Store openFormer(String address) {
-        return openUrl(address, false);
+        return forWriting().openUrl(address, false);
     }
 
     /** See {@link Driver#script}. */
@@ -198,6 +212,9 @@ public final class Sites implements AutoCloseable {
 
     private synchronized Store openUrl(String url, boolean create) {
         return openByAddress.computeIfAbsent(driver.address(url), address -> {
+            if (migrates && !create) {
+                driver.migrate(url);
+            }
             Store store = driver.open(url, create);
             for (Store other : openByAddress.values()) {
                 if (other.id().equals(store.id())) {

@@ -1,17 +1,18 @@
 package io.klaimflow.simulation;
 
-import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.machine.CallState;
-import io.klaimflow.runtime.machine.Instance;
-import io.klaimflow.runtime.machine.Text;
-import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.instance.ValueCache;
 import io.klaimflow.runtime.machine.Witness;
+import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.store.InstanceState;
 import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoredInstance;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,9 +21,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +44,8 @@ final class Books implements Witness {
         INSTANCE,
         TUPLE,
         CALL,
-        RECORD
+        RECORD,
+        HELD
     }
 
     /** @param step where it happened, and {@code shown} what, for the report */
@@ -91,76 +93,75 @@ final class Books implements Witness {
         open.add(new Posting(account, amount, step, shown));
     }
 
-    void post(StoredInstance instance, int amount) {
-        Text text = Objects.requireNonNull(texts.get(instance.text()));
-        Step step = text.at(instance.position());
-        String carried = instance.carried();
-        String shown = step.op() instanceof Op.Out && carried != null ? carried : instance.bindings();
-        Optional<Space> service = text.destination(step, Locality.Service.class);
-        if (service.isPresent() && carried != null) {
+    void post(Instance instance, int amount) {
+        Step step = instance.step;
+        String bindings = instance.bindings().entrySet().stream()
+                .map(binding -> "\"" + binding.getKey() + "\":" + Json.write(binding.getValue()))
+                .collect(Collectors.joining(",", "{", "}"));
+        String state = instance.state.name() + Json.writeTuple(instance.state.operands());
+        String shown = instance.state instanceof InstanceState.Evaluated evaluated
+                ? Json.writeTuple(evaluated.tuple())
+                : bindings;
+        if (instance.state instanceof InstanceState.CallState call) {
             // It comes back with the call's ending, and is the same instance.
-            CallState call = CallState.of(instance);
-            carried = call.key();
+            state = call.key();
             shown = Json.writeTuple(call.request());
             if (amount > 0 && call.ending() == null) {
-                post(Kind.CALL, service.get().name(), shown, 1, step);
+                post(Kind.CALL, ((Op.Out) step.op()).place().name(), shown, 1, step);
             }
         }
         post(
-                new Account(Kind.INSTANCE, text.id() + ":" + step.position(), instance.bindings() + carried),
+                new Account(Kind.INSTANCE, instance.text.id() + ":" + step.position(), bindings + state),
                 amount,
                 step,
                 shown);
     }
 
-    Instance restore(StoredInstance instance) {
-        return Instance.restore(instance, new Texts(List.copyOf(texts.values())));
+    Instance restore(Store store, StoredInstance instance) {
+        return store.read(transaction -> Instance.restore(
+                instance,
+                Objects.requireNonNull(texts.get(instance.text())),
+                SharedValues.of(transaction, new ValueCache())));
     }
 
     @Override
     public void began(Instance instance) {
-        instance.text().program().processes().stream()
-                .filter(process -> process.entry() == instance.step().index())
-                .forEach(process -> post(new Account(Kind.PROCESS, process.id(), ""), -1, instance.step(), ""));
+        instance.text.program().processes().stream()
+                .filter(process -> process.entry() == instance.step.index())
+                .forEach(process -> post(new Account(Kind.PROCESS, process.id(), ""), -1, instance.step, ""));
     }
 
     @Override
-    public void triggered(Instance instance, List<Value> tuple) {
-        refused(instance, Json.writeTuple(tuple));
-    }
-
-    @Override
-    public void refused(Instance instance, String input) {
-        Space source = instance.text().source(instance.step());
+    public void claimed(Space source, Step head, Supplier<String> input) {
         // Upserts and defaults put a user's rows beyond counting.
         if (!source.isUserTable()) {
-            post(Kind.TUPLE, source.name(), input, -1, instance.step());
+            post(Kind.TUPLE, source.name(), input.get(), -1, head);
         }
     }
 
     @Override
     public void resumed(Instance instance) {
-        post(instance.store(), -1);
+        post(instance, -1);
     }
 
     @Override
     public void published(Instance instance) {
-        resumed(instance);
-        String topic = instance.text()
-                .destination(instance.step(), Locality.Kafka.class)
-                .orElseThrow()
-                .name();
-        post(Kind.RECORD, topic, Json.writeTuple(instance.journalledArguments()), 1, instance.step());
+        post(
+                Kind.RECORD,
+                ((Op.Out) instance.step.op()).place().name(),
+                Json.writeTuple(instance.state.operands()),
+                1,
+                instance.step);
     }
 
     @Override
-    public void passedOn(Instance instance) {
-        post(instance.store(), 1);
-    }
-
-    @Override
-    public void stored(StoredInstance instance) {
+    public void left(Instance instance) {
         post(instance, 1);
+    }
+
+    @Override
+    public void held(String locality, List<Value> tuple, int change) {
+        post(Kind.HELD, locality, tuple, change);
     }
 
     @Override

@@ -5,7 +5,7 @@ import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.deploy.Takeover;
 import io.klaimflow.runtime.engine.Feeder;
 import io.klaimflow.runtime.engine.Worker;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Context;
 import io.klaimflow.runtime.protocol.Drain;
 import io.klaimflow.runtime.protocol.Faults;

@@ -1,7 +1,7 @@
 package io.klaimflow.simulation;
 
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Observer;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,8 +4,11 @@ import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Schedule;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
@@ -13,7 +16,9 @@ import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Waiters;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -25,16 +30,43 @@ record Stocktaking(Books books) {
     void count(Store store) {
         Stream.concat(Stream.of(Space.FRESH), store.spaces().stream()).forEach(space -> rows(store, space)
                 .forEach(row -> books.post(Books.Kind.TUPLE, space.name(), row.tuple(), -1)));
-        all(after -> store.read(transaction -> transaction.waiters().list(after, PAGE)), Waiters.Row::id).stream()
-                .map(row -> row.waiter().instance())
+        waiters(store).stream()
+                .map(row -> books.restore(store, row.waiter().instance()))
                 .filter(waiter -> !hasMatch(store, waiter))
                 .forEach(waiter -> books.post(waiter, -1));
     }
 
+    /** Counts the tuples that are held behind these instances. Any other has nobody to free its key, and so shows as a loss. */
+    void countHeld(String program, List<StoredInstance> atRest, Function<String, Store> storeOf) {
+        atRest.stream()
+                .map(StoredInstance::parent)
+                .filter(Objects::nonNull)
+                .map(parent -> List.of(parent.locality(), parent.key()))
+                .distinct()
+                .forEach(key -> {
+                    Keys.Owner owner = new Keys.Owner(program, key.get(0));
+                    all(
+                                    after -> storeOf.apply(owner.locality())
+                                            .read(transaction -> transaction
+                                                    .keys()
+                                                    .held(
+                                                            owner,
+                                                            List.of(new Seek<>(key.get(1), after, PAGE.rows())),
+                                                            PAGE.bytes()))
+                                            .get(0)
+                                            .rows(),
+                                    Keys.Held::id)
+                            .forEach(held -> books.held(owner.locality(), held.tuple(), -1));
+                });
+    }
+
+    static List<Waiters.Row> waiters(Store store) {
+        return all(after -> store.read(transaction -> transaction.waiters().list(after, PAGE)), Waiters.Row::id);
+    }
+
     /** One that does has lost its wake-up. It is left out of the count, and so shows as a loss. */
-    private boolean hasMatch(Store store, StoredInstance waiter) {
-        return books.restore(waiter)
-                .awaited()
+    private boolean hasMatch(Store store, Instance waiter) {
+        return waiter.awaited()
                 .filter(awaited -> awaited.space().isSql()
                         && rows(store, awaited.space()).stream()
                                 .anyMatch(row -> awaited.pattern().matches(row.tuple())))

@@ -3,6 +3,7 @@ package io.klaimflow.simulation;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.connect.TurnLimits;
 import io.klaimflow.runtime.plan.Guarantee;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +23,8 @@ public record Subject(
         Map<String, String> sites,
         Map<String, Behaviour> services,
         List<Tuples.Load> inputs,
-        Instant start) {
+        Instant start,
+        TurnLimits limits) {
     /**
      * How a service's stand-in behaves.
      *

@@ -127,6 +127,9 @@ final class Surroundings implements AutoCloseable {
             }
 
             @Override
+            public void migrate(String url) {}
+
+            @Override
             public Capture.Script script(String url, Capture capture) {
                 return new SqlDriver().script(url, capture);
             }
@@ -143,7 +146,8 @@ final class Surroundings implements AutoCloseable {
                 subject.sites().keySet().stream()
                         .map(locality -> SiteSettings.of(
                                 locality, storeOf(locality).file().toString()))
-                        .toList());
+                        .toList(),
+                subject.limits());
         return new Sites(
                 driver,
                 settings,
@@ -158,6 +162,15 @@ final class Surroundings implements AutoCloseable {
         Stocktaking stocktaking = new Stocktaking(books);
         return books.balance(postings, () -> {
             stores().forEach(scratch -> stocktaking.count(scratch.store()));
+            stocktaking.countHeld(
+                    subject.name(),
+                    Stream.concat(
+                                    deadLetters().stream().map(DeadLetters.Letter::instance),
+                                    stores().stream()
+                                            .flatMap(scratch -> Stocktaking.waiters(scratch.store()).stream())
+                                            .map(row -> row.waiter().instance()))
+                            .toList(),
+                    locality -> storeOf(locality).store());
             topics.forEach((name, topic) -> topic.recordsFrom(position(name).orElse(topic.start()))
                     .forEach(unread -> books.post(Books.Kind.TUPLE, name, unread, -1)));
             for (Locality locality : subject.program().localities().values()) {

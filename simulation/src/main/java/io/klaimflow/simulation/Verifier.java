@@ -2,7 +2,7 @@ package io.klaimflow.simulation;
 
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Observer;
 import io.klaimflow.runtime.protocol.Source;
 import io.klaimflow.runtime.store.DeadLetters;

@@ -6,9 +6,10 @@ import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.connect.TurnLimits;
 import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Attempt;
 import io.klaimflow.runtime.protocol.Fault;
 import io.klaimflow.runtime.protocol.Observer;
@@ -66,7 +67,13 @@ class GuaranteeTableTest {
             }
         };
         Subject subject = new Subject(
-                "move", TEXT.program(), Map.of(), Map.of(), List.of(new Tuples.Load("main", input)), Instant.EPOCH);
+                "move",
+                TEXT.program(),
+                Map.of(),
+                Map.of(),
+                List.of(new Tuples.Load("main", input)),
+                Instant.EPOCH,
+                TurnLimits.DEFAULT);
         try (Simulation simulation = new Simulation(subject, 1, observer);
                 Connection connection = DriverManager.getConnection(
                         "jdbc:sqlite:" + simulation.surroundings.storeOf("s1").file());

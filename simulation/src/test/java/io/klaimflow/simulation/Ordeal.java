@@ -6,11 +6,16 @@ import io.klaimflow.lang.Klaim;
 import io.klaimflow.runtime.Gaps;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Observer;
 import io.klaimflow.runtime.protocol.Source;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -70,7 +75,10 @@ final class Ordeal {
         int checkpoint = random.nextBoolean() ? PlanOptions.WHOLE_BATCH : 1 + random.nextInt(2);
         return new RunOptions(
                 new PlanOptions(
-                        random.nextInt(3) > 0, Guarantee.EXACTLY_ONCE, checkpoint, random.nextInt(4) == 0 ? 2 : 1),
+                        random.nextInt(3) > 0,
+                        Guarantee.EXACTLY_ONCE,
+                        checkpoint,
+                        random.nextInt(3) == 0 && !sample.needsOneLane() ? 2 + random.nextInt(2) : 1),
                 1 + random.nextInt(4),
                 Optional.empty(),
                 Duration.ZERO,
@@ -177,6 +185,23 @@ final class Ordeal {
             assertThat(simulation.surroundings.violations()).isEmpty();
             assertThat(simulation.surroundings.deadLetters()).isEmpty();
             assertThat(Sample.receiptsIn(simulation.surroundings)).isEqualTo(sample.receipts());
+            simulation.surroundings.stores().forEach(Ordeal::assertNothingIsLeft);
+        }
+    }
+
+    private static void assertNothingIsLeft(Scratch scratch) {
+        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + scratch.file());
+                Statement statement = connection.createStatement()) {
+            for (String table :
+                    List.of("key", "held", "join", "continuation", "value", "value_use", "wait", "waiter", "ready")) {
+                try (ResultSet rows = statement.executeQuery("SELECT 1 FROM klaim_" + table)) {
+                    assertThat(rows.next())
+                            .as("a row is left in klaim_" + table)
+                            .isFalse();
+                }
+            }
+        } catch (SQLException e) {
+            throw new AssertionError(e);
         }
     }
 

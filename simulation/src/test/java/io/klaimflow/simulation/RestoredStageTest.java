@@ -8,13 +8,14 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.runtime.Gaps;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.connect.TurnLimits;
 import io.klaimflow.runtime.deploy.Takeover;
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.engine.Feeder;
-import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Audit;
 import io.klaimflow.runtime.protocol.Context;
 import io.klaimflow.runtime.protocol.Faults;
@@ -52,7 +53,9 @@ class RestoredStageTest {
                 lastKind.equals("sql") ? Map.of("middle", "m", "last", "l") : Map.of("middle", "m");
         Observer nobody = new Observer() {};
         simulation = new Simulation(
-                new Subject("p", text.program(), places, Map.of(), List.of(input), Instant.EPOCH), 1, nobody);
+                new Subject("p", text.program(), places, Map.of(), List.of(input), Instant.EPOCH, TurnLimits.DEFAULT),
+                1,
+                nobody);
         simulation.loadInputs();
         simulation.surroundings.books.expect(text);
         sites = simulation.surroundings.seenBy(new Life(simulation.fate, nobody));
@@ -90,7 +93,7 @@ class RestoredStageTest {
         assertThat(Gaps.accept("p", sites))
                 .anyMatch(consequence -> consequence.startsWith(middle.file().toString()));
         Audit.require(lane);
-        lane.finish(context);
+        lane.finishTurns(context, () -> true);
     }
 
     private long count(String space) {
@@ -149,21 +152,21 @@ class RestoredStageTest {
         assertThat(through(2, through(1, first))).isNotNull();
 
         Audit.require(lane);
-        lane.finish(context);
+        lane.finishTurns(context, () -> true);
         assertThat(List.of(count("middle"), count("last"))).containsExactly(2L, 2L);
     }
 
     @Test
     void aSourceThatIsRestoredToTheMiddleOfAChangeOfPlanGoesOnOnceThatIsAccepted() {
         start("sql", "out(n)@middle. out(n)@last");
-        lane.finish(context);
+        lane.finishTurns(context, () -> true);
         Scratch source = simulation.surroundings.storeOf("source");
         setPhase(source, Ledger.Phase.PREPARING);
         source.backUp();
         setPhase(source, Ledger.Phase.OPEN);
         simulation.surroundings.load(new Tuples.Load("source", List.of(Json.parseTuple("[3]"))));
         new LaneFeeder(lane, context).next();
-        lane.finish(context);
+        lane.finishTurns(context, () -> true);
         source.restore();
         assertThatThrownBy(takeover::complete).hasMessageContaining(source.file() + " was restored");
 

@@ -11,11 +11,12 @@ import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Tuples;
 import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.runtime.connect.TurnLimits;
 import io.klaimflow.runtime.deploy.Takeover;
-import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Context;
 import io.klaimflow.runtime.protocol.Faults;
 import io.klaimflow.runtime.protocol.Lane;
@@ -65,7 +66,14 @@ class RivalTakeoverTest {
     void open() {
         Tuples.Load input = new Tuples.Load("source", List.of(Json.parseTuple("[1]")));
         simulation = new Simulation(
-                new Subject("p", ONE.program(), Map.of("source", "far"), Map.of(), List.of(input), Instant.EPOCH),
+                new Subject(
+                        "p",
+                        ONE.program(),
+                        Map.of("source", "far"),
+                        Map.of(),
+                        List.of(input),
+                        Instant.EPOCH,
+                        TurnLimits.DEFAULT),
                 1,
                 NOBODY);
         simulation.loadInputs();
@@ -137,6 +145,9 @@ class RivalTakeoverTest {
             }
 
             @Override
+            public void migrate(String url) {}
+
+            @Override
             public Capture.Script script(String url, Capture capture) {
                 throw new UnsupportedOperationException();
             }
@@ -172,7 +183,7 @@ class RivalTakeoverTest {
     private void leaveAWaitingInstanceAndNoStream() {
         List<Lane> lanes = takeOver(WAITING, world, NOBODY);
         leaveABatchInFlight(lanes);
-        lanes.forEach(lane -> lane.finish(context(WAITING, world, NOBODY)));
+        lanes.forEach(lane -> lane.finishTurns(context(WAITING, world, NOBODY), () -> true));
         // As a run does before it is refused.
         closeStreamsBeside("one");
         closeStreamsBeside("source");

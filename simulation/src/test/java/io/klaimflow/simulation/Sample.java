@@ -4,6 +4,7 @@ import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.connect.TurnLimits;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import java.time.Instant;
@@ -17,11 +18,19 @@ import java.util.TreeMap;
 
 /**
  * A generated program in which each instance leaves a receipt {@code (id, step)} for each thing that it does. The receipts
- * that are owed follow from the text alone, so they judge a run independently of the books.
+ * that are owed follow from the text alone, so they judge a run independently of the books. Some receipts hold a count that is
+ * right only if the instances, or those of one key, have had their turns in order.
  *
  * @param receipts by locality, as sorted JSON
+ * @param needsOneLane whether a receipt depends on the order of tuples that have no key
  */
-record Sample(String text, Map<String, String> sites, List<Tuples.Load> inputs, Map<String, List<String>> receipts) {
+record Sample(
+        String text,
+        Map<String, String> sites,
+        List<Tuples.Load> inputs,
+        Map<String, List<String>> receipts,
+        boolean needsOneLane,
+        TurnLimits limits) {
     private static final List<String> SPACES = List.of("a", "b", "c");
 
     static Sample generate(Random random, boolean withServices) {
@@ -29,7 +38,8 @@ record Sample(String text, Map<String, String> sites, List<Tuples.Load> inputs, 
     }
 
     Subject subject() {
-        return new Subject("sample", Klaim.load(text), sites, Map.of(), inputs, Instant.parse("2030-01-01T00:00:00Z"));
+        return new Subject(
+                "sample", Klaim.load(text), sites, Map.of(), inputs, Instant.parse("2030-01-01T00:00:00Z"), limits);
     }
 
     private static final class Writer {
@@ -40,12 +50,17 @@ record Sample(String text, Map<String, String> sites, List<Tuples.Load> inputs, 
         private final List<String> processes = new ArrayList<>();
         private final List<Tuples.Load> inputs = new ArrayList<>();
         private final Map<String, List<String>> receipts = new TreeMap<>();
+
+        /** How many keys the trigger has, or 0 if it has no {@code by}. */
+        private final int keys;
+
         private int step;
 
         Writer(Random random, boolean withServices) {
             this.random = random;
             this.withServices = withServices;
             this.instances = 2 + random.nextInt(5);
+            this.keys = random.nextInt(5) < 2 ? 1 + random.nextInt(3) : 0;
         }
 
         Sample write() {
@@ -64,24 +79,82 @@ record Sample(String text, Map<String, String> sites, List<Tuples.Load> inputs, 
                 ids.add(List.of(Value.NULL, Value.Num.of(id)));
             }
             inputs.add(new Tuples.Load("source", ids));
-            StringBuilder trigger = new StringBuilder("in(_, !id)@source.\n");
+            StringBuilder trigger =
+                    new StringBuilder("in(_, !id)@source" + (keys == 0 ? "" : " by(id % " + keys + ")") + ".\n");
+            boolean ordersTuples = random.nextBoolean();
+            if (ordersTuples) {
+                trigger.append(countedTurn()).append(".\n");
+            }
+            // With a key, the count may be read before any number of pauses, and be written by a child after them.
+            String counter = space();
+            if (keys > 0) {
+                trigger.append("inall(\"ended\", id % " + keys + ", !ended)@" + counter + ".\n");
+            }
             for (int parts = 1 + random.nextInt(4); parts > 0; parts--) {
                 trigger.append(part()).append(".\n");
             }
-            processes.add(trigger + receipt(space()));
+            processes.add(trigger + (keys > 0 ? endUnderKey(counter) : receipt(space())));
             if (random.nextBoolean()) {
                 processes.add("out(\"once\")@" + owed(space(), "[\"once\"]"));
             }
             receipts.values().forEach(Collections::sort);
             return new Sample(
-                    String.join("\n", declarations) + "\n" + String.join("\n| ", processes), sites, inputs, receipts);
+                    String.join("\n", declarations) + "\n" + String.join("\n| ", processes),
+                    sites,
+                    inputs,
+                    receipts,
+                    ordersTuples && keys == 0,
+                    new TurnLimits(
+                            TurnLimits.DEFAULT.atomicTime(),
+                            TurnLimits.DEFAULT.atomicBytes(),
+                            random.nextBoolean() ? 1 + random.nextInt(2) : 1000));
+        }
+
+        /** Reads a count, goes elsewhere, and raises the count, in a few rounds and with no pause. */
+        private String countedTurn() {
+            int groups = Math.max(keys, 1);
+            int rounds = 1 + random.nextInt(3);
+            String counter = space();
+            String log = space();
+            for (int id = 0; id < instances; id++) {
+                for (int round = 0; round < rounds; round++) {
+                    owed(log, "[\"turn\",%d,%d,%d]".formatted(id, round, id / groups * rounds + round));
+                }
+                if (id < groups) {
+                    owed(counter, "[\"turns\",%d,%d]".formatted(id, (instances - id + groups - 1) / groups * rounds));
+                }
+            }
+            return ("for(round = range(0, %d)) { inall(\"turns\", id %% %d, !turns)@%s. out(\"turn\", id, round, sum(turns))@%s."
+                            + " out(\"turns\", id %% %2$d, sum(turns) + 1)@%3$s }")
+                    .formatted(rounds, groups, counter, log);
+        }
+
+        /** Three children end at different times and places, and the next tuple of the key must find all their tuples. */
+        private String endUnderKey(String counter) {
+            String log = space();
+            for (int id = 0; id < instances; id++) {
+                owed(log, "[\"found\",%d,%d]".formatted(id, id < keys ? 0 : 3));
+                for (int child = 0; child < 3 && id + keys >= instances; child++) {
+                    owed(counter, "[\"ended\",%d,%d]".formatted(id % keys, child));
+                }
+            }
+            return ("out(\"found\", id, len(ended))@%s. (each(child = [0, 1]). %s. { if child == id %% 2 then sleep(%d) }. out(\"ended\", id %% %d, child)@%s"
+                            + " | %s. out(\"ended\", id %% %4$d, 2)@%5$s. %s)")
+                    .formatted(
+                            log,
+                            receipt(space(), 2),
+                            random.nextInt(3000),
+                            keys,
+                            counter,
+                            receipt(space()),
+                            receipt(space()));
         }
 
         private String part() {
             int n = ++step;
             String here = space();
             String there = space();
-            return switch (random.nextInt(withServices ? 12 : 10)) {
+            return switch (random.nextInt(withServices ? 13 : 11)) {
                 case 0 -> receipt(here);
                 case 1 -> receipt("topic");
                 case 2 -> "sleep(" + (1 + random.nextInt(5000)) + " * id). " + receipt(here);
@@ -113,7 +186,11 @@ record Sample(String text, Map<String, String> sites, List<Tuples.Load> inputs, 
                     yield "eval(Hop%d(id, 2))@%s".formatted(n, here);
                 }
                 case 9 -> "eval(each(k = [1, 2, 3]). %s)@%s".formatted(receipt(here, 3), there);
-                case 10 -> receipt("service");
+                // Such a list is large enough to be stored once, however many instances are bound to it.
+                case 10 ->
+                    "let(big = range(0, 700)). for(k = [1, 2]) { %s. sleep(big[k] - 1). %s }"
+                            .formatted(receipt(here, 2), receipt(there, 2));
+                case 11 -> receipt("service");
                 default -> receipt("service") + ". in(200, !reply" + n + ")@service";
             };
         }

@@ -3,6 +3,7 @@ package io.klaimflow.sql;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
@@ -22,6 +23,8 @@ interface Dialect {
      * @param seekKey a seek's key, as text, in a query for {@link Session#seek}
      * @param seekAfter that seek's {@code afterId}
      * @param elements a table whose column {@code value} has the elements of a JSON array, which is its one parameter
+     * @param amongStrings follows a column, and is true if that is among the strings of a JSON array, which is its one parameter
+     * @param clustered follows the definition of a table that is only ever reached through its primary key or an index
      */
     record Words(
             String serial,
@@ -31,7 +34,20 @@ interface Dialect {
             String tupleSize,
             String seekKey,
             String seekAfter,
-            String elements) {}
+            String elements,
+            String amongStrings,
+            String clustered) {
+        /** Fills in a script's {@code $text}, {@code $serial} and so on, and cuts it into statements. */
+        List<String> statements(String script) {
+            return List.of(script.replace("$id", Session.INDEXED_ID)
+                    .replace("$serial", serial)
+                    .replace("$lasting", lastingSerial)
+                    .replace("$text", text)
+                    .replace("$bytes", bytes)
+                    .replace("$clustered", clustered)
+                    .split(";\n", -1));
+        }
+    }
 
     String address();
 
@@ -57,8 +73,11 @@ interface Dialect {
 
     void createWatch(Session session, Space space, String program);
 
-    /** @param indexed whether {@link Matcher#createIndex} has been run */
-    Matcher matcher(Space space, Shape shape, boolean indexed);
+    /** With the best index that the space has for the shape now. */
+    Matcher matcher(Session session, Space space, Shape shape);
+
+    /** Makes an index that {@link #matcher} will find. */
+    void createIndex(Session session, Space space, Shape shape);
 
     /** Reads the table's definition, refuses it as {@link Store#check} does, and gives what opens it in a transaction. */
     Function<Session, UserRows> describe(Session session, UserTable table);
@@ -68,6 +87,11 @@ interface Dialect {
     /** See {@link Spaces#add}. */
     void add(Session session, Space space, List<List<Value>> tuples);
 
-    /** See {@link Spaces#lock}. */
-    void lock(Session session, String storeId, SortedMap<Space, Spaces.Lock> locks);
+    /** Takes the locks in this order. It is not called if the database {@link #hasOneWriter}. */
+    default void lock(Session session, SortedMap<String, LockSet.Mode> locks) {}
+
+    /** Changes the store's own tables, whatever the user's views and triggers are like. */
+    default void alter(Session session, Runnable changes) {
+        changes.run();
+    }
 }

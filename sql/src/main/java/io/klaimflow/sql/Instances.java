@@ -1,31 +1,56 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.InstanceState;
+import io.klaimflow.runtime.store.Parent;
 import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Tally;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns that the three tables of instances share. A query has them right after the id and the size. */
+/** The columns that the tables of instances share. A query has them right after the id and the size, and its own after them. */
 final class Instances {
-    static final String SIZE = "octet_length(bindings) + coalesce(octet_length(carried), 0)";
-    static final String COLUMNS = "program, text_id, step, bindings, carried";
+    static final String SIZE = "octet_length(bindings) + coalesce(octet_length(operands), 0)";
+    private static final List<String> SHARED = List.of(
+            "program", "instance_id", "parent", "text_id", "step", "bindings", "shared", "instance_state", "operands");
+    static final String COLUMNS = String.join(", ", SHARED);
+
+    /** The number of a query's first own column. */
+    static final int OWN = 3 + SHARED.size();
 
     private Instances() {}
 
     /** The shared columns, and then the table's own. */
     static List<String> columns(String... own) {
-        return Stream.concat(Stream.of(COLUMNS.split(", ", -1)), Stream.of(own)).toList();
+        return Stream.concat(SHARED.stream(), Stream.of(own)).toList();
     }
 
     /** The values for {@link #columns}. */
     static @Nullable Object[] values(String program, StoredInstance instance, @Nullable Object... own) {
+        Parent parent = instance.parent();
+        List<Value> operands = instance.state().operands();
+        Map<String, Value> hashes = new HashMap<>();
+        instance.shared().forEach((name, hash) -> hashes.put(name, new Value.Str(hash)));
         @Nullable
-        Object[] shared = {program, instance.text(), instance.position(), instance.bindings(), instance.carried()};
+        Object[] shared = {
+            program,
+            instance.id(),
+            parent == null ? null : Json.write(parent.toValue()),
+            instance.text(),
+            instance.position(),
+            instance.bindings(),
+            hashes.isEmpty() ? null : Json.write(Value.Obj.of(hashes)),
+            instance.state().name(),
+            operands.isEmpty() ? null : Json.writeTuple(operands)
+        };
         @Nullable Object[] all = Arrays.copyOf(shared, shared.length + own.length);
         System.arraycopy(own, 0, all, shared.length, own.length);
         return all;
@@ -36,7 +61,21 @@ final class Instances {
     }
 
     static StoredInstance read(ResultSet row) throws SQLException {
-        return new StoredInstance(text(row, 4), row.getInt(5), text(row, 6), row.getString(7));
+        String parent = row.getString(5);
+        String hashes = row.getString(9);
+        byte[] operands = row.getBytes(11);
+        Map<String, String> shared = new HashMap<>();
+        if (hashes != null) {
+            Json.parseFields(hashes).forEach((name, hash) -> shared.put(name, ((Value.Str) hash).value()));
+        }
+        return new StoredInstance(
+                row.getLong(4),
+                parent == null ? null : Parent.of(Json.parse(parent)),
+                text(row, 6),
+                row.getInt(7),
+                text(row, 8),
+                shared,
+                InstanceState.of(text(row, 10), operands == null ? List.of() : Json.parseRow(operands)));
     }
 
     /** SQLite's driver gives bytes at a fraction of the cost of a string. */
@@ -45,8 +84,12 @@ final class Instances {
     }
 
     static List<Tally> tally(Session session, String table) {
+        return tally(session, table, "count(*)");
+    }
+
+    static List<Tally> tally(Session session, String table, String amount) {
         return session.list(
-                "SELECT program, text_id, step, count(*) FROM " + table + " GROUP BY 1, 2, 3 ORDER BY 1, 2, 3",
+                "SELECT program, text_id, step, " + amount + " FROM " + table + " GROUP BY 1, 2, 3 ORDER BY 1, 2, 3",
                 row -> new Tally(row.getString(1), row.getString(2), row.getInt(3), row.getLong(4)));
     }
 }

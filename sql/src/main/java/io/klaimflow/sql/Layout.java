@@ -1,5 +1,6 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.lang.value.Value;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -24,6 +25,9 @@ record Layout<C extends Layout.Column>(
 
         /** Whether the database numbers the rows here. */
         boolean numbered();
+
+        /** See {@link UserRows#keepsExactly}. It is not asked of a value that the database would replace by its own. */
+        boolean keepsExactly(Value value);
 
         default String sql() {
             return Names.quote(name());

@@ -20,9 +20,8 @@ final class Matchers {
         Key key = new Key(space, shape);
         Matcher matcher = indexed.get(key);
         if (matcher == null) {
-            boolean hasIndex = dialect.exists(session, Names.index(space, shape));
-            matcher = dialect.matcher(space, shape, hasIndex);
-            if (hasIndex) {
+            matcher = dialect.matcher(session, space, shape);
+            if (matcher.isIndexed()) {
                 indexed.put(key, matcher);
             }
         }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param type the SQL name of its type, without domain, length or precision
  * @param sequence the name of the one that numbers it
  * @param fixed whether an update cannot set it
+ * @param scale the decimals that it keeps, if it is a {@code numeric}
+ * @param deterministic whether its collation takes only identical strings for equal
  */
 record PostgresColumn(
         String name,
@@ -24,7 +26,10 @@ record PostgresColumn(
         Family family,
         boolean computed,
         @Nullable String sequence,
-        boolean fixed) implements Layout.Column {
+        boolean fixed,
+        int scale,
+        boolean deterministic)
+        implements Layout.Column {
     enum Family {
         INTEGER,
         NUMERIC,
@@ -83,12 +88,29 @@ record PostgresColumn(
     }
 
     static PostgresColumn system(String name, String type) {
-        return new PostgresColumn(name, type, Family.OTHER, true, null, true);
+        return new PostgresColumn(name, type, Family.OTHER, true, null, true, 0, true);
     }
 
     @Override
     public boolean numbered() {
         return sequence != null;
+    }
+
+    @Override
+    public boolean keepsExactly(Value value) {
+        if (value instanceof Value.Str text) {
+            // A varchar drops the spaces that do not fit.
+            boolean isPlainText = type.equals("text")
+                    || (type.equals("character varying") && !text.value().endsWith(" "));
+            return (isPlainText && deterministic)
+                    || family == Family.ENUM
+                    || (family == Family.UUID && UUID.test(text.value()));
+        } else if (value instanceof Value.Num number) {
+            return family == Family.INTEGER
+                    ? number.isInt()
+                    : family == Family.NUMERIC && number.value().scale() <= scale;
+        }
+        return value instanceof Value.Null || (value instanceof Value.Bool && family == Family.BOOLEAN);
     }
 
     /** Whether {@link #json} differs from what PostgreSQL makes of the value by itself. */

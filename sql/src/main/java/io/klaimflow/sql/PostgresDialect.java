@@ -4,8 +4,8 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Space;
-import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
 import io.klaimflow.runtime.store.UserTable;
 import java.util.List;
@@ -23,7 +23,9 @@ final class PostgresDialect implements Dialect {
             "pg_column_size(tuple)",
             "seek.key",
             "seek.after_id",
-            "jsonb_array_elements(CAST(? AS jsonb))");
+            "jsonb_array_elements(CAST(? AS jsonb))",
+            "= ANY (ARRAY (SELECT jsonb_array_elements_text(CAST(? AS jsonb))))",
+            "");
 
     private static final String IN_SCHEMA =
             "relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())";
@@ -140,15 +142,21 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public Matcher matcher(Space space, Shape shape, boolean indexed) {
-        return new PostgresMatcher(space, shape, indexed);
+    public Matcher matcher(Session session, Space space, Shape shape) {
+        return new PostgresMatcher(space, shape, exists(session, Names.index(space, shape)));
+    }
+
+    @Override
+    public void createIndex(Session session, Space space, Shape shape) {
+        session.execute(new PostgresMatcher(space, shape, true).createIndex());
     }
 
     @Override
     public Function<Session, UserRows> describe(Session session, UserTable table) {
         Mapping<PostgresColumn> mapping =
                 Mapping.of(session, PostgresCatalog.layout(session, table.name()), table.kind());
-        return own -> new PostgresRows((PostgresSession) own, mapping);
+        UserRows.Traits traits = PostgresCatalog.traits(session, mapping);
+        return own -> new PostgresRows((PostgresSession) own, mapping, traits);
     }
 
     @Override
@@ -169,12 +177,9 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public void lock(Session session, String storeId, SortedMap<Space, Spaces.Lock> locks) {
-        // Advisory locks span the database, which may hold another store in another schema.
-        Object names = locks.keySet().stream()
-                .map(space -> storeId + Names.table(space))
-                .toArray(String[]::new);
-        Object modes = locks.values().stream().map(Spaces.Lock::name).toArray(String[]::new);
+    public void lock(Session session, SortedMap<String, LockSet.Mode> locks) {
+        Object names = locks.keySet().toArray(String[]::new);
+        Object modes = locks.values().stream().map(LockSet.Mode::name).toArray(String[]::new);
         session.list("""
                 SELECT CASE mode WHEN 'SHARED' THEN pg_advisory_xact_lock_shared(hashtextextended(name, 0))
                   ELSE pg_advisory_xact_lock(hashtextextended(name, 0)) END

@@ -5,7 +5,10 @@ import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import java.util.ArrayList;
@@ -30,12 +33,20 @@ final class PostgresMatcher implements Matcher {
     private final Space space;
     private final List<String> actuals = new ArrayList<>();
     private final String createIndex;
+    private final Shape shape;
+    private final boolean indexed;
+    private final String id;
+
+    /** Without its order. */
     private final String candidates;
+
     private final String head;
     private final String claim;
 
     PostgresMatcher(Space space, Shape shape, boolean indexed) {
         this.space = space;
+        this.shape = shape;
+        this.indexed = indexed;
         for (int i = 0; i < shape.rules().size(); i++) {
             if (shape.rules().get(i) == FieldRule.ACTUAL) {
                 actuals.add(field(i));
@@ -46,13 +57,13 @@ final class PostgresMatcher implements Matcher {
         String inIndex = " WHERE " + fits(shape, INDEXED_TYPES);
         String fitsWholly = fits(shape, Integer.MAX_VALUE);
         String fits = inIndex.endsWith(fitsWholly) ? inIndex : inIndex + " AND " + fitsWholly;
-        String id = indexed ? Session.INDEXED_ID : "id";
+        id = indexed ? Session.INDEXED_ID : "id";
         String byParameters = " FROM " + table + fits + sameKey(i -> "?::jsonb") + " AND " + id + " > ? ORDER BY " + id;
         createIndex = "CREATE INDEX " + Names.index(space, shape) + " ON " + table + " ("
                 + (actuals.isEmpty() ? "" : hash(actuals::get) + ", ") + id + ")" + inIndex;
         candidates = "SELECT id, " + words.tupleSize() + " AS size, tuple FROM " + table + fits
                 + sameKey(i -> "(" + words.seekKey() + "::jsonb -> " + i + ")")
-                + " AND " + id + " > " + words.seekAfter() + " ORDER BY " + id;
+                + " AND " + id + " > " + words.seekAfter();
         head = "SELECT id" + byParameters + " LIMIT 1";
         String locked = "SELECT ctid AS place, " + words.tupleSize() + " AS size" + byParameters
                 + " LIMIT ? FOR UPDATE SKIP LOCKED";
@@ -120,14 +131,47 @@ final class PostgresMatcher implements Matcher {
                 .toArray();
     }
 
-    @Override
-    public String createIndex() {
+    String createIndex() {
         return createIndex;
     }
 
     @Override
-    public String candidates() {
-        return candidates;
+    public boolean isIndexed() {
+        return indexed;
+    }
+
+    @Override
+    public List<Page<Spaces.Row>> find(Session session, List<Seek<List<Value>>> seeks, long maxBytes) {
+        return Matcher.seek(session, candidates + " ORDER BY " + id, shape, seeks, maxBytes);
+    }
+
+    /** The bound is on the very expression that orders the rows, so that it ends the walk of the index. */
+    @Override
+    public Page<Spaces.Row> findUpTo(Session session, Seek<List<Value>> seek, long lastId, long maxBytes) {
+        return Matcher.seek(
+                        session,
+                        candidates + " AND " + id + " <= " + lastId + " ORDER BY " + id,
+                        shape,
+                        List.of(seek),
+                        maxBytes)
+                .get(0);
+    }
+
+    @Override
+    public Page<Spaces.Row> findToClaim(Session session, Seek<List<Value>> seek, long maxBytes) {
+        Pattern pattern = new Pattern(shape, seek.key());
+        OptionalLong first = seek.afterId() == Seek.START
+                ? head(session, pattern, key(pattern))
+                : OptionalLong.of(seek.afterId() + 1);
+        return first.isEmpty()
+                ? new Page<>(List.of(), seek.afterId(), false)
+                : Matcher.seek(
+                                session,
+                                candidates + " ORDER BY " + id + session.lockedOrSkipped(),
+                                shape,
+                                List.of(new Seek<>(seek.key(), first.getAsLong() - 1, seek.rows())),
+                                maxBytes)
+                        .get(0);
     }
 
     @Override

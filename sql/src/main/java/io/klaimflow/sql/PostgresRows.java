@@ -14,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +36,8 @@ final class PostgresRows extends TableRows<PostgresColumn, String> {
     private final String order;
     private final String placeAndTuple;
 
-    PostgresRows(PostgresSession session, Mapping<PostgresColumn> mapping) {
-        super(session, mapping);
+    PostgresRows(PostgresSession session, Mapping<PostgresColumn> mapping, Traits traits) {
+        super(session, mapping, traits);
         this.session = session;
         tuple = "array_to_json(ARRAY [" + Layout.joined(mapping.fields(), ", ", field -> field.json("t." + field.sql()))
                 + "])::text";
@@ -57,8 +58,8 @@ final class PostgresRows extends TableRows<PostgresColumn, String> {
                 .toList();
     }
 
-    /** Is true if the row matches {@code seek.key}, which calls for the same searches as this key. */
-    private String matches(Shape shape, List<Value> key) {
+    /** Is true if the row matches the key in a jsonb expression, which calls for the same searches as this key. */
+    private String matches(Shape shape, List<Value> key, String jsonb) {
         List<PostgresColumn.Search> searches = searches(shape, key);
         List<String> conditions = new ArrayList<>();
         int actual = 0;
@@ -67,7 +68,7 @@ final class PostgresRows extends TableRows<PostgresColumn, String> {
             FieldRule rule = shape.rules().get(i);
             conditions.add(
                     rule == FieldRule.ACTUAL
-                            ? field.has(searches.get(actual), "(seek.key -> " + actual++ + ")")
+                            ? field.has(searches.get(actual), "(" + jsonb + " -> " + actual++ + ")")
                             : field.obeys(rule));
         }
         return String.join(" AND ", conditions);
@@ -107,13 +108,21 @@ final class PostgresRows extends TableRows<PostgresColumn, String> {
     List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
         Seek<List<Value>> sample = seeks.get(0);
         boolean resumes = sample.afterId() != Seek.START;
-        String where = " WHERE " + matches(shape, sample.key()) + (resumes ? " AND " + keyIs(">", "seek.after") : "");
+        String where = " WHERE " + matches(shape, sample.key(), "seek.key")
+                + (resumes ? " AND " + keyIs(">", "seek.after") : "");
+        // This lock lets rows of other tables refer to the row meanwhile.
+        String lock = locksWhatIsFound ? " FOR NO KEY UPDATE OF t" : "";
         String keyByKey = "SELECT place, tuple, ordinal FROM " + SEEKS + ", LATERAL (SELECT " + placeAndTuple + " FROM "
-                + table.sql() + " AS t" + where + " ORDER BY " + order + " LIMIT seek.wanted) AS answer";
-        String inOneScan = "SELECT place, tuple, ordinal FROM (SELECT " + placeAndTuple
-                + ", seek.ordinal, seek.wanted, row_number() OVER (PARTITION BY seek.ordinal ORDER BY " + order
-                + ") AS rank FROM " + SEEKS + ", " + table.sql() + " AS t" + where
-                + ") AS ranked WHERE rank <= wanted ORDER BY ordinal, rank";
+                + table.sql() + " AS t" + where + " ORDER BY " + order + " LIMIT seek.wanted" + lock + ") AS answer";
+        List<String> ranks =
+                IntStream.range(0, table.order().size()).mapToObj(i -> "by" + i).toList();
+        String inOneScan =
+                "SELECT place, tuple, ordinal FROM (SELECT *, row_number() OVER (PARTITION BY ordinal ORDER BY "
+                        + String.join(", ", ranks)
+                        + ") AS rank FROM (SELECT " + placeAndTuple + ", seek.ordinal, seek.wanted, " + order + " FROM "
+                        + SEEKS + ", " + table.sql() + " AS t" + where + lock
+                        + ") AS found (place, tuple, ordinal, wanted, " + String.join(", ", ranks)
+                        + ")) AS ranked WHERE rank <= wanted ORDER BY ordinal, rank";
         String sql = seeks.size() <= FEW_KEYS || hasIndex(shape, sample.key()) ? keyByKey : inOneScan;
         Session.Reader<List<Page<Spaces.Row>>> pages = result -> {
             Pager<Spaces.Row> pager = new Pager<>(seeks, maxBytes);
@@ -139,31 +148,35 @@ final class PostgresRows extends TableRows<PostgresColumn, String> {
                 Math.max(0, maxBytes));
     }
 
-    /** Takes the pattern's key as its parameter. */
-    private String fromMatches(Pattern pattern) {
-        return " FROM (SELECT ?::jsonb AS key) AS seek, " + table.sql() + " AS t WHERE "
-                + matches(pattern.shape(), pattern.key());
+    /** Takes {@link #keys} as its parameter. */
+    private String fromMatches(List<Pattern> patterns) {
+        return " FROM (SELECT ?::jsonb AS keys) AS seek, " + table.sql() + " AS t WHERE "
+                + IntStream.range(0, patterns.size())
+                        .mapToObj(i -> "("
+                                + matches(
+                                        patterns.get(i).shape(), patterns.get(i).key(), "seek.keys -> " + i) + ")")
+                        .collect(Collectors.joining(" OR "));
+    }
+
+    private static String keys(List<Pattern> patterns) {
+        return "[" + Layout.joined(patterns, ",", pattern -> Json.writeTuple(pattern.key())) + "]";
     }
 
     @Override
     public boolean canClaim(Pattern pattern) {
         return fits(pattern.shape())
                 && session.queryByStatistics(
-                        "SELECT 1" + fromMatches(pattern) + " LIMIT 1",
+                        "SELECT 1" + fromMatches(List.of(pattern)) + " LIMIT 1",
                         ResultSet::next,
-                        Json.writeTuple(pattern.key()));
+                        keys(List.of(pattern)));
     }
 
     @Override
-    Spaces.Rows oldest(Pattern pattern, Limit limit) {
-        String sql = "SELECT " + placeAndTuple + fromMatches(pattern) + " ORDER BY " + order
+    Spaces.Rows oldestFitting(List<Pattern> patterns, Limit limit) {
+        String sql = "SELECT " + placeAndTuple + fromMatches(patterns) + " ORDER BY " + order
                 + " LIMIT ? FOR UPDATE OF t SKIP LOCKED";
         return RawRow.parseAll(session.queryByStatistics(
-                withHandles(sql, ""),
-                Session.each(this::read),
-                Json.writeTuple(pattern.key()),
-                limit.rows(),
-                limit.bytes()));
+                withHandles(sql, ""), Session.each(this::read), keys(patterns), limit.rows(), limit.bytes()));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.runtime.admin.Filter;
+import io.klaimflow.runtime.program.Access;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
@@ -100,6 +102,8 @@ final class PostgresSession extends Session {
                 local("enable_seqscan", otherWays),
                 local("enable_bitmapscan", otherWays),
                 local("enable_sort", otherWays),
+                local("enable_hashjoin", otherWays),
+                local("enable_mergejoin", otherWays),
                 local("plan_cache_mode", cacheMode));
     }
 
@@ -308,8 +312,17 @@ final class PostgresSession extends Session {
     }
 
     @Override
-    int deleteScattered(String table, List<Long> ids) {
+    List<Long> nextIds(String table, int count) {
+        return list(
+                "SELECT nextval((SELECT pg_get_serial_sequence(?, 'id')::regclass)) FROM generate_series(1, ?)",
+                row -> row.getLong(1),
+                table,
+                count);
+    }
+
+    @Override
+    int deleteScattered(String table, String column, List<Long> ids) {
         Object array = ids.stream().mapToLong(Long::longValue).toArray();
-        return update("DELETE FROM " + table + " WHERE id = ANY (?)", array);
+        return update("DELETE FROM " + table + " WHERE " + column + " = ANY (?)", array);
     }
 }

@@ -40,10 +40,14 @@ record RawRow(long id, byte[] bytes, int offset, int length) {
         }
     }
 
-    /** This row, if it is readable and matches. */
+    /** This row, if it matches or cannot be read. */
     Spaces.@Nullable Row matching(Pattern pattern) {
-        List<Value> tuple = tuple();
-        return tuple != null && pattern.matches(tuple) ? new Spaces.Row(id, tuple) : null;
+        try {
+            List<Value> tuple = Json.parseTuple(bytes, offset, length);
+            return pattern.matches(tuple) ? new Spaces.Row(id, tuple) : null;
+        } catch (Failure e) {
+            return new Spaces.Row(id, List.of(), e.reason());
+        }
     }
 
     /** Null if the row is unreadable. */

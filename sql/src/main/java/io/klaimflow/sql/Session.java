@@ -113,7 +113,10 @@ abstract class Session implements AutoCloseable {
      */
     abstract OptionalLong head(Object queue, LongFunction<OptionalLong> firstAfter);
 
-    abstract int deleteScattered(String table, List<Long> ids);
+    abstract int deleteScattered(String table, String column, List<Long> ids);
+
+    /** Ids for new rows of a table whose ids are never used again, in ascending order. The rows must be added next. */
+    abstract List<Long> nextIds(String table, int count);
 
     final boolean writes() {
         return access != Access.READ;
@@ -170,20 +173,7 @@ abstract class Session implements AutoCloseable {
     /** Runs an action whose data a table may object to. It is undone then, the cause is given, and the transaction goes on. */
     final Optional<String> attempt(Action action) {
         Transaction.Savepoint before = savepoint();
-        Optional<String> cause = call(() -> {
-            try {
-                action.run();
-                return Optional.empty();
-            } catch (SQLException e) {
-                String objection = objection(e).orElseThrow(() -> e);
-                // After some errors, SQLite's driver cannot run the statement again.
-                PreparedStatement spent = statements.remove(latestSql);
-                if (spent != null) {
-                    spent.close();
-                }
-                return Optional.of(objection);
-            }
-        });
+        Optional<String> cause = objectionTo(action);
         if (cause.isEmpty()) {
             before.release();
             return cause;
@@ -198,6 +188,24 @@ abstract class Session implements AutoCloseable {
                     e);
             throw failure;
         }
+    }
+
+    /** Runs an action, and gives a table's objection to its data. What the action has done until then is not undone. */
+    final Optional<String> objectionTo(Action action) {
+        return call(() -> {
+            try {
+                action.run();
+                return Optional.empty();
+            } catch (SQLException e) {
+                String objection = objection(e).orElseThrow(() -> e);
+                // After some errors, SQLite's driver cannot run the statement again.
+                PreparedStatement spent = statements.remove(latestSql);
+                if (spent != null) {
+                    spent.close();
+                }
+                return Optional.of(objection);
+            }
+        });
     }
 
     final <T> T call(Call<T> call) {
@@ -283,19 +291,24 @@ abstract class Session implements AutoCloseable {
 
     /** Adds a row for each item, with ids in this order. */
     <T> void insertAll(String table, List<String> columns, List<T> items, Function<T, @Nullable Object[]> values) {
+        updateAll(insertion(table, columns, 1), items, values);
+    }
+
+    /** Runs the statement for each item without waiting in between, and gives how many rows each run has changed. */
+    final <T> int[] updateAll(String sql, List<T> items, Function<T, @Nullable Object[]> values) {
         requireWrite();
         if (items.isEmpty()) {
-            return;
+            return new int[0];
         }
-
-        run(() -> {
-            PreparedStatement statement = prepare(insertion(table, columns, 1));
+        return call(() -> {
+            PreparedStatement statement = prepare(sql);
             for (T item : items) {
                 bind(statement, values.apply(item));
                 statement.addBatch();
             }
-            statement.executeBatch();
+            int[] changed = statement.executeBatch();
             statement.clearBatch();
+            return changed;
         });
     }
 
@@ -307,16 +320,20 @@ abstract class Session implements AutoCloseable {
 
     /** Deletes those of the rows that are there, and counts them. */
     final int delete(String table, List<Long> ids) {
+        return delete(table, "id", ids);
+    }
+
+    final int delete(String table, String column, List<Long> ids) {
         if (ids.isEmpty()) {
             return 0;
         }
         long first = ids.get(0);
         for (int i = 1; i < ids.size(); i++) {
             if (ids.get(i) != first + i) {
-                return deleteScattered(table, ids);
+                return deleteScattered(table, column, ids);
             }
         }
-        return update("DELETE FROM " + table + " WHERE id BETWEEN ? AND ?", first, ids.get(ids.size() - 1));
+        return update("DELETE FROM " + table + " WHERE " + column + " BETWEEN ? AND ?", first, ids.get(ids.size() - 1));
     }
 
     /** Deletes the rows, which must all be there. */

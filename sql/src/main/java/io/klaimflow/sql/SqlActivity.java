@@ -13,30 +13,30 @@ record SqlActivity(Session session) implements Activity {
         increases.stream()
                 .sorted(Comparator.comparing(Meter::stage).thenComparing(Meter::name))
                 .forEach(by -> session.update("""
-                        INSERT INTO klaim_meter (program, stage, name, total) VALUES (?, ?, ?, ?)
-                        ON CONFLICT (program, stage, name) DO UPDATE SET total = klaim_meter.total + excluded.total""", by.program(), by.stage(), by.name(), by.total()));
+                        INSERT INTO klaim_meter (program, stage_id, name, total) VALUES (?, ?, ?, ?)
+                        ON CONFLICT (program, stage_id, name) DO UPDATE SET total = klaim_meter.total + excluded.total""", by.program(), by.stage(), by.name(), by.total()));
     }
 
     @Override
     public List<Meter> meters() {
         return session.list(
-                "SELECT program, stage, name, total FROM klaim_meter",
+                "SELECT program, stage_id, name, total FROM klaim_meter",
                 row -> new Meter(row.getString(1), row.getString(2), row.getString(3), row.getLong(4)));
     }
 
     @Override
     public void keepMeters(String program, Set<String> stages) {
-        String metered = "SELECT DISTINCT stage FROM klaim_meter WHERE program = ? ORDER BY stage";
+        String metered = "SELECT DISTINCT stage_id FROM klaim_meter WHERE program = ? ORDER BY stage_id";
         for (String stage : session.list(metered, row -> row.getString(1), program)) {
             if (!stages.contains(stage)) {
-                session.update("DELETE FROM klaim_meter WHERE program = ? AND stage = ?", program, stage);
+                session.update("DELETE FROM klaim_meter WHERE program = ? AND stage_id = ?", program, stage);
             }
         }
     }
 
     @Override
     public void add(List<Entry> attempts) {
-        session.insertAll("klaim_attempt", List.of("program", "notable", "json"), attempts, attempt ->
+        session.insertAll("klaim_attempt", List.of("program", "is_notable", "json"), attempts, attempt ->
                 new Object[] {attempt.program(), attempt.notable() ? 1 : 0, attempt.json()});
     }
 
@@ -44,8 +44,8 @@ record SqlActivity(Session session) implements Activity {
     public void keepAttempts(String program, int count) {
         for (int notable = 0; notable <= 1; notable++) {
             session.update("""
-                    DELETE FROM klaim_attempt WHERE program = ? AND notable = ? AND id <= (
-                        SELECT id FROM klaim_attempt WHERE program = ? AND notable = ? ORDER BY id DESC LIMIT 1 OFFSET ?)""", program, notable, program, notable, count);
+                    DELETE FROM klaim_attempt WHERE program = ? AND is_notable = ? AND id <= (
+                        SELECT id FROM klaim_attempt WHERE program = ? AND is_notable = ? ORDER BY id DESC LIMIT 1 OFFSET ?)""", program, notable, program, notable, count);
         }
     }
 

@@ -13,7 +13,7 @@ record SqlCalls(Session session) implements Calls {
     private static final String TABLE = "klaim_call";
     private static final int CHUNK = 16;
     private static final String AMONG = " WHERE id IN (?" + ", ?".repeat(CHUNK - 1) + ")";
-    private static final String LEASED = " WHERE id = ? AND lease = ?";
+    private static final String LEASED = " WHERE id = ? AND lease_id = ?";
 
     @Override
     public void add(String program, List<Call> calls, long dueMillis) {
@@ -33,7 +33,11 @@ record SqlCalls(Session session) implements Calls {
         return session.limited(
                 sql,
                 limit,
-                row -> new Row(row.getLong(1), Instances.read(row), State.valueOf(row.getString(8)), row.getInt(9)),
+                row -> new Row(
+                        row.getLong(1),
+                        Instances.read(row),
+                        State.valueOf(row.getString(Instances.OWN)),
+                        row.getInt(Instances.OWN + 1)),
                 program,
                 service,
                 nowMillis);
@@ -51,7 +55,7 @@ record SqlCalls(Session session) implements Calls {
     public void lease(List<Long> ids, long lease, State state, long untilMillis) {
         for (Object[] some : chunks(ids)) {
             session.update(
-                    "UPDATE klaim_call SET lease = ?, state = ?, due_ms = ?" + AMONG,
+                    "UPDATE klaim_call SET lease_id = ?, state = ?, due_ms = ?" + AMONG,
                     Session.append(new Object[] {lease, state.name(), untilMillis}, some));
         }
     }
@@ -75,7 +79,7 @@ record SqlCalls(Session session) implements Calls {
     @Override
     public void postpone(long id, long lease, long dueMillis) {
         session.update(
-                "UPDATE klaim_call SET lease = NULL, state = ?, failures = failures + 1, due_ms = ?" + LEASED,
+                "UPDATE klaim_call SET lease_id = NULL, state = ?, failures = failures + 1, due_ms = ?" + LEASED,
                 State.DUE.name(),
                 dueMillis,
                 id,
@@ -87,7 +91,7 @@ record SqlCalls(Session session) implements Calls {
         List<Long> removed = new ArrayList<>();
         for (Object[] some : chunks(ids)) {
             removed.addAll(session.list(
-                    "DELETE FROM klaim_call" + AMONG + " AND lease = ? RETURNING id",
+                    "DELETE FROM klaim_call" + AMONG + " AND lease_id = ? RETURNING id",
                     row -> row.getLong(1),
                     Session.append(some, lease)));
         }
@@ -97,7 +101,7 @@ record SqlCalls(Session session) implements Calls {
     @Override
     public boolean anyLeased(String program, long nowMillis) {
         return session.firstLong(
-                        "SELECT id FROM klaim_call WHERE program = ? AND lease IS NOT NULL AND due_ms > ? LIMIT 1",
+                        "SELECT id FROM klaim_call WHERE program = ? AND lease_id IS NOT NULL AND due_ms > ? LIMIT 1",
                         program,
                         nowMillis)
                 .isPresent();

@@ -52,14 +52,14 @@ record SqlDeadLetters(Session session) implements DeadLetters {
     }
 
     private static Letter read(ResultSet row) throws SQLException {
-        byte[] refused = row.getBytes(11);
+        byte[] refused = row.getBytes(Instances.OWN + 3);
         return new Letter(
                 Instances.program(row),
                 Instances.read(row),
-                row.getInt(8),
-                row.getString(9),
-                row.getInt(10) != 0,
+                row.getInt(Instances.OWN),
+                row.getString(Instances.OWN + 1),
+                row.getInt(Instances.OWN + 2) != 0,
                 refused == null ? null : new String(refused, UTF_8),
-                row.getLong(12));
+                row.getLong(Instances.OWN + 4));
     }
 }

@@ -46,6 +46,16 @@ public final class SqlDriver implements Driver {
     }
 
     @Override
+    public void migrate(String url) {
+        Dialect dialect = resolve(url);
+        try (Session session = dialect.connect(false)) {
+            Schema.migrate(dialect, session);
+        } catch (StoreException.Absent none) {
+            // Whoever needs the store says so.
+        }
+    }
+
+    @Override
     public Capture.Script script(String url, Capture capture) {
         Dialect dialect = resolve(url);
         try (Session session = dialect.connect(false)) {

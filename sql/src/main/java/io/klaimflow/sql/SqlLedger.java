@@ -6,13 +6,14 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** The tables {@code klaim_stream}, {@code klaim_progress} and {@code klaim_journal}. */
 record SqlLedger(Session session) implements Ledger {
     private static final String STREAM =
-            "id, program, flow, lane, plan_id, epoch, phase, txid, token, done, retired, retired_token";
+            "id, program, flow, lane, holding_plan, epoch, phase, txid, token, done, retired, retired_token";
     private static final String PROGRESS =
-            "stream, stage, program, origin, epoch, txid, token, done, total, unconfirmed, onward_token";
+            "stream, stage, program, source_store, epoch, txid, token, done, total, unconfirmed, onward_token";
     private static final String BATCH = " FROM klaim_journal WHERE stream = ? AND stage = ? AND txid = ? ORDER BY part";
 
     @Override
@@ -55,7 +56,7 @@ record SqlLedger(Session session) implements Ledger {
         session.update(
                 """
                 UPDATE klaim_stream
-                SET plan_id = ?, epoch = ?, phase = ?, txid = ?, token = ?, done = ?, retired = ?, retired_token = ?
+                SET holding_plan = ?, epoch = ?, phase = ?, txid = ?, token = ?, done = ?, retired = ?, retired_token = ?
                 WHERE id = ?""",
                 s.plan(),
                 s.epoch(),
@@ -109,7 +110,7 @@ record SqlLedger(Session session) implements Ledger {
         session.update(
                 """
                 UPDATE klaim_progress
-                SET origin = ?, epoch = ?, txid = ?, token = ?, done = ?, total = ?, unconfirmed = ?, onward_token = ?
+                SET source_store = ?, epoch = ?, txid = ?, token = ?, done = ?, total = ?, unconfirmed = ?, onward_token = ?
                 WHERE stream = ? AND stage = ?""",
                 p.origin(),
                 p.epoch(),

@@ -1,6 +1,5 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
@@ -13,18 +12,10 @@ import io.klaimflow.runtime.store.Spaces;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.SortedMap;
 
 /** The spaces' tables, and the arrivals that their triggers leave. */
-record SqlSpaces(Session session, Dialect dialect, Matchers matchers, String storeId) implements Spaces {
+record SqlSpaces(Session session, Dialect dialect, Matchers matchers) implements Spaces {
     private static final ProgramQueue ARRIVALS = new ProgramQueue("klaim_arrival");
-
-    @Override
-    public void lock(SortedMap<Space, Lock> locks) {
-        if (!locks.isEmpty()) {
-            dialect.lock(session, storeId, locks);
-        }
-    }
 
     @Override
     public void add(Space space, List<List<Value>> tuples) {
@@ -39,18 +30,30 @@ record SqlSpaces(Session session, Dialect dialect, Matchers matchers, String sto
     }
 
     @Override
+    public Rows oldest(Space space, List<Pattern> patterns, Limit limit) {
+        long lastId = patterns.size() == 1 ? Long.MAX_VALUE : lastId(space).orElse(Long.MIN_VALUE);
+        Rows rows = new Rows(new ArrayList<>(), new ArrayList<>());
+        for (Row row : new OldestMatches(session, shape -> matchers.get(session, space, shape))
+                .read(patterns, lastId, limit)) {
+            if (row.unreadable() == null) {
+                rows.readable().add(row);
+            } else {
+                rows.unreadable()
+                        .addAll(scan(space, row.id() - 1, row.id(), new Limit(1, 0))
+                                .unreadable());
+            }
+        }
+        return rows;
+    }
+
+    @Override
     public boolean canClaim(Space space, Pattern pattern) {
         return matchers.get(session, space, pattern.shape()).canClaim(session, pattern);
     }
 
     @Override
     public List<Page<Row>> find(Space space, Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
-        List<Seek<String>> spelled = seeks.stream()
-                .map(seek -> new Seek<>(Json.writeTuple(seek.key()), seek.afterId(), seek.rows()))
-                .toList();
-        return session.seek(
-                matchers.get(session, space, shape).candidates(), spelled, maxBytes, (seek, row) -> RawRow.read(row)
-                        .matching(new Pattern(shape, seeks.get(seek).key())));
+        return matchers.get(session, space, shape).find(session, seeks, maxBytes);
     }
 
     @Override
@@ -83,12 +86,10 @@ record SqlSpaces(Session session, Dialect dialect, Matchers matchers, String sto
 
     @Override
     public Page<Row> search(Space space, Pattern pattern, long afterId, long lastId, Limit limit) {
-        return session.seek(
-                        matchers.get(session, space, pattern.shape()).candidatesUpTo(lastId),
-                        List.of(new Seek<>(Json.writeTuple(pattern.key()), afterId, limit.rows())),
-                        limit.bytes(),
-                        (seek, row) -> RawRow.read(row).matching(pattern))
-                .get(0);
+        Page<Row> page = matchers.get(session, space, pattern.shape())
+                .findUpTo(session, new Seek<>(pattern.key(), afterId, limit.rows()), lastId, limit.bytes());
+        return new Page<>(
+                page.rows().stream().filter(row -> row.unreadable() == null).toList(), page.lastId(), page.more());
     }
 
     @Override

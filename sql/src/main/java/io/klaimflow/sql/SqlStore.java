@@ -6,9 +6,13 @@ import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Continuations;
 import io.klaimflow.runtime.store.Cursors;
 import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Keys;
+import io.klaimflow.runtime.store.LargeValues;
 import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.ReadyQueue;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
@@ -24,6 +28,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.WeakHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -55,6 +60,9 @@ final class SqlStore implements Store {
     static SqlStore open(Dialect dialect, boolean create) {
         Session first = dialect.connect(create);
         try {
+            if (create) {
+                Schema.migrate(dialect, first);
+            }
             Optional<String> found = first.transact(Access.READ, session -> Schema.storeId(dialect, session));
             if (found.isEmpty() && !create) {
                 throw new StoreException.Absent("there is no store at " + dialect.address());
@@ -154,8 +162,8 @@ final class SqlStore implements Store {
     @Override
     public void index(Space space, Shape shape) {
         define(
-                session -> dialect.exists(session, Names.index(space, shape)),
-                session -> session.execute(dialect.matcher(space, shape, true).createIndex()));
+                session -> dialect.matcher(session, space, shape).isIndexed(),
+                session -> dialect.createIndex(session, space, shape));
     }
 
     @Override
@@ -210,7 +218,47 @@ final class SqlStore implements Store {
 
         @Override
         public Spaces spaces() {
-            return new SqlSpaces(session, dialect, matchers, id);
+            return new SqlSpaces(session, dialect, matchers);
+        }
+
+        @Override
+        public void lock(LockSet locks) {
+            SortedMap<String, LockSet.Mode> named =
+                    dialect.hasOneWriter() ? Collections.emptySortedMap() : locks.resolve(this::name);
+            if (!named.isEmpty()) {
+                dialect.lock(session, named);
+            }
+        }
+
+        /** Locks span the database, which may hold other stores. Those have spaces of their own, but share the user's tables. */
+        private String name(LockSet.Resource resource) {
+            if (resource instanceof LockSet.OfTable table) {
+                return "table " + rows(table.table()).traits().identity();
+            } else if (resource instanceof LockSet.OfKeys keys) {
+                return id + " keys " + keys.owner().locality() + " "
+                        + keys.owner().program();
+            }
+            return id + Names.table(((LockSet.OfSpace) resource).space());
+        }
+
+        @Override
+        public void keepAlive() {
+            session.firstLong("SELECT 1");
+        }
+
+        @Override
+        public Continuations continuations() {
+            return new SqlContinuations(session);
+        }
+
+        @Override
+        public Keys keys() {
+            return new SqlKeys(session, dialect.words());
+        }
+
+        @Override
+        public LargeValues values() {
+            return new SqlLargeValues(session);
         }
 
         @Override

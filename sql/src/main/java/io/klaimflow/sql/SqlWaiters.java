@@ -10,51 +10,80 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The table {@code klaim_waiter}. */
+/** The tables {@code klaim_waiter}, of the instances, and {@code klaim_wait}, of what each waits for. */
 record SqlWaiters(Session session, Dialect.Words words) implements Waiters {
     private static final String TABLE = "klaim_waiter";
-    private static final List<String> COLUMNS = Instances.columns("queue", "match_key", "since_ms", "deadline_ms");
-    private static final String SELECT =
-            "SELECT id, " + Instances.SIZE + " AS size, " + String.join(", ", COLUMNS) + " FROM " + TABLE;
+    private static final String WAITS = "klaim_wait";
+    private static final String SELECT = "SELECT id, " + Instances.SIZE + " AS size, klaim_waiter." + Instances.COLUMNS
+            + ", since_ms, queue, match_key, deadline_ms";
+
+    /** SQLite reads the tables of a CROSS JOIN in the order in which they are named. */
+    private static final String BY_WAIT = SELECT + " FROM klaim_wait CROSS JOIN klaim_waiter WHERE id = waiter";
+
+    private static final String BY_ID = SELECT + " FROM klaim_waiter CROSS JOIN klaim_wait WHERE id = waiter";
+
+    /** See {@link Session#INDEXED_ID}. */
+    private static final String AGE = "(waiter + 0)";
 
     @Override
     public void add(List<Waiter> waiters) {
-        session.insertAll(TABLE, COLUMNS, waiters, waiter -> {
-            OptionalLong deadline = waiter.deadlineMillis();
-            return Instances.values(
-                    waiter.program(),
-                    waiter.instance(),
-                    waiter.queue(),
-                    waiter.key(),
-                    waiter.sinceMillis(),
-                    deadline.isPresent() ? deadline.getAsLong() : null);
-        });
+        List<Long> ids = session.nextIds(TABLE, waiters.size());
+        List<Row> rows = IntStream.range(0, ids.size())
+                .mapToObj(i -> new Row(ids.get(i), waiters.get(i)))
+                .toList();
+        session.insertAll(
+                TABLE,
+                Instances.columns("id", "since_ms"),
+                rows,
+                row -> Instances.values(
+                        row.waiter().program(),
+                        row.waiter().instance(),
+                        row.id(),
+                        row.waiter().sinceMillis()));
+        session.insertAll(
+                WAITS, List.of("waiter", "branch", "program", "queue", "match_key", "deadline_ms"), rows, row -> {
+                    Waiter waiter = row.waiter();
+                    OptionalLong deadline = waiter.deadlineMillis();
+                    return new @Nullable Object[] {
+                        row.id(),
+                        0,
+                        waiter.program(),
+                        waiter.queue(),
+                        waiter.key(),
+                        deadline.isPresent() ? deadline.getAsLong() : null
+                    };
+                });
     }
 
     @Override
     public boolean any(long queue) {
-        return session.firstLong("SELECT queue FROM klaim_waiter WHERE queue = ? ORDER BY match_key LIMIT 1", queue)
+        return session.firstLong("SELECT queue FROM klaim_wait WHERE queue = ? ORDER BY match_key LIMIT 1", queue)
                 .isPresent();
     }
 
     @Override
     public List<Page<Row>> find(long queue, List<Seek<String>> seeks, long maxBytes) {
-        String sql = SELECT + " WHERE queue = " + queue + " AND match_key = " + words.seekKey() + " AND "
-                + Session.INDEXED_ID + " > " + words.seekAfter() + " ORDER BY " + Session.INDEXED_ID;
+        String sql = BY_WAIT + " AND queue = " + queue + " AND match_key = " + words.seekKey() + " AND " + AGE + " > "
+                + words.seekAfter() + " ORDER BY " + AGE;
         return session.seek(sql, seeks, maxBytes, (seek, row) -> read(row));
     }
 
     @Override
     public List<Row> byKey(long queue, String afterKey, Limit limit) {
-        String sql =
-                SELECT + " WHERE queue = ? AND match_key > ? ORDER BY match_key, " + Session.INDEXED_ID + " LIMIT ?";
-        return session.limited(sql, limit, SqlWaiters::read, queue, afterKey);
+        return session.limited(
+                BY_WAIT + " AND queue = ? AND match_key > ? ORDER BY match_key, " + AGE + " LIMIT ?",
+                limit,
+                SqlWaiters::read,
+                queue,
+                afterKey);
     }
 
     @Override
     public List<Row> due(String program, long nowMillis, Limit limit) {
-        String sql = SELECT + " WHERE program = ? AND deadline_ms <= ? ORDER BY deadline_ms, id LIMIT ?"
+        String sql = BY_WAIT + " AND klaim_wait.program = ? AND deadline_ms <= ? ORDER BY deadline_ms, waiter LIMIT ?"
                 + session.lockedOrSkipped();
         return session.limited(sql, limit, SqlWaiters::read, program, nowMillis);
     }
@@ -62,24 +91,24 @@ record SqlWaiters(Session session, Dialect.Words words) implements Waiters {
     @Override
     public OptionalLong nextDeadline(String program) {
         return session.firstLong(
-                "SELECT deadline_ms FROM klaim_waiter WHERE program = ? AND deadline_ms IS NOT NULL"
-                        + " ORDER BY deadline_ms LIMIT 1",
+                "SELECT deadline_ms FROM klaim_wait WHERE program = ? AND deadline_ms IS NOT NULL ORDER BY deadline_ms LIMIT 1",
                 program);
     }
 
     @Override
     public void remove(List<Long> ids) {
         session.deleteAll(TABLE, ids);
+        session.delete(WAITS, "waiter", ids);
     }
 
     @Override
     public List<Row> list(long afterId, Limit limit) {
-        return session.limited(SELECT + " WHERE id > ? ORDER BY id LIMIT ?", limit, SqlWaiters::read, afterId);
+        return session.limited(BY_ID + " AND id > ? ORDER BY id LIMIT ?", limit, SqlWaiters::read, afterId);
     }
 
     @Override
     public Optional<Row> get(long id) {
-        return session.first(SELECT + " WHERE id = ?", SqlWaiters::read, id);
+        return session.first(BY_ID + " AND id = ?", SqlWaiters::read, id);
     }
 
     @Override
@@ -88,16 +117,16 @@ record SqlWaiters(Session session, Dialect.Words words) implements Waiters {
     }
 
     private static Row read(ResultSet row) throws SQLException {
-        long millis = row.getLong(11);
+        long millis = row.getLong(Instances.OWN + 3);
         OptionalLong deadline = row.wasNull() ? OptionalLong.empty() : OptionalLong.of(millis);
         return new Row(
                 row.getLong(1),
                 new Waiter(
                         Instances.program(row),
                         Instances.read(row),
-                        row.getLong(8),
-                        Instances.text(row, 9),
-                        row.getLong(10),
+                        row.getLong(Instances.OWN + 1),
+                        Instances.text(row, Instances.OWN + 2),
+                        row.getLong(Instances.OWN),
                         deadline));
     }
 }

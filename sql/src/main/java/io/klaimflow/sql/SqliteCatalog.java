@@ -1,8 +1,11 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.runtime.store.UserRows;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Asks SQLite about a user's table. */
@@ -83,13 +86,37 @@ final class SqliteCatalog {
                 .orElseThrow(() -> session.refusal("the table " + table + " needs a primary key that is NOT NULL"));
     }
 
-    /** Whether a constraint of the table may end the whole transaction, as ON CONFLICT ROLLBACK does. */
-    static boolean mayRollBack(Session session, Layout<SqliteColumn> table) {
-        return session.first(
-                        "SELECT sql FROM sqlite_master WHERE type = 'table' AND name = ?",
+    /** Whether the definition of the table, or of one of its indexes or triggers, has the regular expression. */
+    static boolean mentions(Session session, Layout<SqliteColumn> table, String type, String regex) {
+        return session
+                .list(
+                        "SELECT sql FROM sqlite_master WHERE type = ? AND tbl_name = ? COLLATE NOCASE AND sql IS NOT NULL",
                         row -> row.getString(1),
+                        type,
                         table.name())
-                .filter(sql -> sql.matches("(?is).*\\bCONFLICT\\s+ROLLBACK\\b.*"))
-                .isPresent();
+                .stream()
+                .anyMatch(sql -> sql.matches("(?is).*\\b(" + regex + ")\\b.*"));
+    }
+
+    /** No pragma tells a trigger's event, so one that has the word anywhere counts. */
+    static UserRows.Traits traits(Session session, Mapping<SqliteColumn> mapping) {
+        Layout<SqliteColumn> table = mapping.table();
+        boolean updates = !mapping.keys().isEmpty();
+        String cascades = "SELECT 1 FROM sqlite_master AS child, pragma_foreign_key_list(child.name) AS link"
+                + " WHERE child.type = 'table' AND link.\"table\" = ? COLLATE NOCASE AND link.%s NOT IN ('NO ACTION', 'RESTRICT')";
+        return new UserRows.Traits(
+                table.name().toLowerCase(Locale.ROOT),
+                mentions(session, table, "trigger", updates ? "INSERT|UPDATE" : "INSERT")
+                        || mentions(session, table, "table", "CONFLICT\\s+(REPLACE|IGNORE)")
+                        || (updates
+                                && session.firstLong(cascades.formatted("on_update"), table.name())
+                                        .isPresent()),
+                mentions(session, table, "trigger", "DELETE")
+                        || session.firstLong(cascades.formatted("on_delete"), table.name())
+                                .isPresent(),
+                Set.copyOf(session.list(
+                        "SELECT \"table\" FROM pragma_foreign_key_list(?)",
+                        row -> row.getString(1).toLowerCase(Locale.ROOT),
+                        table.name())));
     }
 }

@@ -112,6 +112,19 @@ record SqliteColumn(
                 .replace("$", value);
     }
 
+    @Override
+    public boolean keepsExactly(Value value) {
+        if (value instanceof Value.Num number) {
+            return meaning == Meaning.PLAIN
+                    && (affinity == Affinity.NUMBER || affinity == Affinity.NONE)
+                    && number.value().scale() <= scale.orElse(Integer.MAX_VALUE);
+        } else if (value instanceof Value.Str) {
+            return meaning == Meaning.PLAIN && (affinity == Affinity.TEXT || affinity == Affinity.NONE);
+        }
+        return value instanceof Value.Null
+                || (value instanceof Value.Bool && meaning == Meaning.BOOLEAN && affinity != Affinity.TEXT);
+    }
+
     /** Everything that this column can hold and that may read as the value. It is empty if they are too many to list. */
     List<@Nullable Object> spellings(Value value) {
         List<@Nullable Object> spellings = new ArrayList<>(2);

@@ -5,14 +5,13 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Space;
-import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
 import io.klaimflow.runtime.store.UserTable;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
-import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * A SQLite file. Checks, indexes and triggers also run inside other programs that write to it, so they use only what
@@ -27,7 +26,9 @@ final class SqliteDialect implements Dialect {
             "octet_length(tuple)",
             "?1",
             "?2",
-            "json_each(?)");
+            "json_each(?)",
+            "IN (SELECT value FROM json_each(?))",
+            " WITHOUT ROWID");
     private static final int INSERT_CHARS = 1 << 20;
 
     private final Path file;
@@ -128,16 +129,39 @@ final class SqliteDialect implements Dialect {
     }
 
     @Override
-    public Matcher matcher(Space space, Shape shape, boolean indexed) {
-        return new SqliteMatcher(space, shape, indexed);
+    public Matcher matcher(Session session, Space space, Shape shape) {
+        return new SqliteMatcher(
+                space,
+                shape,
+                Stream.of(SqliteIndex.own(space, shape), SqliteIndex.common(space, shape))
+                        .filter(index -> index.exists(session))
+                        .findFirst()
+                        .orElse(null));
+    }
+
+    @Override
+    public void createIndex(Session session, Space space, Shape shape) {
+        SqliteIndex own = SqliteIndex.own(space, shape);
+        session.execute((own.isAffordable(session) ? own : SqliteIndex.common(space, shape)).create());
+    }
+
+    /** SQLite checks the whole schema after each ALTER, and would refuse over a view of the user's that is broken already. */
+    @Override
+    public void alter(Session session, Runnable changes) {
+        session.execute("PRAGMA writable_schema = ON");
+        changes.run();
+        session.execute("PRAGMA writable_schema = OFF");
     }
 
     @Override
     public Function<Session, UserRows> describe(Session session, UserTable table) {
         Mapping<SqliteColumn> mapping = Mapping.of(session, SqliteCatalog.layout(session, table.name()), table.kind());
         SqliteDeferredKeys deferredKeys = SqliteDeferredKeys.of(session);
-        boolean mayRollBack = SqliteCatalog.mayRollBack(session, mapping.table());
-        return own -> new SqliteRows(own, mapping, deferredKeys, mayRollBack);
+        boolean mayRollBack = SqliteCatalog.mentions(session, mapping.table(), "table", "CONFLICT\\s+ROLLBACK");
+        boolean collates = Stream.of("table", "index")
+                .anyMatch(type -> SqliteCatalog.mentions(session, mapping.table(), type, "COLLATE"));
+        UserRows.Traits traits = SqliteCatalog.traits(session, mapping);
+        return own -> new SqliteRows(own, mapping, traits, deferredKeys, mayRollBack, collates);
     }
 
     @Override
@@ -157,10 +181,5 @@ final class SqliteDialect implements Dialect {
                 json.setLength(0);
             }
         }
-    }
-
-    @Override
-    public void lock(Session session, String storeId, SortedMap<Space, Spaces.Lock> locks) {
-        // A transaction that writes has the whole file.
     }
 }

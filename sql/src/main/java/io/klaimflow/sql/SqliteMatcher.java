@@ -1,10 +1,11 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
@@ -13,59 +14,91 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Matching in SQLite, which cannot compare JSON by value: SQL narrows the rows down, and Java decides. */
 final class SqliteMatcher implements Matcher {
-    private static final int KEY_FIELDS = 4;
-    private static final int TYPED_FIELDS = 32;
 
     /** A claim reads rows up to this size as one string, which is much quicker, and the larger ones singly. */
     private static final int INLINE_BYTES = 1024;
 
     private static final int PAGE_ROWS = 8192;
 
+    private static final String COLUMNS = "SELECT id, octet_length(tuple), tuple";
+
+    private final Space space;
+    private final Shape shape;
     private final String table;
-    private final String createIndex;
+    private final boolean indexed;
+    private final String source;
     private final String candidates;
     private final String page;
 
-    SqliteMatcher(Space space, Shape shape, boolean indexed) {
+    SqliteMatcher(Space space, Shape shape, @Nullable SqliteIndex index) {
+        this.space = space;
+        this.shape = shape;
         table = Names.quotedTable(space);
-        List<String> rules = new ArrayList<>(
-                List.of("json_array_length(tuple) = " + shape.rules().size()));
-        List<String> columns = new ArrayList<>();
-        StringBuilder sameKey = new StringBuilder();
-        for (int i = 0; i < shape.rules().size(); i++) {
-            SqliteKeys field = SqliteKeys.field("tuple", i);
-            String admits = field.admits(shape.rules().get(i));
-            if (admits != null && rules.size() <= TYPED_FIELDS) {
-                rules.add(admits);
-            } else if (shape.rules().get(i) == FieldRule.ACTUAL && columns.size() < KEY_FIELDS) {
-                sameKey.append(" AND " + field.key() + " = "
-                        + SqliteKeys.field("?1", columns.size()).key());
-                columns.add(field.key());
-            }
-        }
-        columns.add("id");
-        String index = Names.index(space, shape);
-        String fits = " WHERE " + String.join(" AND ", rules);
-        String source = " FROM " + table + (indexed ? " INDEXED BY " + index : "") + fits + sameKey
-                + " AND id > ?2 ORDER BY id";
-        createIndex = "CREATE INDEX " + index + " ON " + table + " (" + String.join(", ", columns) + ")" + fits;
-        candidates = "SELECT id, octet_length(tuple), tuple" + source;
+        indexed = index != null;
+        source = index == null
+                ? " FROM " + table + " WHERE " + SqliteIndex.fits(shape)
+                        + SqliteIndex.own(space, shape).condition() + " AND id > ?2"
+                : source(index);
+        candidates = COLUMNS + source + " ORDER BY id";
         page = "SELECT group_concat(line, '') FROM (SELECT concat(id, ' ', octet_length(tuple), ' ',"
-                + " iif(octet_length(tuple) <= " + INLINE_BYTES + ", tuple, '')) AS line" + source + " LIMIT ?3"
-                + SqliteSession.UNPLANNED + ")";
+                + " iif(octet_length(tuple) <= " + INLINE_BYTES + ", tuple, '')) AS line" + source
+                + " ORDER BY id LIMIT ?3" + SqliteSession.UNPLANNED + ")";
+    }
+
+    private String source(SqliteIndex index) {
+        String fits = SqliteIndex.fits(shape);
+        return " FROM " + table + " INDEXED BY " + index.name() + " WHERE " + fits
+                + (index.predicate().equals(fits) ? "" : " AND " + index.predicate()) + index.condition()
+                + " AND id > ?2";
     }
 
     @Override
-    public String createIndex() {
-        return createIndex;
+    public boolean isIndexed() {
+        return indexed;
     }
 
     @Override
-    public String candidates() {
-        return candidates;
+    public List<Page<Spaces.Row>> find(Session session, List<Seek<List<Value>>> seeks, long maxBytes) {
+        return SeekGroups.answer(
+                seeks,
+                seek -> SqliteIndex.leaves(seek.key()),
+                maxBytes,
+                (leaves, some, bytes) -> Matcher.seek(session, candidates(session, leaves), shape, some, bytes));
+    }
+
+    /** Which members a program's keys have shows only when it runs, so their index is made at the first such look-up. */
+    private String candidates(Session session, List<List<String>> leaves) {
+        if (leaves.isEmpty() || !indexed) {
+            return candidates;
+        }
+        SqliteIndex index = SqliteIndex.byMembers(space, shape, leaves);
+        if (!index.exists(session)) {
+            if (!session.writes() || !index.isAffordable(session)) {
+                return candidates;
+            }
+            session.execute(index.create());
+        }
+        return COLUMNS + source(index) + " ORDER BY id";
+    }
+
+    @Override
+    public Page<Spaces.Row> findUpTo(Session session, Seek<List<Value>> seek, long lastId, long maxBytes) {
+        return Matcher.seek(
+                        session,
+                        COLUMNS + source + " AND id <= " + lastId + " ORDER BY id",
+                        shape,
+                        List.of(seek),
+                        maxBytes)
+                .get(0);
+    }
+
+    @Override
+    public Page<Spaces.Row> findToClaim(Session session, Seek<List<Value>> seek, long maxBytes) {
+        return find(session, List.of(seek), maxBytes).get(0);
     }
 
     @Override

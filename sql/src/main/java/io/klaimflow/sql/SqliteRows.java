@@ -16,6 +16,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -58,15 +60,26 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
     private final Session session;
     private final SqliteDeferredKeys deferredKeys;
     private final String onConflict;
+    private final boolean collates;
     private final String order;
     private final String select;
 
     /** By their conditions. A query is long, and spelling it for each of many keys would cost more than running it. */
     private final Map<List<String>, String> queries = new HashMap<>();
 
-    /** @param mayRollBack see {@link SqliteCatalog#mayRollBack} */
-    SqliteRows(Session session, Mapping<SqliteColumn> mapping, SqliteDeferredKeys deferredKeys, boolean mayRollBack) {
-        super(session, mapping);
+    /**
+     * @param mayRollBack whether a constraint of the table may end the whole transaction, as ON CONFLICT ROLLBACK does
+     * @param collates whether the table may take different strings for equal
+     */
+    SqliteRows(
+            Session session,
+            Mapping<SqliteColumn> mapping,
+            Traits traits,
+            SqliteDeferredKeys deferredKeys,
+            boolean mayRollBack,
+            boolean collates) {
+        super(session, mapping, traits);
+        this.collates = collates;
         this.session = session;
         this.deferredKeys = deferredKeys;
         // Not always, since it also overrides what the table's triggers ask for.
@@ -126,6 +139,14 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
     }
 
     @Override
+    public boolean keepsExactly(int field, Value value) {
+        return super.keepsExactly(field, value)
+                && !(collates
+                        && value instanceof Value.Str
+                        && mapping.keys().contains(mapping.fields().get(field)));
+    }
+
+    @Override
     Object group(Shape shape, Seek<List<Value>> seek) {
         return seek.afterId() == Seek.START;
     }
@@ -135,9 +156,9 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
         boolean hasIndex = mapping.actuals(shape).stream()
                 .anyMatch(column -> table.leadsAnIndex(column) && column.meaning() != SqliteColumn.Meaning.JSON);
         if (!hasIndex && seeks.size() > FEW_KEYS && seeks.get(0).afterId() == Seek.START) {
-            Pager<Spaces.Row> pager = findInOneScan(shape, seeks, maxBytes);
+            Pager<Spaces.Row> pager = findInOneScan(shape, seeks, maxBytes).orElse(null);
             // If the bytes ran out, they may have gone to any seek, and not to the first.
-            if (pager.hasRoom()) {
+            if (pager != null && pager.hasRoom()) {
                 return pager.pages();
             }
         }
@@ -157,15 +178,17 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
             after(where, handle(seek.afterId()));
         }
         scan(where, (row, id) -> {
-            List<Value> tuple = row.tuple();
-            if (tuple != null && pattern.matches(tuple)) {
-                offer(pager, index, new Spaces.Row(id.call(), tuple), row.length());
+            Spaces.Row match = row.matching(pattern);
+            if (match != null) {
+                offer(pager, index, new Spaces.Row(id.call(), match.tuple(), match.unreadable()), row.length());
             }
             return pager.wants(index);
         });
     }
 
-    private Pager<Spaces.Row> findInOneScan(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+    /** Gives nothing if it meets an unreadable row, since only SQL can tell which keys that may have. */
+    private Optional<Pager<Spaces.Row>> findInOneScan(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        AtomicBoolean unreadable = new AtomicBoolean();
         Pager<Spaces.Row> pager = new Pager<>(seeks, maxBytes);
         Map<List<Value>, List<Integer>> open = new HashMap<>();
         for (int i = 0; i < seeks.size(); i++) {
@@ -186,9 +209,10 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
                     open.remove(key);
                 }
             }
-            return !open.isEmpty() && pager.hasRoom();
+            unreadable.set(tuple == null);
+            return tuple != null && !open.isEmpty() && pager.hasRoom();
         });
-        return pager;
+        return unreadable.get() ? Optional.empty() : Optional.of(pager);
     }
 
     private static void offer(Pager<Spaces.Row> pager, int seek, Spaces.Row row, int bytes) {
@@ -197,22 +221,24 @@ final class SqliteRows extends TableRows<SqliteColumn, List<@Nullable Object>> {
 
     @Override
     public boolean canClaim(Pattern pattern) {
-        if (!fits(pattern.shape())) {
-            return false;
-        }
-        Spaces.Rows first = oldest(pattern, new Limit(1, 0));
+        Spaces.Rows first = oldest(List.of(pattern), new Limit(1, 0));
         return !first.readable().isEmpty() || !first.unreadable().isEmpty();
     }
 
     @Override
-    Spaces.Rows oldest(Pattern pattern, Limit limit) {
+    Spaces.Rows oldestFitting(List<Pattern> patterns, Limit limit) {
+        Where anyNear = new Where();
+        List<Where> each = patterns.stream().map(this::near).toList();
+        anyNear.conditions.add(
+                "(" + Layout.joined(each, " OR ", where -> String.join(" AND ", where.conditions)) + ")");
+        each.forEach(where -> anyNear.parameters.addAll(where.parameters));
         Spaces.Rows rows = new Spaces.Rows(new ArrayList<>(), new ArrayList<>());
         AtomicLong bytes = new AtomicLong();
-        scan(near(pattern), (row, id) -> {
+        scan(anyNear, (row, id) -> {
             List<Value> tuple = row.tuple();
             if (tuple == null) {
-                new RawRow(id.call(), row.bytes(), 0, row.length()).addTo(rows, pattern::matches);
-            } else if (pattern.matches(tuple)) {
+                new RawRow(id.call(), row.bytes(), 0, row.length()).addTo(rows, any -> true);
+            } else if (patterns.stream().anyMatch(pattern -> pattern.matches(tuple))) {
                 rows.readable().add(new Spaces.Row(id.call(), tuple));
             } else {
                 return true;

@@ -1,5 +1,7 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.runtime.admin.Filter;
+import io.klaimflow.runtime.program.Access;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
@@ -18,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.BusyHandler;
 import org.sqlite.JDBC;
@@ -262,7 +265,15 @@ final class SqliteSession extends Session {
     }
 
     @Override
-    int deleteScattered(String table, List<Long> ids) {
-        return update("DELETE FROM " + table + " WHERE id IN (SELECT value FROM json_each(?))", ids.toString());
+    List<Long> nextIds(String table, int count) {
+        long last = firstLong("SELECT seq FROM sqlite_sequence WHERE name = ?", table)
+                .orElse(0);
+        return LongStream.rangeClosed(last + 1, last + count).boxed().toList();
+    }
+
+    @Override
+    int deleteScattered(String table, String column, List<Long> ids) {
+        return update(
+                "DELETE FROM " + table + " WHERE " + column + " IN (SELECT value FROM json_each(?))", ids.toString());
     }
 }

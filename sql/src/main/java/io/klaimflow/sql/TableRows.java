@@ -12,15 +12,11 @@ import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.UserRows;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +34,15 @@ abstract class TableRows<C extends Layout.Column, H> implements UserRows {
     final Mapping<C> mapping;
     final Layout<C> table;
     private final Session session;
+    private final Traits traits;
     private final Map<H, Long> ids = new HashMap<>();
     private final List<H> handles = new ArrayList<>();
 
-    TableRows(Session session, Mapping<C> mapping) {
+    /** See {@link #lockWhatIsFound}. */
+    boolean locksWhatIsFound;
+
+    TableRows(Session session, Mapping<C> mapping, Traits traits) {
+        this.traits = traits;
         this.session = session;
         this.mapping = mapping;
         table = mapping.table();
@@ -53,8 +54,8 @@ abstract class TableRows<C extends Layout.Column, H> implements UserRows {
     /** {@link #find} for the seeks of one group. */
     abstract List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes);
 
-    /** What {@link #claim} would take. In a write, no other transaction gets the same rows. */
-    abstract Spaces.Rows oldest(Pattern pattern, Limit limit);
+    /** {@link #oldest} for one or more patterns that fit the table. */
+    abstract Spaces.Rows oldestFitting(List<Pattern> patterns, Limit limit);
 
     /** Deletes those of the rows that are still as they were read, and counts them. */
     abstract int delete(List<H> rows);
@@ -85,29 +86,46 @@ abstract class TableRows<C extends Layout.Column, H> implements UserRows {
 
     @Override
     public final List<Page<Spaces.Row>> find(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
-        List<Page<Spaces.Row>> pages = new ArrayList<>(seeks.size());
-        seeks.forEach(seek -> pages.add(new Page<>(List.of(), seek.afterId(), false)));
-        if (fits(shape)) {
-            Collection<List<Integer>> groups = IntStream.range(0, seeks.size())
-                    .boxed()
-                    .collect(Collectors.groupingBy(i -> group(shape, seeks.get(i))))
-                    .values();
-            for (List<Integer> group : groups) {
-                Iterator<Page<Spaces.Row>> found = findTogether(
-                                shape, group.stream().map(seeks::get).toList(), maxBytes / groups.size())
-                        .iterator();
-                group.forEach(i -> pages.set(i, found.next()));
-            }
-        }
-        return pages;
+        return fits(shape)
+                ? SeekGroups.answer(
+                        seeks,
+                        seek -> group(shape, seek),
+                        maxBytes,
+                        (group, some, bytes) -> findTogether(shape, some, bytes))
+                : seeks.stream()
+                        .map(seek -> new Page<Spaces.Row>(List.of(), seek.afterId(), false))
+                        .toList();
+    }
+
+    @Override
+    public final Traits traits() {
+        return traits;
+    }
+
+    @Override
+    public boolean keepsExactly(int field, Value value) {
+        C column = mapping.fields().get(field);
+        boolean replaced = column.computed()
+                || (column.numbered()
+                        && (value instanceof Value.Null || !mapping.keys().contains(column)));
+        return !replaced && column.keepsExactly(value);
+    }
+
+    @Override
+    public final void lockWhatIsFound() {
+        locksWhatIsFound = true;
+    }
+
+    @Override
+    public final Spaces.Rows oldest(List<Pattern> patterns, Limit limit) {
+        List<Pattern> fitting =
+                patterns.stream().filter(pattern -> fits(pattern.shape())).toList();
+        return fitting.isEmpty() ? new Spaces.Rows(List.of(), List.of()) : oldestFitting(fitting, limit);
     }
 
     @Override
     public final Spaces.Rows claim(Pattern pattern, Limit limit) {
-        if (!fits(pattern.shape())) {
-            return new Spaces.Rows(List.of(), List.of());
-        }
-        Spaces.Rows rows = oldest(pattern, limit);
+        Spaces.Rows rows = oldest(List.of(pattern), limit);
         List<H> taken = Stream.concat(
                         rows.readable().stream().map(Spaces.Row::id),
                         rows.unreadable().stream().map(Spaces.Unreadable::id))
@@ -129,14 +147,32 @@ abstract class TableRows<C extends Layout.Column, H> implements UserRows {
     public final void remove(List<Long> taken) {
         session.requireWrite();
         if (!taken.isEmpty() && delete(taken.stream().map(this::handle).toList()) != taken.size()) {
-            throw session.stale("another writer removed or changed a row of " + table.name() + " first");
+            throw locksWhatIsFound
+                    ? undeletable()
+                    : session.stale("another writer removed or changed a row of " + table.name() + " first");
         }
     }
 
     @Override
     public final Map<Integer, String> put(List<List<Value>> tuples) {
-        session.requireWrite();
         Map<Integer, String> refusals = new TreeMap<>();
+        List<Encoded> rows = prepare(tuples, refusals);
+        if (!rows.isEmpty()) {
+            writeOrHalve(rows, refusals);
+        }
+        return refusals;
+    }
+
+    @Override
+    public final boolean putAllOrAbort(List<List<Value>> tuples) {
+        Map<Integer, String> refusals = new TreeMap<>();
+        List<Encoded> rows = prepare(tuples, refusals);
+        return refusals.isEmpty() && session.objectionTo(() -> write(rows)).isEmpty();
+    }
+
+    /** Gives the rows that can be sent, and notes why the others cannot. */
+    private List<Encoded> prepare(List<List<Value>> tuples, Map<Integer, String> refusals) {
+        session.requireWrite();
         List<Encoded> rows = new ArrayList<>(tuples.size());
         for (int i = 0; i < tuples.size(); i++) {
             try {
@@ -148,9 +184,8 @@ abstract class TableRows<C extends Layout.Column, H> implements UserRows {
         }
         if (!rows.isEmpty()) {
             checkConstraintsAtOnce();
-            writeOrHalve(rows, refusals);
         }
-        return refusals;
+        return rows;
     }
 
     private void checkFields(List<Value> tuple) {

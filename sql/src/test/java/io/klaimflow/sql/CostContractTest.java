@@ -38,7 +38,7 @@ class CostContractTest extends StoreFixture {
             return connection.transact(Session.Access.WRITE, session -> {
                 LongSupplier meter = onSqlite() ? instructions(session) : rowsRead(session);
                 long before = meter.getAsLong();
-                work.accept(session, new SqlSpaces(session, dialect, new Matchers(dialect), store.id()));
+                work.accept(session, new SqlSpaces(session, dialect, new Matchers(dialect)));
                 return meter.getAsLong() - before;
             });
         }

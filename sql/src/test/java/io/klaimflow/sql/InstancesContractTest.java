@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.InstanceState;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.Parent;
 import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
@@ -18,6 +20,7 @@ import io.klaimflow.runtime.store.Waiters;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
@@ -45,7 +48,14 @@ class InstancesContractTest extends StoreFixture {
     @ValueSource(ints = {6, 100})
     void theReadyQueueIsFirstInFirstOutForEachProgram(int count) {
         List<StoredInstance> instances = IntStream.range(0, count)
-                .mapToObj(i -> new StoredInstance("t", i, "{\"a\":\"\\\\N\\té😀\"}", i % 2 == 0 ? null : "[1]"))
+                .mapToObj(i -> new StoredInstance(
+                        i,
+                        i % 3 == 0 ? null : new Parent("a", "\"k\\t\"", i, i % 3 == 1 ? null : "store"),
+                        "t",
+                        i,
+                        "{\"a\":\"\\\\N\\té😀\"}",
+                        i % 5 == 0 ? Map.of("xs", "hash") : Map.of(),
+                        i % 2 == 0 ? InstanceState.READY : new InstanceState.Forking(i)))
                 .toList();
         change(tx -> {
             tx.ready().add("other", List.of(instance(3), instance(3)));
@@ -191,8 +201,8 @@ class InstancesContractTest extends StoreFixture {
 
     @Test
     void aDeadLetterIsTakenOnceAndItsIdNotUsedAgain() throws Exception {
-        DeadLetters.Letter letter =
-                new DeadLetters.Letter("p", new StoredInstance("t", 1, "{}", "[2]"), 4, "why", true, null, 5);
+        DeadLetters.Letter letter = new DeadLetters.Letter(
+                "p", instance(1).with(new InstanceState.Evaluated(List.of(Value.Num.of(2)))), 4, "why", true, null, 5);
         change(tx -> tx.dead().add(List.of(letter)));
         long id = read(tx -> tx.dead().list(Seek.START, ALL)).get(0).id();
 
@@ -203,6 +213,6 @@ class InstancesContractTest extends StoreFixture {
         assertThat(read((Transaction tx) -> tx.dead().list(id, ALL))).hasSize(2);
         assertThat(read((Transaction tx) -> tx.dead().list(id, new Limit(9, 1))))
                 .hasSize(1);
-        assertThat(read((Transaction tx) -> tx.dead().tally())).containsExactly(new Tally("p", "t", 1, 2));
+        assertThat(read((Transaction tx) -> tx.dead().tally())).containsExactly(new Tally("p", "text", 1, 2));
     }
 }

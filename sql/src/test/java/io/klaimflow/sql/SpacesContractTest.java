@@ -7,6 +7,7 @@ import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.Space;
@@ -18,8 +19,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -130,8 +129,7 @@ class SpacesContractTest extends StoreFixture {
         together(4, () -> {
             for (int i = 0; i < 5; i++) {
                 change(tx -> {
-                    tx.spaces()
-                            .lock(new TreeMap<>(Map.of(MAIN, Spaces.Lock.EXCLUSIVE, Space.FRESH, Spaces.Lock.SHARED)));
+                    tx.lock(LockSet.exclusive(MAIN).add(new LockSet.OfSpace(Space.FRESH), LockSet.Mode.SHARED));
                     tx.spaces().add(MAIN, tuples("[" + tx.spaces().count(MAIN) + "]"));
                 });
             }
@@ -150,11 +148,11 @@ class SpacesContractTest extends StoreFixture {
     }
 
     @Test
-    void aRowPastALimitIsClaimedAsUnreadableAndNeverFound() {
+    void aRowPastALimitIsFoundAndClaimedAsUnreadable() {
         String deep = "[".repeat(Limits.MAX_DEPTH + 1) + "]".repeat(Limits.MAX_DEPTH + 1);
         database.insert(deep, "[1e10001]", "[1]");
 
-        assertThat(tuplesOf(find(MAIN, ANY))).isEqualTo(tuples("[1]"));
+        assertThat(find(MAIN, ANY)).extracting(row -> row.unreadable() != null).containsExactly(true, true, false);
         Spaces.Rows rows = write(tx -> tx.spaces().claim(MAIN, ANY, ALL));
 
         assertThat(tuplesOf(rows.readable())).isEqualTo(tuples("[1]"));

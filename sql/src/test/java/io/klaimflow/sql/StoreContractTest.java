@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
@@ -12,9 +13,7 @@ import io.klaimflow.runtime.store.Transaction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -99,7 +98,7 @@ class StoreContractTest extends StoreFixture {
     @Test
     void aReadWaitsForNoWriterAndSeesNothingUncommitted() {
         change(tx -> {
-            tx.spaces().lock(new TreeMap<>(Map.of(MAIN, Spaces.Lock.EXCLUSIVE)));
+            tx.lock(LockSet.exclusive(MAIN));
             tx.spaces().add(MAIN, tuples("[1]"));
             assertThat(contents(MAIN)).isEmpty();
             try (Store other = database.open()) {

@@ -5,6 +5,7 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.InstanceState;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.Space;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
@@ -130,7 +132,7 @@ abstract class StoreFixture {
     }
 
     static StoredInstance instance(int position) {
-        return new StoredInstance("text", position, "{}", null);
+        return new StoredInstance(position + 1, null, "text", position, "{}", Map.of(), InstanceState.READY);
     }
 
     static Waiters.Waiter waiter(String program, long queue, String key, OptionalLong deadline) {

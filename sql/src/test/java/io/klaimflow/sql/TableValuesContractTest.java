@@ -246,11 +246,12 @@ class TableValuesContractTest extends TableFixture {
     }
 
     @Test
-    void aRowPastALimitIsPassedOverByALookUpAndGivenUpByATake() {
+    void aRowPastALimitIsFoundAndTakenAsUnreadable() {
         UserTable table = column("json");
         define("INSERT INTO t1 (v) VALUES ('" + "[".repeat(300) + "]".repeat(300) + "'), ('\"\\u0000\"'), ('1')");
 
-        assertThat(rows(table)).isEqualTo(singles("1"));
+        List<Spaces.Row> found = read(tx -> find(tx.rows(table), pattern("_")));
+        assertThat(found).extracting(row -> row.unreadable() != null).containsExactly(true, true, false);
         Spaces.Rows taken = write(tx -> tx.rows(table).claim(pattern("_"), ALL));
 
         assertThat(taken.unreadable()).hasSize(2);

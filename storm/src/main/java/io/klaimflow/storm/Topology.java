@@ -21,7 +21,7 @@ final class Topology {
         TopologyBuilder builder = new TopologyBuilder();
         for (int flow = 0; flow < plan.flows().size(); flow++) {
             List<Stage> stages = plan.flows().get(flow).stages();
-            int lanes = plan.lanes(plan.flows().get(flow));
+            int lanes = plan.flows().get(flow).lanes();
             builder.setSpout(stages.get(0).id(), new SourceSpout(job, flow), lanes)
                     .setNumTasks(lanes);
             for (int stage = 1; stage < stages.size(); stage++) {

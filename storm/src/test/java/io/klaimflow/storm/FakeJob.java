@@ -47,7 +47,7 @@ final class FakeJob implements Job {
         List<Stage> chain = IntStream.range(0, stages)
                 .mapToObj(n -> new Stage("stage" + n, "default", Guarantee.EXACTLY_ONCE, List.of(), false, null))
                 .toList();
-        Flow flow = new Flow("flow", Flow.Kind.TRIGGER, null, chain);
+        Flow flow = new Flow("flow", Flow.Kind.TRIGGER, null, chain, lanes, false);
         this.plan =
                 new Plan("fake", List.of(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), lanes, List.of(flow));
         this.batches = batches;

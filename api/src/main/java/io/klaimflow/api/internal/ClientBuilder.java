@@ -8,6 +8,7 @@ import io.klaimflow.runtime.connect.Endpoints;
 import io.klaimflow.runtime.connect.Policies;
 import io.klaimflow.runtime.connect.Settings;
 import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.connect.TurnLimits;
 import io.klaimflow.sql.SqlDriver;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,6 +32,8 @@ public final class ClientBuilder implements Klaimflow.Builder {
 
     /** Every locality that has been named. */
     private final Map<String, Map<String, Value>> settings = new TreeMap<>();
+
+    private TurnLimits limits = TurnLimits.DEFAULT;
 
     public ClientBuilder(String url) {
         store = place(url);
@@ -84,6 +87,18 @@ public final class ClientBuilder implements Klaimflow.Builder {
         return this;
     }
 
+    @Override
+    public ClientBuilder atomicTime(Duration limit) {
+        limits = limits.withTime(limit);
+        return this;
+    }
+
+    @Override
+    public ClientBuilder atomicMemory(long bytes) {
+        limits = limits.withBytes(bytes);
+        return this;
+    }
+
     private Map<String, Value> settingsOf(String locality) {
         return settings.computeIfAbsent(Naming.locality(locality), unseen -> new HashMap<>());
     }
@@ -122,6 +137,9 @@ public final class ClientBuilder implements Klaimflow.Builder {
             }
         });
         return new Sites(
-                driver, new Settings(store.url(driver), placed), classes, new Endpoints(bound, Map.of(), Map.of()));
+                driver,
+                new Settings(store.url(driver), placed, limits),
+                classes,
+                new Endpoints(bound, Map.of(), Map.of()));
     }
 }

@@ -6,7 +6,7 @@ import io.klaimflow.api.Template;
 import io.klaimflow.api.Tuple;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.machine.Target;
+import io.klaimflow.runtime.program.Target;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.sql.Inlet;

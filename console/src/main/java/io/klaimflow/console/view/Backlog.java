@@ -1,11 +1,10 @@
 package io.klaimflow.console.view;
 
-import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Pattern;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Triggers;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
-import io.klaimflow.runtime.protocol.TriggerSource;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.World;
 import io.klaimflow.runtime.store.Count;
 import io.klaimflow.runtime.store.Limit;
@@ -15,6 +14,9 @@ import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,23 +31,30 @@ record Backlog(@Nullable Count count, boolean due) {
 
     /** Many matches are taken to be all of their space. */
     static Backlog ofTrigger(Transaction tx, Plan plan, Text text, Flow flow) {
-        Step head = text.at(flow.source().actions().get(0).position());
-        Space space = text.source(head);
-        Pattern pattern = TriggerSource.pattern(head, World.real(Duration.ZERO));
-        boolean any = space.isUserTable()
-                ? tx.rows(plan.table(space)).canClaim(pattern)
-                : tx.spaces().canClaim(space, pattern);
-        if (!any) {
+        Triggers triggers = new Triggers(
+                text.source(text.at(flow.source().actions().get(0).position())).name(),
+                text,
+                World.real(Duration.ZERO));
+        Space space = text.source(triggers.blank().step);
+        List<Pattern> matching = triggers.patterns().stream()
+                .filter(pattern -> space.isUserTable()
+                        ? tx.rows(plan.table(space)).canClaim(pattern)
+                        : tx.spaces().canClaim(space, pattern))
+                .toList();
+        if (matching.isEmpty()) {
             return new Backlog(Count.exactly(0), false);
         } else if (space.isUserTable()) {
             return new Backlog(new Count(1, Count.Precision.AT_LEAST), true);
         }
-        Page<Spaces.Row> matches = tx.spaces().search(space, pattern, Seek.START, Long.MAX_VALUE, COUNTED);
-        return new Backlog(
-                matches.more()
-                        ? new Count(tx.spaces().size(space).value(), Count.Precision.ABOUT)
-                        : Count.exactly(matches.rows().size()),
-                true);
+        Set<Long> rows = new HashSet<>();
+        for (Pattern pattern : matching) {
+            Page<Spaces.Row> matches = tx.spaces().search(space, pattern, Seek.START, Long.MAX_VALUE, COUNTED);
+            if (matches.more()) {
+                return new Backlog(new Count(tx.spaces().size(space).value(), Count.Precision.ABOUT), true);
+            }
+            matches.rows().forEach(row -> rows.add(row.id()));
+        }
+        return new Backlog(Count.exactly(rows.size()), true);
     }
 
     /** Those that a tuple or a timer is about to wake are not counted. */

@@ -2,7 +2,7 @@ package io.klaimflow.console.view;
 
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.runtime.RunFailure;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.store.Store;
 import java.util.Collection;
 import java.util.HashMap;

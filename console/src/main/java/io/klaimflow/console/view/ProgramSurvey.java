@@ -4,10 +4,10 @@ import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Count;
 import io.klaimflow.runtime.store.Ledger;
@@ -159,7 +159,7 @@ final class ProgramSurvey {
         if (action.place() instanceof Place.Variable variable) {
             return new Overview.Link(verb, variable.name(), "variable", null);
         }
-        String locality = ((Place.Named) action.place()).locality();
+        String locality = action.place().name();
         Locality.Kind kind = Objects.requireNonNull(text.program().localities().get(locality))
                 .kind();
         String declared = kind instanceof Locality.Table table && table.queue()

@@ -75,6 +75,12 @@ public final class Checker {
             kinds.checkOut(out, within == Within.ATOMIC);
         } else if (action instanceof Action.Lookup lookup) {
             kinds.checkLookup(lookup, previous);
+            if (lookup.by() != null) {
+                report.error(
+                        lookup.by().span(),
+                        "only the `in` that begins a trigger can have a key",
+                        "move `by(...)` to the trigger's first action");
+            }
             if (lookup.verb().waits()) {
                 String word = lookup.verb().word();
                 refuseInAtomic(

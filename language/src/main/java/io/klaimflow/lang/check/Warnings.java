@@ -1,5 +1,9 @@
 package io.klaimflow.lang.check;
 
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.syntax.Action;
 import io.klaimflow.lang.syntax.Name;
 import io.klaimflow.lang.syntax.Report;
@@ -25,12 +29,10 @@ public final class Warnings {
     }
 
     /** Reports all kinds. Which formals bind a bound name is known only to the compiler. */
-    public void find(List<Name> reboundFormals) {
+    public void find(Program program, List<Name> reboundFormals) {
         reboundFormals.forEach(this::rebound);
         tree.processes().forEach(this::notATrigger);
-        ProbeRaces races = new ProbeRaces(declarations, this::race);
-        tree.procs().forEach(proc -> races.search(proc.body()));
-        tree.processes().forEach(races::search);
+        new StaleReads(program).search().forEach(this::staleRead);
         new Contests(tree, declarations, this::isAllowed, this::contest).search();
     }
 
@@ -68,14 +70,24 @@ public final class Warnings {
         }
     }
 
-    private void race(Action.Lookup probe, Action.Out write) {
+    private void staleRead(StaleReads.Finding found) {
+        Place place = ((Op.Located) found.read().op()).place();
         warn(
-                probe.span(),
-                write.span(),
-                "another instance can change " + probe.place().quoted() + " between this `"
-                        + probe.verb().word() + "` and the `out` on line " + line(write.span()),
-                "make them one step: `atomic { if " + probe.verb().word() + "(...)@"
-                        + probe.place().text() + " then ... else ... }`");
+                verb(found.read()),
+                verb(found.write()),
+                "other instances can change " + Report.quote(place.name()) + " between this `" + word(found.read())
+                        + "` and the `" + word(found.write()) + "` on line "
+                        + found.write().line() + ", because this one can pause on line "
+                        + found.pause().line(),
+                "give the trigger a key, as in `in(!id)@orders by(id)`, or move the read behind the pause");
+    }
+
+    private static String word(Step action) {
+        return action.source().replaceFirst("(?s)[^a-z].*", "");
+    }
+
+    private static Span verb(Step action) {
+        return new Span(action.position(), action.position() + word(action).length());
     }
 
     private void contest(Action.Lookup trigger, Action.Lookup waiter) {
@@ -83,7 +95,8 @@ public final class Warnings {
                 waiter.span(),
                 trigger.span(),
                 "the trigger on line " + line(trigger.span()) + " can take the tuples that this `"
-                        + waiter.verb().word() + "` waits for",
+                        + waiter.verb().word() + "` waits for"
+                        + (trigger.by() == null ? "" : ", and an instance that holds their key would wait for ever"),
                 "give those tuples a space of their own, or tell them apart by a field: `in(\"order\", !id)` and `in(\"paid\", id)`");
     }
 

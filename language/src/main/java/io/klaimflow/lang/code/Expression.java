@@ -1,16 +1,23 @@
 package io.klaimflow.lang.code;
 
 import io.klaimflow.lang.value.Value;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A compiled expression. */
-@FunctionalInterface
-public interface Expression {
-    /**
-     * Gives the value, and leaves the frame as it is.
-     *
-     * @param frame the instance's bindings, by slot
-     * @throws io.klaimflow.lang.value.Failure for a wrong type, a value over a limit and the like
-     */
-    Value evaluate(@Nullable Value[] frame, Ambient ambient);
+/** A compiled expression: its resolved tree, to ask about, and the closure that was derived from it, to run. */
+public record Expression(Term term, Evaluator evaluator) {
+    /** See {@link Evaluator#evaluate}. */
+    public Value evaluate(@Nullable Value[] frame, Ambient ambient) {
+        return evaluator.evaluate(frame, ambient);
+    }
+
+    /** The slots that it may read. */
+    public IntStream reads() {
+        return term.flatten().filter(Term.Variable.class::isInstance).mapToInt(part -> ((Term.Variable) part).slot());
+    }
+
+    /** Whether it can give another value for the same bindings. */
+    public boolean varies() {
+        return term.flatten().anyMatch(part -> part instanceof Term.Apply apply && apply.varies());
+    }
 }

@@ -1,13 +1,27 @@
 package io.klaimflow.lang.code;
 
-import io.klaimflow.lang.value.Value;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a step does. An {@code int} named for a continuation is a step's index, or {@link Step#END}. */
-public sealed interface Op {
+/**
+ * What a step does, as data: one can ask what it evaluates, binds and acts on. An {@code int} named for a continuation is a
+ * step's index, or {@link Step#END}.
+ */
+public sealed interface Op permits Op.Located, Compute, Op.Each, Op.Fork, Op.Eval, Op.Call, Op.Sleep, Op.Atomic {
     /** The steps that the instance, or those it starts, can reach next, a handler and a called proc aside. */
     List<Integer> successors();
+
+    /** Those that the step evaluates. */
+    default List<Expression> expressions() {
+        return List.of();
+    }
+
+    /** The slots that it may give a value. */
+    default IntStream binds() {
+        return IntStream.empty();
+    }
 
     /** An action on a locality. */
     sealed interface Located extends Op {
@@ -19,9 +33,24 @@ public sealed interface Op {
         Template template();
 
         boolean takes();
+
+        @Override
+        default List<Expression> expressions() {
+            return template().actuals();
+        }
+
+        @Override
+        default IntStream binds() {
+            return template().formals().stream().mapToInt(Template.Formal::slot);
+        }
     }
 
     record Out(List<Expression> fields, Place place, int next) implements Located {
+        @Override
+        public List<Expression> expressions() {
+            return fields;
+        }
+
         @Override
         public List<Integer> successors() {
             return List.of(next);
@@ -36,14 +65,27 @@ public sealed interface Op {
         }
     }
 
-    /** {@code in} and {@code read}. Without {@code within}, {@code otherwise} is {@link Step#END}. */
+    /**
+     * {@code in} and {@code read}. Without {@code within}, {@code otherwise} is {@link Step#END}.
+     *
+     * @param by the key of a trigger that has one; it sees the template's bindings
+     */
     record Await(
             boolean takes,
             Template template,
             Place place,
             @Nullable Expression within,
+            @Nullable Expression by,
             int next,
-            int otherwise) implements Lookup {
+            int otherwise)
+            implements Lookup {
+        @Override
+        public List<Expression> expressions() {
+            return Stream.of(template.actuals().stream(), Stream.ofNullable(within), Stream.ofNullable(by))
+                    .flatMap(some -> some)
+                    .toList();
+        }
+
         @Override
         public List<Integer> successors() {
             return List.of(next, otherwise);
@@ -58,16 +100,18 @@ public sealed interface Op {
         }
     }
 
-    /** What touches only the bindings: {@code let}, {@code if}, {@code newloc}, entering {@code try}, {@code for}. */
-    record Compute(Transition transition, List<Integer> successors) implements Op {
-        @FunctionalInterface
-        public interface Transition {
-            /** Changes the frame and gives the next step. One that fails leaves the frame as it was. */
-            int apply(@Nullable Value[] frame, Ambient ambient);
+    /** @param items the hidden slot that keeps the list until every child has started */
+    record Each(int slot, Expression list, int items, int next) implements Op {
+        @Override
+        public List<Expression> expressions() {
+            return List.of(list);
         }
-    }
 
-    record Each(int slot, Expression list, int next) implements Op {
+        @Override
+        public IntStream binds() {
+            return IntStream.of(slot, items);
+        }
+
         @Override
         public List<Integer> successors() {
             return List.of(next);
@@ -80,6 +124,11 @@ public sealed interface Op {
     /** The new instance starts at {@code body}, with a copy of the frame. */
     record Eval(int body, Place place, int next) implements Op {
         @Override
+        public IntStream binds() {
+            return IntStream.of(Scope.SELF_SLOT);
+        }
+
+        @Override
         public List<Integer> successors() {
             return List.of(body, next);
         }
@@ -87,12 +136,22 @@ public sealed interface Op {
 
     record Call(String name, List<Expression> arguments) implements Op {
         @Override
+        public List<Expression> expressions() {
+            return arguments;
+        }
+
+        @Override
         public List<Integer> successors() {
             return List.of();
         }
     }
 
     record Sleep(Expression millis, int next) implements Op {
+        @Override
+        public List<Expression> expressions() {
+            return List.of(millis);
+        }
+
         @Override
         public List<Integer> successors() {
             return List.of(next);

@@ -2,8 +2,11 @@ package io.klaimflow.lang.code;
 
 /** Where an action acts. */
 public sealed interface Place {
+    /** As the program spells it. */
+    String name();
+
     /** A declared locality. */
-    record Named(String locality) implements Place {}
+    record Named(String name) implements Place {}
 
     /**
      * A variable, or {@code self}. The slot of {@code self} holds null outside any {@code eval}.

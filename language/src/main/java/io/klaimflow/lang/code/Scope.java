@@ -14,7 +14,7 @@ public record Scope(List<Binding> bindings, int frameSize) {
     public static final int SELF_SLOT = 0;
 
     public record Binding(String name, int slot) {
-        /** The state of a {@code for} or a {@code try}, under a name that no program can spell. */
+        /** The state of a {@code for}, an {@code each} or a {@code try}, under a name that no program can spell. */
         public boolean hidden() {
             return name.contains(" ");
         }

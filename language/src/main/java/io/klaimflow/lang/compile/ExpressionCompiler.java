@@ -4,6 +4,7 @@ import io.klaimflow.lang.check.Declarations;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Template;
+import io.klaimflow.lang.code.Term;
 import io.klaimflow.lang.eval.Builtin;
 import io.klaimflow.lang.syntax.Expr;
 import io.klaimflow.lang.syntax.Field;
@@ -13,25 +14,24 @@ import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Resolves the names in expressions, templates and places against what is bound where they stand. */
 final class ExpressionCompiler {
     /** Stands for what has been reported, so that compiling can go on and find more. It is never run. */
-    private static final Expression REFUSED = Expressions.constant(Value.NULL);
+    private static final Term REFUSED = new Term.Constant(Value.NULL);
 
     private final Declarations declarations;
     private final Names names;
     private final Report report;
 
-    // What the template that is being compiled has used so far.
-    private Set<Integer> slotsRead = new HashSet<>();
+    /** Those of the template that is being compiled. */
     private final List<Name> varyingCalls = new ArrayList<>();
 
     /** The names that the template being compiled binds; empty outside one. */
@@ -44,41 +44,54 @@ final class ExpressionCompiler {
     }
 
     List<Expression> compile(List<Expr> exprs) {
-        List<Expression> compiled = new ArrayList<>(exprs.size());
-        for (Expr expr : exprs) {
-            compiled.add(compile(expr));
-        }
-        return List.copyOf(compiled);
+        return parts(exprs, this::compile);
     }
 
     Expression compile(Expr expr) {
+        Term term = resolve(expr);
+        return new Expression(term, Evaluators.of(term));
+    }
+
+    private List<Term> resolve(List<Expr> exprs) {
+        List<Term> terms = new ArrayList<>(exprs.size());
+        for (Expr expr : exprs) {
+            terms.add(resolve(expr));
+        }
+        return List.copyOf(terms);
+    }
+
+    private Term resolve(Expr expr) {
         if (expr instanceof Expr.Literal literal) {
-            return Expressions.constant(literal.value());
+            return new Term.Constant(literal.value());
         } else if (expr instanceof Expr.Reference reference) {
             return reference(reference.name());
         } else if (expr instanceof Expr.ListOf list) {
-            return Expressions.list(compile(list.items()));
+            return new Term.ListOf(resolve(list.items()));
         } else if (expr instanceof Expr.ObjectOf object) {
-            return Expressions.object(
-                    parts(object.members(), Expr.Member::key), compile(parts(object.members(), Expr.Member::value)));
+            return new Term.ObjectOf(
+                    parts(object.members(), Expr.Member::key), resolve(parts(object.members(), Expr.Member::value)));
         } else if (expr instanceof Expr.Apply apply) {
-            return apply(apply.function(), compile(apply.arguments()));
+            return apply(apply.function(), resolve(apply.arguments()));
         } else if (expr instanceof Expr.Not not) {
-            return Expressions.not(compile(not.operand()));
+            return new Term.Not(resolve(not.operand()));
         } else if (expr instanceof Expr.Negate negate) {
-            return Expressions.negate(compile(negate.operand()));
+            return new Term.Negate(resolve(negate.operand()));
         } else if (expr instanceof Expr.Chain chain) {
-            List<Expr> operands = new ArrayList<>(List.of(chain.first()));
-            operands.addAll(parts(chain.links(), Expr.Link::operand));
-            return Expressions.chain(parts(chain.links(), Expr.Link::operator), compile(operands));
+            return new Term.Chain(
+                    parts(chain.links(), Expr.Link::operator),
+                    resolve(prepend(chain.first(), parts(chain.links(), Expr.Link::operand))));
         } else if (expr instanceof Expr.Path path) {
-            return Expressions.path(compile(path.target()), compile(path.selectors()));
+            return new Term.Path(resolve(prepend(path.target(), path.selectors())));
         }
         Expr.Choice choice = (Expr.Choice) expr;
-        return Expressions.choice(
-                compile(parts(choice.cases(), Expr.Case::test)),
-                compile(parts(choice.cases(), Expr.Case::value)),
-                compile(choice.otherwise()));
+        return new Term.Choice(
+                resolve(parts(choice.cases(), Expr.Case::test)),
+                resolve(parts(choice.cases(), Expr.Case::value)),
+                resolve(choice.otherwise()));
+    }
+
+    private static List<Expr> prepend(Expr first, List<Expr> rest) {
+        return Stream.concat(Stream.of(first), rest.stream()).toList();
     }
 
     private static <T, P> List<P> parts(List<T> wholes, Function<T, P> part) {
@@ -87,7 +100,7 @@ final class ExpressionCompiler {
 
     /** The formals get their slots but are not bound: the caller knows on which path they are. */
     Template template(List<Field> fields) {
-        slotsRead = new HashSet<>();
+
         varyingCalls.clear();
         ownFormals = Field.formals(fields).stream().map(Name::text).collect(Collectors.toSet());
         List<Expression> actuals = new ArrayList<>();
@@ -101,11 +114,7 @@ final class ExpressionCompiler {
             }
         }
         ownFormals = Set.of();
-        return new Template(
-                new Shape(parts(fields, Field::rule)),
-                List.copyOf(actuals),
-                List.copyOf(formals),
-                Set.copyOf(slotsRead));
+        return new Template(new Shape(parts(fields, Field::rule)), List.copyOf(actuals), List.copyOf(formals));
     }
 
     /** A template that must mean the same whenever it is evaluated. */
@@ -136,10 +145,10 @@ final class ExpressionCompiler {
         return () -> new Place.Variable(text, names.slot(text), names.isOnlyFresh(text));
     }
 
-    private Expression reference(Name name) {
+    private Term reference(Name name) {
         String text = name.text();
         if (declarations.localities().containsKey(text)) {
-            return Expressions.constant(new Value.Str(text));
+            return new Term.Constant(new Value.Str(text));
         } else if (!names.isBound(text)) {
             refuseUnbound(
                     name,
@@ -148,8 +157,7 @@ final class ExpressionCompiler {
                     "nothing binds it; a string needs quotes: " + Report.quote('"' + text + '"'));
             return REFUSED;
         }
-        slotsRead.add(names.slot(text));
-        return text.equals(Name.SELF) ? Expressions.self() : Expressions.variable(names.slot(text));
+        return new Term.Variable(names.slot(text));
     }
 
     private void refuseUnbound(Name name, String unknown, List<String> words, String otherwise) {
@@ -179,7 +187,7 @@ final class ExpressionCompiler {
         }
     }
 
-    private Expression apply(Name name, List<Expression> arguments) {
+    private Term apply(Name name, List<Term> arguments) {
         Builtin function = Builtin.named(name.text());
         if (function == null) {
             report.error(
@@ -196,6 +204,6 @@ final class ExpressionCompiler {
         if (function.varies()) {
             varyingCalls.add(name);
         }
-        return Expressions.apply(function, arguments);
+        return new Term.Apply(name.text(), function.varies(), arguments);
     }
 }

@@ -1,5 +1,6 @@
 package io.klaimflow.lang.compile;
 
+import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
@@ -31,7 +32,7 @@ final class ProcessCompiler {
      *
      * @param located the indexes of the instance's actions on localities so far
      */
-    private record Surroundings(@Nullable Handler handler, int loops, int tries, List<Integer> located) {
+    private record Surroundings(@Nullable Supplier<Handler> handler, int loops, int tries, List<Integer> located) {
         static Surroundings none() {
             return new Surroundings(null, 0, 0, new ArrayList<>());
         }
@@ -87,14 +88,12 @@ final class ProcessCompiler {
             lookup(lookup, null, lookup.span(), new Edge());
         } else if (action instanceof Action.Let let) {
             Expression value = expressions.compile(let.value());
-            addWithNext(let.span(), next -> Computations.let(slot(let.name()), value, next));
+            addWithNext(let.span(), next -> new Compute.Let(slot(let.name()), value, next));
             names.bind(let.name().text());
         } else if (action instanceof Action.Each each) {
-            Expression list = expressions.compile(each.list());
-            addWithNext(each.span(), next -> new Op.Each(slot(each.name()), list, next));
-            names.bind(each.name().text());
+            each(each);
         } else if (action instanceof Action.NewLoc fresh) {
-            addWithNext(fresh.span(), next -> Computations.newloc(slot(fresh.name()), next));
+            addWithNext(fresh.span(), next -> new Compute.NewSpace(slot(fresh.name()), next));
             names.keep(fresh.name().text());
         } else if (action instanceof Action.Sleep sleep) {
             Expression millis = expressions.compile(sleep.millis());
@@ -112,6 +111,15 @@ final class ProcessCompiler {
         }
     }
 
+    private void each(Action.Each each) {
+        Expression list = expressions.compile(each.list());
+        Bound before = names.here();
+        int items = names.push("each items");
+        addWithNext(each.span(), next -> new Op.Each(slot(each.name()), list, items, next));
+        names.rewind(before);
+        names.bind(each.name().text());
+    }
+
     /** Goes on along the path of a match. */
     private void lookup(Action.Lookup lookup, @Nullable Expr within, Span span, Edge otherwise) {
         Template template = program.isSource(lookup)
@@ -120,8 +128,9 @@ final class ProcessCompiler {
         Supplier<Place> place = expressions.place(lookup.place());
         Expression deadline = within == null ? null : expressions.compile(within);
         boolean takes = lookup.verb().takes();
+        Expression key = key(lookup);
         addWithNext(span, next -> switch (lookup.verb()) {
-            case IN, READ -> new Op.Await(takes, template, place.get(), deadline, next, otherwise.target());
+            case IN, READ -> new Op.Await(takes, template, place.get(), deadline, key, next, otherwise.target());
             case INP, READP -> new Op.Probe(takes, template, place.get(), next, otherwise.target());
             case INALL, READALL -> new Op.Gather(takes, template, place.get(), next);
         });
@@ -134,6 +143,19 @@ final class ProcessCompiler {
         }
     }
 
+    /** The key is evaluated after the match, so it sees names that the step's own scope lacks. */
+    private @Nullable Expression key(Action.Lookup lookup) {
+        Action.By by = lookup.by();
+        if (by == null) {
+            return null;
+        }
+        Bound before = names.here();
+        lookup.binds().forEach(formal -> names.bind(formal.text()));
+        Expression key = expressions.compile(by.key());
+        names.rewind(before);
+        return key;
+    }
+
     private void conditional(Ending.If choice) {
         Join join = new Join();
         for (Ending.Arm arm : choice.arms()) {
@@ -142,7 +164,7 @@ final class ProcessCompiler {
                 lookup(match.lookup(), match.within(), match.span(), otherwise);
             } else if (arm.test() instanceof Ending.Condition condition) {
                 Expression test = expressions.compile(condition.value());
-                addWithNext(condition.span(), then -> Computations.branch(test, then, otherwise.target()));
+                addWithNext(condition.span(), then -> new Compute.Branch(test, then, otherwise.target()));
             }
             sequence(arm.then());
             join.endBranch();
@@ -202,10 +224,10 @@ final class ProcessCompiler {
         int depth = around.loops() + 1;
         String items = "for " + depth + " items";
         String index = "for " + depth + " index";
-        Computations.Loop slots = new Computations.Loop(slot(loop.name()), names.slot(items), names.slot(index));
+        Compute.Loop slots = new Compute.Loop(slot(loop.name()), names.slot(items), names.slot(index));
         Edge body = new Edge();
         Edge after = new Edge();
-        add(loop.span(), () -> slots.enter(list, body.target(), after.target()));
+        add(loop.span(), () -> new Compute.For(slots, list, body.target(), after.target()));
 
         Bound before = names.here();
         names.push(items);
@@ -216,24 +238,27 @@ final class ProcessCompiler {
         inside(new Surroundings(around.handler(), depth, around.tries(), around.located()), loop.body());
         names.rewind(betweenRounds);
         String source = "repeat " + program.source().oneLine(loop.span());
-        add(loop.closingBrace(), source, () -> slots.repeat(body.target(), after.target()));
+        add(loop.closingBrace(), source, () -> new Compute.Repeat(slots, body.target(), after.target()));
         names.rewind(before);
         steps.open(after);
     }
 
     private void attempt(Action.Try attempt) {
         int depth = around.tries() + 1;
-        List<Computations.Saved> saved = new ArrayList<>();
-        Computations.Catch handler = new Computations.Catch(saved, slot(attempt.error()), new Edge());
-        addWithNext(attempt.span(), handler::save);
+        List<Handler.Saved> saved = new ArrayList<>();
+        int errorSlot = slot(attempt.error());
+        Edge recovery = new Edge();
+        Supplier<Handler> handler =
+                () -> new Handler(Collections.unmodifiableList(saved), errorSlot, recovery.target());
+        addWithNext(attempt.span(), body -> new Compute.Try(handler.get(), body));
 
         Join join = new Join();
         for (String name : atRisk(attempt)) {
-            saved.add(new Computations.Saved(names.slot(name), names.push("try " + depth + " " + name)));
+            saved.add(new Handler.Saved(names.slot(name), names.push("try " + depth + " " + name)));
         }
         inside(new Surroundings(handler, around.loops(), depth, around.located()), attempt.body());
         join.endBranch();
-        steps.open(handler.recovery());
+        steps.open(recovery);
         names.bind(attempt.error().text());
         sequence(attempt.recovery());
         join.endLastBranch();

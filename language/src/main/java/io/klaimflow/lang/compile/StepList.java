@@ -20,7 +20,7 @@ final class StepList {
             int position,
             String source,
             Bound bound,
-            @Nullable Handler handler,
+            @Nullable Supplier<Handler> handler,
             Supplier<Op> op) {}
 
     private final List<Draft> drafts = new ArrayList<>();
@@ -32,7 +32,7 @@ final class StepList {
     }
 
     /** Adds a step, and leads all open edges to it. */
-    void add(int position, String source, Bound bound, @Nullable Handler handler, Supplier<Op> op) {
+    void add(int position, String source, Bound bound, @Nullable Supplier<Handler> handler, Supplier<Op> op) {
         drafts.add(new Draft(position, source, bound, handler, op));
         suspend().forEach(edge -> edge.leadTo(lastIndex()));
     }
@@ -67,7 +67,7 @@ final class StepList {
                     text.line(draft.position()),
                     draft.source(),
                     scopes.computeIfAbsent(draft.bound(), bound -> new Scope(bound, frameSize)),
-                    draft.handler(),
+                    draft.handler() == null ? null : draft.handler().get(),
                     draft.op().get()));
         }
         return steps;

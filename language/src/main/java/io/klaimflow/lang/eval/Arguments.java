@@ -2,6 +2,7 @@ package io.klaimflow.lang.eval;
 
 import io.klaimflow.lang.code.Ambient;
 import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Value;
 import java.math.BigDecimal;
 import java.util.List;

@@ -1,7 +1,8 @@
 package io.klaimflow.lang.eval;
 
-import io.klaimflow.lang.syntax.Operator;
+import io.klaimflow.lang.code.Operator;
 import io.klaimflow.lang.value.Limits;
+import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Value;
 import java.util.ArrayList;
 import java.util.List;

@@ -9,10 +9,13 @@ import java.util.List;
 public final class ListBuilder {
     private final List<Value> items = new ArrayList<>();
     private long weight = 1;
+    private long parts;
 
     public void add(Value item) {
         weight += item.weight() + 1;
         Limits.checkSize(weight);
+        parts += item.parts();
+        Limits.checkParts(parts);
         items.add(item);
     }
 

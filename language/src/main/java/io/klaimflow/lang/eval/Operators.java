@@ -1,8 +1,9 @@
 package io.klaimflow.lang.eval;
 
-import io.klaimflow.lang.syntax.Operator;
+import io.klaimflow.lang.code.Operator;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.lang.value.Values;
 import java.math.BigDecimal;

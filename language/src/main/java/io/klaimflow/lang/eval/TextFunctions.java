@@ -3,10 +3,8 @@ package io.klaimflow.lang.eval;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -70,14 +68,9 @@ final class TextFunctions {
     static Value split(Arguments call) {
         String text = call.string(0);
         String separator = call.string(1);
-        if (text.length() > Limits.MAX_VALUE_BYTES / 8) {
-            // The result is measured first: millions of short strings take many times the room of their JSON.
-            AtomicLong weight = new AtomicLong(1);
-            forEachPart(text, separator, part -> Limits.checkSize(weight.addAndGet(part.length() + 3L)));
-        }
-        List<Value> parts = new ArrayList<>();
+        ListBuilder parts = new ListBuilder();
         forEachPart(text, separator, part -> parts.add(new Value.Str(part)));
-        return Value.Seq.of(parts);
+        return parts.build();
     }
 
     private static void forEachPart(String text, String separator, Consumer<String> parts) {

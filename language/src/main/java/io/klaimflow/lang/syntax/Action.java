@@ -1,6 +1,7 @@
 package io.klaimflow.lang.syntax;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What stands before a dot. The span of one that has a block covers only what comes before the block. */
 public sealed interface Action {
@@ -17,12 +18,20 @@ public sealed interface Action {
     record Out(List<Expr> fields, Name place, Span span) implements Action {}
 
     /** An action, or the heart of a test. */
-    record Lookup(Verb verb, List<Field> template, Name place, Span span) implements Action {
+    record Lookup(
+            Verb verb,
+            List<Field> template,
+            Name place,
+            @Nullable By by,
+            Span span) implements Action {
         @Override
         public List<Name> binds() {
             return Field.formals(template);
         }
     }
+
+    /** {@code by(key)}, and the place of its word. */
+    record By(Expr key, Span span) {}
 
     record Let(Name name, Expr value, Span span) implements Action {
         @Override

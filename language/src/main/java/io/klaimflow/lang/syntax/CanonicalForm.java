@@ -65,6 +65,9 @@ public final class CanonicalForm {
             lookup.template().forEach(this::field);
             word(lookup.verb().word() + "/" + lookup.template().size() + "@"
                     + lookup.place().text());
+            if (lookup.by() != null) {
+                applied("by", lookup.by().key());
+            }
         } else if (action instanceof Action.Let let) {
             applied("let:" + let.name().text(), let.value());
         } else if (action instanceof Action.Each each) {

@@ -1,5 +1,6 @@
 package io.klaimflow.lang.syntax;
 
+import io.klaimflow.lang.code.Operator;
 import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Value;
 import java.util.ArrayList;

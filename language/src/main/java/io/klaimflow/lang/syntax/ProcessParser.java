@@ -176,11 +176,22 @@ final class ProcessParser {
 
     private Action.Lookup lookup() {
         Token verb = tokens.take();
-        return new Action.Lookup(
-                Verb.spelled(verb.text()),
-                expressions.template(),
-                place(verb.text() + "(field, ...)@space"),
-                tokens.since(verb.span()));
+        List<Field> template = expressions.template();
+        Name place = place(verb.text() + "(field, ...)@space");
+        Action.By by = tokens.at("by") ? by() : null;
+        return new Action.Lookup(Verb.spelled(verb.text()), template, place, by, tokens.since(verb.span()));
+    }
+
+    /** No name can follow a place, so the word need not be reserved. */
+    private Action.By by() {
+        String form = "in(field, ...)@space by(key)";
+        Span word = opening(form);
+        Expr key = expressions.expr();
+        if (tokens.at(",")) {
+            throw tokens.expected("`)`", "a key of several parts is a list: `by([a, b])`");
+        }
+        tokens.expect(")", form);
+        return new Action.By(key, word);
     }
 
     private Action binding(String form, Binder binder) {

@@ -75,14 +75,23 @@ public final class Json {
      * value's last token.
      */
     public static Value read(JsonParser parser) {
+        return read(parser, false);
+    }
+
+    private static Value read(JsonParser parser, boolean stored) {
         try {
             if (!parser.hasCurrentToken()) {
                 parser.nextToken();
             }
-            return new JsonReader(parser).value(0);
+            return new JsonReader(parser, stored).value(0);
         } catch (IOException e) {
             throw refusal(e);
         }
+    }
+
+    /** A value of stored state. */
+    public static Value parseStored(String json) {
+        return whole(() -> FACTORY.createParser(json), parser -> read(parser, true));
     }
 
     /** An object of stored state. The limits hold for each of its values, not for the whole. */
@@ -93,7 +102,7 @@ public final class Json {
             while (parser.nextToken() != JsonToken.END_OBJECT) {
                 String name = parser.currentName();
                 parser.nextToken();
-                fields.put(name, read(parser));
+                fields.put(name, read(parser, true));
             }
             return fields;
         });
@@ -102,6 +111,12 @@ public final class Json {
     /** An array of stored state, which may be empty. The limits hold for each of its elements, not for the whole. */
     public static List<Value> parseRow(String jsonArray) {
         return whole(() -> FACTORY.createParser(jsonArray), Json::row);
+    }
+
+    /** The same, from UTF-8. */
+    public static List<Value> parseRow(byte[] jsonArray) {
+        List<Value> plain = PlainTuple.read(jsonArray, 0, jsonArray.length);
+        return plain != null ? plain : parseRow(new String(jsonArray, StandardCharsets.UTF_8));
     }
 
     /** Any number of arrays like that of {@link #parseRow}, in UTF-8. */
@@ -143,7 +158,7 @@ public final class Json {
 
     private static List<Value> tuple(JsonParser parser) throws IOException {
         expect(parser, JsonToken.START_ARRAY, "a tuple must be a JSON array");
-        List<Value> tuple = new JsonReader(parser).items(1);
+        List<Value> tuple = new JsonReader(parser, false).items(1);
         Limits.checkTuple(tuple);
         return tuple;
     }
@@ -152,7 +167,7 @@ public final class Json {
         expect(parser, JsonToken.START_ARRAY, "expected a JSON array");
         List<Value> row = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-            row.add(read(parser));
+            row.add(read(parser, true));
         }
         return row;
     }
@@ -167,7 +182,7 @@ public final class Json {
     private static <T> T limited(int length, Source source, Reading<T> reading) {
         if (length > Limits.MAX_VALUE_BYTES) {
             whole(source, parser -> {
-                new JsonReader(parser).measure();
+                new JsonReader(parser, false).measure();
                 return parser;
             });
         }

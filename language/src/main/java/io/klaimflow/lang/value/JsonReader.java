@@ -13,10 +13,14 @@ final class JsonReader {
     private static final int MAX_LONG_CHARS = 18;
 
     private final JsonParser parser;
+    private final boolean stored;
     private long weight;
+    private long parts;
 
-    JsonReader(JsonParser parser) {
+    /** @param stored whether a store's own state is read, which an earlier release may have let past the limit of parts */
+    JsonReader(JsonParser parser, boolean stored) {
         this.parser = parser;
+        this.stored = stored;
     }
 
     /** The value that begins at the parser's current token, inside {@code depth} lists and objects. */
@@ -25,6 +29,7 @@ final class JsonReader {
         if (token == null) {
             throw new Failure("not valid JSON: there is no value");
         }
+        countPart();
         return switch (token) {
             case START_ARRAY -> Value.Seq.of(items(depth + 1));
             case START_OBJECT -> Value.Obj.of(fields(depth + 1));
@@ -73,6 +78,7 @@ final class JsonReader {
         Limits.checkDepth(depth);
         Map<String, Value> fields = new HashMap<>();
         while (parser.nextToken() != JsonToken.END_OBJECT) {
+            countPart();
             String key = Values.storable(parser.currentName());
             parser.nextToken();
             Value replaced = fields.put(key, value(depth));
@@ -91,6 +97,12 @@ final class JsonReader {
     private Value counted(Value scalar) {
         count(scalar.weight());
         return scalar;
+    }
+
+    private void countPart() {
+        if (!stored) {
+            Limits.checkParts(++parts);
+        }
     }
 
     private void count(long bytes) {

@@ -12,6 +12,9 @@ public final class Limits {
     /** Of a tuple or a value, as canonical JSON in UTF-8. */
     public static final int MAX_VALUE_BYTES = 8 << 20;
 
+    /** Of the values and keys in a tuple. Each takes far more memory than its JSON, and this many fit a heap of 256 MB. */
+    public static final int MAX_PARTS = 1_200_000;
+
     public static final int MAX_DIGITS = 10_000;
 
     public static final int MAX_LOCALITY_NAME_BYTES = 48;
@@ -27,7 +30,9 @@ public final class Limits {
             throw new Failure("a tuple needs at least one field");
         }
         long weight = 1L + tuple.size();
+        long parts = 0;
         for (Value field : tuple) {
+            parts += field.parts();
             weight += field.weight();
             checkDepth(field.depth() + 1);
         }
@@ -35,12 +40,20 @@ public final class Limits {
             checkSize(weight);
             checkSize(weight + JsonWriter.surplusBytes(tuple));
         }
+        checkParts(parts);
     }
 
     /** Refuses a value that would take this many bytes; call it before making the value. */
     public static void checkSize(long bytes) {
         if (bytes > MAX_VALUE_BYTES) {
             throw tooLarge();
+        }
+    }
+
+    /** Refuses a value that would have this many {@link Value#parts}. */
+    public static void checkParts(long parts) {
+        if (parts > MAX_PARTS) {
+            throw new Failure("a tuple or value holds more than the limit of 1,200,000 values and keys");
         }
     }
 

@@ -24,8 +24,21 @@ public sealed interface Value {
     /** How many lists and objects lie inside each other here, this one included. */
     int depth();
 
+    /** How many values and keys it consists of, itself included. */
+    int parts();
+
+    /** About the bytes of memory that it takes, and that writing it out takes. */
+    default long footprint() {
+        return 3 * weight() + 64L * parts();
+    }
+
     /** A value that holds no others. */
     sealed interface Scalar extends Value {
+        @Override
+        default int parts() {
+            return 1;
+        }
+
         @Override
         default int depth() {
             return 0;
@@ -95,9 +108,11 @@ public sealed interface Value {
         private final int weight;
         private final int depth;
 
+        private final int parts;
         private int surplus = -1;
 
-        private Seq(List<Value> items, long weight, int depth) {
+        private Seq(List<Value> items, long weight, int depth, int parts) {
+            this.parts = parts;
             Limits.checkSize(weight);
             Limits.checkDepth(depth);
             this.items = items;
@@ -111,11 +126,13 @@ public sealed interface Value {
         public static Seq of(List<Value> items) {
             long weight = 1L + Math.max(1, items.size());
             int deepest = 0;
+            int parts = 1;
             for (Value item : items) {
+                parts += item.parts();
                 weight += item.weight();
                 deepest = Math.max(deepest, item.depth());
             }
-            return new Seq(List.copyOf(items), weight, deepest + 1);
+            return new Seq(List.copyOf(items), weight, deepest + 1, parts);
         }
 
         /** The {@code count} numbers that go up from {@code first} in steps of one. They take no room until they are used. */
@@ -136,7 +153,7 @@ public sealed interface Value {
                 weight += items.get(i).weight();
                 Limits.checkSize(weight);
             }
-            return new Seq(items, weight, 1);
+            return new Seq(items, weight, 1, count + 1);
         }
 
         /** The bytes that escapes and UTF-8 add to the weight. Only values near the limit are asked. */
@@ -162,6 +179,11 @@ public sealed interface Value {
         }
 
         @Override
+        public int parts() {
+            return parts;
+        }
+
+        @Override
         public boolean equals(@Nullable Object other) {
             return this == other || (other instanceof Seq that && weight == that.weight && items.equals(that.items));
         }
@@ -180,15 +202,17 @@ public sealed interface Value {
     /** An object. Like a list, it knows its weight and depth. */
     final class Obj implements Value {
         /** A tuple can hold millions of these, each of which would take 72 bytes. */
-        private static final Obj EMPTY = new Obj(Map.of(), 2, 1);
+        private static final Obj EMPTY = new Obj(Map.of(), 2, 1, 1);
 
         private final SortedMap<String, Value> fields;
         private final int weight;
         private final int depth;
 
+        private final int parts;
         private int surplus = -1;
 
-        private Obj(Map<String, Value> fields, long weight, int depth) {
+        private Obj(Map<String, Value> fields, long weight, int depth, int parts) {
+            this.parts = parts;
             Limits.checkSize(weight);
             Limits.checkDepth(depth);
             this.fields = new TreeMap<>(Values.CODE_POINT_ORDER);
@@ -216,11 +240,13 @@ public sealed interface Value {
             }
             long weight = 1L + fields.size();
             int deepest = 0;
+            int parts = 1;
             for (Map.Entry<String, Value> field : fields.entrySet()) {
+                parts += 1 + field.getValue().parts();
                 weight += field.getKey().length() + 3L + field.getValue().weight();
                 deepest = Math.max(deepest, field.getValue().depth());
             }
-            return new Obj(fields, weight, deepest + 1);
+            return new Obj(fields, weight, deepest + 1, parts);
         }
 
         /** In the code point order of their keys. */
@@ -236,6 +262,11 @@ public sealed interface Value {
         @Override
         public int depth() {
             return depth;
+        }
+
+        @Override
+        public int parts() {
+            return parts;
         }
 
         @Override

@@ -1,29 +1,37 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.lang.code.Compute;
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.store.StoredInstance;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.machine.Triggers;
+import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.protocol.World;
+import io.klaimflow.runtime.store.InstanceState;
+import java.time.Duration;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * Finds a step again in an edited program. A wrong answer would repeat or skip effects, so any doubt is a {@link Refusal}
  * that says why.
+ *
+ * @param step the same action in the edited program
+ * @param entry where an instance goes on: at that action, or at a new condition that stands before it
  */
-final class Counterpart {
-    private Counterpart() {}
-
-    static Step find(Program old, Step step, Program edited) {
+record Counterpart(Step step, Step entry) {
+    static Counterpart find(Program old, Step step, Program edited) {
         for (Program.Proc proc : old.procs()) {
             if (proc.entry() != Step.END && within(step, proc.entry(), proc.last())) {
                 Program.Proc same = sameProc(proc, edited);
@@ -42,26 +50,59 @@ final class Counterpart {
                 Outline.of(old, process.entry(), process.last()), step, Outline.of(edited, same.entry(), same.last()));
     }
 
-    /** The instance before the new step, which evaluates its arguments afresh. */
-    static StoredInstance move(StoredInstance instance, Step from, String text, Step to) {
-        if (from.op() instanceof Op.Each && instance.carried() != null) {
-            throw new Refusal(quote(from) + " has started some of its instances already");
+    /**
+     * The instance in the edited text, where it evaluates its arguments afresh.
+     *
+     * @param newKey whether a call of a service is made as a new one
+     */
+    Instance move(Instance dead, Text edited, boolean newKey) {
+        if (dead.state instanceof InstanceState.Forking) {
+            throw new Refusal(quote(dead.step) + " has started some of its instances already");
         }
-        if (!Bindings.hiddenNames(from).equals(Bindings.hiddenNames(to))) {
-            throw new Refusal("the for and try blocks around " + quote(to) + " have changed");
+        if (!hiddenNames(dead.step).equals(hiddenNames(step))) {
+            throw new Refusal("the for and try blocks around " + quote(step) + " have changed");
         }
-        Map<String, Value> stored = Bindings.all(instance);
-        Map<String, Value> kept = new TreeMap<>();
-        for (Scope.Binding binding : to.scope().bindings()) {
-            Value value = stored.get(binding.name());
-            if (value != null) {
-                kept.put(binding.name(), value);
-            } else if (binding.slot() != Scope.SELF_SLOT) {
-                throw new Refusal("'" + binding.name() + "' is bound at " + quote(to)
+        Instance moved = Instance.start(edited, entry.index());
+        moved.id = dead.id;
+        moved.parent = dead.parent;
+        Map<String, Value> bindings = dead.bindings();
+        for (Scope.Binding binding : entry.scope().bindings()) {
+            moved.frame[binding.slot()] = bindings.get(binding.name());
+            if (moved.frame[binding.slot()] == null && binding.slot() != Scope.SELF_SLOT && !binding.hidden()) {
+                throw new Refusal("'" + binding.name() + "' is bound at " + quote(entry)
                         + " of the edited program, but the instance has no value for it");
             }
         }
-        return new StoredInstance(text, to.position(), Bindings.write(kept), null);
+        if (dead.state instanceof InstanceState.Claimed claimed) {
+            if (!edited.triggerHeads().contains(step)
+                    || !Triggers.pattern(step, World.real(Duration.ZERO)).matches(claimed.tuple())) {
+                throw new Refusal(quote(step) + " of the edited program does not match the instance's tuple");
+            }
+            moved.state = claimed;
+        } else if (dead.state instanceof InstanceState.CallState && !newKey) {
+            requireSameCall(dead, edited);
+            moved.state = dead.state;
+        }
+        return moved;
+    }
+
+    private void requireSameCall(Instance dead, Text edited) {
+        if (!Outline.wording(dead.step).equals(Outline.wording(step))
+                || edited.destination(step, Locality.Service.class).isEmpty()) {
+            throw new Refusal(
+                    "the call at line " + step.line() + " has been edited, so it cannot keep its key; add --new-key");
+        }
+        if (entry.index() != step.index()) {
+            throw new Refusal("the call at line " + step.line() + " now stands under " + quote(entry)
+                    + ". To test that, and then make the call as a new one, add --new-key");
+        }
+    }
+
+    private static Set<String> hiddenNames(Step step) {
+        return step.scope().bindings().stream()
+                .filter(Scope.Binding::hidden)
+                .map(Scope.Binding::name)
+                .collect(Collectors.toSet());
     }
 
     private static Program.Proc sameProc(Program.Proc proc, Program edited) {
@@ -103,7 +144,7 @@ final class Counterpart {
                 .toList();
     }
 
-    private static Step sameStep(Outline old, Step step, Outline edited) {
+    private static Counterpart sameStep(Outline old, Step step, Outline edited) {
         Step same = old.twin(step, edited)
                 .or(() -> betweenTwins(old, step, edited))
                 .orElseThrow(() -> new Refusal(
@@ -116,7 +157,35 @@ final class Counterpart {
             }
         }
         refuseReordering(old, step, edited, same);
-        return same;
+        return new Counterpart(same, entry(old, step, edited, same));
+    }
+
+    /**
+     * The first condition that the edit has put between the instance's last effect and the action, or else the action. The
+     * instance goes back to it only if nothing but tests lie between, since anything else would be done twice.
+     */
+    private static Step entry(Outline old, Step step, Outline edited, Step same) {
+        Set<List<Object>> tested = new HashSet<>();
+        old.steps().forEach(other -> old.decides(other, step)
+                .ifPresent(way -> tested.add(List.of(Outline.wording(other), way))));
+        List<Step> sinceEffect = edited.sinceLastEffect(same);
+        Step first = sinceEffect.stream()
+                .filter(other -> edited.decides(other, same)
+                        .filter(way -> !tested.contains(List.of(Outline.wording(other), way)))
+                        .isPresent())
+                .findFirst()
+                .orElse(same);
+        for (Step between : sinceEffect) {
+            boolean onlyLooks = between.op() instanceof Compute.Branch
+                    || (between.op() instanceof Op.Lookup lookup
+                            && !lookup.takes()
+                            && lookup.template().formals().isEmpty());
+            if (first.index() < same.index() && between.index() >= first.index() && !onlyLooks) {
+                throw new Refusal(quote(same) + " now stands under " + quote(first)
+                        + ", which cannot be tested without doing " + quote(between) + " again");
+            }
+        }
+        return first;
     }
 
     /** Whether the step is in the body of an {@code eval} of the block, and so no part of the block. */

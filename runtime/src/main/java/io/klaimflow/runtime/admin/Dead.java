@@ -1,17 +1,21 @@
 package io.klaimflow.runtime.admin;
 
-import io.klaimflow.lang.code.Locality;
-import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.CallState;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.InstanceState;
+import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Parent;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.ArrayList;
@@ -20,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -29,10 +34,13 @@ public final class Dead {
     private static final String GONE = "there is no such dead letter";
 
     private final Sites sites;
-    private final Texts texts = new Texts();
+    private final InstanceReader texts = new InstanceReader();
 
-    /** @param action where a retry goes on */
-    public record Entry(Ref ref, DeadLetters.Letter letter, String action, Map<String, Value> bindings) {}
+    /**
+     * @param action where a retry goes on
+     * @param held how many tuples are held behind the letter's key
+     */
+    public record Entry(Ref ref, DeadLetters.Letter letter, String action, Map<String, Value> bindings, long held) {}
 
     public Dead(Sites sites) {
         this.sites = sites;
@@ -62,9 +70,30 @@ public final class Dead {
     }
 
     private Entry entry(Ref ref, DeadLetters.Letter letter) {
-        StoredInstance instance = letter.instance();
-        Step step = texts.step(sites.open(ref.site(), false), letter.program(), instance.text(), instance.position());
-        return new Entry(ref, letter, step.source(), Bindings.visible(instance, step));
+        Instance instance = texts.restore(sites.open(ref.site(), false), letter.program(), letter.instance());
+        if (instance.state instanceof InstanceState.Claimed claimed) {
+            Map<String, Value> fields = new TreeMap<>();
+            ((Op.Await) instance.step.op())
+                    .template()
+                    .formals()
+                    .forEach(formal -> fields.put(formal.name(), claimed.tuple().get(formal.field())));
+            return new Entry(ref, letter, instance.step.source(), fields, 0);
+        }
+        return new Entry(
+                ref,
+                letter,
+                instance.step.source(),
+                instance.visibleBindings(),
+                instance.parent == null ? 0 : heldBehind(letter.program(), instance.parent));
+    }
+
+    /** The key is in the store of its locality, which need not be the letter's. */
+    private long heldBehind(String program, Parent parent) {
+        Keys.Owner owner = new Keys.Owner(program, parent.locality());
+        return Stores.existing(sites).values().stream()
+                .flatMap(store -> store.read(tx -> tx.keys().find(owner, List.of(parent.key()))).stream())
+                .mapToLong(row -> row.key().held())
+                .sum();
     }
 
     /** Those that are dead now. One that is retried and dies again has a new id, so working through these ends. */
@@ -85,8 +114,28 @@ public final class Dead {
         });
     }
 
+    /** An instance that holds a key ends like any other, so that the key's next tuple can start. */
     public Changes drop(List<Ref> refs) {
-        return change(refs, Dead::take);
+        return change(refs, (tx, ref) -> {
+            DeadLetters.Letter letter = take(tx, ref);
+            StoredInstance dead = letter.instance();
+            SharedValues values = texts.values(tx);
+            values.release(dead);
+            values.write(tx);
+            if (dead.parent() != null) {
+                tx.ready()
+                        .add(
+                                letter.program(),
+                                List.of(new StoredInstance(
+                                        dead.id(),
+                                        dead.parent(),
+                                        dead.text(),
+                                        dead.position(),
+                                        "{}",
+                                        Map.of(),
+                                        new InstanceState.Ended())));
+            }
+        });
     }
 
     /**
@@ -95,25 +144,17 @@ public final class Dead {
      * @param newKey whether a call of a service is made as a new one, and not repeated with its key
      */
     public Changes retry(List<Ref> refs, boolean newKey) {
-        return retry(refs, (tx, letter) -> {
-            StoredInstance instance = letter.instance();
-            if (!newKey || !isCall(texts.get(tx, letter.program(), instance.text()), instance)) {
-                return instance;
-            }
-            return new CallState(null, CallState.of(instance).request(), null).in(instance);
-        });
-    }
-
-    private static boolean isCall(Text text, StoredInstance instance) {
-        return instance.carried() != null
-                && text.destination(text.at(instance.position()), Locality.Service.class)
-                        .isPresent();
+        return retry(
+                refs,
+                (tx, letter) -> newKey && letter.instance().state() instanceof InstanceState.CallState call
+                        ? letter.instance().with(new InstanceState.CallState(null, call.request(), null))
+                        : letter.instance());
     }
 
     /** Lets the instances go on from the same action in the newest text that their program has run. */
     public Changes retryOnLatest(List<Ref> refs, boolean newKey) {
         Map<String, Text> newest = newestTexts();
-        Map<List<Object>, Step> counterparts = new HashMap<>();
+        Map<List<Object>, Counterpart> counterparts = new HashMap<>();
         return retry(refs, (tx, letter) -> {
             StoredInstance instance = letter.instance();
             Text latest = newest.get(letter.program());
@@ -121,21 +162,15 @@ public final class Dead {
                 throw new Refusal("no newer text of " + letter.program()
                         + " has been run; run the edited program first, or retry without --latest");
             }
-            Text old = texts.get(tx, letter.program(), instance.text());
-            Step from = old.at(instance.position());
-            Step to = counterparts.computeIfAbsent(
-                    List.of(letter.program(), old.id(), from.index()),
-                    key -> Counterpart.find(old.program(), from, latest.program()));
-            StoredInstance moved = Counterpart.move(instance, from, latest.id(), to);
-            if (newKey || !isCall(old, instance)) {
-                return moved;
-            }
-            if (!Outline.wording(from).equals(Outline.wording(to))
-                    || latest.destination(to, Locality.Service.class).isEmpty()) {
-                throw new Refusal(
-                        "the call at line " + to.line() + " has been edited, so it cannot keep its key; add --new-key");
-            }
-            return CallState.of(instance).in(moved);
+            Instance dead = texts.restore(tx, letter.program(), instance);
+            Counterpart counterpart = counterparts.computeIfAbsent(
+                    List.of(letter.program(), dead.text.id(), dead.step.index()),
+                    key -> Counterpart.find(dead.text.program(), dead.step, latest.program()));
+            SharedValues values = texts.values(tx);
+            StoredInstance moved = counterpart.move(dead, latest, newKey).store(values);
+            values.release(instance);
+            values.write(tx);
+            return moved;
         });
     }
 
@@ -164,15 +199,15 @@ public final class Dead {
                 throw new Refusal("its input never started an instance; put a corrected tuple, and drop the letter");
             }
             StoredInstance instance = resumption.apply(tx, letter);
-            take(tx, ref);
+            if (tx.dead().take(ref.id()).isEmpty()) {
+                throw new StoreException.Outage("another command took the dead letter first", null);
+            }
             tx.ready().add(letter.program(), List.of(instance));
         });
     }
 
-    private static void take(Transaction tx, Ref ref) {
-        if (tx.dead().take(ref.id()).isEmpty()) {
-            throw new Refusal(GONE);
-        }
+    private static DeadLetters.Letter take(Transaction tx, Ref ref) {
+        return tx.dead().take(ref.id()).orElseThrow(() -> new Refusal(GONE));
     }
 
     /** @param change refuses, if it does, before it has written anything */

@@ -1,12 +1,14 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.lang.code.Compute;
+import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
-import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Step;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -14,6 +16,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The steps of one process or {@code proc}, with the ways to compare them to those of another text. */
 record Outline(List<Step> steps) {
@@ -37,10 +41,7 @@ record Outline(List<Step> steps) {
     static List<String> role(Step step) {
         List<String> words = wording(step);
         if (step.op() instanceof Op.Located located) {
-            String place = located.place() instanceof Place.Variable variable
-                    ? variable.name()
-                    : ((Place.Named) located.place()).locality();
-            return List.of(verb(step), place);
+            return List.of(verb(step), located.place().name());
         }
         boolean binds = Set.of("let", "each", "for", "newloc").contains(words.get(0)) && words.size() > 2;
         return binds ? List.of(verb(step), words.get(2)) : List.of(verb(step));
@@ -55,10 +56,7 @@ record Outline(List<Step> steps) {
         if (step.op() instanceof Op.Call call) {
             return kind + " " + call.name();
         }
-        if (step.op() instanceof Op.Compute) {
-            String word = wording(step).get(0);
-            return Set.of("let", "for", "newloc", "try").contains(word) ? word : "if";
-        }
+
         return kind;
     }
 
@@ -83,6 +81,58 @@ record Outline(List<Step> steps) {
         return found.size() == 1 && peers.stream().filter(alike).count() == 1
                 ? Optional.of(found.get(0))
                 : Optional.empty();
+    }
+
+    /** Which of a test's two ways leads to the step, if only one does. */
+    Optional<Integer> decides(Step test, Step step) {
+        boolean isTest = test.op() instanceof Compute.Branch
+                || test.op() instanceof Op.Probe
+                || (test.op() instanceof Op.Await await && await.within() != null);
+        List<Integer> ways = IntStream.range(0, isTest && test.index() < step.index() ? 2 : 0)
+                .filter(way -> leadsForward(test.op().successors().get(way), step))
+                .boxed()
+                .toList();
+        return ways.size() == 1 ? Optional.of(ways.get(0)) : Optional.empty();
+    }
+
+    /** Without going round a loop, which would lead from either side of a test to both. */
+    private boolean leadsForward(int from, Step step) {
+        BitSet reached = new BitSet();
+        reached.set(Math.max(from, 0), from != Step.END);
+        for (int index = reached.nextSetBit(0);
+                index >= 0 && index < step.index();
+                index = reached.nextSetBit(index + 1)) {
+            Step passed = step(index);
+            Stream.concat(
+                            passed.op().successors().stream(),
+                            Stream.ofNullable(passed.handler()).map(Handler::next))
+                    .filter(next -> next != Step.END)
+                    .forEach(reached::set);
+        }
+        return reached.get(step.index());
+    }
+
+    /** The steps that lead to this one with no effect in between, in the order of the text. A test that takes is the first of them. */
+    List<Step> sinceLastEffect(Step step) {
+        Deque<Step> found = new ArrayDeque<>();
+        Set<Integer> open = new HashSet<>(Set.of(step.index()));
+        for (int offset = offset(step) - 1; offset >= 0; offset--) {
+            Step earlier = steps.get(offset);
+            Op op = earlier.op();
+            if (op.successors().stream().anyMatch(open::contains)) {
+                boolean hasEffect = op instanceof Op.Out
+                        || op instanceof Op.Eval
+                        || op instanceof Op.Atomic
+                        || (op instanceof Op.Lookup lookup && lookup.takes());
+                if (!hasEffect) {
+                    open.add(earlier.index());
+                }
+                if (!hasEffect || decides(earlier, step).isPresent()) {
+                    found.push(earlier);
+                }
+            }
+        }
+        return List.copyOf(found);
     }
 
     /** The indexes of the steps that can come after this one. */

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * What the stores hold. Each store is read at a moment of its own.
  *
  * @param ready instances that can go on, and will when their program runs
+ * @param held tuples that have left their source, and wait for their key
  * @param calling instances whose call of a service is not over
  * @param paused the names of the programs that are
  * @param absent the addresses of configured stores that are not set up yet
@@ -36,6 +37,7 @@ public record Status(
         List<StageProgress> stages,
         long ready,
         long waiting,
+        long held,
         long calling,
         long dead,
         List<String> paused,
@@ -88,8 +90,13 @@ public record Status(
         return new Status(
                 spaces,
                 stages,
-                total(stores, tx -> tx.ready().tally()),
+                total(stores, tx -> tx.ready().tally())
+                        + stores.values().stream()
+                                .mapToLong(store ->
+                                        store.read(tx -> tx.continuations().count()))
+                                .sum(),
                 total(stores, tx -> tx.waiters().tally()),
+                total(stores, tx -> tx.keys().heldTally()),
                 total(stores, tx -> tx.calls().tally()),
                 total(stores, tx -> tx.dead().tally()),
                 List.copyOf(paused),

@@ -5,10 +5,11 @@ import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Target;
 import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.program.Target;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Page;
 import io.klaimflow.runtime.store.Seek;
 import io.klaimflow.runtime.store.Space;
@@ -21,7 +22,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -188,7 +189,7 @@ public final class Tuples {
 
     private static Page<Spaces.Row> take(Transaction tx, Query query, long afterId, int rows, Sink sink) {
         Target target = Target.of(query.space());
-        tx.spaces().lock(new TreeMap<>(Map.of(target.space(), Spaces.Lock.EXCLUSIVE)));
+        tx.lock(LockSet.exclusive(target.space()));
         Page<Spaces.Row> page = matches(tx, query, afterId, rows, reported -> {});
         if (!page.rows().isEmpty()) {
             tx.spaces()
@@ -207,9 +208,15 @@ public final class Tuples {
         if (query.pattern() != null) {
             Pattern pattern = target.wrap(query.pattern());
             List<Seek<List<Value>>> seek = List.of(new Seek<>(pattern.key(), afterId, rows));
-            return tx.spaces()
+            Page<Spaces.Row> page = tx.spaces()
                     .find(target.space(), pattern.shape(), seek, Stores.PAGE.bytes())
                     .get(0);
+            page.rows().stream()
+                    .filter(row -> row.unreadable() != null)
+                    .forEach(row -> unreadable.accept(
+                            new Spaces.Unreadable(row.id(), "", Objects.requireNonNull(row.unreadable()))));
+            return new Page<>(
+                    page.rows().stream().filter(row -> row.unreadable() == null).toList(), page.lastId(), page.more());
         }
         Spaces.Rows scanned = tx.spaces().scan(target.space(), afterId, Long.MAX_VALUE, Stores.PAGE);
         List<Spaces.Row> own = scanned.readable().stream()

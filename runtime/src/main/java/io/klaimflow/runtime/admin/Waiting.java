@@ -1,17 +1,16 @@
 package io.klaimflow.runtime.admin;
 
 import io.klaimflow.lang.code.Op;
-import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Target;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.store.DeadLetters;
-import io.klaimflow.runtime.store.Space;
-import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.InstanceState;
+import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Tally;
@@ -25,11 +24,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +37,7 @@ public final class Waiting {
             .thenComparing(Spot::text);
 
     private final Sites sites;
-    private final Texts texts = new Texts();
+    private final InstanceReader texts = new InstanceReader();
 
     /** An action of one text of a program, and how many wait there. */
     public record Spot(String program, String text, int position, int line, String action, long count) {}
@@ -50,7 +46,7 @@ public final class Waiting {
      * @param space null for a {@code sleep}
      * @param template with this instance's values in it; null for a {@code sleep}
      */
-    public record Instance(
+    public record Entry(
             Ref ref,
             Spot spot,
             @Nullable String space,
@@ -70,7 +66,7 @@ public final class Waiting {
         Map<Key, Spot> spots = new HashMap<>();
         for (Store store : Stores.existing(sites).values()) {
             for (Tally tally : store.read(tx -> tx.waiters().tally())) {
-                Step step = texts.step(store, tally.program(), tally.text(), tally.position());
+                Step step = texts.get(store, tally.program(), tally.text()).at(tally.position());
                 if (filter.admits(tally.program(), step.line())) {
                     Key key = new Key(tally.program(), tally.text(), tally.position());
                     Spot elsewhere = spots.get(key);
@@ -85,7 +81,7 @@ public final class Waiting {
     }
 
     /** Hands over up to {@code limit} instances of each spot, site by site and oldest first. */
-    public void list(List<Spot> spots, long limit, Consumer<Instance> sink) {
+    public void list(List<Spot> spots, long limit, Consumer<Entry> sink) {
         Map<Key, Spot> wanted = byKey(spots);
         Map<Key, Long> listed = new HashMap<>();
         Stores.existing(sites).forEach((site, store) -> {
@@ -98,8 +94,7 @@ public final class Waiting {
                 Key key = new Key(row.waiter().program(), instance.text(), instance.position());
                 Spot spot = wanted.get(key);
                 if (spot != null) {
-                    Step step = texts.step(store, key.program(), key.text(), key.position());
-                    sink.accept(describe(new Ref(site, row.id()), spot, row.waiter(), step));
+                    sink.accept(describe(new Ref(site, row.id()), spot, row.waiter()));
                     if (listed.merge(key, 1L, Long::sum) >= Math.min(limit, spot.count())) {
                         wanted.remove(key);
                     }
@@ -109,7 +104,7 @@ public final class Waiting {
     }
 
     /** Some instances, site by site and oldest first. Gives the place to go on from, unless nothing follows. */
-    public Optional<Ref> page(Filter filter, Ref after, int limit, Consumer<Instance> sink) {
+    public Optional<Ref> page(Filter filter, Ref after, int limit, Consumer<Entry> sink) {
         Map<Key, Spot> wanted = byKey(spots(filter));
         if (wanted.isEmpty()) {
             return Optional.empty();
@@ -124,9 +119,7 @@ public final class Waiting {
                     StoredInstance instance = row.waiter().instance();
                     Spot spot = wanted.get(new Key(row.waiter().program(), instance.text(), instance.position()));
                     if (spot != null) {
-                        Step step =
-                                texts.step(sites.open(ref.site(), false), spot.program(), spot.text(), spot.position());
-                        sink.accept(describe(ref, spot, row.waiter(), step));
+                        sink.accept(describe(ref, spot, row.waiter()));
                     }
                     return spot != null;
                 });
@@ -148,15 +141,16 @@ public final class Waiting {
     /** Turns the instances into dead letters, whose retry starts the wait anew. */
     public Changes cancel(List<Ref> refs, long nowMillis) {
         return Changes.make(sites, refs, (tx, some) -> {
-            SortedMap<Space, Spaces.Lock> locks = new TreeMap<>();
+            LockSet locks = new LockSet();
             for (Ref ref : some) {
                 tx.waiters()
                         .get(ref.id())
                         .map(Waiters.Row::waiter)
-                        .map(waiter -> space(waiter.instance(), texts.step(tx, waiter.program(), waiter.instance())))
-                        .ifPresent(space -> locks.put(Target.of(space).space(), Spaces.Lock.EXCLUSIVE));
+                        .flatMap(waiter -> texts.restore(tx, waiter.program(), waiter.instance())
+                                .awaited())
+                        .ifPresent(awaited -> locks.add(new LockSet.OfSpace(awaited.space()), LockSet.Mode.EXCLUSIVE));
             }
-            tx.spaces().lock(locks);
+            tx.lock(locks);
             // Only what is read under the locks counts: a tuple may have woken an instance meanwhile.
             Map<Ref, String> refused = new LinkedHashMap<>();
             for (Ref ref : some) {
@@ -172,39 +166,29 @@ public final class Waiting {
     private void bury(Transaction tx, Waiters.Row row, long nowMillis) {
         String program = row.waiter().program();
         StoredInstance was = row.waiter().instance();
-        StoredInstance anew = new StoredInstance(was.text(), was.position(), was.bindings(), null);
-        int line = texts.step(tx, program, was).line();
+        StoredInstance anew = was.with(InstanceState.READY);
+        int line = texts.get(tx, program, was.text()).at(was.position()).line();
         tx.waiters().remove(List.of(row.id()));
         tx.dead()
                 .add(List.of(new DeadLetters.Letter(
                         program, anew, line, "cancelled while waiting", false, null, nowMillis)));
     }
 
-    private static Instance describe(Ref ref, Spot spot, Waiters.Waiter waiter, Step step) {
-        StoredInstance instance = waiter.instance();
-        return new Instance(
+    private Entry describe(Ref ref, Spot spot, Waiters.Waiter waiter) {
+        Instance instance = texts.restore(sites.open(ref.site(), false), waiter.program(), waiter.instance());
+        Op.Await await = instance.step.op() instanceof Op.Await waits ? waits : null;
+        return new Entry(
                 ref,
                 spot,
-                space(instance, step),
-                step.op() instanceof Op.Await await ? spell(await.template(), instance) : null,
-                Bindings.visible(instance, step),
+                await == null ? null : instance.target(await.place()).name(),
+                await == null ? null : spell(await.template(), instance),
+                instance.visibleBindings(),
                 waiter.sinceMillis(),
                 waiter.deadlineMillis());
     }
 
-    private static @Nullable String space(StoredInstance instance, Step step) {
-        if (!(step.op() instanceof Op.Await await)) {
-            return null;
-        }
-        if (await.place() instanceof Place.Variable variable) {
-            return Bindings.all(instance).get(variable.name()) instanceof Value.Str name ? name.value() : null;
-        }
-        return ((Place.Named) await.place()).locality();
-    }
-
-    private static String spell(Template template, StoredInstance instance) {
-        Iterator<Value> actuals =
-                Json.parseRow(Objects.requireNonNull(instance.carried())).iterator();
+    private static String spell(Template template, Instance instance) {
+        Iterator<Value> actuals = instance.state.operands().iterator();
         Map<Integer, String> formals = new HashMap<>();
         template.formals().forEach(formal -> formals.put(formal.field(), "!" + formal.name()));
         List<String> fields = new ArrayList<>();

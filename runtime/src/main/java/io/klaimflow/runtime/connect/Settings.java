@@ -2,6 +2,7 @@ package io.klaimflow.runtime.connect;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,9 +14,13 @@ import java.util.Objects;
  * @param store the URL of the default database
  * @param sites at most one for each locality
  */
-public record Settings(String store, List<SiteSettings> sites) {
+public record Settings(String store, List<SiteSettings> sites, TurnLimits limits) {
     public Settings {
         sites = List.copyOf(sites);
+    }
+
+    public Settings(String store, List<SiteSettings> sites) {
+        this(store, sites, TurnLimits.DEFAULT);
     }
 
     /** Settings that are only URLs, by locality. */
@@ -37,7 +42,14 @@ public record Settings(String store, List<SiteSettings> sites) {
                         part(site, "values", Value.Obj.class).fields(),
                         part(site, "origin", Value.Str.class).value()))
                 .toList();
-        return new Settings(part(root, "store", Value.Str.class).value(), sites);
+        TurnLimits limits = TurnLimits.DEFAULT.withTime(Duration.ofMillis(
+                part(root, TurnLimits.TIME, Value.Num.class).value().longValueExact()));
+        return new Settings(
+                part(root, "store", Value.Str.class).value(),
+                sites,
+                root.get(TurnLimits.MEMORY) instanceof Value.Num bytes
+                        ? limits.withBytes(bytes.value().longValueExact())
+                        : limits);
     }
 
     public String toJson() {
@@ -50,7 +62,19 @@ public record Settings(String store, List<SiteSettings> sites) {
                         "origin",
                         new Value.Str(site.origin()))))
                 .toList();
-        return Json.write(Value.Obj.of(Map.of("store", new Value.Str(store), "sites", Value.Seq.of(all))));
+        // The default goes by the heap of whoever reads this.
+        Value bytes = limits.atomicBytes() == TurnLimits.DEFAULT.atomicBytes()
+                ? Value.NULL
+                : Value.Num.of(limits.atomicBytes());
+        return Json.write(Value.Obj.of(Map.of(
+                "store",
+                new Value.Str(store),
+                "sites",
+                Value.Seq.of(all),
+                TurnLimits.TIME,
+                Value.Num.of(limits.atomicTime().toMillis()),
+                TurnLimits.MEMORY,
+                bytes)));
     }
 
     private static <T extends Value> T part(Map<String, Value> object, String key, Class<T> type) {

@@ -1,12 +1,12 @@
 package io.klaimflow.runtime.deploy;
 
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Needs;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.runtime.protocol.Audit;
 import io.klaimflow.runtime.protocol.Deployment;
 import io.klaimflow.runtime.protocol.Lane;
@@ -42,7 +42,7 @@ final class Activation {
         spreadPause();
         List<Lane> lanes = new ArrayList<>();
         for (Flow flow : plan.flows()) {
-            for (int number = 0; number < plan.lanes(flow); number++) {
+            for (int number = 0; number < flow.lanes(); number++) {
                 Ledger.Stream stream = take(flow, number);
                 Lane lane = deployment.lane(stream);
                 if (!stream.plan().equals(deployment.id()) || open(lane, stream).phase() != Ledger.Phase.OPEN) {

@@ -3,10 +3,10 @@ package io.klaimflow.runtime.deploy;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Text;
-import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.runtime.protocol.Deployment;
 import io.klaimflow.runtime.protocol.Gap;
 import io.klaimflow.runtime.protocol.Lane;
@@ -97,7 +97,7 @@ final class History {
     Deployment deployment(String id, Plan plan) {
         Map<String, Store> stores = new HashMap<>();
         plan.sites().keySet().forEach(site -> stores.put(site, store(plan, site)));
-        return new Deployment(id, plan, texts(plan.texts()), stores, sites.endpoints());
+        return Deployment.of(id, plan, texts(plan.texts()), stores, sites);
     }
 
     /**

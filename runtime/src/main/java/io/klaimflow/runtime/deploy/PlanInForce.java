@@ -46,7 +46,7 @@ public record PlanInForce(List<Lane> lanes) {
                 .filter(stream -> stream.plan().equals(planId) && stream.phase() == Ledger.Phase.OPEN)
                 .map(deployment::lane)
                 .toList();
-        if (lanes.size() != plan.flows().stream().mapToInt(plan::lanes).sum()) {
+        if (lanes.size() != plan.flows().stream().mapToInt(Flow::lanes).sum()) {
             throw notInForce(program);
         }
         lanes.forEach(Audit::require);

@@ -3,10 +3,10 @@ package io.klaimflow.runtime.deploy;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.connect.Topic;
-import io.klaimflow.runtime.machine.Texts;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.runtime.protocol.Audit;
 import io.klaimflow.runtime.protocol.Generations;
 import io.klaimflow.runtime.protocol.Lane;
@@ -62,6 +62,9 @@ public final class Repair {
 
         repair.dropOrphans();
         repair.acceptOldGenerations();
+        if (!repair.consequences.isEmpty()) {
+            repair.freeKeys();
+        }
         return List.copyOf(repair.consequences);
     }
 
@@ -157,6 +160,18 @@ public final class Repair {
                     transaction.ledger().dropProgress(row.stream(), Long.MAX_VALUE);
                     return row;
                 });
+            }
+        }
+    }
+
+    /** The instance that holds a key may be among what was lost, and nothing else would ever free it. */
+    private void freeKeys() {
+        for (Store store : sites.opened()) {
+            long freed = store.write(transaction -> transaction.keys().freeAll(program));
+            if (freed > 0) {
+                consequences.add(
+                        store.address()
+                                + ": the keys that were in use are free, so their next tuples may start before the earlier ones have ended");
             }
         }
     }

@@ -3,10 +3,10 @@ package io.klaimflow.runtime.deploy;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Target;
-import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.machine.WaitingRoom;
 import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.program.Target;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Deployment;
 import io.klaimflow.runtime.protocol.Observer;
 import io.klaimflow.runtime.store.Space;
@@ -24,7 +24,13 @@ import java.util.stream.Stream;
 /** A program's instances at rest in the stores, which keep their texts in use. */
 final class Residents {
     private record AtStore(
-            Store store, List<Tally> calling, List<Tally> waiting, List<Tally> dead, List<Tally> ready) {}
+            Store store,
+            List<Tally> calling,
+            List<Tally> waiting,
+            List<Tally> dead,
+            List<Tally> ready,
+            List<Tally> keys,
+            List<Tally> joins) {}
 
     private final List<AtStore> stores = new ArrayList<>();
 
@@ -39,12 +45,20 @@ final class Residents {
                     own.apply(transaction.calls().tally()),
                     own.apply(transaction.waiters().tally()),
                     own.apply(transaction.dead().tally()),
-                    own.apply(transaction.ready().tally()))));
+                    own.apply(transaction.ready().tally()),
+                    own.apply(transaction.keys().tally()),
+                    own.apply(transaction.keys().joinTally()))));
         }
     }
 
     Set<String> texts() {
-        return Stream.of(all(AtStore::calling), all(AtStore::waiting), all(AtStore::dead), all(AtStore::ready))
+        return Stream.of(
+                        all(AtStore::calling),
+                        all(AtStore::waiting),
+                        all(AtStore::dead),
+                        all(AtStore::ready),
+                        all(AtStore::keys),
+                        all(AtStore::joins))
                 .flatMap(List::stream)
                 .map(Tally::text)
                 .collect(Collectors.toCollection(TreeSet::new));
@@ -53,7 +67,7 @@ final class Residents {
     /** Stops the run if the plan would leave live instances where nothing ever wakes them */
     void requireServedBy(Deployment deployment) {
         for (AtStore at : stores) {
-            long live = count(at.waiting()) + count(at.ready());
+            long live = count(at.waiting()) + count(at.ready()) + count(at.joins());
             if (live > 0 && !deployment.stores().containsValue(at.store())) {
                 throw stranded(live, at.store(), "no locality is there any more");
             }
@@ -63,6 +77,21 @@ final class Residents {
             for (Tally tally : at.waiting()) {
                 requireSpaceStays(deployment, at.store(), tally);
             }
+            for (Tally tally : at.keys()) {
+                requireKeysStay(deployment, at.store(), tally);
+            }
+        }
+    }
+
+    private static void requireKeysStay(Deployment deployment, Store store, Tally keys) {
+        Text text = deployment.texts().get(keys.text());
+        Space source = text.source(text.at(keys.position()));
+        Store now = deployment.store(Plan.siteOf(source, deployment.plan().placement()));
+        if (!now.equals(store)) {
+            throw new RunFailure(
+                    source.name() + " is now in " + now.address() + ", but " + store.address()
+                            + " has keys of its triggers in use, and the tuples that are held for them."
+                            + " Give the --site flags of the last run until their instances have ended, and their dead letters are retried or dropped");
         }
     }
 

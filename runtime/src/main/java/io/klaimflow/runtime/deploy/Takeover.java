@@ -3,11 +3,11 @@ package io.klaimflow.runtime.deploy;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Planner;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.protocol.Audit;
 import io.klaimflow.runtime.protocol.Context;
 import io.klaimflow.runtime.protocol.Deployment;
@@ -35,6 +35,18 @@ import java.util.stream.Stream;
  * and may be repeated, so a crash, an outage or a second run at any point only means starting again.
  */
 public final class Takeover {
+    /** The run was asked to stop while it finished an earlier plan's turns. */
+    public static final class Stopped extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private Stopped() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** A turn may be endless, and the edit may be its fix. */
+    private static final long PATIENCE_WITH_OLD_TEXT_MILLIS = 30_000;
+
     private final String program;
     private final Text text;
     private final Sites sites;
@@ -210,13 +222,27 @@ public final class Takeover {
         }
         for (Lane lane : lanes) {
             Audit.require(lane);
-            lane.finish(context);
+            finish(lane);
         }
         generations().advance();
         for (Lane lane : lanes) {
             // Once more, for a restore since the first audit that the new generation would hide.
             Audit.require(lane);
             move(lane.source(), lane.stream(), lane.epoch(), Ledger.Phase.FENCED, Ledger.Phase.CLOSED);
+        }
+    }
+
+    private void finish(Lane lane) {
+        boolean edited = !lane.deployment().texts().newest().id().equals(text.id());
+        long deadline = edited ? context.world().nowMillis() + PATIENCE_WITH_OLD_TEXT_MILLIS : Long.MAX_VALUE;
+        while (!lane.finishTurns(
+                context,
+                () -> !context.supervisor().awaitEnd(0) && context.world().nowMillis() < deadline)) {
+            if (context.supervisor().awaitEnd(0)) {
+                throw new Stopped();
+            }
+            observer.notice("a turn of the old text is still going after 30 s, so it now goes on beside later tuples");
+            lane.releaseTurns();
         }
     }
 
@@ -238,6 +264,7 @@ public final class Takeover {
     }
 
     private void announce(Plan plan, Optional<Plan> last, List<History.Held> streams) {
+        plan.laneNotes().forEach(observer::notice);
         if (last.isEmpty()) {
             return;
         }

@@ -19,7 +19,7 @@ public final class DirectEngine implements Engine {
     public Running start(Job job) {
         Threads threads = new Threads(job);
         for (Flow flow : job.plan().flows()) {
-            for (int lane = 0; lane < job.plan().lanes(flow); lane++) {
+            for (int lane = 0; lane < flow.lanes(); lane++) {
                 threads.addLane(flow, lane);
             }
         }

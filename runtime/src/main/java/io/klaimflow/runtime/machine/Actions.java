@@ -1,8 +1,8 @@
 package io.klaimflow.runtime.machine;
 
 import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Handler;
-import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Scope;
@@ -12,20 +12,20 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.program.Target;
+import io.klaimflow.runtime.store.InstanceState;
 import io.klaimflow.runtime.store.Space;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What the steps that neither wait nor leave a process do, one instance at a time. These may stand in {@code atomic}. */
+/** What the steps that neither wait nor leave a process do. These may stand in {@code atomic}. */
 final class Actions {
-    private static final long MAX_GATHERED_BYTES = 64L << 20;
-    private static final int BYTES_PER_MATCH = 16;
-
     /** A failure, and the line of the step that it came from. */
     static final class Failed extends RuntimeException {
         private static final long serialVersionUID = 1L;
@@ -40,23 +40,30 @@ final class Actions {
         }
     }
 
+    /** What the actions need of the rest of the machine. */
+    record Parts(
+            Workspace workspace,
+            WaitingRoom waitingRoom,
+            Lookahead lookahead,
+            Departures departures,
+            Budget budget,
+            Intake intake,
+            Tripwire tripwire) {}
+
     private final Setting setting;
     private final Ambient ambient;
     private final Workspace workspace;
-    private final WaitingRoom waitingRoom;
     private final Budget budget;
-    private final Tripwire tripwire;
+    private final Parts parts;
     private final List<Instance> started = new ArrayList<>();
-    private final List<Runnable> undo = new ArrayList<>();
-    private int atomicDepth;
+    private Budget.Mark blockBegan = new Budget.Mark(0, 0);
 
-    Actions(Setting setting, Workspace workspace, WaitingRoom waitingRoom, Budget budget, Tripwire tripwire) {
-        this.budget = budget;
+    Actions(Setting setting, Parts parts) {
         this.setting = setting;
         this.ambient = setting.ambient();
-        this.workspace = workspace;
-        this.waitingRoom = waitingRoom;
-        this.tripwire = tripwire;
+        this.workspace = parts.workspace();
+        this.budget = parts.budget();
+        this.parts = parts;
     }
 
     /**
@@ -64,145 +71,153 @@ final class Actions {
      *
      * @throws Failed and then the step has had no effect
      */
-    int perform(Instance instance, Step step) {
+    int perform(Task task, Step step) {
+        Instance instance = task.instance();
         Op op = step.op();
-        budget.step();
         try {
-            if (op instanceof Op.Compute compute) {
-                long before = instance.weight();
-                int next = compute.transition().apply(instance.frame, ambient);
-                budget.hold(Math.max(0, instance.weight() - before));
-                return next;
+            if (op instanceof Compute compute) {
+                return compute(instance, compute);
             } else if (op instanceof Op.Atomic atomic) {
-                return putsRows(instance.text, step)
-                        ? workspace.allOrNothing(() -> atomic(instance, step, atomic))
-                        : atomic(instance, step, atomic);
+                return atomic(task, step, atomic);
             } else if (op instanceof Op.Eval eval) {
                 return eval(instance, eval);
             }
-            tripwire.reach(instance.text, step, instance.order);
+            parts.tripwire().reach(instance.text, step, instance.order);
             if (op instanceof Op.Out out) {
-                return out(instance, out);
+                return out(instance, step, out);
             }
-            return op instanceof Op.Probe probe ? probe(instance, probe) : gather(instance, (Op.Gather) op);
+            return op instanceof Op.Probe probe ? probe(task, step, probe) : gather(task, step, (Op.Gather) op);
         } catch (Failure failure) {
             throw new Failed(failure, step);
         }
     }
 
     /** Hands over the instances that {@code eval} has started since the last call. */
-    void drainStarted(Consumer<Instance> consumer) {
-        if (!started.isEmpty()) {
-            started.forEach(consumer);
-            started.clear();
-        }
+    List<Instance> takeStarted() {
+        List<Instance> taken = started.isEmpty() ? List.of() : List.copyOf(started);
+        started.clear();
+        return taken;
     }
 
-    /**
-     * Reads ahead for the look-ups that a group is about to make. In an {@code atomic} block that is a guess from the bindings
-     * at its start; a wrong one costs only time.
-     */
-    void prefetch(List<Instance> group) {
-        Instance first = group.get(0);
-        if (putsRows(first.text, first.step)) {
-            // What was read would be forgotten after the first instance.
-            return;
+    private int compute(Instance instance, Compute compute) {
+        if (!(compute instanceof Compute.Let let)) {
+            return compute.apply(instance.frame, ambient);
         }
-        for (Op.Located action : first.text.actions(first.step)) {
-            if (action instanceof Op.Lookup lookup) {
-                group.forEach(instance -> expect(instance, lookup));
+        bindAll(instance, Map.of(let.slot(), let.value().evaluate(instance.frame, ambient)));
+        return let.next();
+    }
+
+    /** Binds the slots, unless the instance would be too large then. */
+    private static void bindAll(Instance instance, Map<Integer, Value> values) {
+        for (Value value : values.values()) {
+            if (SharedValues.isLarge(value)) {
+                @Nullable Value[] frame = instance.frame.clone();
+                values.forEach((slot, each) -> frame[slot] = each);
+                Budget.checkBindings(frame);
+                break;
             }
         }
-        workspace.prefetch();
+        values.forEach((slot, value) -> instance.frame[slot] = value);
     }
 
-    private static boolean putsRows(Text text, Step step) {
-        return text.hasUserTables()
-                && text.actions(step).stream()
-                        .anyMatch(action -> action instanceof Op.Out
-                                && text.named(action, Locality.Table.class).isPresent());
-    }
-
-    /** Puts tuples into a user's table, and gives the cause of each refusal by the tuple's index. */
-    Map<Integer, String> putRows(Space table, List<List<Value>> tuples) {
-        Map<Integer, String> refused = workspace.put(table, tuples);
-        tuples.forEach(tuple -> waitingRoom.offer(table, tuple));
-        return refused;
-    }
-
-    private void expect(Instance instance, Op.Lookup lookup) {
-        for (int slot : lookup.template().reads()) {
-            if (instance.frame[slot] == null) {
+    /** Binds a look-up's names to a match. */
+    static void bind(Instance instance, Template template, List<Value> tuple) {
+        for (int i = 0; i < tuple.size(); i++) {
+            if (SharedValues.isLarge(tuple.get(i))) {
+                bindAll(
+                        instance,
+                        template.formals().stream()
+                                .collect(Collectors.toMap(Template.Formal::slot, formal -> tuple.get(formal.field()))));
                 return;
             }
         }
-        try {
-            matches(instance, lookup, target(instance, lookup)).expect(lookup.takes());
-        } catch (Failure failure) {
-            // The step itself reports it, if the instance gets there.
-        }
+        instance.bind(template, tuple);
     }
 
     List<Value> arguments(Instance instance, Op.Out out) {
-        List<Value> tuple = instance.carried != null ? instance.carried : instance.evaluate(out.fields(), ambient);
+        if (instance.state instanceof InstanceState.Evaluated evaluated) {
+            return evaluated.tuple();
+        }
+        List<Value> tuple = instance.evaluate(out.fields(), ambient);
         Limits.checkTuple(instance.target(out.place()).wrap(tuple));
         return tuple;
     }
 
-    private int out(Instance instance, Op.Out out) {
+    private int out(Instance instance, Step step, Op.Out out) {
         Target target = target(instance, out);
         List<Value> tuple = target.wrap(arguments(instance, out));
+        budget.holdPut(tuple);
         if (target.space().isUserTable()) {
-            String refusal = putRows(target.space(), List.of(tuple)).get(0);
-            if (refusal != null) {
-                throw new Failure(refusal);
-            }
-            return out.next();
+            boolean isLast = out.next() == Step.END
+                    && step.handler() == null
+                    && instance.parent == null
+                    && !workspace.isInAtomic();
+            workspace.putRow(
+                    target.space(),
+                    tuple,
+                    parts.intake().count() - 1,
+                    isLast ? cause -> parts.departures().bury(instance, step.line(), cause, false, null) : null);
+        } else {
+            workspace.add(target.space(), tuple);
         }
-        SpaceCache.Entry entry = workspace.of(target.space()).add(tuple);
-        if (atomicDepth > 0) {
-            undo.add(() -> entry.gone = true);
-        }
-        waitingRoom.offer(target.space(), tuple);
+        parts.waitingRoom().offer(target.space(), tuple);
         return out.next();
     }
 
-    private int probe(Instance instance, Op.Probe probe) {
+    private int probe(Task task, Step step, Op.Probe probe) {
+        Instance instance = task.instance();
         Target target = target(instance, probe);
-        SpaceCache.Entry match = matches(instance, probe, target).first();
-        if (match == null) {
-            return probe.otherwise();
-        }
-        if (probe.takes()) {
-            take(target, match);
-        }
-        instance.bind(probe.template(), target.unwrap(match.tuple));
-        return probe.next();
+        return take(task, step, target, pattern(instance, probe, target)) ? probe.next() : probe.otherwise();
     }
 
-    private int gather(Instance instance, Op.Gather gather) {
-        Target target = target(instance, gather);
-        List<SpaceCache.Entry> all = new ArrayList<>();
-        long[] bytes = {0};
-        matches(instance, gather, target).forEach(match -> {
-            bytes[0] += Budget.weigh(match.tuple) + BYTES_PER_MATCH;
-            if (bytes[0] > MAX_GATHERED_BYTES) {
-                throw new Failure("the matches are over the limit of 64 MiB for one inall or readall");
+    /** Finds the oldest match that the look-up may have, binds it, and takes it if the look-up takes. Says whether there was one. */
+    boolean take(Task task, Step step, Target target, Pattern pattern) {
+        Op.Lookup lookup = (Op.Lookup) step.op();
+        Space space = target.space();
+        List<Value> known = lookup.takes() ? null : workspace.knownRow(space, pattern);
+        if (known != null) {
+            task.turn().reads.putIfAbsent(space, step);
+            if (pattern.matches(known)) {
+                bind(task.instance(), lookup.template(), known);
             }
-            all.add(match);
+            return pattern.matches(known);
+        }
+        TupleCache.Matches matches = matches(task, step, space, pattern);
+        TupleCache.Entry match = lookup instanceof Op.Await && lookup.takes()
+                ? parts.waitingRoom().matchFor(task.instance(), space, pattern, matches)
+                : matches.first();
+        if (match != null) {
+            bind(task.instance(), lookup.template(), target.unwrap(match.tuple()));
+            if (lookup.takes()) {
+                workspace.take(space, match);
+            }
+        }
+        return match != null;
+    }
+
+    private int gather(Task task, Step step, Op.Gather gather) {
+        Instance instance = task.instance();
+        Target target = target(instance, gather);
+        List<TupleCache.Entry> all = new ArrayList<>();
+        long[] bytes = {0};
+        matches(task, step, target.space(), pattern(instance, gather, target)).visit(match -> {
+            budget.checkGathered(bytes[0]);
+            budget.step();
+            bytes[0] += Budget.ENTRY_BYTES;
+            match.tuple().forEach(field -> bytes[0] += field.footprint());
+            return all.add(match);
         });
-        budget.hold(bytes[0]);
         Map<Integer, Value> columns = new HashMap<>();
         for (Template.Formal formal : gather.template().formals()) {
             columns.put(
                     formal.slot(),
                     Value.Seq.of(all.stream()
-                            .map(match -> target.unwrap(match.tuple).get(formal.field()))
+                            .map(match -> target.unwrap(match.tuple()).get(formal.field()))
                             .toList()));
         }
-        columns.forEach((slot, column) -> instance.frame[slot] = column);
+        bindAll(instance, columns);
         if (gather.takes()) {
-            all.forEach(match -> take(target, match));
+            all.forEach(match -> workspace.take(target.space(), match));
         }
         return gather.next();
     }
@@ -210,72 +225,70 @@ final class Actions {
     private int eval(Instance instance, Op.Eval eval) {
         Target self = instance.target(eval.place());
         if (eval.body() != Step.END) {
-            Instance child = instance.copy();
+            Instance child = instance.child();
             child.moveTo(eval.body());
-            child.frame[Scope.SELF_SLOT] = Objects.requireNonNullElseGet(
-                    self.prefix(), () -> new Value.Str(self.space().name()));
+            child.parent = null;
+            child.frame[Scope.SELF_SLOT] = new Value.Str(self.name());
+            budget.hold(child);
             started.add(child);
-            if (atomicDepth > 0) {
-                undo.add(() -> started.remove(started.size() - 1));
-            }
+            workspace.onUndo(() -> started.remove(started.size() - 1));
         }
         return eval.next();
     }
 
-    private int atomic(Instance instance, Step head, Op.Atomic block) {
+    private int atomic(Task task, Step head, Op.Atomic block) {
+        Instance instance = task.instance();
         @Nullable Value[] before = instance.frame.clone();
-        int mark = undo.size();
-        atomicDepth++;
+        boolean outermost = !workspace.isInAtomic();
+        blockBegan = outermost ? budget.mark() : blockBegan;
         try {
-            int next = block.body();
-            while (next > head.index() && next <= block.last()) {
-                next = performOrCatch(instance, instance.text.step(next));
-            }
-            return next;
-        } catch (Failed failed) {
+            return workspace.atomically(() -> {
+                int next = block.body();
+                while (next > head.index() && next <= block.last()) {
+                    budget.step();
+                    budget.check(blockBegan, "this atomic block");
+                    next = performOrCatch(task, instance.text.step(next));
+                }
+                return next;
+            });
+        } catch (Failed | Budget.OverLimit failed) {
             instance.frame = before;
-            while (undo.size() > mark) {
-                undo.remove(undo.size() - 1).run();
-            }
-            throw failed;
-        } finally {
-            if (--atomicDepth == 0) {
-                undo.clear();
-            }
+            throw outermost && failed instanceof Budget.OverLimit limit ? limit.failure() : failed;
         }
     }
 
-    private int performOrCatch(Instance instance, Step step) {
+    private int performOrCatch(Task task, Step step) {
         try {
-            return perform(instance, step);
+            return perform(task, step);
         } catch (Failed failed) {
             Handler handler = step.handler();
             if (handler == null) {
                 throw failed;
             }
-            handler.enter(instance.frame, failed.reason, failed.line);
+            handler.enter(task.instance().frame, failed.reason, failed.line);
             return handler.next();
         }
     }
 
-    private void take(Target target, SpaceCache.Entry match) {
-        match.gone = true;
-        if (atomicDepth > 0) {
-            undo.add(() -> workspace.of(target.space()).putBack(match));
+    private TupleCache.Matches matches(Task task, Step step, Space space, Pattern pattern) {
+        task.turn().reads.putIfAbsent(space, step);
+        TupleCache.Matches matches = workspace.matches(space, pattern);
+        if (matches.isUnread()) {
+            parts.lookahead().missed(task.instance(), step);
         }
+        return matches;
     }
 
-    private SpaceCache.Matches matches(Instance instance, Op.Lookup lookup, Target target) {
+    Pattern pattern(Instance instance, Op.Lookup lookup, Target target) {
         Template template = lookup.template();
-        Pattern pattern = new Pattern(template.shape(), instance.evaluate(template.actuals(), ambient));
-        return workspace.of(target.space()).matches(target.wrap(pattern));
+        return target.wrap(new Pattern(template.shape(), instance.evaluate(template.actuals(), ambient)));
     }
 
     private Target target(Instance instance, Op.Located action) {
         Target target = instance.target(action.place());
         // Named places were checked when the plan was made.
         if (action.place() instanceof Place.Variable variable
-                && !setting.territory().holds(target.space())) {
+                && !setting.stage().holds(target.space())) {
             throw new Failure(
                     variable.name() + " names a space in another database than the rest of this atomic block");
         }

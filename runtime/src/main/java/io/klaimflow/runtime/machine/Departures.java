@@ -1,55 +1,69 @@
 package io.klaimflow.runtime.machine;
 
-import io.klaimflow.lang.code.Scope;
-import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The instances that leave a transaction alive but unfinished, or dead. */
 final class Departures {
     private final Setting setting;
     private final Budget budget;
+    private final SharedValues values;
+    private final LongSupplier ids;
     private final List<Instance> onward = new ArrayList<>();
-    private final List<Instance> passersBy = new ArrayList<>();
+    private final List<Instance> unfinished = new ArrayList<>();
+    private final List<Instance> handedOver = new ArrayList<>();
+    private final List<Instance> resting = new ArrayList<>();
     private final List<StoredInstance> ready = new ArrayList<>();
     private final List<Calls.Call> calls = new ArrayList<>();
     private final List<DeadLetters.Letter> dead = new ArrayList<>();
 
-    Departures(Setting setting, Budget budget) {
+    Departures(Setting setting, Budget budget, SharedValues values, LongSupplier ids) {
         this.setting = setting;
         this.budget = budget;
+        this.values = values;
+        this.ids = ids;
     }
 
-    void passOn(Instance instance) {
-        for (Scope.Binding binding : instance.step.scope().bindings()) {
-            Value value = instance.frame[binding.slot()];
-            budget.hold(value == null ? 0 : value.weight());
+    /** The instance goes on with the batch, or after the last stage to the source. */
+    void passOn(Task task) {
+        leave(task, setting.stage().isLast() ? unfinished : onward);
+    }
+
+    /** The instance stays at the source, for the stream's next batch. */
+    void keep(Task task) {
+        leave(task, unfinished);
+    }
+
+    private void leave(Task task, List<Instance> to) {
+        if (task.origin() != Task.Origin.PASSING) {
+            budget.hold(task.instance());
         }
-        budget.hold(instance.carried == null ? 0 : Budget.weigh(instance.carried));
-        onward.add(instance);
-    }
-
-    void passBy(Instance instance) {
-        passersBy.add(instance);
+        if (task.origin() != Task.Origin.PASSING && task.origin() != Task.Origin.RESUMED) {
+            handedOver.add(task.instance());
+        }
+        to.add(task.instance());
     }
 
     void requeue(Instance instance) {
-        ready.add(held(instance));
+        ready.add(rest(instance));
     }
 
     void call(Instance instance, String service) {
-        calls.add(new Calls.Call(service, held(instance)));
+        calls.add(new Calls.Call(service, rest(instance)));
     }
 
     void bury(Instance instance, int line, String cause, boolean inDoubt, @Nullable String refused) {
         dead.add(new DeadLetters.Letter(
                 setting.program(),
-                held(instance),
+                store(instance),
                 line,
                 cause,
                 inDoubt,
@@ -57,17 +71,21 @@ final class Departures {
                 setting.ambient().nowMillis()));
     }
 
-    private StoredInstance held(Instance instance) {
-        StoredInstance stored = instance.store();
-        budget.hold(stored);
-        return stored;
+    /** The row of an instance that will go on. */
+    StoredInstance rest(Instance instance) {
+        resting.add(instance);
+        return store(instance);
+    }
+
+    private StoredInstance store(Instance instance) {
+        instance.id = instance.id == 0 ? ids.getAsLong() : instance.id;
+        budget.hold(instance);
+        return instance.store(values);
     }
 
     Machine.Result write(Transaction transaction) {
-        onward.forEach(setting.witness()::passedOn);
-        ready.forEach(setting.witness()::stored);
-        calls.forEach(call -> setting.witness().stored(call.instance()));
-        onward.addAll(passersBy);
+        handedOver.forEach(setting.witness()::left);
+        resting.forEach(setting.witness()::left);
         if (!ready.isEmpty()) {
             transaction.ready().add(setting.program(), ready);
         }
@@ -77,6 +95,6 @@ final class Departures {
         if (!dead.isEmpty()) {
             transaction.dead().add(dead);
         }
-        return new Machine.Result(Payload.encode(Agenda.inOrder(onward)), dead.size());
+        return new Machine.Result(onward, unfinished, dead.size());
     }
 }

@@ -1,8 +1,9 @@
 package io.klaimflow.runtime.machine;
 
+import io.klaimflow.runtime.instance.Instance;
 import java.util.function.Consumer;
 
-/** Counts the instances that a transaction takes from its store: claimed, woken or ready. */
+/** Counts the turns that a transaction begins. */
 public final class Intake {
     private final int limit;
     private final Consumer<Instance> onTaken;
@@ -11,11 +12,6 @@ public final class Intake {
     public Intake(int limit, Consumer<Instance> onTaken) {
         this.limit = limit;
         this.onTaken = onTaken;
-    }
-
-    /** The order of the nth instance taken. They go before those that came with a batch, which are younger. */
-    public static int orderOf(int nth) {
-        return Integer.MIN_VALUE + nth;
     }
 
     public int count() {
@@ -27,7 +23,7 @@ public final class Intake {
     }
 
     void take(Instance instance) {
-        instance.order = orderOf(count++);
+        count++;
         onTaken.accept(instance);
     }
 }

@@ -1,108 +1,144 @@
 package io.klaimflow.runtime.machine;
 
-import io.klaimflow.lang.code.Ambient;
-import io.klaimflow.lang.code.Expression;
-import io.klaimflow.lang.code.Handler;
-import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
-import io.klaimflow.lang.code.Scope;
-import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
-import io.klaimflow.lang.value.Pattern;
-import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.Itinerary;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.store.InstanceState;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Transaction;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.Objects;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs instances inside one transaction until each has ended, waits, has died or needs another stage. Use it once: admit
- * instances, {@link #run}, {@link #writeEffects}, {@link #writeInstances}.
+ * Gives instances their turns inside one transaction: each runs, with all that it starts, until it has ended, paused or died, or
+ * needs another stage. Only then does the next begin. Use it once: admit or start instances, {@link #run}, {@link #writeEffects},
+ * {@link #writeInstances}.
  */
 public final class Machine {
-    private static final BigDecimal LONGEST_WAIT_MILLIS = BigDecimal.valueOf(Long.MAX_VALUE / 2);
-
-    /** The {@link Payload} for the next stage, and how many instances died. */
-    @SuppressWarnings("ArrayRecordComponent") // Results are never compared.
-    public record Result(byte[] onward, int deadLetters) {}
+    /**
+     * What is left of the instances, in the order of their turns.
+     *
+     * @param onward for the next stage
+     * @param unfinished for the source's next batch
+     */
+    public record Result(List<Instance> onward, List<Instance> unfinished, int deadLetters) {}
 
     private final Transaction transaction;
     private final Setting setting;
-    private final Ambient ambient;
+    private final StageView stage;
+    private final SharedValues values;
     private final Budget budget;
     private final Intake intake;
-    private final Tripwire tripwire;
-    private final Agenda agenda;
+    private final Worklist worklist = new Worklist();
     private final Workspace workspace;
-    private final WaitingRoom waitingRoom;
-    private final Actions actions;
+    private final KeyCache keys;
     private final Departures departures;
-    private final ServiceCalls serviceCalls;
+    private final OrderGuard guard;
+    private final Actions.Parts parts;
+    private final Interpreter interpreter;
+    private final IdentityHashMap<Instance, IntSupplier> published = new IdentityHashMap<>();
+    private long lastId;
 
-    public Machine(Transaction transaction, Setting setting, Budget budget, Intake intake, Tripwire tripwire) {
+    /** Whether what is left of the present turn goes to a later transaction. At a source, so do all later turns. */
+    private boolean interrupted;
+
+    private boolean blocked;
+
+    /** @param rowByRow whether each row is sent to a user's table at once; if not, {@link BatchTooLarge} may ask for that */
+    public Machine(
+            Transaction transaction,
+            Setting setting,
+            SharedValues values,
+            Intake intake,
+            Tripwire tripwire,
+            boolean rowByRow) {
         this.transaction = transaction;
         this.setting = setting;
-        this.ambient = setting.ambient();
-        this.budget = budget;
+        this.stage = setting.stage();
+        this.values = values;
         this.intake = intake;
-        this.tripwire = tripwire;
-        this.agenda = new Agenda(setting.texts());
-        this.workspace = new Workspace(transaction, setting, budget);
-        this.waitingRoom = new WaitingRoom(transaction.waiters(), setting, workspace, budget, intake, this::matched);
-        this.actions = new Actions(setting, workspace, waitingRoom, budget, tripwire);
-        this.departures = new Departures(setting, budget);
-        this.serviceCalls = new ServiceCalls(setting, actions, departures, tripwire);
+        this.budget = new Budget(setting.ambient(), setting.limits(), transaction::keepAlive);
+        this.workspace = new Workspace(transaction, setting, budget, rowByRow);
+        this.keys = new KeyCache(transaction.keys(), setting, this::nextId);
+        this.departures = new Departures(setting, budget, values, this::nextId);
+        this.guard = new OrderGuard(setting);
+        WaitingRoom waitingRoom = new WaitingRoom(transaction, setting, workspace, budget, values);
+        this.parts = new Actions.Parts(
+                workspace,
+                waitingRoom,
+                new Lookahead(setting, workspace, waitingRoom, worklist),
+                departures,
+                budget,
+                intake,
+                tripwire);
+        this.interpreter = new Interpreter(this, setting, parts, worklist, keys);
     }
 
-    /** Admits the batch's instance with that index. */
-    public void admit(Instance instance, int order) {
-        instance.order = order;
-        setting.witness().resumed(instance);
-        agenda.add(instance);
+    /** Positive, and counted up from a random start, which is cheaper than drawing each. */
+    private long nextId() {
+        lastId = lastId != 0 ? lastId : setting.ambient().uuid().getLeastSignificantBits() & (Long.MAX_VALUE >> 1);
+        return ++lastId;
     }
 
-    /** Keeps the place in the output of an instance that is a later stage's. */
-    public void passBy(Instance instance, int order) {
-        instance.order = order;
-        departures.passBy(instance);
+    /** Admits an instance that another transaction has left. */
+    public void admit(Instance instance) {
+        append(instance, Task.Origin.RESUMED);
     }
 
-    /** Starts an instance of a trigger whose first action has taken this tuple. */
-    public void admitMatched(Instance instance, List<Value> tuple) {
-        Op.Await await = (Op.Await) instance.step.op();
-        setting.witness().triggered(instance, tuple);
-        instance.bind(await.template(), tuple);
-        intake.take(instance);
-        tripwire.reach(instance.text, instance.step, instance.order);
-        proceed(instance, await.next());
+    /** Keeps the place in the output of an instance that is not this transaction's. */
+    public void passBy(Instance instance) {
+        append(instance, Task.Origin.PASSING);
+    }
+
+    public void admitRunOnce(Instance instance) {
+        setting.witness().began(instance);
+        append(instance, Task.Origin.NEW);
+    }
+
+    /** Admits a trigger's instance whose tuple has been taken from its source. */
+    public void admitClaimed(Instance instance, Space source) {
+        setting.witness().claimed(source, instance.step, () -> Json.writeTuple(instance.state.operands()));
+        append(instance, source.isStored() ? Task.Origin.CLAIMED : Task.Origin.NEW);
     }
 
     /**
-     * Admits the batch's instance with that index, whose {@code out} to a topic is behind it.
+     * Admits an instance whose {@code out} to a topic is behind it.
      *
      * @param refusal why the topic did not take its tuple, or null if it did
      */
-    public void admitPublished(Instance instance, int order, @Nullable String refusal) {
-        instance.order = order;
-        if (refusal == null) {
+    public void admitPublished(Instance instance, @Nullable String refusal) {
+        published.put(instance, () -> {
+            if (refusal != null) {
+                throw new Failure(refusal);
+            }
             setting.witness().published(instance);
-        } else {
-            setting.witness().resumed(instance);
-        }
-        afterOut(instance, refusal);
+            return ((Op.Out) instance.step.op()).next();
+        });
+        admit(instance);
     }
 
-    /** Makes a dead letter of input that no instance can hold. */
-    public void refuse(Instance instance, String input, String cause) {
-        setting.witness().refused(instance, input);
+    private void append(Instance instance, Task.Origin origin) {
+        if (origin == Task.Origin.RESUMED && instance.state instanceof InstanceState.Claimed claimed) {
+            // These names are not in the step's scope, so they were not stored.
+            instance.bind(((Op.Await) instance.step.op()).template(), claimed.tuple());
+        }
+        keys.expect(instance.parent);
+        worklist.append(instance, origin);
+    }
+
+    /** Makes a dead letter of input that has been taken from its source, and that no instance can hold. */
+    public void refuseClaimed(Instance instance, Space source, String input, String cause) {
+        setting.witness().claimed(source, instance.step, () -> input);
+        refuse(instance, input, cause);
+    }
+
+    void refuse(Instance instance, String input, String cause) {
         intake.take(instance);
         departures.bury(instance, instance.step.line(), cause, false, input);
     }
@@ -116,275 +152,256 @@ public final class Machine {
                 null);
     }
 
+    public Admission admission() {
+        return new Admission(this, setting, workspace, keys, intake);
+    }
+
+    public Waker waker() {
+        return new Waker(transaction, setting, this, parts, keys, values);
+    }
+
+    /** Deals with every instance that has been admitted. */
     public void run() {
-        for (List<Instance> group = agenda.next(); !group.isEmpty(); group = agenda.next()) {
-            step(group);
-            waitingRoom.serve();
+        for (Task task = worklist.poll(); task != null; task = worklist.poll()) {
+            dispatch(task);
         }
     }
 
-    /** Writes what the instances did to spaces. */
+    private void dispatch(Task task) {
+        Instance instance = task.instance();
+        boolean isChild = task.origin() == Task.Origin.CHILD;
+        interrupted &= isChild || isSource();
+        if (task.origin() == Task.Origin.PASSING) {
+            passOn(task);
+        } else if (interrupted || (!isChild && !hasRoom())) {
+            putOff(task, !isChild);
+        } else if (Worklist.isSpawned(instance) && task.turn().goesOnLater) {
+            defer(task, StageView.Way.ONWARD);
+        } else if (!isChild && !isFor(stage, instance)) {
+            // It counts, so that a source's batch is bounded also where the source only hands instances on.
+            if (isSource()) {
+                take(instance);
+            }
+            defer(task, wayOf(instance));
+        } else {
+            begin(task);
+        }
+    }
+
+    /** Where an instance goes that is not for this stage. */
+    private StageView.Way wayOf(Instance instance) {
+        return instance.state instanceof InstanceState.Ended
+                ? stage.wayTo(Objects.requireNonNull(instance.parent))
+                : stage.route(instance).way();
+    }
+
+    private void begin(Task admitted) {
+        Instance instance = admitted.instance();
+        Task.Turn turn = admitted.turn();
+        boolean spawned = Worklist.isSpawned(instance);
+        if (spawned) {
+            // The books know it by the state that it came in.
+            if (admitted.origin() == Task.Origin.RESUMED) {
+                setting.witness().resumed(instance);
+            }
+            instance.state = InstanceState.READY;
+            instance.itinerary = instance.itinerary.resumingIn(stage.index());
+            turn = new Task.Turn();
+        }
+        Task task = new Task(
+                instance,
+                spawned && admitted.origin() == Task.Origin.RESUMED ? Task.Origin.NEW : admitted.origin(),
+                turn);
+        if (stage.isTransactional() && guard.blocks(instance)) {
+            blocked = true;
+            putOff(task, true);
+            return;
+        }
+        if (task.origin() == Task.Origin.RESUMED) {
+            setting.witness().resumed(instance);
+        }
+        if (task.origin() != Task.Origin.CHILD) {
+            beginTurn(instance);
+        }
+        interpreter.run(task.child(instance), published.isEmpty() ? null : published.remove(instance));
+    }
+
+    private void beginTurn(Instance instance) {
+        take(instance);
+        budget.beginTurn();
+        // A trigger's instance is at its source's site from the start.
+        if (instance.state instanceof InstanceState.Claimed) {
+            arrive(instance);
+        }
+    }
+
+    private void take(Instance instance) {
+        instance.order = isSource() ? intake.count() : instance.order;
+        intake.take(instance);
+    }
+
+    /** Whether the stage can go on with an instance that another transaction has left. */
+    public static boolean isFor(StageView stage, Instance instance) {
+        if (instance.state instanceof InstanceState.Ended) {
+            return stage.wayTo(Objects.requireNonNull(instance.parent)) == StageView.Way.HERE;
+        }
+        if (instance.state instanceof InstanceState.Claimed) {
+            return stage.index() == 0;
+        } else if (Worklist.isSpawned(instance)) {
+            return stage.isTransactional();
+        } else if (instance.text.actions(instance.step).isEmpty()) {
+            return stage.isTransactional() && instance.itinerary.stage() == stage.index();
+        }
+        try {
+            StageView.Route route = stage.route(instance);
+            boolean unprepared = route.journalsArguments() && !(instance.state instanceof InstanceState.Evaluated);
+            return unprepared ? stage.isTransactional() : route.way() == StageView.Way.HERE;
+        } catch (Failure failure) {
+            // The step itself reports it.
+            return stage.isTransactional();
+        }
+    }
+
+    /** How many more turns may begin at most. */
+    public int room() {
+        return intake.room();
+    }
+
+    /** Whether another turn may begin. The first always may. */
+    public boolean hasRoom() {
+        return !stage.isTransactional()
+                || (!(interrupted && isSource()) && intake.room() > 0 && (intake.count() == 0 || !budget.isSpent()));
+    }
+
+    /** Whether an instance that a source has in store may have its turn now. If not, none after it may. */
+    boolean mayStart(Instance instance) {
+        if (hasRoom() && guard.blocks(instance)) {
+            blocked = true;
+            interrupted = true;
+        }
+        return hasRoom();
+    }
+
+    /**
+     * Gives a claimed instance its turn.
+     *
+     * @param isOldest see {@link KeyCache#acquire}
+     * @param upcoming those that will probably follow
+     */
+    void start(Instance instance, boolean isOldest, Iterable<Instance> upcoming) {
+        startWith(instance, new Task.Turn(), upcoming, () -> interpreter.begin(instance, isOldest));
+    }
+
+    /**
+     * Gives a waiter its turn.
+     *
+     * @param endOfWait gives its next step
+     */
+    void wake(Instance instance, boolean wasStored, Iterable<Instance> upcoming, IntSupplier endOfWait) {
+        if (wasStored) {
+            setting.witness().resumed(instance);
+        }
+        instance.calls = 0;
+        instance.itinerary = Itinerary.START;
+        Task.Turn turn = new Task.Turn();
+        instance.awaited().ifPresent(awaited -> {
+            turn.reads.put(awaited.space(), instance.step);
+            arrive(instance);
+        });
+        startWith(instance, turn, upcoming, endOfWait);
+    }
+
+    private void startWith(Instance instance, Task.Turn turn, Iterable<Instance> upcoming, IntSupplier firstStep) {
+        parts.lookahead().expect(upcoming);
+        beginTurn(instance);
+        interpreter.run(new Task(instance, Task.Origin.CHILD, turn), firstStep);
+        run();
+        parts.lookahead().expect(List.of());
+    }
+
+    /** The instance is about to act at this stage's site. */
+    void arrive(Instance instance) {
+        if (stage.isCircular()) {
+            instance.itinerary = instance.itinerary.arriveAt(stage.site());
+        }
+    }
+
+    /** Leaves the instance, and the rest of its turn, to a later transaction. */
+    void interrupt(Task task) {
+        putOff(task, false);
+    }
+
+    /** Leaves an instance to a later transaction of this same stage. */
+    private void putOff(Task task, boolean stalled) {
+        Instance instance = task.instance();
+        boolean mustBegin = task.origin() == Task.Origin.CLAIMED
+                || (task.origin() == Task.Origin.RESUMED && !isSource() && !stage.isCircular());
+        if (mustBegin) {
+            throw new BatchTooLarge(intake.count(), false);
+        }
+        interrupted = true;
+        if (task.origin() == Task.Origin.CHILD || isFor(stage, instance)) {
+            instance.itinerary = instance.itinerary
+                    .resumingIn(stage.isTransactional() ? stage.index() : 0)
+                    .stalled(stalled && !isSource());
+        }
+        if (isSource()) {
+            departures.keep(task);
+        } else {
+            defer(task, StageView.Way.HERE);
+        }
+    }
+
+    /** Leaves the instance to the stage that this way leads to. If that is this one, it has to come round again. */
+    void defer(Task task, StageView.Way way) {
+        if (way == StageView.Way.NOWHERE || (!stage.isCircular() && (way == StageView.Way.HERE || stage.isLast()))) {
+            if (task.origin() == Task.Origin.RESUMED) {
+                setting.witness().resumed(task.instance());
+            }
+            departures.requeue(task.instance());
+        } else {
+            passOn(task);
+        }
+    }
+
+    private void passOn(Task task) {
+        if (stage.isCircular() && stage.isTransactional()) {
+            guard.note(task.instance());
+        }
+        task.turn().goesOnLater = true;
+        departures.passOn(task);
+    }
+
+    private boolean isSource() {
+        return stage.index() == 0;
+    }
+
+    /** Whether an instance has had to wait for an earlier one that is in another stage. */
+    public boolean wasBlocked() {
+        return blocked;
+    }
+
+    /** Whether twice as many turns would fit. */
+    public boolean isLight() {
+        return budget.isLight();
+    }
+
+    /** Writes what the instances did to spaces and tables. */
     public void writeEffects() {
-        workspace.write();
+        workspace.writeTables();
+        // Waiters go first, because a store may leave no arrival for a tuple while it has no waiter.
+        if (stage.isTransactional()) {
+            parts.waitingRoom().write(transaction, departures);
+        }
+        workspace.writeSpaces();
     }
 
     /** Writes what became of the instances. Only under at-least-once is that another transaction than the first. */
     public Result writeInstances(Transaction into) {
-        waitingRoom.write(into.waiters());
+        if (!stage.isTransactional()) {
+            parts.waitingRoom().write(into, departures);
+        }
+        keys.write(into.keys());
         return departures.write(into);
-    }
-
-    /** Admits an instance that comes from the store, and not with a batch. */
-    void admitStored(Instance instance) {
-        setting.witness().resumed(instance);
-        intake.take(instance);
-        agenda.add(instance);
-    }
-
-    public void admitRunOnce(Instance instance) {
-        setting.witness().began(instance);
-        intake.take(instance);
-        agenda.add(instance);
-    }
-
-    public Waker waker() {
-        return new Waker(transaction, setting, this, waitingRoom, intake, budget);
-    }
-
-    /** Sends a waiter on without a match. */
-    void timeOut(WaitingRoom.Waiter waiter) {
-        waitingRoom.leave(waiter);
-        Op op = waiter.instance.step.op();
-        proceed(waiter.instance, op instanceof Op.Await await ? await.otherwise() : ((Op.Sleep) op).next());
-    }
-
-    private void matched(Instance instance, List<Value> tuple) {
-        Op.Await await = (Op.Await) instance.step.op();
-        instance.bind(await.template(), instance.target(await.place()).unwrap(tuple));
-        proceed(instance, await.next());
-    }
-
-    /** Takes one step with instances that all stand before it. */
-    private void step(List<Instance> group) {
-        Step step = group.get(0).step;
-        List<Op.Located> located = group.get(0).text.actions(step);
-        List<Instance> own = located.isEmpty() ? group : sendOthersAway(group, located);
-        if (step.op() instanceof Op.Await await) {
-            await(own, await);
-            return;
-        }
-        Text text = group.get(0).text;
-        Optional<Space> table = text.destination(step, Locality.Table.class);
-        if (table.isPresent()) {
-            putRows(own, table.get());
-            return;
-        }
-        Space service = text.destination(step, Locality.Service.class).orElse(null);
-        if (own.size() > 1) {
-            actions.prefetch(own);
-        }
-        for (Instance instance : own) {
-            try {
-                if (service == null) {
-                    step(instance, step.op());
-                } else {
-                    proceed(instance, serviceCalls.step(instance, (Op.Out) step.op(), service.name()));
-                }
-            } catch (Failure failure) {
-                fail(instance, failure);
-            } catch (Actions.Failed failed) {
-                fail(instance, failed);
-            }
-        }
-    }
-
-    private void step(Instance instance, Op op) {
-        if (op instanceof Op.Each each) {
-            each(instance, each);
-        } else if (op instanceof Op.Fork fork) {
-            fork.successors().forEach(branch -> fork(instance.copy(), branch));
-        } else if (op instanceof Op.Call call) {
-            call(instance, call);
-        } else if (op instanceof Op.Sleep sleep) {
-            waitingRoom.enter(instance, null, OptionalLong.of(millis(instance, sleep.millis())));
-        } else {
-            int next = actions.perform(instance, instance.step);
-            actions.drainStarted(this::takeTurn);
-            proceed(instance, next);
-        }
-    }
-
-    /** Writes the rows of a group that stands at an {@code out} to a user's table, in one go. */
-    private void putRows(List<Instance> group, Space table) {
-        List<Instance> writers = new ArrayList<>(group.size());
-        List<List<Value>> tuples = new ArrayList<>(group.size());
-        for (Instance instance : group) {
-            try {
-                tripwire.reach(instance.text, instance.step, instance.order);
-                List<Value> tuple = actions.arguments(instance, (Op.Out) instance.step.op());
-                budget.hold(Budget.weigh(tuple));
-                tuples.add(tuple);
-                writers.add(instance);
-            } catch (Failure failure) {
-                fail(instance, failure);
-            }
-        }
-        Map<Integer, String> refused = tuples.isEmpty() ? Map.of() : actions.putRows(table, tuples);
-        for (int i = 0; i < writers.size(); i++) {
-            afterOut(writers.get(i), refused.get(i));
-        }
-    }
-
-    private void afterOut(Instance instance, @Nullable String refusal) {
-        if (refusal == null) {
-            proceed(instance, ((Op.Out) instance.step.op()).next());
-        } else {
-            fail(instance, new Failure(refusal));
-        }
-    }
-
-    /** Keeps the instances whose action is this stage's. */
-    private List<Instance> sendOthersAway(List<Instance> group, List<Op.Located> located) {
-        List<Instance> own = new ArrayList<>(group.size());
-        Router router = new Router(setting.territory(), group.get(0), located);
-        for (Instance instance : group) {
-            try {
-                Territory.Route route = router.route(instance);
-                Territory.Way way = route.way();
-                if (route.journalsArguments() && instance.carried == null) {
-                    instance.carried = actions.arguments(instance, (Op.Out) instance.step.op());
-                    // It has looped back to this stage's action, and its arguments are in no journal yet.
-                    way = way == Territory.Way.HERE ? Territory.Way.BACK : way;
-                }
-                switch (way) {
-                    case HERE -> own.add(instance);
-                    case LATER -> departures.passOn(instance);
-                    case BACK -> departures.requeue(instance);
-                }
-            } catch (Failure failure) {
-                fail(instance, failure);
-            }
-        }
-        return own;
-    }
-
-    private void await(List<Instance> group, Op.Await await) {
-        Map<WaitingRoom.Waiter, WaitingRoom.Line> impatient = new LinkedHashMap<>();
-        for (Instance instance : group) {
-            try {
-                tripwire.reach(instance.text, instance.step, instance.order);
-                Target target = instance.target(await.place());
-                List<Value> key = instance.evaluate(await.template().actuals(), ambient);
-                OptionalLong patience = await.within() == null
-                        ? OptionalLong.empty()
-                        : OptionalLong.of(millis(instance, await.within()));
-                instance.carried = key;
-                WaitingRoom.Line line = waitingRoom.stir(
-                        target.space(), target.wrap(new Pattern(await.template().shape(), key)));
-                WaitingRoom.Waiter waiter = waitingRoom.enter(instance, line, patience);
-                if (patience.isPresent() && patience.getAsLong() == 0) {
-                    impatient.put(waiter, line);
-                }
-            } catch (Failure failure) {
-                fail(instance, failure);
-            }
-        }
-        waitingRoom.serve();
-        timeOutUnserved(impatient);
-    }
-
-    /** One in a blocked line stays: a match may yet be left for it, and its deadline brings it back. */
-    void timeOutUnserved(Map<WaitingRoom.Waiter, WaitingRoom.Line> due) {
-        due.forEach((waiter, line) -> {
-            if (!waiter.left && !line.blocked) {
-                timeOut(waiter);
-            }
-        });
-    }
-
-    private long millis(Instance instance, Expression duration) {
-        Value value = duration.evaluate(instance.frame, ambient);
-        if (!(value instanceof Value.Num millis)) {
-            throw new Failure("a duration is a number of milliseconds, not " + Json.excerpt(value));
-        }
-        BigDecimal bounded = millis.value().max(BigDecimal.ZERO).min(LONGEST_WAIT_MILLIS);
-        return bounded.setScale(0, RoundingMode.CEILING).longValue();
-    }
-
-    private void each(Instance instance, Op.Each each) {
-        List<Value> elements = instance.carried;
-        if (elements == null) {
-            Value list = each.list().evaluate(instance.frame, ambient);
-            if (!(list instanceof Value.Seq seq)) {
-                throw new Failure("each needs a list, not " + Json.excerpt(list));
-            }
-            elements = seq.items();
-        }
-        for (int i = 0; i < elements.size(); i++) {
-            if (!budget.grantTurn() && i > 0) {
-                instance.carried = elements.subList(i, elements.size());
-                departures.requeue(instance);
-                return;
-            }
-            Instance child = instance.copy();
-            child.frame[each.slot()] = elements.get(i);
-            proceed(child, each.next());
-        }
-    }
-
-    private void fork(Instance child, int branch) {
-        if (branch != Step.END) {
-            child.moveTo(branch);
-            takeTurn(child);
-        }
-    }
-
-    private void call(Instance instance, Op.Call call) {
-        List<Value> arguments = instance.evaluate(call.arguments(), ambient);
-        Texts.Callee callee = setting.texts().callee(call);
-        if (callee.proc().entry() != Step.END) {
-            Instance called = Instance.start(callee.text(), callee.proc().entry());
-            called.order = instance.order;
-            called.frame[Scope.SELF_SLOT] = instance.frame[Scope.SELF_SLOT];
-            for (int i = 0; i < arguments.size(); i++) {
-                called.frame[callee.proc().slots().get(i)] = arguments.get(i);
-            }
-            takeTurn(called);
-        }
-    }
-
-    private void proceed(Instance instance, int next) {
-        if (next == Step.END) {
-            return;
-        }
-        boolean loops = next <= instance.step.index();
-        instance.moveTo(next);
-        if (loops) {
-            takeTurn(instance);
-        } else {
-            agenda.add(instance);
-        }
-    }
-
-    private void takeTurn(Instance instance) {
-        if (budget.grantTurn()) {
-            agenda.add(instance);
-        } else {
-            departures.requeue(instance);
-        }
-    }
-
-    private void fail(Instance instance, Failure failure) {
-        fail(instance, new Actions.Failed(failure, instance.step));
-    }
-
-    private void fail(Instance instance, Actions.Failed failed) {
-        Handler handler = instance.step.handler();
-        if (handler == null) {
-            departures.bury(instance, failed.line, failed.reason, false, null);
-        } else {
-            handler.enter(instance.frame, failed.reason, failed.line);
-            proceed(instance, handler.next());
-        }
     }
 }

@@ -6,6 +6,8 @@ import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.store.InstanceState;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
@@ -14,36 +16,35 @@ import java.util.stream.Collectors;
  * the same step with the call's ending, and goes on from there.
  */
 record ServiceCalls(Setting setting, Actions actions, Departures departures, Tripwire tripwire) {
-    /**
-     * Gives the next step, or {@link Step#END} for an instance that has left.
+    /** Gives the next step, or {@link Interpreter#LEFT}.
      *
      * @throws Actions.Failed with the instance still at the call, so that a retry makes the same one again
      */
     int step(Instance instance, Op.Out out, String service) {
-        CallState state = instance.carried == null
-                ? new CallState(null, actions.arguments(instance, out), null)
-                : CallState.read(instance.carried);
+        InstanceState.CallState state = instance.state instanceof InstanceState.CallState known
+                ? known
+                : new InstanceState.CallState(null, actions.arguments(instance, out), null);
         if (state.ending() == null) {
             setting.endpoints().service(service).check(state.request());
             String key = Objects.requireNonNullElseGet(
                     state.key(), () -> setting.ambient().uuid().toString());
-            instance.carried = new CallState(key, state.request(), null).row();
+            instance.state = new InstanceState.CallState(key, state.request(), null);
             departures.call(instance, service);
-            return Step.END;
+            return Interpreter.LEFT;
         }
-        instance.carried = state.ended(null).row();
-        if (state.ending() instanceof CallState.Failed failed) {
+        instance.state = state.ended(null);
+        if (state.ending() instanceof InstanceState.Failed failed) {
             if (!failed.inDoubt()) {
                 throw new Failure(failed.cause());
             }
             // No catch block can know what to make up for.
             departures.bury(instance, instance.step.line(), failed.cause(), true, null);
-            return Step.END;
+            return Interpreter.LEFT;
         }
-        return deliver(instance, out, service, (CallState.Replied) state.ending());
+        return deliver(instance, out, service, (InstanceState.Replied) state.ending());
     }
 
-    private int deliver(Instance instance, Op.Out out, String service, CallState.Replied reply) {
+    private int deliver(Instance instance, Op.Out out, String service, InstanceState.Replied reply) {
         if (out.next() != Step.END && instance.text.takesReply(instance.text.step(out.next()))) {
             Step taker = instance.text.step(out.next());
             try {
@@ -58,7 +59,7 @@ record ServiceCalls(Setting setting, Actions actions, Departures departures, Tri
         return out.next();
     }
 
-    private int take(Instance instance, Step taker, String service, CallState.Replied reply) {
+    private int take(Instance instance, Step taker, String service, InstanceState.Replied reply) {
         tripwire.reach(instance.text, taker, instance.order);
         Template template = ((Op.Lookup) taker.op()).template();
         if (new Pattern(template.shape(), instance.evaluate(template.actuals(), setting.ambient()))
@@ -72,7 +73,7 @@ record ServiceCalls(Setting setting, Actions actions, Departures departures, Tri
         throw new Failure(answered(service, reply) + ", which " + taker.source() + " does not match");
     }
 
-    private static String answered(String service, CallState.Replied reply) {
+    private static String answered(String service, InstanceState.Replied reply) {
         return service + " answered "
                 + reply.tuple().stream()
                         .limit(4)

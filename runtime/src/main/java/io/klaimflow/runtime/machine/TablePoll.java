@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.machine;
 
-import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
@@ -11,7 +10,6 @@ import io.klaimflow.runtime.store.Waiters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -37,7 +35,7 @@ public final class TablePoll {
     public TablePoll(Setting setting, Map<Space, Set<Shape>> awaited) {
         this.setting = setting;
         awaited.forEach((space, shapes) -> {
-            if (space.isUserTable() && setting.territory().holds(space)) {
+            if (space.isUserTable() && setting.stage().holds(space)) {
                 shapes.forEach(shape ->
                         watches.add(new Watch(space, shape, WaitingRoom.queueId(setting.program(), space, shape))));
             }
@@ -82,13 +80,12 @@ public final class TablePoll {
             }
             afterKey = waiters.get(waiters.size() - 1).waiter().key();
             List<List<Value>> keys = waiters.stream()
-                    .map(row -> Objects.requireNonNull(row.waiter().instance().carried()))
+                    .map(row -> row.waiter().instance().state().operands())
                     .distinct()
-                    .map(Json::parseRow)
                     .toList();
-            SpaceCache rows = new SpaceCache(
-                    transaction.rows(setting.territory().table(watch.table())),
-                    new Budget(setting.ambient(), 0, false));
+            TupleCache rows = new TupleCache(
+                    transaction.rows(setting.stage().table(watch.table())),
+                    new Budget(setting.ambient(), setting.limits(), () -> {}));
             keys.forEach(key -> rows.matches(new Pattern(watch.shape(), key)).expect(false));
             rows.prefetch();
             keys.stream()

@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.machine;
 
 import io.klaimflow.lang.code.Step;
+import io.klaimflow.runtime.program.Text;
 
 /** Hears of each instance that reaches an action, before the action's effect. It may throw, to undo the transaction. */
 @FunctionalInterface

@@ -1,24 +1,25 @@
 package io.klaimflow.runtime.machine;
 
+import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Transaction;
-import io.klaimflow.runtime.store.Waiters;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.LongStream;
 
-/** Fills a transaction with the stored instances that can go on: those with a new tuple, a due timer or a turn. */
+/** Runs the stored instances that can go on: those with a new tuple, those with a due timer, and those that are ready. */
 public final class Waker {
     /** Arrivals this close are read with one query, and what lies between them too. */
     private static final long NEAR_ROWS = 64;
@@ -29,46 +30,109 @@ public final class Waker {
     private final WaitingRoom waitingRoom;
     private final Intake intake;
     private final Budget budget;
+    private final Workspace workspace;
+    private final KeyCache keys;
+    private final SharedValues values;
 
     Waker(
             Transaction transaction,
             Setting setting,
             Machine machine,
-            WaitingRoom waitingRoom,
-            Intake intake,
-            Budget budget) {
+            Actions.Parts parts,
+            KeyCache keys,
+            SharedValues values) {
         this.transaction = transaction;
         this.setting = setting;
         this.machine = machine;
-        this.waitingRoom = waitingRoom;
-        this.intake = intake;
-        this.budget = budget;
+        this.waitingRoom = parts.waitingRoom();
+        this.intake = parts.intake();
+        this.budget = parts.budget();
+        this.workspace = parts.workspace();
+        this.keys = keys;
+        this.values = values;
     }
 
-    /**
-     * Takes what there is room for. The kinds of work take turns at going first, so that a flood of one cannot starve
-     * another. Call it before anything looks into a space: a look from before an arrival was read could miss its tuple.
+    /** Runs what there is room for. The kinds of work take turns at going first, so that a flood of one cannot starve another.
      *
+     * @param arrivals read before anything looked into a space, since an earlier look could have missed an arrival's tuple
      * @param awaited the shapes that the program can wait for, in each table
      * @param turn one more than last time
      */
-    public void wake(Map<Space, Set<Shape>> awaited, TablePoll tables, long turn) {
-        if (intake.room() == 0) {
-            return;
-        }
-        List<Spaces.Arrival> arrivals = transaction.spaces().arrivals(setting.program(), intake.room());
+    public void wake(List<Spaces.Arrival> arrivals, Map<Space, Set<Shape>> awaited, TablePoll tables, long turn) {
         List<Runnable> kinds =
                 List.of(this::takeReady, () -> follow(arrivals, awaited), this::fireTimers, () -> follow(tables));
-        for (int i = 0; i < kinds.size() && intake.room() > 0; i++) {
+        for (int i = 0; i < kinds.size() && machine.hasRoom(); i++) {
             kinds.get(Math.floorMod(turn + i, kinds.size())).run();
         }
+        serve();
     }
 
     private void takeReady() {
         for (StoredInstance stored :
                 transaction.ready().take(setting.program(), new Limit(intake.room(), Budget.READ_BYTES))) {
-            machine.admitStored(Instance.restore(stored, setting.texts()));
+            machine.admit(Instance.restore(stored, setting.texts().get(stored.text()), values));
+            values.release(stored);
         }
+        machine.run();
+    }
+
+    /** Gives the matches that are there to their waiters, oldest first. Each waiter has its whole turn before the next. */
+    private void serve() {
+        while (!waitingRoom.toBeServed.isEmpty() && machine.hasRoom()) {
+            List<WaitingRoom.Line> lines = List.copyOf(waitingRoom.toBeServed);
+            readAhead(lines);
+            for (int i = 0; i < lines.size(); i++) {
+                if (!serve(lines.get(i), upcoming(lines.subList(i, lines.size())))) {
+                    return;
+                }
+                waitingRoom.toBeServed.remove().toBeServed = false;
+            }
+        }
+    }
+
+    private void readAhead(List<WaitingRoom.Line> lines) {
+        waitingRoom.readFirstPages(lines);
+        for (WaitingRoom.Line line : lines) {
+            waitingRoom.known(line).forEach(waiter -> {
+                workspace.cache(line.space).matches(line.pattern).expect(true);
+                keys.expect(waiter.parent());
+            });
+        }
+        workspace.prefetch();
+    }
+
+    private Iterable<Instance> upcoming(List<WaitingRoom.Line> lines) {
+        return () -> lines.stream()
+                .flatMap(waitingRoom::known)
+                .map(waitingRoom::instance)
+                .iterator();
+    }
+
+    /** Says whether the line has been served to its end. */
+    private boolean serve(WaitingRoom.Line line, Iterable<Instance> upcoming) {
+        for (WaitingRoom.Waiter waiter = waitingRoom.first(line); waiter != null; waiter = waitingRoom.first(line)) {
+            TupleCache.Entry match = workspace.matches(line.space, line.pattern).first();
+            if (match == null) {
+                break;
+            }
+            Instance instance = waitingRoom.instance(waiter);
+            if (!machine.mayStart(instance)) {
+                return false;
+            }
+            waiter.left = true;
+            Op.Await await = (Op.Await) instance.step.op();
+            machine.wake(instance, waiter.isStored(), upcoming, () -> {
+                Actions.bind(
+                        instance,
+                        await.template(),
+                        instance.target(await.place()).unwrap(match.tuple()));
+                if (await.takes()) {
+                    workspace.take(line.space, match);
+                }
+                return await.next();
+            });
+        }
+        return true;
     }
 
     /** Serves the waiters whose tuples have come, beginning with the oldest arrival. */
@@ -84,12 +148,12 @@ public final class Waker {
                 Spaces.Rows rows = transaction
                         .spaces()
                         .scan(stretch.space, stretch.seen, stretch.lastRow, new Limit(rowsLeft, Budget.READ_BYTES));
-                rows.readable().forEach(row -> stir(stretch, shapes, row));
+                rows.readable().forEach(row -> signal(stretch, shapes, row));
                 rowsLeft -= rows.readable().size() + rows.unreadable().size();
                 stretch.seen = lastId(rows).orElse(stretch.lastRow);
             }
         }
-        waitingRoom.serve();
+        serve();
         settle(stretches);
     }
 
@@ -122,36 +186,48 @@ public final class Waker {
 
     /** Ends the waits whose time is up. A match that is there wins, after the older waiters in its line. */
     private void fireTimers() {
-        Map<WaitingRoom.Waiter, WaitingRoom.Line> due = new LinkedHashMap<>();
         Limit limit = new Limit(intake.room(), Budget.READ_BYTES);
-        for (Waiters.Row row :
-                transaction.waiters().due(setting.program(), setting.ambient().nowMillis(), limit)) {
-            WaitingRoom.Waiter waiter = waitingRoom.load(row);
-            Instance instance = waiter.instance;
-            if (waiter.left) {
-                continue;
-            }
-            instance.awaited()
-                    .ifPresentOrElse(
-                            awaited -> due.put(waiter, waitingRoom.stir(awaited.space(), awaited.pattern())),
-                            () -> machine.timeOut(waiter));
+        List<WaitingRoom.Waiter> due =
+                transaction.waiters().due(setting.program(), setting.ambient().nowMillis(), limit).stream()
+                        .map(waitingRoom::load)
+                        .filter(waiter -> !waiter.left)
+                        .toList();
+        List<Instance> instances = due.stream().map(waitingRoom::instance).toList();
+        for (Instance instance : instances) {
+            instance.awaited().ifPresent(awaited -> waitingRoom.signal(awaited.space(), awaited.pattern()));
+            keys.expect(instance.parent);
         }
-        waitingRoom.serve();
-        machine.timeOutUnserved(due);
+        for (int i = 0; i < due.size(); i++) {
+            serve();
+            Instance instance = instances.get(i);
+            if (!due.get(i).left) {
+                if (!waitingRoom.toBeServed.isEmpty() || !machine.mayStart(instance)) {
+                    return;
+                }
+                due.get(i).left = true;
+                Op op = instance.step.op();
+                machine.wake(
+                        instance,
+                        true,
+                        instances.subList(i + 1, instances.size()),
+                        () -> op instanceof Op.Await await ? await.otherwise() : ((Op.Sleep) op).next());
+            }
+        }
     }
 
     /** Serves the waiters whose rows have been seen in users' tables. */
     private void follow(TablePoll poll) {
-        poll.takeFinds(transaction).forEach(find -> waitingRoom.stir(find.table(), find.pattern()));
-        waitingRoom.serve();
+        poll.takeFinds(transaction).forEach(find -> waitingRoom.signal(find.table(), find.pattern()));
+        serve();
     }
 
-    private void stir(Stretch stretch, List<Shape> shapes, Spaces.Row row) {
-        budget.hold(Budget.weigh(row.tuple()));
+    private void signal(Stretch stretch, List<Shape> shapes, Spaces.Row row) {
+        budget.hold(Budget.ENTRY_BYTES);
         for (Shape shape : shapes) {
             List<Value> key = shape.keyOf(row.tuple());
             if (key != null) {
-                stretch.stirred.add(new Stirred(row.id(), waitingRoom.stir(stretch.space, new Pattern(shape, key))));
+                stretch.signalled.add(
+                        new Signalled(row.id(), waitingRoom.signal(stretch.space, new Pattern(shape, key))));
             }
         }
     }
@@ -177,14 +253,14 @@ public final class Waker {
         return stretches;
     }
 
-    private record Stirred(long row, WaitingRoom.Line line) {}
+    private record Signalled(long row, WaitingRoom.Line line) {}
 
     /** Neighbouring arrivals in one table. It begins where the oldest of them does, so that one always gets on. */
     private static final class Stretch {
         final Space space;
         final long firstRow;
         final List<Spaces.Arrival> arrivals = new ArrayList<>();
-        final List<Stirred> stirred = new ArrayList<>();
+        final List<Signalled> signalled = new ArrayList<>();
         long lastRow;
         long seen;
 
@@ -196,9 +272,9 @@ public final class Waker {
         }
 
         OptionalLong firstCrowdedRow() {
-            return stirred.stream()
-                    .filter(each -> each.line().blocked)
-                    .mapToLong(Stirred::row)
+            return signalled.stream()
+                    .filter(each -> each.line().toBeServed)
+                    .mapToLong(Signalled::row)
                     .findFirst();
         }
 

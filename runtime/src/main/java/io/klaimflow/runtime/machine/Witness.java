@@ -1,9 +1,11 @@
 package io.klaimflow.runtime.machine;
 
+import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.store.Space;
-import io.klaimflow.runtime.store.StoredInstance;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Hears what each transaction takes over from others and leaves to others, inside that transaction. Summed over those
@@ -15,23 +17,20 @@ public interface Witness {
     /** A run-once process starts. */
     default void began(Instance instance) {}
 
-    /** A trigger has taken the tuple. */
-    default void triggered(Instance instance, List<Value> tuple) {}
-
-    /** A trigger has taken input that became a dead letter. */
-    default void refused(Instance instance, String input) {}
+    /** A trigger has taken this tuple, or input that is none, without {@link #changed} hearing of it. */
+    default void claimed(Space source, Step head, Supplier<String> input) {}
 
     /** An instance that another transaction left goes on. */
     default void resumed(Instance instance) {}
 
-    /** The same, of an instance whose {@code out} a topic has taken. */
+    /** A topic has taken the tuple of the instance's {@code out}. */
     default void published(Instance instance) {}
 
-    /** An instance is left to a later stage. */
-    default void passedOn(Instance instance) {}
+    /** An instance is left to a later transaction: in a batch, or ready, waiting or calling. */
+    default void left(Instance instance) {}
 
-    /** An instance is left in the store: ready, waiting or calling. */
-    default void stored(StoredInstance instance) {}
+    /** A tuple is held for its key, if the change is 1, or no longer. */
+    default void held(String locality, List<Value> tuple, int change) {}
 
     default void changed(Space space, List<List<Value>> removed, List<List<Value>> added) {}
 }

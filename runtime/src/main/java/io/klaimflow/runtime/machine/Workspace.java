@@ -1,27 +1,28 @@
 package io.klaimflow.runtime.machine;
 
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Page;
+import io.klaimflow.runtime.store.RowSource;
 import io.klaimflow.runtime.store.Seek;
-import io.klaimflow.runtime.store.Shelf;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.UserRows;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The tables that a transaction has touched. What it does to spaces is written at the end. A user's table can refuse a row,
- * fill in defaults and set off triggers, so rows are put there at once, and all that was read of such tables is then read anew.
- */
+/** The spaces and tables that a transaction has touched, as its instances see them. Changes stay in memory for as long as they can. */
 final class Workspace {
-    private record Opened(UserRows rows, SpaceCache cache) {}
-
-    private record SpaceShelf(Spaces spaces, Space space) implements Shelf {
+    private record SpaceRows(Spaces spaces, Space space) implements RowSource {
         @Override
         public List<Page<Spaces.Row>> find(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
             return spaces.find(space, shape, seeks, maxBytes);
@@ -36,62 +37,153 @@ final class Workspace {
     private final Transaction transaction;
     private final Setting setting;
     private final Budget budget;
-    private final Map<Space, SpaceCache> spaces = new LinkedHashMap<>();
-    private final Map<Space, Opened> tables = new LinkedHashMap<>();
+    private final TableWrites writes;
+    private final Map<Space, TupleCache> spaces = new LinkedHashMap<>();
+    private final Map<Space, TableCache> tables = new LinkedHashMap<>();
+    private final List<Runnable> undo = new ArrayList<>();
+    private int atomicDepth;
 
-    Workspace(Transaction transaction, Setting setting, Budget budget) {
+    /** @param rowByRow see {@link TableWrites} */
+    Workspace(Transaction transaction, Setting setting, Budget budget, boolean rowByRow) {
         this.transaction = transaction;
         this.setting = setting;
         this.budget = budget;
+        this.writes = new TableWrites(transaction, rowByRow);
     }
 
-    SpaceCache of(Space space) {
+    /** What has been read of the table, which for a user's table may be out of date. */
+    TupleCache cache(Space space) {
         if (space.isUserTable()) {
-            return open(space).cache();
+            return table(space).tuples;
         }
-        SpaceCache cache = spaces.get(space);
+        TupleCache cache = spaces.get(space);
         if (cache == null) {
-            cache = new SpaceCache(new SpaceShelf(transaction.spaces(), space), budget);
+            cache = new TupleCache(new SpaceRows(transaction.spaces(), space), budget);
             spaces.put(space, cache);
         }
         return cache;
     }
 
-    private Opened open(Space table) {
-        return tables.computeIfAbsent(table, unused -> {
-            UserRows rows = transaction.rows(setting.territory().table(table));
-            return new Opened(rows, new SpaceCache(rows, budget));
-        });
+    private TableCache table(Space space) {
+        TableCache table = tables.get(space);
+        if (table == null) {
+            UserRows rows = transaction.rows(setting.stage().table(space));
+            if (setting.stage().changesRows(space)) {
+                rows.lockWhatIsFound();
+            }
+            table = new TableCache((Locality.Table) space.kind(), rows, writes, budget);
+            writes.register(table);
+            tables.put(space, table);
+        }
+        return table;
+    }
+
+    TupleCache.Matches matches(Space space, Pattern pattern) {
+        if (space.isUserTable()) {
+            return table(space).matches(pattern);
+        }
+        TupleCache.Matches matches = cache(space).matches(pattern);
+        // A trigger on a user's table may have put tuples into the space.
+        if (matches.version < writes.spreadAt()) {
+            matches.version = writes.flushUpTo(writes.spreadAt());
+            matches.reopen();
+        }
+        return matches;
+    }
+
+    /** The tuple of the one row with the pattern's key, if this transaction has put it and need not read it back. */
+    @Nullable
+    List<Value> knownRow(Space space, Pattern pattern) {
+        TableWrites.Put put =
+                space.isUserTable() && !writes.isRowByRow() ? table(space).knownRow(pattern) : null;
+        if (put == null) {
+            return null;
+        }
+        put.onRefusal = null;
+        return put.tuple;
+    }
+
+    /** The oldest rows that one of the patterns matches. They stay where they are, and no other transaction gets them. */
+    Spaces.Rows oldest(Space space, List<Pattern> patterns, Limit limit) {
+        if (!space.isUserTable()) {
+            return transaction.spaces().oldest(space, patterns, limit);
+        }
+        writes.flush();
+        table(space).rows.lockWhatIsFound();
+        return table(space).rows.oldest(patterns, limit);
+    }
+
+    /** Changes whenever {@link #oldest} may have come to give other rows, those that were taken aside. */
+    long version(Space space) {
+        return space.isUserTable() ? table(space).changedAt() : 0;
+    }
+
+    /** Whether writes to users' tables may have put tuples into spaces. */
+    boolean mayHaveFedSpaces() {
+        return writes.spreadAt() > 0;
     }
 
     void prefetch() {
-        spaces.values().forEach(SpaceCache::prefetch);
-        tables.values().forEach(table -> table.cache().prefetch());
+        spaces.values().forEach(TupleCache::prefetch);
+        tables.values().forEach(table -> table.tuples.prefetch());
     }
 
-    /** See {@link UserRows#put}. */
-    Map<Integer, String> put(Space table, List<List<Value>> tuples) {
-        writeTables();
-        return open(table).rows().put(tuples);
+    void add(Space space, List<Value> tuple) {
+        TupleCache.Entry entry = cache(space).add(tuple);
+        onUndo(() -> entry.gone = true);
     }
 
-    /** Runs work that puts rows into users' tables, and undoes what it did to those tables if it fails. */
-    int allOrNothing(IntSupplier work) {
-        writeTables();
-        Transaction.Savepoint savepoint = transaction.savepoint();
-        try {
-            int result = work.getAsInt();
-            savepoint.release();
-            return result;
-        } catch (Actions.Failed failed) {
-            savepoint.rollBack();
-            tables.values().forEach(table -> table.cache().forget());
-            throw failed;
+    /** See {@link TableWrites#put}. */
+    void putRow(Space table, List<Value> tuple, int turn, @Nullable Consumer<String> ifLast) {
+        writes.put(table(table), tuple, turn, ifLast);
+    }
+
+    void take(Space space, TupleCache.Entry entry) {
+        entry.gone = true;
+        if (space.isUserTable()) {
+            writes.delete(table(space), entry);
+        }
+        onUndo(() -> cache(space).putBack(entry));
+    }
+
+    /** Notes what to do if the {@code atomic} block that is running fails. */
+    void onUndo(Runnable action) {
+        if (atomicDepth > 0) {
+            undo.add(action);
         }
     }
 
-    void write() {
-        writeTables();
+    boolean isInAtomic() {
+        return atomicDepth > 0;
+    }
+
+    /** Runs the work, and undoes all that it did if an instance's error ends it. */
+    int atomically(IntSupplier work) {
+        int mark = undo.size();
+        atomicDepth++;
+        writes.beginBlock();
+        try {
+            int result = work.getAsInt();
+            writes.endBlock(false);
+            return result;
+        } catch (Actions.Failed | Budget.OverLimit failed) {
+            writes.endBlock(true);
+            while (undo.size() > mark) {
+                undo.remove(undo.size() - 1).run();
+            }
+            throw failed;
+        } finally {
+            if (--atomicDepth == 0) {
+                undo.clear();
+            }
+        }
+    }
+
+    void writeTables() {
+        writes.flush();
+    }
+
+    void writeSpaces() {
         spaces.forEach((space, cache) -> {
             List<List<Value>> added = cache.added();
             setting.witness().changed(space, cache.removeTaken(), added);
@@ -99,12 +191,5 @@ final class Workspace {
                 transaction.spaces().add(space, added);
             }
         });
-    }
-
-    private void writeTables() {
-        for (Opened table : tables.values()) {
-            table.cache().removeTaken();
-            table.cache().forget();
-        }
     }
 }

@@ -5,153 +5,269 @@ import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Router;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.program.Access;
+import io.klaimflow.runtime.program.Node;
+import io.klaimflow.runtime.program.Spans;
+import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.store.Space;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deals steps out to the stages of one flow. An action never gets an earlier stage than a step that can come before it, and has
- * one stage on each site. So instances cannot overtake each other by taking different branches.
+ * Deals steps out to the stages of one flow. An action gets a stage on each of its sites that is no earlier than that of any
+ * step before it. A stage then also gets each action that can follow one of its own without the instance leaving the database,
+ * so that nobody comes between the two.
  */
 final class Chain {
     static final int ID_LENGTH = 12;
 
+    /** @param open whether it takes on every action of its site that it can, and not only those that must stay together */
     private record Draft(
             String site,
             Guarantee guarantee,
             boolean general,
             boolean open,
             @Nullable String topic,
-            List<Stage.Action> actions) {}
+            Set<Node> actions) {
+        boolean isTransactional() {
+            return guarantee == Guarantee.EXACTLY_ONCE && topic == null;
+        }
+    }
 
     private final String flowId;
-    private final Text text;
-    private final Map<String, String> placement;
+    private final StepGraph graph;
+    private final Spans spans;
     private final PlanOptions options;
     private final List<Draft> drafts = new ArrayList<>();
 
-    /** By step index, the first stage that may have the step. */
-    private final Map<Integer, Integer> earliest = new HashMap<>();
+    /** The first stage that may have the step. */
+    private final Map<Node, Integer> earliest = new HashMap<>();
 
-    Chain(String flowId, Text text, Map<String, String> placement, PlanOptions options) {
+    Chain(String flowId, StepGraph graph, Spans spans, PlanOptions options) {
         this.flowId = flowId;
-        this.text = text;
-        this.placement = placement;
+        this.graph = graph;
+        this.spans = spans;
         this.options = options;
     }
 
-    void beginWith(List<Step> heads, boolean open) {
-        append(sitesOf(heads.get(0)).get(0), Guarantee.EXACTLY_ONCE, false, open);
-        heads.forEach(head -> list(head, 0));
+    /** A source makes its batch in one transaction, so smaller checkpoints need a stage of their own. */
+    private boolean fusesSource() {
+        return options.fuse() && options.checkpoint() == PlanOptions.WHOLE_BATCH;
     }
 
-    void addTopic(String topic, boolean general) {
-        drafts.add(new Draft(Sites.DEFAULT, Guarantee.EXACTLY_ONCE, general, false, topic, new ArrayList<>()));
+    void beginWith(List<Step> heads) {
+        List<Node> nodes = heads.stream().map(graph::node).toList();
+        boolean open = fusesSource() || (options.fuse() && nodes.stream().anyMatch(spans::contains));
+        append(nodes.get(0).sites().get(0), Guarantee.EXACTLY_ONCE, false, open, null)
+                .actions()
+                .addAll(nodes);
+    }
+
+    /** Begins a flow in which any instance can turn up, through a retry or from an older text. */
+    void beginAt(String site, Collection<String> allSites) {
+        append(site, Guarantee.EXACTLY_ONCE, true, fusesSource(), null);
+        allSites.stream()
+                .filter(other -> !other.equals(site))
+                .forEach(other -> append(other, Guarantee.EXACTLY_ONCE, true, options.fuse(), null));
+    }
+
+    void addGeneralTopic(String topic) {
+        append(Sites.DEFAULT, Guarantee.EXACTLY_ONCE, true, false, topic);
     }
 
     /** Adds the stage that sends the requests of these steps. */
     void addCaller(Guarantee guarantee, List<Step> calls) {
-        append(Sites.DEFAULT, guarantee, false, false);
-        calls.forEach(call -> list(call, 0));
-    }
-
-    void addSite(String site, boolean general) {
-        append(site, Guarantee.EXACTLY_ONCE, general, general && options.fuse());
+        append(Sites.DEFAULT, guarantee, false, false, null)
+                .actions()
+                .addAll(calls.stream().map(graph::node).toList());
     }
 
     void add(List<Step> steps) {
-        Set<Integer> insideAtomic = new HashSet<>();
         for (Step step : steps) {
-            int reached = earliest.getOrDefault(step.index(), 0);
-            if (!text.actions(step).isEmpty() && !insideAtomic.contains(step.index())) {
-                reached = deal(step, reached);
+            Node node = graph.node(step);
+            int from = earliest.getOrDefault(node, 0);
+            int reached = from;
+            for (String site : node.sites()) {
+                reached = Math.max(reached, deal(node, site, from));
             }
-            if (step.op() instanceof Op.Atomic block) {
-                insideAtomic.addAll(block.actions());
-                // A block inside this one has some of its actions; one in the body of an eval has none of them.
-                text.steps(step.index() + 1, block.last()).stream()
-                        .filter(inner -> inner.op() instanceof Op.Atomic nested
-                                && !Collections.disjoint(nested.actions(), insideAtomic))
-                        .forEach(inner -> insideAtomic.add(inner.index()));
-            }
-            for (int next : followers(step)) {
+            // The steps behind a pause count too, so that the plan reads in the order of the text.
+            for (Node next : graph.followersThroughPauses(node)) {
                 earliest.merge(next, reached, Math::max);
             }
         }
-    }
-
-    private List<Integer> followers(Step step) {
-        List<Integer> followers = new ArrayList<>(step.op().successors());
-        if (step.handler() != null) {
-            followers.add(step.handler().next());
-        }
-        if (step.op() instanceof Op.Call call) {
-            text.proc(call.name(), call.arguments().size()).ifPresent(proc -> followers.add(proc.entry()));
-        }
-        return followers;
-    }
-
-    /** Gives the step a stage on each site that it can act on, and returns the last of those. */
-    private int deal(Step step, int from) {
-        Optional<Space> topic = text.destination(step, Locality.Kafka.class);
-        if (topic.isPresent()) {
-            addTopic(topic.get().name(), false);
-            list(step, drafts.size() - 1);
-            return drafts.size() - 1;
-        }
-        // A call is only stored here. Its guarantee is about sending it.
-        Guarantee guarantee = step.op() instanceof Op.Out
-                        && text.destination(step, Locality.Service.class).isEmpty()
-                ? options.guarantee()
-                : Guarantee.EXACTLY_ONCE;
-        boolean shares = options.fuse() && guarantee == Guarantee.EXACTLY_ONCE;
-        int last = from;
-        for (String site : sitesOf(step)) {
-            int stage = shares ? from : drafts.size();
-            while (stage < drafts.size()
-                    && !(drafts.get(stage).open() && drafts.get(stage).site().equals(site))) {
-                stage++;
+        for (Draft draft : drafts) {
+            if (draft.isTransactional()) {
+                extend(draft);
             }
-            if (stage == drafts.size()) {
-                append(site, guarantee, false, shares);
-            }
-            list(step, stage);
-            last = Math.max(last, stage);
         }
-        return last;
     }
 
-    private List<String> sitesOf(Step step) {
-        return Router.anchor(step, text.actions(step)).map(text::possibleSpaces).orElse(List.of(Space.FRESH)).stream()
-                .map(space -> Plan.siteOf(space, placement))
-                .distinct()
+    private int deal(Node node, String site, int from) {
+        String topic = topic(node);
+        Guarantee guarantee = guarantee(node);
+        boolean open = options.fuse() && guarantee == Guarantee.EXACTLY_ONCE && topic == null;
+        int stage = from;
+        while (stage < drafts.size() && !fits(node, site, stage, from)) {
+            stage++;
+        }
+        if (stage == drafts.size()) {
+            append(site, guarantee, false, open, topic);
+        }
+        drafts.get(stage).actions().add(node);
+        return stage;
+    }
+
+    private boolean fits(Node node, String site, int stage, int from) {
+        Draft draft = drafts.get(stage);
+        if (stage == from
+                ? continuesIn(draft, node) && draft.site().equals(site)
+                : draft.open() && draft.site().equals(site) && isFusible(node)) {
+            return true;
+        }
+        // Branches that write to one locality share a stage, or one's tuples would land before the other's.
+        return stage > from
+                && !draft.general()
+                && draft.site().equals(site)
+                && draft.guarantee() == guarantee(node)
+                && Objects.equals(draft.topic(), topic(node))
+                && draft.actions().stream().anyMatch(other -> !Collections.disjoint(resources(other), resources(node)));
+    }
+
+    /** Whether an instance that comes to the action in this stage stays there. */
+    private boolean continuesIn(Draft draft, Node node) {
+        return draft.isTransactional()
+                && node.sites().contains(draft.site())
+                && isFusible(node)
+                && (draft.open() || spans.continuesAt(node));
+    }
+
+    private boolean isFusible(Node node) {
+        return topic(node) == null && guarantee(node) == Guarantee.EXACTLY_ONCE;
+    }
+
+    private void extend(Draft draft) {
+        Set<Node> listed =
+                drafts.stream().flatMap(other -> other.actions().stream()).collect(Collectors.toSet());
+        List<Node> seeds = new ArrayList<>(draft.actions());
+        if (draft.general()) {
+            // It runs what no stage lists, and it wakes a waiter wherever that one's action is listed.
+            graph.nodes().stream()
+                    .filter(node -> node.text().equals(graph.texts().newest())
+                            && node.sites().contains(draft.site())
+                            && !node.beginsTrigger())
+                    .filter(node -> !listed.contains(node) || node.step().op() instanceof Op.Await)
+                    .forEach(seeds::add);
+        }
+        StepGraph.reach(
+                        seeds.stream()
+                                .flatMap(seed -> seed.followers().stream())
+                                .toList(),
+                        node -> node.sites().isEmpty() || continuesIn(draft, node))
+                .stream()
+                .filter(listed::contains)
+                .forEach(draft.actions()::add);
+    }
+
+    private static @Nullable String topic(Node node) {
+        return node.text()
+                .destination(node.step(), Locality.Kafka.class)
+                .map(Space::name)
+                .orElse(null);
+    }
+
+    /** A call is only stored here; its guarantee is about sending it. */
+    private Guarantee guarantee(Node node) {
+        boolean weakens = node.step().op() instanceof Op.Out
+                && topic(node) == null
+                && !node.accesses().isEmpty()
+                && !spans.contains(node);
+        return weakens ? options.guarantee() : Guarantee.EXACTLY_ONCE;
+    }
+
+    private Set<String> resources(Node action) {
+        return graph.accessesOfAction(action).map(Access::resource).collect(Collectors.toSet());
+    }
+
+    private Draft append(String site, Guarantee guarantee, boolean general, boolean open, @Nullable String topic) {
+        Draft draft = new Draft(site, guarantee, general, open, topic, new LinkedHashSet<>());
+        drafts.add(draft);
+        return draft;
+    }
+
+    /** Whether batches can simply follow each other: no instance comes back, waits for another, or makes its batch grow. */
+    private boolean isPipeline() {
+        Draft source = drafts.get(0);
+        Set<Node> all = StepGraph.reach(source.actions(), node -> true);
+        List<Node> later = drafts.stream()
+                .skip(1)
+                .flatMap(draft -> draft.actions().stream())
                 .toList();
+        Set<Node> middle = drafts.subList(1, drafts.size() - 1).stream()
+                .flatMap(draft -> draft.actions().stream())
+                .collect(Collectors.toSet());
+        return !source.general()
+                && all.stream()
+                        .noneMatch(node -> node.step().op() instanceof Op.Eval
+                                || (node.step().op() instanceof Op.Await await && await.by() != null))
+                && StepGraph.reach(later, node -> true).stream().noneMatch(Node::repeats)
+                && StepGraph.reach(middle, node -> node.sites().isEmpty() || middle.contains(node)).stream()
+                        .allMatch(node -> node.step().op().binds().findAny().isEmpty())
+                && !hasConflictAcrossStages();
     }
 
-    private void append(String site, Guarantee guarantee, boolean general, boolean open) {
-        drafts.add(new Draft(site, guarantee, general, open, null, new ArrayList<>()));
+    private boolean hasConflictAcrossStages() {
+        Map<String, Map<Integer, Set<Access.Kind>>> kinds = new HashMap<>();
+        for (int stage = 0; stage < drafts.size(); stage++) {
+            int index = stage;
+            Draft draft = drafts.get(stage);
+            draft.actions().stream()
+                    .flatMap(graph::accessesOfAction)
+                    .filter(access -> access.site().equals(draft.site()))
+                    .forEach(access -> kinds.computeIfAbsent(access.resource(), unused -> new HashMap<>())
+                            // Taking a trigger's tuple is no more affected by what is added later than adding one is.
+                            .computeIfAbsent(index, unused -> new HashSet<>())
+                            .add(access.node().beginsTrigger() ? Access.Kind.APPEND : access.kind()));
+        }
+        return kinds.values().stream().anyMatch(byStage -> {
+            Set<Access.Kind> used =
+                    byStage.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
+            boolean addsOnReturn =
+                    used.equals(Set.of(Access.Kind.APPEND)) && byStage.size() == 2 && byStage.containsKey(0);
+            return byStage.size() > 1 && !used.equals(Set.of(Access.Kind.READ)) && !addsOnReturn;
+        });
     }
 
-    private void list(Step step, int stage) {
-        drafts.get(stage).actions().add(new Stage.Action(step.position(), step.line(), step.source()));
-    }
-
-    Flow toFlow(Flow.Kind kind, @Nullable String locality) {
+    Flow toFlow(Flow.Kind kind, @Nullable String locality, int lanes) {
+        boolean circular = drafts.size() > 1 && !isPipeline();
+        Draft source = drafts.get(0);
+        Draft last = drafts.get(drafts.size() - 1);
+        if (circular && !(last.isTransactional() && last.site().equals(source.site()))) {
+            append(source.site(), Guarantee.EXACTLY_ONCE, false, false, null);
+        }
         List<Stage> stages = new ArrayList<>();
         for (Draft draft : drafts) {
-            String id = Hashes.hex(flowId + "\n" + stages.size(), ID_LENGTH);
+            List<Stage.Action> actions = draft.actions().stream()
+                    .map(Node::step)
+                    .map(step -> new Stage.Action(step.position(), step.line(), step.source()))
+                    .toList();
             stages.add(new Stage(
-                    id, draft.site(), draft.guarantee(), List.copyOf(draft.actions()), draft.general(), draft.topic()));
+                    Hashes.hex(flowId + "\n" + stages.size(), ID_LENGTH),
+                    draft.site(),
+                    draft.guarantee(),
+                    actions,
+                    draft.general(),
+                    draft.topic()));
         }
-        return new Flow(flowId, kind, locality, stages);
+        return new Flow(flowId, kind, locality, stages, lanes, circular);
     }
 }

@@ -2,6 +2,8 @@ package io.klaimflow.runtime.plan;
 
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.program.StepGraph;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.UserTable;
 import java.util.List;
@@ -36,9 +38,18 @@ public record Plan(
         return new UserTable(Objects.requireNonNull(tables.get(space.name())), (Locality.Table) space.kind());
     }
 
-    /** How many copies of the flow run. A feed has one position, and a service one set of limits. */
-    public int lanes(Flow flow) {
-        return flow.kind() == Flow.Kind.FEED || flow.kind() == Flow.Kind.CALLS ? 1 : lanes;
+    /** Tells the user of each flow that has fewer lanes than were asked for, because the order of its tuples matters. */
+    public List<String> laneNotes() {
+        return flows.stream()
+                .filter(flow -> flow.kind() == Flow.Kind.TRIGGER && flow.lanes() < lanes)
+                .map(
+                        flow -> "the triggers on " + flow.locality()
+                                + " stay on one lane, because they change rows of a table, or feed a trigger that does or that has a key; by(...) would spread them")
+                .toList();
+    }
+
+    public StepGraph graph(Texts all) {
+        return new StepGraph(all, space -> siteOf(space, placement), tables);
     }
 
     /** The site of a table. The default site has the fresh spaces, and what is kept for services, clocks and topics. */

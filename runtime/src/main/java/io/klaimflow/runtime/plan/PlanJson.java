@@ -37,7 +37,14 @@ public final class PlanJson {
         plan.placement().forEach((locality, site) -> row(out, "locality", str(locality), str(site)));
         plan.tables().forEach((locality, table) -> row(out, "table", str(locality), str(table)));
         for (Flow flow : plan.flows()) {
-            row(out, "flow", str(flow.id()), str(flow.kind().name()), strOrNull(flow.locality()));
+            row(
+                    out,
+                    "flow",
+                    str(flow.id()),
+                    str(flow.kind().name()),
+                    strOrNull(flow.locality()),
+                    Value.Num.of(flow.lanes()),
+                    Value.Bool.of(flow.circular()));
             for (Stage stage : flow.stages()) {
                 row(
                         out,
@@ -78,10 +85,7 @@ public final class PlanJson {
                 case "site" -> plan.sites().put(row.text(1), new Plan.Site(row.text(2), row.text(3)));
                 case "locality" -> plan.placement().put(row.text(1), row.text(2));
                 case "table" -> plan.tables().put(row.text(1), row.text(2));
-                case "flow" ->
-                    plan.flows()
-                            .add(new Flow(
-                                    row.text(1), Flow.Kind.valueOf(row.text(2)), row.textOrNull(3), new ArrayList<>()));
+                case "flow" -> plan.flows().add(flow(row, plan.lanes()));
                 case "stage" ->
                     last(plan.flows())
                             .stages()
@@ -101,6 +105,14 @@ public final class PlanJson {
             }
         }
         return plan;
+    }
+
+    /** A plan of format 1 has no circular flow, and leaves each flow's lanes to its kind. */
+    private static Flow flow(Row row, int planLanes) {
+        Flow.Kind kind = Flow.Kind.valueOf(row.text(2));
+        boolean spelledOut = row.fields().size() > 4;
+        int lanes = spelledOut ? row.number(4) : kind == Flow.Kind.FEED || kind == Flow.Kind.CALLS ? 1 : planLanes;
+        return new Flow(row.text(1), kind, row.textOrNull(3), new ArrayList<>(), lanes, spelledOut && row.flag(5));
     }
 
     private record Row(List<Value> fields) {

@@ -8,8 +8,10 @@ import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.connect.Endpoints;
-import io.klaimflow.runtime.machine.Text;
-import io.klaimflow.runtime.machine.Texts;
+import io.klaimflow.runtime.program.Spans;
+import io.klaimflow.runtime.program.StepGraph;
+import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.runtime.store.Space;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,10 +23,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Makes the plan of a program: a flow for each trigger, one for each site that resumes the instances stored there, and one for each service. The triggers on one clock or topic share a flow. */
+/** Makes the plan of a program: a flow for each locality that has triggers, one for each site that resumes the instances stored there, and one for each service. */
 public final class Planner {
     private final String program;
     private final Texts texts;
@@ -74,24 +78,21 @@ public final class Planner {
 
     private Plan plan() {
         texts.all().forEach(this::checkAtomicBlocks);
+        StepGraph graph = new StepGraph(texts, space -> Plan.siteOf(space, placement), tables);
+        Spans spans = new Spans(graph);
+        Function<String, Chain> chains = meaning -> new Chain(flowId(meaning), graph, spans, options);
+        Set<String> needingOrder = LaneRules.needingOrder(graph);
         List<Flow> flows = new ArrayList<>();
-        Map<String, List<Program.TopLevel>> fed = new LinkedHashMap<>();
-        for (Program.TopLevel process : text.program().processes()) {
-            if (process.trigger()) {
-                Space source = text.source(text.step(process.entry()));
-                if (source.isSql() || source.isUserTable()) {
-                    flows.add(chainOf(process.id(), List.of(process)).toFlow(Flow.Kind.TRIGGER, null));
-                } else {
-                    fed.computeIfAbsent(source.name(), unused -> new ArrayList<>())
-                            .add(process);
-                }
-            }
-        }
-        fed.forEach((locality, triggers) ->
-                flows.add(chainOf("feed " + locality, triggers).toFlow(Flow.Kind.FEED, locality)));
+        text.program().processes().stream()
+                .filter(Program.TopLevel::trigger)
+                .collect(Collectors.groupingBy(
+                        process -> text.source(text.step(process.entry())), LinkedHashMap::new, Collectors.toList()))
+                .forEach((source, triggers) ->
+                        flows.add(triggerFlow(source, triggers, chains, needingOrder.contains(source.name()))));
         List<Step> resumable = resumableSteps();
-        sites.keySet().forEach(site -> flows.add(resumeFlow(site, resumable)));
-        destinations(Locality.Service.class).forEach(service -> flows.add(callsFlow(service)));
+        sites.keySet().forEach(site -> flows.add(resumeFlow(site, resumable, chains.apply("resume " + site))));
+        destinations(Locality.Service.class)
+                .forEach(service -> flows.add(callsFlow(service, chains.apply("calls " + service))));
         // Each must have a site.
         destinations(Locality.Kafka.class).forEach(endpoints::topic);
         text.triggerHeads().stream()
@@ -123,18 +124,20 @@ public final class Planner {
         }
     }
 
-    private Chain chainOf(String meaning, List<Program.TopLevel> triggers) {
-        Chain chain = new Chain(flowId(meaning), text, placement, options);
-        chain.beginWith(
-                triggers.stream().map(trigger -> text.step(trigger.entry())).toList(), fusesSource());
+    /** A clock or topic has one position, so only its keys can be spread over lanes. */
+    private Flow triggerFlow(
+            Space source, List<Program.TopLevel> triggers, Function<String, Chain> chains, boolean needsOrder) {
+        Chain chain = chains.apply((source.isStored() ? "triggers " : "feed ") + source.name());
+        chain.beginWith(text.triggerHeads(source.name()));
         chain.add(withCallees(triggers.stream()
                 .flatMap(trigger -> text.steps(trigger.entry() + 1, trigger.last()).stream())
                 .toList()));
-        return chain;
+        boolean spreads = text.hasKeys(source.name()) || (source.isStored() && !needsOrder);
+        return chain.toFlow(
+                source.isStored() ? Flow.Kind.TRIGGER : Flow.Kind.FEED, source.name(), spreads ? options.lanes() : 1);
     }
 
-    private Flow callsFlow(String service) {
-        Chain chain = new Chain(flowId("calls " + service), text, placement, options);
+    private Flow callsFlow(String service, Chain chain) {
         chain.addCaller(
                 endpoints.service(service).policy().guarantee().orElse(options.guarantee()),
                 text.locatedSteps().stream()
@@ -142,7 +145,7 @@ public final class Planner {
                                 .map(Space::name)
                                 .equals(Optional.of(service)))
                         .toList());
-        return chain.toFlow(Flow.Kind.CALLS, service);
+        return chain.toFlow(Flow.Kind.CALLS, service, 1);
     }
 
     /** The localities of a kind that some text has an {@code out} to. */
@@ -157,23 +160,11 @@ public final class Planner {
     }
 
     /** Any instance can turn up here, through a retry or from an older text, so each site and topic has a general stage. */
-    private Flow resumeFlow(String site, List<Step> resumable) {
-        Chain chain = new Chain(flowId("resume " + site), text, placement, options);
-        boolean sourceIsGeneral = options.checkpoint() == PlanOptions.WHOLE_BATCH;
-        chain.addSite(site, sourceIsGeneral);
-        for (String other : sites.keySet()) {
-            if (!sourceIsGeneral || !other.equals(site)) {
-                chain.addSite(other, true);
-            }
-        }
+    private Flow resumeFlow(String site, List<Step> resumable, Chain chain) {
+        chain.beginAt(site, sites.keySet());
         chain.add(resumable);
-        destinations(Locality.Kafka.class).forEach(topic -> chain.addTopic(topic, true));
-        return chain.toFlow(Flow.Kind.RESUME, null);
-    }
-
-    /** A source makes its batch in one transaction, so smaller checkpoints need a stage of their own. */
-    private boolean fusesSource() {
-        return options.fuse() && options.checkpoint() == PlanOptions.WHOLE_BATCH;
+        destinations(Locality.Kafka.class).forEach(chain::addGeneralTopic);
+        return chain.toFlow(Flow.Kind.RESUME, null, options.lanes());
     }
 
     /** The steps, and then those of each {@code proc} that they can reach. */
@@ -190,7 +181,7 @@ public final class Planner {
         return all;
     }
 
-    /** What the resume flows run as a rule: run-once processes, procs, and a trigger from its first wait, call or loop on. */
+    /** What the resume flows run as a rule: run-once processes, procs, and a trigger from its first pause on. */
     private List<Step> resumableSteps() {
         List<Step> steps = new ArrayList<>();
         for (Program.TopLevel process : text.program().processes()) {
@@ -206,9 +197,7 @@ public final class Planner {
                 .flatMap(step -> text.destination(step, Locality.Service.class).isPresent()
                         ? Stream.of(step.index())
                         : step.op().successors().stream()
-                                .filter(next -> step.op() instanceof Op.Await
-                                        || step.op() instanceof Op.Sleep
-                                        || next <= step.index()))
+                                .filter(next -> step.op() instanceof Op.Await || step.op() instanceof Op.Sleep))
                 .filter(next -> next != Step.END)
                 .min(Comparator.naturalOrder())
                 .orElse(Step.END);

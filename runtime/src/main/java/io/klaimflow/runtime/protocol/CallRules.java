@@ -1,9 +1,9 @@
 package io.klaimflow.runtime.protocol;
 
 import io.klaimflow.runtime.connect.Service;
-import io.klaimflow.runtime.machine.CallState;
 import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.store.Calls;
+import io.klaimflow.runtime.store.InstanceState;
 import java.time.Duration;
 
 /** What becomes of a call after an attempt. */
@@ -15,7 +15,7 @@ record CallRules(String service, Service.Policy policy, Guarantee guarantee) {
 
     record Again(long pauseMillis) implements Verdict {}
 
-    record Over(CallState.Ending ending) implements Verdict {}
+    record Over(InstanceState.Ending ending) implements Verdict {}
 
     boolean once() {
         return guarantee == Guarantee.AT_MOST_ONCE;
@@ -26,8 +26,8 @@ record CallRules(String service, Service.Policy policy, Guarantee guarantee) {
         return row.state() == Calls.State.SENT_ONCE || (row.state() == Calls.State.SENT && once());
     }
 
-    CallState.Ending doubt(String cause) {
-        return new CallState.Failed(service + " may or may not have acted (at-most-once): " + cause, true);
+    InstanceState.Ending doubt(String cause) {
+        return new InstanceState.Failed(service + " may or may not have acted (at-most-once): " + cause, true);
     }
 
     /**
@@ -38,7 +38,7 @@ record CallRules(String service, Service.Policy policy, Guarantee guarantee) {
      */
     Verdict judge(Service.Outcome outcome, int failures, long chance) {
         if (outcome instanceof Service.Reply reply) {
-            return new Over(new CallState.Replied(reply.tuple(), reply.success()));
+            return new Over(new InstanceState.Replied(reply.tuple(), reply.success()));
         }
         if (outcome instanceof Service.Rejection rejection) {
             return failed(service + " failed: " + rejection.cause());
@@ -64,6 +64,6 @@ record CallRules(String service, Service.Policy policy, Guarantee guarantee) {
     }
 
     private static Verdict failed(String cause) {
-        return new Over(new CallState.Failed(cause, false));
+        return new Over(new InstanceState.Failed(cause, false));
     }
 }

@@ -4,10 +4,10 @@ import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.connect.Service;
 import io.klaimflow.runtime.engine.Feeder;
 import io.klaimflow.runtime.machine.Budget;
-import io.klaimflow.runtime.machine.CallState;
-import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.store.Calls;
+import io.klaimflow.runtime.store.InstanceState;
 import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.StoredInstance;
@@ -35,14 +35,14 @@ final class Caller implements Feeder {
 
     private static final class Flight {
         final Calls.Row row;
-        final CallState state;
+        final InstanceState.CallState state;
         final long lease;
         final Faults.Pass faults;
         volatile Service.@Nullable Outcome outcome;
 
         Flight(Calls.Row row, long lease, Faults.Pass faults) {
             this.row = row;
-            this.state = CallState.of(row.instance());
+            this.state = (InstanceState.CallState) row.instance().state();
             this.lease = lease;
             this.faults = faults;
         }
@@ -217,7 +217,7 @@ final class Caller implements Feeder {
             } else {
                 finished.put(
                         flight.row.id(),
-                        flight.state.ended(((CallRules.Over) verdict).ending()).in(flight.row.instance()));
+                        flight.row.instance().with(flight.state.ended(((CallRules.Over) verdict).ending())));
             }
         }
         finished.keySet().retainAll(new HashSet<>(calls.remove(List.copyOf(finished.keySet()), lease)));
@@ -237,9 +237,8 @@ final class Caller implements Feeder {
             Flight flight = new Flight(row, lease, context.faults().pass());
             if (rules.inDoubt(row)) {
                 calls.remove(List.of(row.id()), lease);
-                over.add(flight.state
-                        .ended(rules.doubt("the run stopped while the call was in flight"))
-                        .in(row.instance()));
+                over.add(row.instance()
+                        .with(flight.state.ended(rules.doubt("the run stopped while the call was in flight"))));
             } else {
                 Text text = lane.deployment().texts().get(row.instance().text());
                 flight.faults.reach(text, text.at(row.instance().position()), 0);

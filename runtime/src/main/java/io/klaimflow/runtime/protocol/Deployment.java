@@ -3,15 +3,17 @@ package io.klaimflow.runtime.protocol;
 import io.klaimflow.lang.code.Ambient;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Schedule;
+import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.connect.Endpoints;
 import io.klaimflow.runtime.connect.Feed;
-import io.klaimflow.runtime.machine.Setting;
-import io.klaimflow.runtime.machine.Texts;
-import io.klaimflow.runtime.machine.Witness;
+import io.klaimflow.runtime.connect.TurnLimits;
+import io.klaimflow.runtime.instance.ValueCache;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
-import io.klaimflow.runtime.plan.StageMap;
+import io.klaimflow.runtime.program.Dependencies;
+import io.klaimflow.runtime.program.StepGraph;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.util.Map;
@@ -23,7 +25,25 @@ import java.util.Objects;
  * @param id under which the plan is stored, and by which streams name it
  * @param stores by site
  */
-public record Deployment(String id, Plan plan, Texts texts, Map<String, Store> stores, Endpoints endpoints) {
+public record Deployment(
+        String id,
+        Plan plan,
+        StepGraph graph,
+        Dependencies dependencies,
+        Map<String, Store> stores,
+        Endpoints endpoints,
+        TurnLimits limits,
+        ValueCache values) {
+    public static Deployment of(String id, Plan plan, Texts texts, Map<String, Store> stores, Sites sites) {
+        StepGraph graph = plan.graph(texts);
+        return new Deployment(
+                id, plan, graph, new Dependencies(graph), stores, sites.endpoints(), sites.limits(), new ValueCache());
+    }
+
+    public Texts texts() {
+        return graph.texts();
+    }
+
     public Store store(String site) {
         return Objects.requireNonNull(stores.get(site));
     }
@@ -34,15 +54,11 @@ public record Deployment(String id, Plan plan, Texts texts, Map<String, Store> s
 
     /** The clock or topic that a locality of the newest text stands for. */
     public Feed feed(String locality, Ambient ambient) {
-        return Objects.requireNonNull(texts.newest().program().localities().get(locality))
+        return Objects.requireNonNull(texts().newest().program().localities().get(locality))
                                 .kind()
                         instanceof Locality.Clock clock
                 ? new ClockFeed(Schedule.of(clock.schedule(), clock.zone()), ambient)
                 : endpoints.topic(locality).feed();
-    }
-
-    Setting setting(StageMap stage, Ambient ambient, Witness witness) {
-        return new Setting(plan.program(), texts, stage, endpoints, ambient, witness);
     }
 
     /** The lane that a stream of this plan numbers. */

@@ -14,7 +14,7 @@ import java.util.Optional;
  * two scans: if no stream numbered a batch between them, what the second saw of each source held for all at the same time.
  */
 public final class Drain {
-    private record Sourced(Store store, Source source) {}
+    private record Sourced(Store store, LaneSources source) {}
 
     private final List<Sourced> sources = new ArrayList<>();
     private final List<Lane> lanes;
@@ -27,7 +27,7 @@ public final class Drain {
         this.lingerMillis = linger.toMillis();
         lanes.stream()
                 .filter(lane -> lane.flow().kind() != Flow.Kind.CALLS)
-                .forEach(lane -> sources.add(new Sourced(lane.source(), Source.of(lane, world))));
+                .forEach(lane -> sources.add(new Sourced(lane.source(), new LaneSources(lane, world))));
     }
 
     public boolean isDrained() {

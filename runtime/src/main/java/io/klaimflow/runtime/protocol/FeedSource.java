@@ -1,18 +1,16 @@
 package io.klaimflow.runtime.protocol;
 
-import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Json;
-import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.connect.Feed;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.machine.Budget;
-import io.klaimflow.runtime.machine.Instance;
 import io.klaimflow.runtime.machine.Machine;
-import io.klaimflow.runtime.machine.Text;
+import io.klaimflow.runtime.machine.Triggers;
 import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * position moves in the transaction that makes the batch, and replays come from the journal, so the feed is never asked twice.
  */
 final class FeedSource implements Source {
-    private record Trigger(Instance blank, Pattern pattern) {}
 
     private record Fetched(String from, Feed.Slice slice) {}
 
@@ -30,21 +27,19 @@ final class FeedSource implements Source {
     private final String program;
     private final String locality;
     private final Feed feed;
-    private final List<Trigger> triggers = new ArrayList<>();
+    private final Triggers triggers;
+    private final Space space;
     private @Nullable Fetched fetched;
 
-    FeedSource(Lane lane, World world) {
+    FeedSource(Lane lane, Triggers triggers, World world) {
         Deployment deployment = lane.deployment();
-        Text text = deployment.texts().newest();
+        Instance blank = triggers.blank();
         this.store = lane.source();
         this.program = deployment.plan().program();
-        this.locality = Objects.requireNonNull(lane.flow().locality());
+        this.locality = triggers.locality();
         this.feed = deployment.feed(locality, world);
-        for (Step head : text.triggerHeads()) {
-            if (text.source(head).name().equals(locality)) {
-                triggers.add(new Trigger(Instance.start(text, head.index()), TriggerSource.pattern(head, world)));
-            }
-        }
+        this.triggers = triggers;
+        this.space = blank.text.source(blank.step);
     }
 
     @Override
@@ -60,30 +55,33 @@ final class FeedSource implements Source {
     }
 
     @Override
-    public void fill(Transaction transaction, Machine machine, int room, long txid) {
+    public void fill(Transaction transaction, Machine machine, long turn) {
         Fetched next = Objects.requireNonNull(fetched);
         // If it has moved, another copy of the program was quicker.
         if (position(transaction).equals(next.from())
                 && !next.slice().position().equals(next.from())) {
             next.slice().entries().forEach(entry -> admit(entry, machine));
+            machine.run();
             transaction.cursors().move(program, locality, next.slice().position());
         }
     }
 
     private void admit(Feed.Entry entry, Machine machine) {
-        Instance first = triggers.get(0).blank();
         if (entry instanceof Feed.Garbled garbled) {
-            machine.refuse(first.copy(), garbled.input(), garbled.cause());
+            machine.refuseClaimed(triggers.blank(), space, garbled.input(), garbled.cause());
             return;
         }
         List<Value> tuple = ((Feed.Tuple) entry).fields();
-        for (Trigger trigger : triggers) {
-            if (trigger.pattern().matches(tuple)) {
-                machine.admitMatched(trigger.blank().copy(), tuple);
-                return;
-            }
+        Instance instance = triggers.match(tuple);
+        if (instance == null) {
+            machine.refuseClaimed(
+                    triggers.blank(),
+                    space,
+                    Json.writeTuple(tuple),
+                    "no trigger on " + locality + " matches this tuple");
+        } else {
+            machine.admitClaimed(instance, space);
         }
-        machine.refuse(first.copy(), Json.writeTuple(tuple), "no trigger on " + locality + " matches this tuple");
     }
 
     private String position(Transaction transaction) {

@@ -1,7 +1,12 @@
 package io.klaimflow.runtime.protocol;
 
+import io.klaimflow.lang.code.Ambient;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.instance.Payload;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.machine.Setting;
+import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.plan.StageMap;
@@ -10,6 +15,7 @@ import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 
 /**
  * One copy of a flow, and its stream's records at the source.
@@ -47,7 +53,26 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
     }
 
     StageMap map(int stage) {
-        return new StageMap(deployment.plan(), deployment.texts(), flow, stage);
+        return new StageMap(deployment.plan(), deployment.graph(), flow, stage);
+    }
+
+    Setting setting(StageMap stage, Ambient ambient, Witness witness) {
+        return new Setting(
+                deployment.plan().program(),
+                deployment.graph(),
+                deployment.dependencies(),
+                stage,
+                number,
+                deployment.endpoints(),
+                deployment.limits(),
+                ambient,
+                witness);
+    }
+
+    /** For reading batches, which may only name values that the source's store has. Use it outside a transaction. */
+    SharedValues valuesOfBatches() {
+        return new SharedValues(deployment.values(), hash -> source().read(
+                        transaction -> transaction.values().get(hash)));
     }
 
     /** A batch that is not retired, exactly as it was first made. */
@@ -87,6 +112,12 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
         }
         Ledger.Stream retired = row.retiredAt(txid, token);
         transaction.ledger().update(retired);
+        if (flow.circular()) {
+            // Such a flow has one batch in flight.
+            SharedValues values = SharedValues.of(transaction, deployment.values());
+            Payload.release(replay(transaction, row, txid).payload(), values);
+            values.write(transaction);
+        }
         transaction.ledger().prune(stream, flow.source().id(), txid);
         return retired;
     }
@@ -107,8 +138,46 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
                 row.retiredToken());
     }
 
+    /**
+     * Like {@link #finish}, and then makes further batches of the turns that are unfinished, for as long as it is asked to go on.
+     * Says whether nothing is left.
+     */
+    public boolean finishTurns(Context context, BooleanSupplier goesOn) {
+        SourceStage source = null;
+        while (true) {
+            finish(context);
+            // In one transaction, since a batch in flight may yet leave turns, and another run may make a batch of
+            // them.
+            boolean done = source().write(transaction -> {
+                Ledger.Stream row = read(transaction);
+                return row.epoch() != epoch
+                        || (row.retired() == row.txid() && !new UnfinishedTurns(this).any(transaction));
+            });
+            if (done || !goesOn.getAsBoolean()) {
+                return done;
+            }
+            source = source == null ? new SourceStage(this, context) : source;
+            source.continueTurns();
+        }
+    }
+
+    /** Lets the unfinished turns go on as instances that are ready, ahead of which other tuples may come. */
+    public void releaseTurns() {
+        UnfinishedTurns unfinished = new UnfinishedTurns(this);
+        boolean more = true;
+        while (more) {
+            more = source().write(transaction -> {
+                if (read(transaction).epoch() != epoch) {
+                    return false;
+                }
+                unfinished.release(transaction);
+                return unfinished.any(transaction);
+            });
+        }
+    }
+
     /** Takes the batches in flight through their remaining stages on this thread, and retires them, or throws why it cannot. */
-    public void finish(Context context) {
+    private void finish(Context context) {
         while (true) {
             // The stages of an aborted run refuse every batch.
             context.supervisor().rethrowFailure();

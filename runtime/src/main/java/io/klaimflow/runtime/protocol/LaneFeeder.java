@@ -98,7 +98,7 @@ public final class LaneFeeder implements Feeder {
         toRetire = null;
         busy = false;
         if (outcome instanceof SourceStage.Made made) {
-            busy = made.tuples() >= source.stride();
+            busy = !lane.flow().circular() && made.turns() >= source.batchSize();
             return send(made.batch());
         } else if (outcome instanceof SourceStage.Replayed replayed) {
             return send(replayed.batch());

@@ -12,6 +12,8 @@ import java.util.Map;
 
 /** A plan in force, for an engine to carry. */
 public final class LaneJob implements Job {
+    private static final long FINISHING_MILLIS = 2000;
+
     private final List<Lane> lanes;
     private final Context context;
 
@@ -55,10 +57,11 @@ public final class LaneJob implements Job {
         context.supervisor().abort(cause);
     }
 
-    /** After the engine has stopped: ends the batches and the calls that are in flight. */
+    /** After the engine has stopped: ends the batches and the calls that are in flight, and the turns that end soon. */
     public void finish() {
         callers.values().forEach(Caller::land);
-        lanes.forEach(lane -> lane.finish(context));
+        long deadline = context.world().nowMillis() + FINISHING_MILLIS;
+        lanes.forEach(lane -> lane.finishTurns(context, () -> context.world().nowMillis() < deadline));
     }
 
     private Lane lane(Flow flow, int number) {

@@ -3,7 +3,7 @@ package io.klaimflow.runtime.protocol;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.connect.Topic;
 import io.klaimflow.runtime.engine.Batch;
-import io.klaimflow.runtime.machine.Instance;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
@@ -30,18 +30,18 @@ public record Publication(Topic topic, Lane lane, Stage stage) {
     }
 
     /** Gives the refusals by their instance's order, or nothing if the mark is at another batch. */
-    Optional<Map<Integer, String>> publish(Batch batch, Share share, Faults.Pass faults) {
+    Optional<Map<Integer, String>> publish(Batch batch, StageInput input, Faults.Pass faults) {
         List<List<Value>> tuples = new ArrayList<>();
-        for (int nth = 0; nth < share.total(); nth++) {
-            Instance instance = share.own(nth);
-            faults.reach(instance.text(), instance.step(), share.order(nth));
-            tuples.add(instance.journalledArguments());
+        for (int nth = 0; nth < input.total(); nth++) {
+            Instance instance = input.own(nth);
+            faults.reach(instance.text, instance.step, instance.order);
+            tuples.add(instance.state.operands());
         }
         Topic.Mark mark = topic.publish(writer(), batch.txid(), batch.token(), tuples);
         faults.zone();
         return mark.txid() == batch.txid() && mark.token() == batch.token()
                 ? Optional.of(mark.refused().entrySet().stream()
-                        .collect(Collectors.toMap(refusal -> share.order(refusal.getKey()), Map.Entry::getValue)))
+                        .collect(Collectors.toMap(refusal -> input.own(refusal.getKey()).order, Map.Entry::getValue)))
                 : Optional.empty();
     }
 

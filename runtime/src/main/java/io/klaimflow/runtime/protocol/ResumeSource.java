@@ -3,14 +3,15 @@ package io.klaimflow.runtime.protocol;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.machine.Instance;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.machine.Machine;
 import io.klaimflow.runtime.machine.TablePoll;
-import io.klaimflow.runtime.machine.Text;
 import io.klaimflow.runtime.machine.Witness;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Needs;
+import io.klaimflow.runtime.program.Text;
 import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,7 @@ final class ResumeSource implements Source {
 
     private final TablePoll tables;
     private final boolean seldomDue;
+    private List<Spaces.Arrival> arrivals = List.of();
 
     ResumeSource(Lane lane, World world) {
         Deployment deployment = lane.deployment();
@@ -36,7 +38,7 @@ final class ResumeSource implements Source {
         this.seldomDue = awaited.isEmpty()
                 && deployment.plan().flows().stream()
                         .allMatch(flow -> flow.stages().size() == 1 && flow.kind() != Flow.Kind.CALLS);
-        this.tables = new TablePoll(deployment.setting(lane.map(0), world, Witness.NONE), awaited);
+        this.tables = new TablePoll(lane.setting(lane.map(0), world, Witness.NONE), awaited);
         if (lane.flow().source().site().equals(Sites.DEFAULT)) {
             text.program().processes().stream()
                     .filter(process -> !process.trigger())
@@ -67,14 +69,20 @@ final class ResumeSource implements Source {
     }
 
     @Override
-    public void fill(Transaction transaction, Machine machine, int room, long txid) {
+    public void begin(Transaction transaction, int room) {
+        arrivals = transaction.spaces().arrivals(program, room);
+    }
+
+    @Override
+    public void fill(Transaction transaction, Machine machine, long turn) {
         forgetStarted(transaction);
-        for (Program.TopLevel process : unstarted.subList(0, Math.min(room, unstarted.size()))) {
+        for (Program.TopLevel process : unstarted.subList(0, Math.min(machine.room(), unstarted.size()))) {
             if (transaction.catalog().markStarted(program, process.id())) {
                 machine.admitRunOnce(Instance.start(text, process.entry()));
             }
         }
-        machine.waker().wake(awaited, tables, txid);
+        machine.run();
+        machine.waker().wake(arrivals, awaited, tables, turn);
     }
 
     private void forgetStarted(Transaction transaction) {

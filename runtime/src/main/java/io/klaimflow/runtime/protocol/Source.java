@@ -3,8 +3,8 @@ package io.klaimflow.runtime.protocol;
 import io.klaimflow.runtime.machine.Machine;
 import io.klaimflow.runtime.store.Transaction;
 
-/** Where a flow's batches come from. */
-public sealed interface Source permits TriggerSource, ResumeSource, FeedSource {
+/** One kind of new work for a flow's batches. */
+public sealed interface Source permits TriggerSource, HeldSource, ResumeSource, FeedSource {
     long NOW = Long.MIN_VALUE;
     long NEVER = Long.MAX_VALUE;
 
@@ -16,23 +16,21 @@ public sealed interface Source permits TriggerSource, ResumeSource, FeedSource {
         return false;
     }
 
-    /** Called before the transaction of each {@link #fill}. */
-    default void prepare(int room) {}
-
-    /** Takes what the batch with this txid is made of from the store, and admits it. */
-    void fill(Transaction transaction, Machine machine, int room, long txid);
-
-    static Source of(Lane lane, World world) {
-        return switch (lane.flow().kind()) {
-            case TRIGGER -> new TriggerSource(lane, world);
-            case FEED -> new FeedSource(lane, world);
-            case RESUME -> new ResumeSource(lane, world);
-            case CALLS -> throw new IllegalArgumentException("calls are not made in batches");
-        };
-    }
-
     /** Whether its work comes almost only from this run's own commits, which ring the bell. */
     default boolean isSeldomDue() {
         return false;
     }
+
+    /** Called before each transaction that may {@link #fill}. */
+    default void prepare(int room) {}
+
+    /** Called in that transaction, under its locks and before any instance runs. */
+    default void begin(Transaction transaction, int room) {}
+
+    /**
+     * Takes work from the store, and runs it. The machine has room.
+     *
+     * @param turn differs from batch to batch, for a source that has several kinds of work to be fair to
+     */
+    void fill(Transaction transaction, Machine machine, long turn);
 }

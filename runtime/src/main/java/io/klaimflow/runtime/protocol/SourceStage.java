@@ -1,11 +1,16 @@
 package io.klaimflow.runtime.protocol;
 
 import io.klaimflow.runtime.engine.Batch;
-import io.klaimflow.runtime.machine.Budget;
+import io.klaimflow.runtime.instance.Payload;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.machine.BatchTooLarge;
 import io.klaimflow.runtime.machine.Intake;
 import io.klaimflow.runtime.machine.Machine;
+import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Transaction;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The first stage of a flow. Taking tuples, running its actions, numbering the batch and journalling it are one transaction. */
@@ -18,64 +23,105 @@ final class SourceStage {
     /** Nothing was there to take. */
     record Idle() implements Outcome {}
 
-    record Made(Batch batch, int tuples, int deadLetters) implements Outcome {}
+    /**
+     * @param turns how many it began or went on with
+     * @param taken how many of those are of tuples or instances that no earlier batch had taken
+     * @param light whether twice as many would have fitted
+     */
+    record Made(Batch batch, int turns, int taken, int deadLetters, boolean light) implements Outcome {}
 
     /** An earlier run, an earlier attempt or another copy of the program had made the batch. */
     record Replayed(Batch batch) implements Outcome {}
 
-    private final Station station;
+    private final StageContext stage;
     private final Lane lane;
     private final World world;
-    private final Source source;
-    private final Stride stride;
-
-    /** The instances in the last attempt at a batch, as far as that is known. */
-    private int taken;
-
+    private final UnfinishedTurns unfinished;
+    private final BatchSizer sizer;
     private final Tracer tracer;
     private final Gate gate;
 
+    /** Made when first needed, since a former plan's topic need not be configured any more. */
+    private @Nullable LaneSources sources;
+
     SourceStage(Lane lane, Context context) {
-        this.station = new Station(lane, 0, context);
+        this.stage = new StageContext(lane, 0, context);
         this.lane = lane;
         this.world = context.world();
-        this.source = Source.of(lane, world);
-        this.stride = new Stride(context.batch());
+        this.unfinished = new UnfinishedTurns(lane);
+        this.sizer = new BatchSizer(context.batch());
         this.tracer = new Tracer(lane, 0, context);
         this.gate = new Gate(lane, context.supervisor());
     }
 
-    /** The most tuples that the next batch can have. */
-    int stride() {
-        return stride.current();
+    private LaneSources sources() {
+        sources = sources == null ? new LaneSources(lane, world) : sources;
+        return sources;
+    }
+
+    /** The most turns that the next batch can have. */
+    int batchSize() {
+        return sizer.current();
     }
 
     boolean isSeldomDue() {
-        return source.isSeldomDue();
+        return sources().isSeldomDue();
     }
 
     /** When {@link #advance} will have something to do. It takes no lock. */
     long dueMillis(long sentTxid) {
-        return station.store.read(transaction -> {
+        return stage.store.read(transaction -> {
             Ledger.Stream stream = lane.readOpen(transaction);
-            return stream.txid() > Math.max(sentTxid, stream.retired())
-                    ? Source.NOW
-                    : gate.delay(transaction, source.dueMillis(transaction));
+            if (stream.txid() > Math.max(sentTxid, stream.retired())) {
+                return Source.NOW;
+            }
+            return awaitsReturn(stream)
+                    ? Source.NEVER
+                    : gate.delay(transaction, sources().dueMillis(transaction));
         });
+    }
+
+    /** What a batch of a circular flow leaves unfinished comes before anything new. */
+    private boolean awaitsReturn(Ledger.Stream stream) {
+        return lane.flow().circular() && stream.txid() > stream.retired();
     }
 
     /** Retires what is finished, and gives the batch after {@code sentTxid}: from the journal if it is there, else a new one. */
     Outcome advance(long sentTxid, @Nullable Finished finished) {
+        return write(() -> sources().prepare(sizer.current()), transaction -> {
+            Ledger.Stream stream = lane.readOpen(transaction);
+            if (finished != null) {
+                stream = lane.retire(transaction, stream, finished.txid(), finished.token());
+            }
+            long next = Math.max(sentTxid, stream.retired()) + 1;
+            if (next <= stream.txid()) {
+                return new Replayed(lane.replay(transaction, stream, next));
+            }
+            return awaitsReturn(stream) || !gate.isOpen(transaction)
+                    ? new Idle()
+                    : make(transaction, stream, sources());
+        });
+    }
+
+    /** Makes a batch of unfinished turns alone, which a stream may still do when it is fenced. */
+    void continueTurns() {
+        write(() -> {}, transaction -> {
+            Ledger.Stream stream = lane.read(transaction);
+            return stream.epoch() != lane.epoch() || awaitsReturn(stream)
+                    ? new Idle()
+                    : make(transaction, stream, null);
+        });
+    }
+
+    private Outcome write(Runnable before, Function<Transaction, Outcome> work) {
         while (true) {
-            Budget budget = stride.budget(world, true);
-            source.prepare(stride.current());
+            before.run();
             try {
-                Outcome outcome = station.store.write(transaction -> advance(transaction, sentTxid, finished, budget));
-                stride.passed(budget);
+                Outcome outcome = stage.store.write(work);
                 report(outcome);
                 return outcome;
-            } catch (Budget.Overweight overweight) {
-                stride.shorten(taken, budget);
+            } catch (BatchTooLarge failure) {
+                sizer.failed(failure);
             } catch (Faults.Sprung sprung) {
                 tracer.failed(sprung);
                 sprung.crashIfAsked();
@@ -83,56 +129,69 @@ final class SourceStage {
         }
     }
 
-    private Outcome advance(Transaction transaction, long sentTxid, @Nullable Finished finished, Budget budget) {
-        Ledger.Stream stream = lane.readOpen(transaction);
-        if (finished != null) {
-            stream = lane.retire(transaction, stream, finished.txid(), finished.token());
-        }
-        long next = Math.max(sentTxid, stream.retired()) + 1;
-        return next <= stream.txid()
-                ? new Replayed(lane.replay(transaction, stream, next))
-                : make(transaction, stream, budget);
-    }
-
-    private Outcome make(Transaction transaction, Ledger.Stream stream, Budget budget) {
-        if (!gate.isOpen(transaction)) {
-            return new Idle();
-        }
+    private Outcome make(Transaction transaction, Ledger.Stream stream, @Nullable LaneSources fresh) {
         long txid = stream.txid() + 1;
-        Faults.Pass faults = station.context.faults().pass();
-        taken = stride.current();
-        Intake intake = new Intake(stride.current(), tracer.beginSource(stream));
-        Machine machine = station.machine(transaction, budget, intake, faults);
-        source.fill(transaction, machine, stride.current(), txid);
+        long stalled = lane.flow().circular() ? unfinished.stalledIn(transaction, stream.txid()) : 0;
+        if (stalled > 0) {
+            // Instances that cannot move would only be carried round and round.
+            sizer.limitTo(2 * (stream.done() - stalled));
+        }
+        Faults.Pass faults = stage.context.faults().pass();
+        Intake intake = new Intake(sizer.current(), tracer.beginSource(stream));
+        SharedValues values = SharedValues.of(transaction, lane.deployment().values());
+        Machine machine = stage.machine(transaction, values, intake, faults, sizer.rowByRow());
+        if (fresh != null) {
+            fresh.begin(transaction, intake.room());
+        }
+        // Resumed instances have no order among them, so a long turn lets the others go first every other time.
+        boolean freshFirst =
+                lane.flow().kind() == Flow.Kind.RESUME && txid % 2 == 1 && !unfinished.haveComeRound(transaction);
+        int taken = fresh != null && freshFirst ? fresh.fill(transaction, machine, txid) : 0;
+        Set<String> stored = unfinished.resume(transaction, machine, values);
+        taken += fresh != null && !freshFirst ? fresh.fill(transaction, machine, txid) : 0;
         if (intake.count() == 0) {
             return new Idle();
         }
-        int tuples = intake.count();
-        taken = tuples;
-        machine.run();
         machine.writeEffects();
         faults.zone();
         Machine.Result result = machine.writeInstances(transaction);
+        unfinished.add(transaction, result.unfinished(), txid, false, values);
+        // A loop that comes round again and again must not carry its list each time.
+        byte[] payload =
+                Payload.encode(result.onward(), values, hash -> lane.flow().circular() && stored.contains(hash));
+        Payload.retain(payload, values);
+        values.write(transaction);
+        if (machine.wasBlocked()) {
+            sizer.limitTo(intake.count());
+        }
+        return new Made(
+                number(transaction, stream, intake.count(), payload),
+                intake.count(),
+                taken,
+                result.deadLetters(),
+                machine.isLight());
+    }
 
+    private Batch number(Transaction transaction, Ledger.Stream stream, int turns, byte[] payload) {
         long token = world.token();
-        Ledger.Stream numbered = stream.next(token, tuples);
+        Ledger.Stream numbered = stream.next(token, turns);
+        long txid = numbered.txid();
         if (lane.flow().stages().size() == 1) {
             numbered = numbered.retiredAt(txid, token);
         } else {
             transaction
                     .ledger()
-                    .journal(new Ledger.Entry(
-                            stream.id(), station.stage.id(), txid, 0, token, stream.token(), result.onward()));
+                    .journal(new Ledger.Entry(stream.id(), stage.stage.id(), txid, 0, token, stream.token(), payload));
         }
         transaction.ledger().update(numbered);
-        Batch batch = new Batch(stream.id(), txid, token, stream.token(), stream.retired(), result.onward());
-        return new Made(batch, tuples, result.deadLetters());
+        return new Batch(stream.id(), txid, token, stream.token(), stream.retired(), payload);
     }
 
     private void report(Outcome outcome) {
         if (outcome instanceof Made made) {
-            tracer.sourceDone(made.tuples());
-            station.committed(made.tuples(), made.deadLetters());
+            sizer.passed(made.light());
+            tracer.sourceDone(made.turns());
+            stage.committed(made.taken(), made.deadLetters());
         } else if (outcome instanceof Replayed replayed) {
             tracer.replayed(replayed.batch());
         }

@@ -2,11 +2,13 @@ package io.klaimflow.runtime.protocol;
 
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.engine.Worker;
-import io.klaimflow.runtime.machine.Budget;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.Payload;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.machine.BatchTooLarge;
 import io.klaimflow.runtime.machine.Intake;
 import io.klaimflow.runtime.machine.Machine;
 import io.klaimflow.runtime.machine.Tripwire;
-import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.store.Ledger;
@@ -26,39 +28,39 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StageWorker implements Worker {
     /** What the progress row makes of a batch. */
-    private sealed interface Turn {}
+    private sealed interface Verdict {}
 
     /** It is early, or retired already, or not the batch that the row knows under that txid. */
-    private record Refused() implements Turn {}
+    private record Refused() implements Verdict {}
 
     /** The stage has done all of it. */
-    private record Finished(Batch onward) implements Turn {}
+    private record Finished(Batch onward) implements Verdict {}
 
     /** The stage's own instances from {@code from} up to {@code to} are next; {@code row} is the progress before them. */
-    private record Slice(Ledger.Progress row, int from, int to) implements Turn {}
+    private record Slice(Ledger.Progress row, int from, int to) implements Verdict {}
 
     /** A checkpoint is written. Only the last of a batch has the output. */
     private record Committed(
             Ledger.Progress row,
             int tuples,
             int deadLetters,
-            @Nullable Batch onward) implements Turn {}
+            @Nullable Batch onward) implements Verdict {}
 
     /** The first of the two transactions of a weaker guarantee is written, and this is the second. */
-    private record HalfDone(Ledger.Progress row, Function<Transaction, Turn> rest) implements Turn {}
+    private record HalfDone(Ledger.Progress row, Function<Transaction, Verdict> rest) implements Verdict {}
 
-    private final Station station;
+    private final StageContext shared;
     private final Context context;
     private final @Nullable Publication publication;
-    private final Stride stride;
+    private final BatchSizer sizer;
     private final Tracer tracer;
 
     public StageWorker(Lane lane, int index, Context context) {
-        this.station = new Station(lane, index, context);
+        this.shared = new StageContext(lane, index, context);
         this.context = context;
-        this.publication = Publication.of(lane, station.stage).orElse(null);
+        this.publication = Publication.of(lane, shared.stage).orElse(null);
         // A topic takes a whole batch or nothing.
-        this.stride = new Stride(publication == null ? context.checkpoint() : PlanOptions.WHOLE_BATCH);
+        this.sizer = new BatchSizer(publication == null ? context.checkpoint() : PlanOptions.WHOLE_BATCH);
         this.tracer = new Tracer(lane, index, context);
     }
 
@@ -77,12 +79,11 @@ public final class StageWorker implements Worker {
     /** Like {@link #process}, but it throws what goes wrong. */
     @Nullable
     Batch attempt(Batch batch) {
-        Share share = new Share(batch, station.setting);
-        tracer.begin(batch, share);
+        StageInput input = new StageInput(batch, shared.lane, shared.setting);
+        tracer.begin(batch, input);
         while (context.supervisor().failure().isEmpty()) {
-            Checkpoint checkpoint = new Checkpoint(batch, share);
             try {
-                Turn turn = checkpoint.write();
+                Verdict turn = new Checkpoint(batch, input).write();
                 if (turn instanceof Refused) {
                     return null;
                 }
@@ -91,8 +92,8 @@ public final class StageWorker implements Worker {
                     tracer.finished();
                     return onward;
                 }
-            } catch (Budget.Overweight overweight) {
-                stride.shorten(share.total(), checkpoint.budget);
+            } catch (BatchTooLarge failure) {
+                sizer.failed(failure);
             } catch (Faults.Sprung sprung) {
                 tracer.failed(sprung);
                 sprung.crashIfAsked();
@@ -108,54 +109,59 @@ public final class StageWorker implements Worker {
     /** One progress update, and the effects that it covers. */
     private final class Checkpoint {
         private final Batch batch;
-        private final Share share;
-        private final Stage stage = station.stage;
+        private final StageInput input;
+        private final Stage stage = shared.stage;
         private final Faults.Pass faults = context.faults().pass();
 
-        /** Under a weaker guarantee one write is made for good before the other, so it is too late to try with fewer. */
-        private final Budget budget = stride.budget(context.world(), stage.guarantee() == Guarantee.EXACTLY_ONCE);
+        private final SharedValues values = shared.lane.valuesOfBatches();
+
+        /** Whether one transaction deals with the whole batch, and leaves to the next batch what it has no room for. */
+        private final boolean takesWholeBatch = shared.lane.flow().circular() && stage.isTransactional();
+
+        private boolean light = true;
 
         /** Why the stage's topic left out tuples, by their instance's order. */
         private Map<Integer, String> unpublished = Map.of();
 
-        Checkpoint(Batch batch, Share share) {
+        Checkpoint(Batch batch, StageInput input) {
             this.batch = batch;
-            this.share = share;
+            this.input = input;
+            values.learnFrom(input.values);
         }
 
-        Turn write() {
-            if (publication != null && share.total() > 0) {
+        Verdict write() {
+            if (publication != null && input.total() > 0) {
                 // Only a batch whose turn it is may reach the topic.
-                Turn next = station.store.read(this::fence);
+                Verdict next = shared.store.read(this::fence);
                 if (!(next instanceof Slice)) {
                     return next;
                 }
-                Optional<Map<Integer, String>> published = publication.publish(batch, share, faults);
+                Optional<Map<Integer, String>> published = publication.publish(batch, input, faults);
                 if (published.isEmpty()) {
                     return new Refused();
                 }
                 unpublished = published.get();
             }
-            Turn turn = station.store.write(transaction -> {
-                Turn next = fence(transaction);
+            Verdict turn = shared.store.write(transaction -> {
+                Verdict next = fence(transaction);
                 return next instanceof Slice slice ? apply(transaction, slice) : next;
             });
             if (turn instanceof HalfDone half) {
                 tracer.saw(half.row());
                 faults.zone();
-                turn = station.store.write(transaction -> progress(transaction).equals(Optional.of(half.row()))
+                turn = shared.store.write(transaction -> progress(transaction).equals(Optional.of(half.row()))
                         ? half.rest().apply(transaction)
                         : new Refused());
             }
             if (turn instanceof Committed committed) {
-                stride.passed(budget);
+                sizer.passed(light);
                 tracer.saw(committed.row());
-                station.committed(committed.tuples(), committed.deadLetters());
+                shared.committed(committed.tuples(), committed.deadLetters());
             }
             return turn;
         }
 
-        private Turn fence(Transaction transaction) {
+        private Verdict fence(Transaction transaction) {
             Ledger.Progress row = progress(transaction).orElse(null);
             if (row == null) {
                 return new Refused();
@@ -165,7 +171,7 @@ public final class StageWorker implements Worker {
                 return journalled(transaction);
             }
             boolean resumes =
-                    row.txid() == batch.txid() && row.token() == batch.token() && row.total() == share.total();
+                    row.txid() == batch.txid() && row.token() == batch.token() && row.total() == input.total();
             boolean follows = row.finishedTxid() == row.txid()
                     && row.txid() == batch.txid() - 1
                     && row.token() == batch.previousToken();
@@ -173,12 +179,15 @@ public final class StageWorker implements Worker {
                 return new Refused();
             }
             int from = resumes ? row.done() : 0;
-            return new Slice(row, from, from + Math.min(stride.current(), share.total() - from));
+            return new Slice(
+                    row,
+                    from,
+                    takesWholeBatch ? input.total() : from + Math.min(sizer.current(), input.total() - from));
         }
 
-        private Turn apply(Transaction transaction, Slice slice) {
-            if (share.total() == 0) {
-                return record(transaction, slice, new Machine.Result(new byte[0], 0));
+        private Verdict apply(Transaction transaction, Slice slice) {
+            if (input.total() == 0) {
+                return record(transaction, slice, new Machine.Result(List.of(), List.of(), 0));
             }
             if (slice.row().unconfirmed() > 0) {
                 return buryUnconfirmed(transaction, slice.row());
@@ -205,37 +214,41 @@ public final class StageWorker implements Worker {
 
         private Machine applyEffects(Transaction transaction, Slice slice, Tripwire tripwire) {
             Machine machine = machine(transaction, tripwire);
-            share.admit(
+            input.admit(
                     slice.from(),
                     slice.to(),
                     machine,
                     publication == null
                             ? machine::admit
-                            : (instance, order) -> machine.admitPublished(instance, order, unpublished.get(order)));
+                            : instance -> machine.admitPublished(instance, unpublished.get(instance.order)));
             machine.run();
             machine.writeEffects();
+            light = machine.isLight();
             return machine;
         }
 
         private Ledger.Progress countAhead(Transaction transaction, Slice slice) {
             for (int nth = slice.from(); nth < slice.to(); nth++) {
-                faults.reach(share.own(nth).text(), share.own(nth).step(), share.order(nth));
+                Instance instance = input.own(nth);
+                faults.reach(instance.text, instance.step, instance.order);
             }
             Ledger.Progress row = after(slice, slice.to() - slice.from());
             transaction.ledger().update(row);
             return row;
         }
 
-        private Turn buryUnconfirmed(Transaction transaction, Ledger.Progress row) {
+        private Verdict buryUnconfirmed(Transaction transaction, Ledger.Progress row) {
             Slice slice = new Slice(row, row.done() - row.unconfirmed(), row.done());
             Machine machine = machine(transaction, Tripwire.NONE);
-            share.admit(slice.from(), slice.to(), machine, (instance, order) -> machine.buryInDoubt(instance));
+            input.admit(slice.from(), slice.to(), machine, machine::buryInDoubt);
             machine.run();
             return record(transaction, slice, machine.writeInstances(transaction));
         }
 
         /** Every checkpoint leaves an entry, even an empty one: its token tells a replay of this batch from another batch. */
-        private Turn record(Transaction transaction, Slice slice, Machine.Result result) {
+        private Verdict record(Transaction transaction, Slice slice, Machine.Result result) {
+            new UnfinishedTurns(shared.lane).add(transaction, result.unfinished(), batch.txid(), true, values);
+            values.write(transaction);
             Ledger ledger = transaction.ledger();
             if (slice.from() == 0) {
                 ledger.prune(batch.stream(), stage.id(), batch.retired());
@@ -247,10 +260,10 @@ public final class StageWorker implements Worker {
                     slice.from(),
                     batch.token(),
                     slice.row().onwardToken(),
-                    result.onward());
+                    Payload.encode(result.onward(), values, input::onlyNames));
             ledger.journal(entry);
             int tuples = slice.to() - slice.from();
-            Batch onward = slice.to() < share.total()
+            Batch onward = slice.to() < input.total()
                     ? null
                     : onward(slice.from() == 0 ? List.of(entry) : entries(transaction));
             Ledger.Progress row = after(slice, 0);
@@ -260,10 +273,10 @@ public final class StageWorker implements Worker {
         }
 
         private Ledger.Progress after(Slice slice, int unconfirmed) {
-            return slice.row().at(batch.txid(), batch.token(), slice.to(), share.total(), unconfirmed);
+            return slice.row().at(batch.txid(), batch.token(), slice.to(), input.total(), unconfirmed);
         }
 
-        private Turn journalled(Transaction transaction) {
+        private Verdict journalled(Transaction transaction) {
             List<Ledger.Entry> entries = entries(transaction);
             return entries.isEmpty() || entries.get(0).token() != batch.token()
                     ? new Refused()
@@ -279,7 +292,7 @@ public final class StageWorker implements Worker {
             ByteBuffer joined = ByteBuffer.allocate(
                     entries.stream().mapToInt(entry -> entry.payload().length).sum());
             entries.forEach(entry -> joined.put(entry.payload()));
-            return batch.onward(entries.get(0).previousToken(), share.total() == 0 ? batch.payload() : joined.array());
+            return batch.onward(entries.get(0).previousToken(), input.total() == 0 ? batch.payload() : joined.array());
         }
 
         private Optional<Ledger.Progress> progress(Transaction transaction) {
@@ -287,8 +300,9 @@ public final class StageWorker implements Worker {
         }
 
         private Machine machine(Transaction transaction, Tripwire tripwire) {
-            Intake intake = new Intake(Math.min(context.batch(), stride.current()), instance -> {});
-            return station.machine(transaction, budget, intake, tripwire);
+            Intake intake = new Intake(takesWholeBatch ? sizer.current() : Integer.MAX_VALUE, instance -> {});
+            // Under a weaker guarantee one write is made for good before the other, so it is too late to try again.
+            return shared.machine(transaction, values, intake, tripwire, sizer.rowByRow() || !stage.isTransactional());
         }
     }
 }

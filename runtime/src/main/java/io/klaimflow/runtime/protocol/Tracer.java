@@ -6,9 +6,8 @@ import io.klaimflow.runtime.activity.Recorder;
 import io.klaimflow.runtime.activity.Sample;
 import io.klaimflow.runtime.activity.Sampler;
 import io.klaimflow.runtime.engine.Batch;
-import io.klaimflow.runtime.machine.Instance;
-import io.klaimflow.runtime.machine.Intake;
-import io.klaimflow.runtime.machine.Payload;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.Payload;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.StoreException;
@@ -41,7 +40,7 @@ final class Tracer {
     private final int copiesWanted;
 
     private IntFunction<Instance> instances = List.<Instance>of()::get;
-    private IntUnaryOperator orders = Intake::orderOf;
+    private IntUnaryOperator orders = IntUnaryOperator.identity();
     private int total;
     private long txid;
     /** The newest batch of which an attempt has ended. */
@@ -86,8 +85,9 @@ final class Tracer {
     void replayed(Batch batch) {
         observer.replayed();
         recorder.count(stage, Meters.REPLAYS, 1);
-        List<Instance> passedOn =
-                Payload.decode(batch.payload(), lane.deployment().texts());
+        List<Instance> passedOn = Payload.decode(
+                        batch.payload(), lane.deployment().texts(), lane.valuesOfBatches())
+                .instances();
         reset(batch.txid(), passedOn.size(), passedOn::get, passedOn.size());
         Ledger.Stream stream = lane.source().read(lane::read);
         finishedBefore = true;
@@ -96,9 +96,9 @@ final class Tracer {
         finished();
     }
 
-    void begin(Batch batch, Share share) {
-        reset(batch.txid(), -1, share::own, share.total());
-        orders = share::order;
+    void begin(Batch batch, StageInput input) {
+        reset(batch.txid(), -1, input::own, input.total());
+        orders = nth -> input.own(nth).order;
     }
 
     /** Notes a state of the progress row that is committed. */
@@ -187,7 +187,7 @@ final class Tracer {
 
     private void reset(long newTxid, int newDoneBefore, IntFunction<Instance> newInstances, int newTotal) {
         instances = newInstances;
-        orders = Intake::orderOf;
+        orders = IntUnaryOperator.identity();
         total = newTotal;
         txid = newTxid;
         doneBefore = newDoneBefore;

@@ -15,6 +15,9 @@ public interface Driver {
      */
     Store open(String url, boolean create);
 
+    /** Brings a store of an earlier format to this release's, if there is one. Opening it with {@code create} does that too. */
+    void migrate(String url);
+
     /** The SQL that installs the capture. This changes nothing, and the database need not have a store. */
     Capture.Script script(String url, Capture capture);
 }

@@ -19,6 +19,11 @@ public record Space(String name, Locality.Kind kind) implements Comparable<Space
         return kind instanceof Locality.Sql;
     }
 
+    /** Whether its tuples are in a database. */
+    public boolean isStored() {
+        return isSql() || isUserTable();
+    }
+
     public boolean isUserTable() {
         return kind instanceof Locality.Table;
     }

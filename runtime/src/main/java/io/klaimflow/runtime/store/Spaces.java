@@ -5,16 +5,16 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /** The tuples. Matching is exact, by value, whoever wrote the row and however it is spelled. */
 public interface Spaces {
-    enum Lock {
-        SHARED,
-        EXCLUSIVE
+    /** @param unreadable if not null, why the row has no tuple: another program wrote one that is past a limit of the language */
+    record Row(long id, List<Value> tuple, @Nullable String unreadable) {
+        public Row(long id, List<Value> tuple) {
+            this(id, tuple, null);
+        }
     }
-
-    record Row(long id, List<Value> tuple) {}
 
     /** A row that another program wrote and that is past a limit of the language. */
     record Unreadable(long id, String json, String cause) {}
@@ -23,9 +23,6 @@ public interface Spaces {
 
     /** Rows may have been added to the space with ids in this range, both ends included. */
     record Arrival(long id, Space space, long firstRow, long lastRow) {}
-
-    /** Locks until the transaction ends, in name order. Plain SQL writers neither take nor wait for these locks. */
-    void lock(SortedMap<Space, Lock> locks);
 
     /** Adds the tuples, with ids in this order. They are within the language's limits. */
     void add(Space space, List<List<Value>> tuples);
@@ -36,11 +33,14 @@ public interface Spaces {
      */
     Rows claim(Space space, Pattern pattern, Limit limit);
 
+    /** What {@link #claim} would take if it had several patterns. In a write, no other transaction gets the same rows. */
+    Rows oldest(Space space, List<Pattern> patterns, Limit limit);
+
     /** Whether {@link #claim} has anything to take, now or in such a later call. */
     boolean canClaim(Space space, Pattern pattern);
 
     /**
-     * Looks up many keys of one shape at once, and leaves out unreadable rows.
+     * Looks up many keys of one shape at once, and gives unreadable rows that may match too.
      *
      * @param seeks each key is a {@link Pattern#key}
      * @return a page for each seek, in order. Once about {@code maxBytes} are read, the rest are cut short or empty, with

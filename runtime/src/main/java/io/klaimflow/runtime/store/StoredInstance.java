@@ -1,18 +1,27 @@
 package io.klaimflow.runtime.store;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An instance at rest.
  *
+ * @param id stays the same for as long as the instance lives
+ * @param parent null unless it holds a key
  * @param text the id of its program's text in the {@link Catalog}
  * @param position where in that text it goes on
- * @param bindings a JSON object
- * @param carried a JSON array of what the step has evaluated already: an {@code out}'s fields, a waiting template's
- *     actual fields, or the elements that an {@code each} has left
+ * @param bindings a JSON object of the small ones
+ * @param shared the hashes of the large ones, by name. Each counts as one reference in the store's {@link LargeValues}.
  */
 public record StoredInstance(
+        long id,
+        @Nullable Parent parent,
         String text,
         int position,
         String bindings,
-        @Nullable String carried) {}
+        Map<String, String> shared,
+        InstanceState state) {
+    public StoredInstance with(InstanceState newState) {
+        return new StoredInstance(id, parent, text, position, bindings, shared, newState);
+    }
+}

@@ -13,6 +13,12 @@ public interface Transaction {
 
     Savepoint savepoint();
 
+    /** Locks until the transaction ends. Call it once, after locking any row of the {@link Ledger}. */
+    void lock(LockSet locks);
+
+    /** Shows the server that the transaction is not abandoned, during a long computation. */
+    void keepAlive();
+
     Spaces spaces();
 
     /** Each call gives an object with row ids of its own. */
@@ -27,6 +33,12 @@ public interface Transaction {
     ReadyQueue ready();
 
     Waiters waiters();
+
+    Continuations continuations();
+
+    Keys keys();
+
+    LargeValues values();
 
     DeadLetters dead();
 

@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.machine.Text;
-import io.klaimflow.runtime.store.StoredInstance;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.store.InstanceState;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,32 +60,52 @@ class CounterpartTest {
 
     @Test
     void keepsOnlyTheBindingsOfTheNewScope() {
-        Step from = marked("in(!x, !y)@a. ^out(1 / x)@b").step();
-        Step to = marked("in(!x, _)@a. ^out(x)@b").step();
+        Instance moved = move("in(!x, !y)@a. ^out(1 / x)@b", "in(!x, _)@a. out(x)@b");
 
-        assertThat(Counterpart.move(
-                        new StoredInstance("old", from.position(), "{\"x\":0,\"y\":1}", "[7]"), from, "new", to))
-                .isEqualTo(new StoredInstance("new", to.position(), "{\"x\":0}", null));
+        assertThat(moved.bindings()).isEqualTo(Map.of("x", Value.Num.of(0)));
+        assertThat(moved.state).isEqualTo(InstanceState.READY);
     }
 
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", textBlock = """
-            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. let(d = x + 1). ^out(1 / d)@b => has no value
-            in(!x)@a. for(x = [x]) { ^out(1 / x)@b } => in(!x)@a. ^out(1 / x)@b                 => blocks around
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. let(d = x + 1). out(1 / d)@b => has no value
+            in(!x)@a. for(x = [x]) { ^out(1 / x)@b } => in(!x)@a. out(1 / x)@b                 => blocks around
+            in(!x)@a. let(x = x). ^out(1 / x)@b      => in(!x)@a. if x > 0 then let(x = x). out(1 / x)@b => again
             """)
-    void refusesBindingsThatDoNotFit(String old, String edited, String reason) {
-        Step from = marked(old).step();
-        StoredInstance instance = new StoredInstance("old", from.position(), "{\"x\":0}", null);
+    void refusesWhatDoesNotFit(String old, String edited, String reason) {
+        assertThatThrownBy(() -> move(old, edited)).isInstanceOf(Refusal.class).hasMessageContaining(reason);
+    }
 
-        assertThatThrownBy(() ->
-                        Counterpart.move(instance, from, "new", marked(edited).step()))
-                .isInstanceOf(Refusal.class)
-                .hasMessageContaining(reason);
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. ^if x > 9 then out(1 / x)@b
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. if ^readp(x)@c then Nil else out(1 / x)@b
+            in(!x)@a. if x < 5 then ^out(1 / x)@b    => in(!x)@a. ^if x < 0 then out(1 / x)@b
+            in(!x)@a. if x < 5 then ^out(1 / x)@b    => in(!x)@a. ^if x < 5 then Nil else out(1 / x)@b
+            in(!x)@a. if x < 5 then ^out(1 / x)@b    => in(!x)@a. if x < 5 then ^if x > 0 then out(1 / x)@b
+            in(!x)@a. if x < 5 then ^out(1 / x)@b    => in(!x)@a. if x < 5 then ^out(x)@b
+            in(!x)@a. out(x)@c. ^out(1 / x)@b        => in(!x)@a. if x > 9 then out(x)@c. ^out(1 / x)@b
+            in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. { if x > 9 then let(y = 1) }. ^out(1 / x)@b
+            """)
+    void goesOnAtAConditionThatIsNewSinceTheLastEffect(String old, String edited) {
+        assertThat(move(old, edited).step.position())
+                .isEqualTo(marked(edited).step().position());
+    }
+
+    /** The instance has evaluated its step, and all its names are 0. */
+    private static Instance move(String old, String edited) {
+        Marked from = marked(old);
+        Instance dead = Instance.start(Text.of(from.program()), from.step().index());
+        from.step().scope().bindings().forEach(binding -> dead.frame[binding.slot()] = Value.Num.of(0));
+        dead.state = new InstanceState.Evaluated(List.of(Value.NULL));
+        Program program = Klaim.load(DECLARATIONS + edited.replace("^", ""));
+        return Counterpart.find(from.program(), from.step(), program).move(dead, Text.of(program), false);
     }
 
     private static int find(String old, String edited) {
         Marked from = marked(old);
         return Counterpart.find(from.program(), from.step(), Klaim.load(DECLARATIONS + edited.replace("^", "")))
+                .step()
                 .index();
     }
 

@@ -1,0 +1,64 @@
+package io.klaimflow.lang.code;
+
+import io.klaimflow.lang.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** An expression with its names resolved to slots. Chains are lists, so a tree is no deeper than its text's nesting. */
+public sealed interface Term {
+    /** The terms directly inside this one. */
+    default List<Term> operands() {
+        return List.of();
+    }
+
+    /** This term and all inside it. */
+    default Stream<Term> flatten() {
+        List<Term> all = new ArrayList<>(List.of(this));
+        for (int i = 0; i < all.size(); i++) {
+            all.addAll(all.get(i).operands());
+        }
+        return all.stream();
+    }
+
+    record Constant(Value value) implements Term {}
+
+    /** A name, or {@code self}. */
+    record Variable(int slot) implements Term {}
+
+    record ListOf(List<Term> operands) implements Term {}
+
+    record ObjectOf(List<String> keys, List<Term> operands) implements Term {}
+
+    /** @param varies whether the function can give another value for the same operands */
+    record Apply(String function, boolean varies, List<Term> operands) implements Term {}
+
+    record Not(Term operand) implements Term {
+        @Override
+        public List<Term> operands() {
+            return List.of(operand);
+        }
+    }
+
+    record Negate(Term operand) implements Term {
+        @Override
+        public List<Term> operands() {
+            return List.of(operand);
+        }
+    }
+
+    /** There is one operator fewer than there are operands, and all are of one level. */
+    record Chain(List<Operator> operators, List<Term> operands) implements Term {}
+
+    /** The first operand, and the fields or indexes that are selected from it in turn. */
+    record Path(List<Term> operands) implements Term {}
+
+    record Choice(List<Term> tests, List<Term> values, Term otherwise) implements Term {
+        @Override
+        public List<Term> operands() {
+            return Stream.of(tests, values, List.of(otherwise))
+                    .flatMap(List::stream)
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package io.klaimflow.lang.compile;
+
+import io.klaimflow.lang.code.Evaluator;
+import io.klaimflow.lang.code.Operator;
+import io.klaimflow.lang.code.Scope;
+import io.klaimflow.lang.code.Term;
+import io.klaimflow.lang.eval.Builtin;
+import io.klaimflow.lang.eval.Joining;
+import io.klaimflow.lang.eval.ListBuilder;
+import io.klaimflow.lang.eval.Operators;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Limits;
+import io.klaimflow.lang.value.Operands;
+import io.klaimflow.lang.value.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Derives closures from terms. Chains are loops, so evaluation is no deeper than the text's nesting. */
+final class Evaluators {
+    private Evaluators() {}
+
+    static Evaluator of(Term term) {
+        if (term instanceof Term.Constant constant) {
+            Value value = constant.value();
+            return (frame, ambient) -> value;
+        } else if (term instanceof Term.Variable variable) {
+            return variable.slot() == Scope.SELF_SLOT ? self() : variable(variable.slot());
+        } else if (term instanceof Term.Choice choice) {
+            return choice(of(choice.tests()), of(choice.values()), of(choice.otherwise()));
+        }
+        List<Evaluator> operands = of(term.operands());
+        if (term instanceof Term.ListOf) {
+            return list(operands);
+        } else if (term instanceof Term.ObjectOf object) {
+            return object(object.keys(), operands);
+        } else if (term instanceof Term.Apply apply) {
+            return apply(Objects.requireNonNull(Builtin.named(apply.function())), operands);
+        } else if (term instanceof Term.Chain chain) {
+            return chain(chain.operators(), operands);
+        } else if (term instanceof Term.Path) {
+            return path(operands.get(0), operands.subList(1, operands.size()));
+        }
+        return term instanceof Term.Not ? not(operands.get(0)) : negate(operands.get(0));
+    }
+
+    private static List<Evaluator> of(List<Term> terms) {
+        List<Evaluator> evaluators = new ArrayList<>(terms.size());
+        for (Term term : terms) {
+            evaluators.add(of(term));
+        }
+        return List.copyOf(evaluators);
+    }
+
+    private static Evaluator variable(int slot) {
+        return (frame, ambient) -> Objects.requireNonNull(frame[slot]);
+    }
+
+    /** A proc may be called outside any {@code eval}, which only shows at run time. */
+    private static Evaluator self() {
+        return (frame, ambient) -> {
+            Value self = frame[Scope.SELF_SLOT];
+            if (self == null) {
+                throw new Failure("`self` has no value outside an `eval`");
+            }
+            return self;
+        };
+    }
+
+    private static Evaluator list(List<Evaluator> items) {
+        return (frame, ambient) -> {
+            ListBuilder list = new ListBuilder();
+            for (Evaluator item : items) {
+                list.add(item.evaluate(frame, ambient));
+            }
+            return list.build();
+        };
+    }
+
+    private static Evaluator object(List<String> keys, List<Evaluator> values) {
+        return (frame, ambient) -> {
+            Map<String, Value> fields = new HashMap<>();
+            long weight = 0;
+            long parts = 0;
+            for (int i = 0; i < keys.size(); i++) {
+                Value value = values.get(i).evaluate(frame, ambient);
+                weight += value.weight();
+                Limits.checkSize(weight);
+                parts += value.parts();
+                Limits.checkParts(parts);
+                fields.put(keys.get(i), value);
+            }
+            return Value.Obj.of(fields);
+        };
+    }
+
+    private static Evaluator apply(Builtin function, List<Evaluator> arguments) {
+        return (frame, ambient) -> {
+            List<Value> values = new ArrayList<>(arguments.size());
+            for (Evaluator argument : arguments) {
+                values.add(argument.evaluate(frame, ambient));
+            }
+            return function.apply(values, ambient);
+        };
+    }
+
+    private static Evaluator not(Evaluator operand) {
+        return (frame, ambient) -> Value.Bool.of(!Operands.bool(operand.evaluate(frame, ambient), "not"));
+    }
+
+    private static Evaluator negate(Evaluator operand) {
+        return (frame, ambient) -> Operators.negate(operand.evaluate(frame, ambient));
+    }
+
+    /** There is one operator fewer than there are operands, and all are of one level. */
+    private static Evaluator chain(List<Operator> operators, List<Evaluator> operands) {
+        Operator.Level level = operators.get(0).level();
+        if (level == Operator.Level.OR || level == Operator.Level.AND) {
+            return shortCircuit(operators.get(0), operands);
+        }
+        return (frame, ambient) -> {
+            Value result = operands.get(0).evaluate(frame, ambient);
+            if (level == Operator.Level.SUM && Joining.beginsWith(result)) {
+                Joining joining = new Joining(result);
+                for (int i = 0; i < operators.size(); i++) {
+                    joining.add(operators.get(i), operands.get(i + 1).evaluate(frame, ambient));
+                }
+                return joining.result();
+            }
+            for (int i = 0; i < operators.size(); i++) {
+                result = Operators.apply(
+                        operators.get(i), result, operands.get(i + 1).evaluate(frame, ambient));
+            }
+            return result;
+        };
+    }
+
+    private static Evaluator shortCircuit(Operator operator, List<Evaluator> operands) {
+        boolean decisive = operator == Operator.OR;
+        return (frame, ambient) -> {
+            for (Evaluator operand : operands) {
+                if (Operands.bool(operand.evaluate(frame, ambient), operator.symbol()) == decisive) {
+                    return Value.Bool.of(decisive);
+                }
+            }
+            return Value.Bool.of(!decisive);
+        };
+    }
+
+    private static Evaluator path(Evaluator target, List<Evaluator> selectors) {
+        return (frame, ambient) -> {
+            Value result = target.evaluate(frame, ambient);
+            for (Evaluator selector : selectors) {
+                result = Operators.select(result, selector.evaluate(frame, ambient));
+            }
+            return result;
+        };
+    }
+
+    private static Evaluator choice(List<Evaluator> tests, List<Evaluator> values, Evaluator otherwise) {
+        return (frame, ambient) -> {
+            for (int i = 0; i < tests.size(); i++) {
+                if (Operands.bool(tests.get(i).evaluate(frame, ambient), "if")) {
+                    return values.get(i).evaluate(frame, ambient);
+                }
+            }
+            return otherwise.evaluate(frame, ambient);
+        };
+    }
+}

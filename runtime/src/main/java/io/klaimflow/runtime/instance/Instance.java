@@ -1,0 +1,203 @@
+package io.klaimflow.runtime.instance;
+
+import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.code.Expression;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.code.Scope;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.code.Template;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.program.Target;
+import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.program.Texts;
+import io.klaimflow.runtime.store.InstanceState;
+import io.klaimflow.runtime.store.Parent;
+import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.store.StoredInstance;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A running process: a step and the bindings there. It has no stack. One thread at a time uses it. */
+public final class Instance {
+    private static final int LONGEST_SHOWN = 200;
+
+    /** @param pattern as its matches lie in the table */
+    public record Awaited(Space space, Pattern pattern) {}
+
+    public Text text;
+    public Step step;
+    public @Nullable Value[] frame;
+    public InstanceState state = InstanceState.READY;
+
+    /** 0 until it needs one: when it first comes to rest, or gets a key. */
+    public long id;
+
+    /** Null unless it holds a key. While it is {@link InstanceState.Claimed}, this names the key that it wants. */
+    public @Nullable Parent parent;
+
+    public Itinerary itinerary = Itinerary.START;
+
+    /** How many {@code proc} calls it has made since its last pause, those of the instance that started it included. */
+    public int calls;
+
+    /** Its place in the batch, or that of the instance that started it. */
+    public int order;
+
+    private Instance(Text text, Step step, @Nullable Value[] frame) {
+        this.text = text;
+        this.step = step;
+        this.frame = frame;
+    }
+
+    /** An instance with nothing bound. */
+    public static Instance start(Text text, int entry) {
+        Step step = text.step(entry);
+        return new Instance(text, step, new Value[step.scope().frameSize()]);
+    }
+
+    /** The same instance, to be changed without changing this object. */
+    public Instance copy() {
+        Instance copy = child();
+        copy.state = state;
+        copy.id = id;
+        return copy;
+    }
+
+    /** A new instance with the same bindings and parent. */
+    public Instance child() {
+        Instance child = new Instance(text, step, frame.clone());
+        child.parent = parent;
+        child.itinerary = itinerary;
+        child.calls = calls;
+        child.order = order;
+        return child;
+    }
+
+    public void moveTo(int index) {
+        step = text.step(index);
+        state = InstanceState.READY;
+    }
+
+    /** Becomes the {@code proc}, which has a body. */
+    public void become(Texts.Callee callee, List<? extends @Nullable Value> arguments) {
+        Value self = frame[Scope.SELF_SLOT];
+        text = callee.text();
+        moveTo(callee.proc().entry());
+        frame = new Value[step.scope().frameSize()];
+        frame[Scope.SELF_SLOT] = self;
+        for (int i = 0; i < arguments.size(); i++) {
+            frame[callee.proc().slots().get(i)] = arguments.get(i);
+        }
+    }
+
+    /** The tuples that it waits for, unless it only sleeps. */
+    public Optional<Awaited> awaited() {
+        if (!(step.op() instanceof Op.Await await)) {
+            return Optional.empty();
+        }
+        Target target = target(await.place());
+        return Optional.of(new Awaited(
+                target.space(), target.wrap(new Pattern(await.template().shape(), state.operands()))));
+    }
+
+    public Target target(Place place) {
+        return text.target(place, frame);
+    }
+
+    public List<Value> evaluate(List<Expression> expressions, Ambient ambient) {
+        Value[] values = new Value[expressions.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = expressions.get(i).evaluate(frame, ambient);
+        }
+        return Arrays.asList(values);
+    }
+
+    public void bind(Template template, List<Value> tuple) {
+        for (Template.Formal formal : template.formals()) {
+            frame[formal.slot()] = tuple.get(formal.field());
+        }
+    }
+
+    /** Those in its step's scope, by name, the hidden ones included. */
+    public Map<String, Value> bindings() {
+        Map<String, Value> bindings = new LinkedHashMap<>();
+        for (Scope.Binding binding : step.scope().bindings()) {
+            Value value = frame[binding.slot()];
+            if (value != null) {
+                bindings.put(binding.name(), value);
+            }
+        }
+        return bindings;
+    }
+
+    /** Those that the program's author named. */
+    public Map<String, Value> visibleBindings() {
+        Map<String, Value> bindings = bindings();
+        step.scope().bindings().stream()
+                .filter(Scope.Binding::hidden)
+                .forEach(binding -> bindings.remove(binding.name()));
+        return bindings;
+    }
+
+    /** The bindings that the program can name, with long values cut short. */
+    public Value.Obj shown() {
+        Map<String, Value> shown = new HashMap<>();
+        for (Scope.Binding binding : step.scope().bindings()) {
+            show(shown, binding.hidden() ? null : frame[binding.slot()], binding.name());
+        }
+        if (step.op() instanceof Op.Lookup lookup) {
+            lookup.template().formals().forEach(formal -> show(shown, frame[formal.slot()], formal.name()));
+        }
+        return Value.Obj.of(shown);
+    }
+
+    private static void show(Map<String, Value> shown, @Nullable Value value, String name) {
+        if (value != null) {
+            shown.put(name, value.weight() > LONGEST_SHOWN ? new Value.Str(Json.excerpt(value)) : value);
+        }
+    }
+
+    /** Gives the row, and counts its references to large values. */
+    public StoredInstance store(SharedValues values) {
+        StringBuilder small = new StringBuilder("{");
+        Map<String, String> shared = Map.of();
+        for (Scope.Binding binding : step.scope().bindings()) {
+            Value value = frame[binding.slot()];
+            if (value != null && SharedValues.isLarge(value)) {
+                shared = shared.isEmpty() ? new TreeMap<>() : shared;
+                shared.put(binding.name(), values.retain(value));
+            } else if (value != null) {
+                // Names need no escapes.
+                small.append(small.length() > 1 ? ",\"" : "\"")
+                        .append(binding.name())
+                        .append("\":");
+                Json.append(small, value);
+            }
+        }
+        return new StoredInstance(
+                id, parent, text.id(), step.position(), small.append('}').toString(), shared, state);
+    }
+
+    /** Reads a row. Whoever removes the row must also {@link SharedValues#release} it. */
+    public static Instance restore(StoredInstance stored, Text text, SharedValues values) {
+        Instance instance = start(text, text.at(stored.position()).index());
+        Map<String, Value> bindings = Json.parseFields(stored.bindings());
+        stored.shared().forEach((name, hash) -> bindings.put(name, values.get(hash)));
+        for (Scope.Binding binding : instance.step.scope().bindings()) {
+            instance.frame[binding.slot()] = bindings.get(binding.name());
+        }
+        instance.state = stored.state();
+        instance.id = stored.id();
+        instance.parent = stored.parent();
+        return instance;
+    }
+}

@@ -1,0 +1,36 @@
+package io.klaimflow.runtime.machine;
+
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.store.Space;
+import java.util.HashMap;
+import java.util.Map;
+
+/** An instance that a transaction has yet to deal with. */
+record Task(Instance instance, Origin origin, Turn turn) {
+    enum Origin {
+        /** Another transaction has left it, in the store or in a batch. */
+        RESUMED,
+        /** It has just been made, of a tuple or a run-once process. */
+        NEW,
+        /** The same, of a tuple that has left its space already. Nobody may see that without the rest of its turn. */
+        CLAIMED,
+        /** It came with the batch, and is no concern of this transaction's. */
+        PASSING,
+        /** An instance in this transaction has started it. */
+        CHILD
+    }
+
+    /** What an instance and its children have done in this transaction. */
+    static final class Turn {
+        /** By the space, one step that has looked into it. */
+        final Map<Space, Step> reads = new HashMap<>(2);
+
+        /** Whether some of the turn is left to a later transaction. */
+        boolean goesOnLater;
+    }
+
+    Task child(Instance child) {
+        return new Task(child, Origin.CHILD, turn);
+    }
+}

@@ -1,0 +1,211 @@
+package io.klaimflow.runtime.program;
+
+import io.klaimflow.lang.code.Expression;
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.FieldRule;
+import io.klaimflow.runtime.store.Space;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of all of a program's texts as one graph, whose paths are what an instance can do in one turn. */
+public final class StepGraph {
+    private final Texts texts;
+    private final Function<Space, String> sites;
+    private final Map<String, String> tables;
+    private final List<Node> nodes = new ArrayList<>();
+    private final IdentityHashMap<Step, Node> byStep = new IdentityHashMap<>();
+
+    /** The resources that some action looks into, and whether every such action gives a value for the first field. */
+    private final Map<String, Boolean> lookedInto = new HashMap<>();
+
+    private final Map<String, Set<Space>> spellings = new HashMap<>();
+
+    /** @param tables the name of the user's table behind each locality of that kind */
+    public StepGraph(Texts texts, Function<Space, String> sites, Map<String, String> tables) {
+        this.texts = texts;
+        this.sites = sites;
+        this.tables = tables;
+        texts.all().forEach(this::addNodes);
+        nodes.forEach(this::link);
+        nodes.forEach(this::noteLookUp);
+        nodes.forEach(this::addAccesses);
+    }
+
+    public Texts texts() {
+        return texts;
+    }
+
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    public Node node(Step step) {
+        return Objects.requireNonNull(byStep.get(step));
+    }
+
+    /** The nodes that can be reached from these through admitted ones, in the order in which they are found. */
+    public static Set<Node> reach(Collection<Node> from, Predicate<Node> admitted) {
+        return reach(from, admitted, Node::followers);
+    }
+
+    public static Set<Node> reach(Collection<Node> from, Predicate<Node> admitted, Function<Node, List<Node>> edges) {
+        Set<Node> reached = new LinkedHashSet<>();
+        Deque<Node> open = new ArrayDeque<>(from);
+        while (!open.isEmpty()) {
+            Node node = open.remove();
+            if (!reached.contains(node) && admitted.test(node)) {
+                reached.add(node);
+                open.addAll(edges.apply(node));
+            }
+        }
+        return reached;
+    }
+
+    /** Those of an action, or of all that are in an {@code atomic} block. */
+    public Stream<Access> accessesOfAction(Node action) {
+        return action.step().op() instanceof Op.Atomic block
+                ? block.actions().stream().flatMap(index -> node(action.text().step(index)).accesses.stream())
+                : action.accesses.stream();
+    }
+
+    /** What can come next in this turn or in the instance's next. */
+    public List<Node> followersThroughPauses(Node node) {
+        return Stream.concat(
+                        node.followers.stream(),
+                        node.step().op().successors().stream()
+                                .filter(next -> next != Step.END)
+                                .map(next -> node(node.text().step(next))))
+                .toList();
+    }
+
+    /**
+     * Two names of one table have one resource. Only the database could tell two tables of one name in different schemas
+     * apart, so they have one too, which costs speed at worst.
+     */
+    public String resource(Space space) {
+        if (!space.isUserTable()) {
+            return space.name();
+        }
+        String table = tables.getOrDefault(space.name(), space.name());
+        return sites.apply(space) + " table "
+                + table.substring(table.lastIndexOf('.') + 1).replace("\"", "").toLowerCase(Locale.ROOT);
+    }
+
+    private void addNodes(Text text) {
+        text.program().procs().forEach(proc -> addProcess(text, text.steps(proc.entry(), proc.last())));
+        text.program().processes().forEach(process -> addProcess(text, text.steps(process.entry(), process.last())));
+        text.triggerHeads().forEach(head -> node(head).beginsTrigger = true);
+    }
+
+    private void addProcess(Text text, List<Step> steps) {
+        int process = nodes.size();
+        Set<Integer> insideAtomic = new HashSet<>();
+        for (Step step : steps) {
+            Node node = new Node(text, step, process);
+            nodes.add(node);
+            byStep.put(step, node);
+            // A nested block has some of the outer one's actions; a block in the body of an eval has none of them.
+            List<Integer> actions = step.op() instanceof Op.Atomic block ? block.actions() : List.of(step.index());
+            if (!text.actions(step).isEmpty() && !insideAtomic.contains(actions.get(0))) {
+                insideAtomic.addAll(actions);
+                node.sites = text.anchor(step).map(text::possibleSpaces).orElse(List.of(Space.FRESH)).stream()
+                        .map(sites)
+                        .distinct()
+                        .toList();
+            }
+        }
+    }
+
+    private void link(Node node) {
+        Step step = node.step();
+        List<Integer> next = new ArrayList<>();
+        if (!(step.op() instanceof Op.Sleep)
+                && node.text().destination(step, Locality.Service.class).isEmpty()) {
+            next.addAll(step.op().successors());
+        }
+        if (step.handler() != null) {
+            next.add(step.handler().next());
+        }
+        next.stream()
+                .filter(index -> index != Step.END)
+                .forEach(index -> node.followers.add(node(node.text().step(index))));
+        if (step.op() instanceof Op.Call call) {
+            Texts.Callee callee = texts.callee(call);
+            if (callee.proc().entry() != Step.END) {
+                node.followers.add(node(callee.text().step(callee.proc().entry())));
+            }
+        }
+    }
+
+    private void noteLookUp(Node node) {
+        for (Space space : spaces(node)) {
+            spellings
+                    .computeIfAbsent(resource(space), unused -> new HashSet<>())
+                    .add(space);
+            // A trigger takes a space's oldest tuple, which no later one can displace. A queue goes by its primary key.
+            if (node.step().op() instanceof Op.Lookup lookup && (!node.beginsTrigger || space.isUserTable())) {
+                lookedInto.merge(resource(space), firstField(lookup) != null, Boolean::logicalAnd);
+            }
+        }
+    }
+
+    private void addAccesses(Node node) {
+        for (Space space : spaces(node)) {
+            Op.Located action = (Op.Located) node.step().op();
+            String resource = resource(space);
+            List<String> keys = space.kind() instanceof Locality.Table table ? table.keys() : List.of();
+            Access.Kind kind;
+            if (action instanceof Op.Lookup lookup) {
+                kind = lookup.takes() ? Access.Kind.TAKE : Access.Kind.READ;
+            } else if (space.kind() instanceof Locality.Kafka) {
+                kind = Access.Kind.PUBLISH;
+            } else if (!keys.isEmpty()) {
+                kind = Access.Kind.UPSERT;
+            } else {
+                kind = lookedInto.containsKey(resource) ? Access.Kind.INSERT : Access.Kind.APPEND;
+            }
+            boolean separable = lookedInto.getOrDefault(resource, true)
+                    && Objects.requireNonNull(spellings.get(resource)).size() == 1
+                    && (!(space.kind() instanceof Locality.Table table)
+                            || keys.isEmpty()
+                            || keys.contains(table.columns().get(0)));
+            node.accesses.add(
+                    new Access(node, resource, sites.apply(space), kind, separable ? firstField(action) : null));
+        }
+    }
+
+    /** A call of a service ends the turn, and a tick or a record is not taken from anybody, so neither conflicts with anything. */
+    private static List<Space> spaces(Node node) {
+        if (!(node.step().op() instanceof Op.Located action)) {
+            return List.of();
+        }
+        return node.text().possibleSpaces(action.place()).stream()
+                .filter(space ->
+                        space.isStored() || (space.kind() instanceof Locality.Kafka && action instanceof Op.Out))
+                .toList();
+    }
+
+    private static @Nullable Expression firstField(Op.Located action) {
+        return action instanceof Op.Lookup lookup
+                        && lookup.template().shape().rules().get(0) != FieldRule.ACTUAL
+                ? null
+                : action.expressions().get(0);
+    }
+}

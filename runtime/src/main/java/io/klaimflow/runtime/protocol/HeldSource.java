@@ -1,0 +1,25 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.machine.Machine;
+import io.klaimflow.runtime.machine.Triggers;
+import io.klaimflow.runtime.store.Keys;
+import io.klaimflow.runtime.store.Transaction;
+
+/** The tuples that were held for keys which are free now, and belong to one of this many lanes. */
+record HeldSource(Lane lane, Triggers triggers, int number, int lanes) implements Source {
+    @Override
+    public long dueMillis(Transaction transaction) {
+        Keys.Owner owner = new Keys.Owner(lane.deployment().plan().program(), triggers.locality());
+        return transaction
+                        .keys()
+                        .due(owner, lane.deployment().texts().newest().id(), number, lanes, 1)
+                        .isEmpty()
+                ? NEVER
+                : NOW;
+    }
+
+    @Override
+    public void fill(Transaction transaction, Machine machine, long turn) {
+        machine.admission().startHeld(triggers, number, lanes);
+    }
+}

@@ -1,0 +1,89 @@
+package io.klaimflow.runtime.protocol;
+
+import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.Payload;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.machine.Machine;
+import io.klaimflow.runtime.machine.OrderGuard;
+import io.klaimflow.runtime.machine.Setting;
+import io.klaimflow.runtime.machine.StageView;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * A batch as one stage sees it: all of its instances, and which of them are the stage's own. Progress counts only those, so they
+ * follow from the batch and the plan alone.
+ */
+final class StageInput {
+    final SharedValues values;
+    private final Payload payload;
+    private final int[] own;
+
+    StageInput(Batch batch, Lane lane, Setting setting) {
+        this.values = lane.valuesOfBatches();
+        this.payload = Payload.decode(batch.payload(), setting.texts(), values);
+        List<Instance> instances = payload.instances();
+        for (int index = 0; index < instances.size(); index++) {
+            instances.get(index).order = index;
+        }
+        this.own = instances.stream()
+                .filter(ownership(setting))
+                .mapToInt(instance -> instance.order)
+                .toArray();
+    }
+
+    /** Must be asked of each instance in order. */
+    private static Predicate<Instance> ownership(Setting setting) {
+        StageView stage = setting.stage();
+        if (!stage.isCircular() || stage.isTransactional()) {
+            // The last stage of a circular flow hands all that is left to the source.
+            return instance -> (stage.isCircular() && stage.isLast()) || Machine.isFor(stage, instance);
+        }
+        // This stage's effect is not in its transaction, so who has to wait for an earlier instance is settled
+        // beforehand.
+        OrderGuard guard = new OrderGuard(setting);
+        return instance -> {
+            boolean isFor = Machine.isFor(stage, instance);
+            if (isFor && !guard.blocks(instance)) {
+                guard.noteAfterStep(instance);
+                return true;
+            }
+            instance.itinerary = isFor ? instance.itinerary.stalled(true) : instance.itinerary;
+            guard.note(instance);
+            return false;
+        };
+    }
+
+    int total() {
+        return own.length;
+    }
+
+    Instance own(int nth) {
+        return payload.instances().get(own[nth]);
+    }
+
+    /** Whether the batch only names the value, which the source's store has until the batch is retired. */
+    boolean onlyNames(String hash) {
+        return payload.references().contains(hash);
+    }
+
+    /**
+     * Admits a checkpoint's own instances through the given function, and the others up to the next checkpoint, which so keep their
+     * places in the output. All are copies, because the transaction may have to be tried again.
+     */
+    void admit(int from, int to, Machine machine, Consumer<Instance> admitOwn) {
+        int nextOwn = from;
+        int end = to == own.length ? payload.instances().size() : own[to];
+        for (int index = from == 0 ? 0 : own[from]; index < end; index++) {
+            Instance instance = payload.instances().get(index).copy();
+            if (nextOwn < to && own[nextOwn] == index) {
+                nextOwn++;
+                admitOwn.accept(instance);
+            } else {
+                machine.passBy(instance);
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.klaimflow.runtime.store;
+
+import io.klaimflow.lang.value.Hashes;
+import io.klaimflow.lang.value.Value;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** The keys of {@code by} that are in use, and the tuples that are held until theirs is free. */
+public interface Keys {
+    /** What keys belong to. */
+    record Owner(String program, String locality) {}
+
+    /**
+     * A key with neither instances nor held tuples has no row.
+     *
+     * @param text the oldest text by which one of its tuples got the key, and {@code position} that trigger's
+     * @param holder the id of the instance that got it last
+     * @param running how many instances and joins have it as their {@link Parent}; at 0 it is free
+     */
+    record Key(String key, String text, int position, long holder, long running, long held) {}
+
+    record Row(long id, Key key) {}
+
+    /** @param id orders the tuples of one key; it is given when the tuple is added */
+    record Held(long id, String key, List<Value> tuple) {}
+
+    /** Counts the instances of a fork for their parent in another database, which hears only of the last one's end. */
+    record Join(long id, Parent parent, String text, int position, long running) {}
+
+    /** A key's value in at most 64 characters. Short ones stay as they are, so that keys that come in order stay close in an index. */
+    static String spell(String json) {
+        return json.length() <= 64 ? json : Hashes.hex(json, 40);
+    }
+
+    /** A number that spreads keys evenly over lanes, and is the same in every process. */
+    static int slot(String key) {
+        return (int) ((key.hashCode() * 0x9E3779B97F4A7C15L) >>> 44);
+    }
+
+    /** Those of the keys that have a row. */
+    List<Row> find(Owner owner, Collection<String> keys);
+
+    /** A lane's free keys that have held tuples. Those of another text than this one are lane 0's. */
+    List<Row> due(Owner owner, String text, int lane, int lanes, int limit);
+
+    /** Removes the rows, and then adds the keys. */
+    void replace(Owner owner, List<Long> rows, List<Key> keys);
+
+    /** Adds the tuples, with ids in this order. */
+    void hold(Owner owner, List<Held> tuples);
+
+    /** Like {@link Spaces#find}, for the oldest held tuples of each key. */
+    List<Page<Held>> held(Owner owner, List<Seek<String>> seeks, long maxBytes);
+
+    void removeHeld(List<Long> ids);
+
+    Optional<Join> join(long id);
+
+    /** Removes the joins with these ids, and then adds the others. */
+    void replaceJoins(String program, List<Long> ids, List<Join> joins);
+
+    /** Frees all of the program's keys whatever instances hold them, and gives their number. */
+    long freeAll(String program);
+
+    /** The keys of all programs. */
+    List<Tally> tally();
+
+    /** The joins of all programs. */
+    List<Tally> joinTally();
+
+    /** The held tuples of all programs, by their key's text and position. */
+    List<Tally> heldTally();
+}

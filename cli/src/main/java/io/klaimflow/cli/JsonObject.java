@@ -15,7 +15,7 @@ final class JsonObject {
     private final List<String> fields = new ArrayList<>();
 
     JsonObject add(String name, @Nullable String text) {
-        return add(name, text == null ? Value.NULL : new Value.Str(text));
+        return addJson(name, text == null ? "null" : Printable.line(Json.quote(text)));
     }
 
     JsonObject add(String name, @Nullable Number number) {
@@ -47,7 +47,7 @@ final class JsonObject {
     }
 
     private JsonObject addJson(String name, String json) {
-        fields.add(Json.write(new Value.Str(name)) + ":" + json);
+        fields.add(Json.quote(name) + ":" + json);
         return this;
     }
 

@@ -129,7 +129,7 @@ class RunTest extends CommandTest {
 
     @Test
     void aClosedPipeDoesNotHideAFailedVerification() throws IOException {
-        write("twice.klaim", "newloc(a : sql). in(!x)@a. out(x, x)@a");
+        write("twice.klaim", "newloc(a : sql). newloc(b : sql). in(!x)@a. out(x)@b");
         write("a.jsonl", "[1]");
 
         klaim(

@@ -34,7 +34,8 @@ import org.junit.jupiter.api.Test;
 
 /** One of a flow's three stores is put back at an awkward moment, and work goes on before any audit. */
 class RestoredStageTest {
-    private static final String OTHER_RESULTS = "out(n)@middle. let(u = uuid()). out(u)@middle. out(u)@last";
+    /** Its results change with {@link #restoreAndChangeMiddle}. */
+    private static final String OTHER_RESULTS = "out(n)@middle. if readp(0)@middle then out(-n)@last else out(n)@last";
 
     private Simulation simulation;
     private Sites sites;
@@ -88,6 +89,11 @@ class RestoredStageTest {
         return new StageWorker(lane, stage, context).process(batch);
     }
 
+    private void restoreAndChangeMiddle() {
+        middle.restore();
+        simulation.surroundings.load(new Tuples.Load("middle", List.of(Json.parseTuple("[0]"))));
+    }
+
     private void assertGapInMiddle() {
         assertThatThrownBy(() -> Audit.require(lane)).hasMessageContaining(middle.file() + " was restored");
         assertThat(Gaps.accept("p", sites))
@@ -105,7 +111,7 @@ class RestoredStageTest {
     void otherResultsAreRefusedAndStopTheRun() {
         start("sql", OTHER_RESULTS);
         assertThat(through(2, through(1, first))).isNotNull();
-        middle.restore();
+        restoreAndChangeMiddle();
 
         assertThat(through(2, through(1, first))).isNull();
         assertThat(through(2, through(1, second))).isNull();
@@ -118,7 +124,7 @@ class RestoredStageTest {
     void resultsFromBeforeTheRestoreThatArriveLateAreFoundOut() {
         start("sql", OTHER_RESULTS);
         Batch forgotten = through(1, first);
-        middle.restore();
+        restoreAndChangeMiddle();
         through(1, first);
         Audit.require(lane);
 
@@ -129,14 +135,14 @@ class RestoredStageTest {
 
     @Test
     void aTopicThatHasTheForgottenResultsStopsTheRun() {
-        start("kafka", "out(n)@middle. out(uuid(), n)@last");
+        start("kafka", OTHER_RESULTS);
         Batch forgotten = through(1, first);
         Scratch publisher = simulation.surroundings.storeOf("last");
         publisher.backUp();
         assertThat(through(2, forgotten)).isNotNull();
         // As if its transaction had failed after the topic's.
         publisher.restore();
-        middle.restore();
+        restoreAndChangeMiddle();
 
         assertThat(through(2, through(1, first))).isNull();
 

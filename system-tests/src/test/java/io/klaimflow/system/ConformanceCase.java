@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -25,6 +26,7 @@ import java.util.stream.Stream;
  * // expect ordered SPACE: TUPLES  in this order
  * // expect dead = N               dead letters in the store; by default, no new ones
  * // expect waiting = N            by default 0
+ * // expect held = N               by default 0
  * // restart                       what follows is about a further run
  * // error LINE:COLUMN             the program is refused, with this place
  * </pre>
@@ -58,6 +60,11 @@ record ConformanceCase(String name, String text) {
         return LOCALITY.matcher(text).results().map(match -> match.group(1)).toList();
     }
 
+    /** Whether its result depends on the order of tuples that have no key, which lanes give up. */
+    boolean needsOneLane() {
+        return Set.of("looks-into-own-source.klaim", "read-modify-write.klaim").contains(name);
+    }
+
     /** Runs the program with these flags, and checks each run's outcome. */
     void check(Workspace work, String flags) {
         assertThat(EXPECT.matcher(text).find()).as("the case expects something").isTrue();
@@ -76,6 +83,9 @@ record ConformanceCase(String name, String text) {
             assertThat(status.required("waiting").asInt())
                     .as("waiting instances")
                     .isEqualTo(expectedCount(phase, "waiting").orElse(0));
+            assertThat(status.required("held").asInt())
+                    .as("held tuples")
+                    .isEqualTo(expectedCount(phase, "held").orElse(0));
         }
     }
 

@@ -32,6 +32,7 @@ class ConformanceTest {
 
     static Stream<Arguments> programsByDatabaseAndFlags() throws IOException {
         return programsByDatabase().flatMap(row -> Stream.of("", "--no-fuse", "--batch 1", "--lanes 2")
+                .filter(flags -> !flags.contains("--lanes") || !((ConformanceCase) row.get()[0]).needsOneLane())
                 .map(flags -> Arguments.of(row.get()[0], row.get()[1], flags)));
     }
 

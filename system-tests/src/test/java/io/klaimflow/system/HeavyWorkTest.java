@@ -31,7 +31,8 @@ class HeavyWorkTest {
     void bindingsThatGrowCutTheBatchShort(String growth, Workspace work) {
         work.write(
                 "grow.klaim",
-                "newloc(a : sql). newloc(s : sql). newloc(b : sql). in(!n)@a. " + growth + ". out(n, len(x))@b");
+                "newloc(a : sql). newloc(s : sql). newloc(b : sql). in(!n)@a. " + growth
+                        + ". sleep(0s). out(n, len(x))@b");
         work.put("s", "[\"" + "x".repeat(100_000) + "\"]");
         work.put("a", IntStream.range(0, 400).mapToObj(n -> "[" + n + "]"));
 

@@ -43,7 +43,7 @@ final class StaleReads {
         List<Finding> found = new ArrayList<>();
         inTriggersWithoutKey().stream().mapToObj(program.steps()::get).forEach(step -> {
             if (step.op() instanceof Op.Lookup lookup && !lookup.takes()) {
-                follow(step, lookup.place()).ifPresent(found::add);
+                follow(step, lookup).ifPresent(found::add);
             }
         });
         return found;
@@ -68,7 +68,9 @@ final class StaleReads {
         return reached;
     }
 
-    private Optional<Finding> follow(Step read, Place place) {
+    private Optional<Finding> follow(Step read, Op.Lookup lookup) {
+        Place place = lookup.place();
+        boolean onlyProbes = lookup.template().formals().isEmpty();
         // Each step has two bits: one for before a pause, and one for after.
         BitSet seen = new BitSet();
         Deque<Visit> open = new ArrayDeque<>();
@@ -85,8 +87,14 @@ final class StaleReads {
                 continue;
             }
             seen.set(bit);
-            if (earlier != null && writes(step.op(), place)) {
-                return Optional.of(new Finding(read, earlier, step));
+            if (writes(step.op(), place)) {
+                if (earlier != null) {
+                    return Optional.of(new Finding(read, earlier, step));
+                }
+                // A probe that its own turn has acted on leaves no value behind that could go stale.
+                if (onlyProbes) {
+                    continue;
+                }
             }
             Step pause = earlier == null && mayPause(step.op()) ? step : earlier;
             followers(step).forEach(next -> open.add(new Visit(next, pause)));

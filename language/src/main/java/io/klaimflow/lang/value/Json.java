@@ -137,6 +137,13 @@ public final class Json {
         return out.toString();
     }
 
+    /** Any text as a JSON string, also one that is over the limit of a value. */
+    public static String quote(String text) {
+        StringBuilder out = new StringBuilder();
+        JsonWriter.string(out, text);
+        return out.toString();
+    }
+
     public static String writeTuple(List<Value> tuple) {
         StringBuilder out = new StringBuilder();
         appendTuple(out, tuple);

@@ -61,7 +61,7 @@ final class JsonWriter {
         }
     }
 
-    private static void string(StringBuilder out, String text) {
+    static void string(StringBuilder out, String text) {
         out.append('"');
         int written = 0;
         for (int i = 0; i < text.length(); i++) {

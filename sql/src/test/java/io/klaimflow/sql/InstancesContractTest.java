@@ -55,7 +55,7 @@ class InstancesContractTest extends StoreFixture {
                         i,
                         "{\"a\":\"\\\\N\\té😀\"}",
                         i % 5 == 0 ? Map.of("xs", "hash") : Map.of(),
-                        i % 2 == 0 ? InstanceState.READY : new InstanceState.Forking(i)))
+                        i % 2 == 0 ? InstanceState.Ready.INSTANCE : new InstanceState.Forking(i)))
                 .toList();
         change(tx -> {
             tx.ready().add("other", List.of(instance(3), instance(3)));

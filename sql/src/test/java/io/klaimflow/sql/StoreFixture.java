@@ -132,7 +132,7 @@ abstract class StoreFixture {
     }
 
     static StoredInstance instance(int position) {
-        return new StoredInstance(position + 1, null, "text", position, "{}", Map.of(), InstanceState.READY);
+        return new StoredInstance(position + 1, null, "text", position, "{}", Map.of(), InstanceState.Ready.INSTANCE);
     }
 
     static Waiters.Waiter waiter(String program, long queue, String key, OptionalLong deadline) {

@@ -72,7 +72,7 @@ final class Chart {
             case DIRECT -> "#0969da";
             case STORM -> "#6cb6ff";
             case FLOOR -> "#8c959f";
-            case WORKER, DESIGN2013, DBOS, FLINK -> "#d4880f";
+            case RELEASE, WORKER, DESIGN2013, DBOS, FLINK -> "#d4880f";
         };
     }
 }

@@ -4,6 +4,7 @@ package io.klaimflow.benchmark;
 enum Entrant {
     DIRECT("direct"),
     STORM("Storm"),
+    RELEASE("earlier release"),
     FLOOR("floor"),
     WORKER("hand-written worker"),
     DESIGN2013("2013 design"),

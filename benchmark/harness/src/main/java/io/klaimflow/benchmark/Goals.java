@@ -47,6 +47,7 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
             case COUNT ->
                 List.of(
                         ratio("count, in words, against move", direct(words()), move, atLeast(0.5)),
+                        ratio("count, against count in atomic", direct(words()), direct(atomicWords()), atLeast(1)),
                         againstFloor("count", words(), null),
                         againstSmallMove("count of one-word lines", Workloads.wordCount(size / 5, 1)));
             case LOCK -> List.of(againstSmallMove("lock", Workloads.counterAsLock(size / 5)));
@@ -94,6 +95,17 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
             case IDLE ->
                 List.of(alone("an idle run", Figure.of(Quantity.IDLE, new Idle(kind)), "% of a core", under(1)));
             case WAIT -> waiting(new Waking(kind, size), new Waking(kind, size / 100));
+            case HELD ->
+                List.of(ratio(
+                        "move by key while " + number(size) + " are held, against none",
+                        Figure.of(Quantity.RATE, new Holding(kind, size, size)),
+                        Figure.of(Quantity.RATE, new Holding(kind, 0, size)),
+                        atLeast(0.8)));
+            case RELEASE ->
+                List.of(
+                        againstRelease("move", Workloads.move(size)),
+                        againstRelease("enrich", Workloads.enrich(size)),
+                        againstRelease("count in atomic", atomicWords()));
             case LARGE -> List.of(growth("move", Workloads::move, 10 * size, size, atMost(11)));
         };
     }
@@ -134,6 +146,14 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
 
     private Goal againstFloor(String name, Workload workload, @Nullable Bound bound) {
         return ratio(name + ", against its floor", direct(workload), floor(workload), bound);
+    }
+
+    private Goal againstRelease(String name, Workload workload) {
+        return ratio(
+                name + ", against the earlier release",
+                direct(workload),
+                best(workload, Product::release),
+                atLeast(0.9));
     }
 
     private Goal againstSmallMove(String name, Workload workload) {
@@ -225,6 +245,10 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
 
     private Workload words() {
         return Workloads.wordCount(size / 5, 5);
+    }
+
+    private Workload atomicWords() {
+        return Workloads.atomicWordCount(size / 5, 5);
     }
 
     private int part(int divisor) {

@@ -45,25 +45,33 @@ final class Lab {
     /** With no tables. */
     Rig empty(Kind kind) throws IOException, SQLException {
         Database store = create(kind);
-        return rig(store, store);
+        return rig(tools, store, store);
     }
 
     /** With the workload's input in place. The product makes the tables, so all contenders meet the same constraints and indexes. */
     Rig filled(Kind kind, Workload workload) throws IOException, SQLException, InterruptedException {
-        if (fixture == null || fixture.kind() != kind || !fixture.workload().equals(workload.name())) {
+        return filled(kind, workload, Entrant.DIRECT);
+    }
+
+    Rig filled(Kind kind, Workload workload, Entrant entrant) throws IOException, SQLException, InterruptedException {
+        Tools own = tools.of(entrant);
+        if (fixture == null
+                || fixture.kind() != kind
+                || !fixture.workload().equals(workload.name())
+                || !fixture.rig().tools().equals(own)) {
             dropFixture();
-            fixture = new Fixture(kind, workload.name(), fill(kind, workload));
+            fixture = new Fixture(kind, workload.name(), fill(own, kind, workload));
         }
         Rig original = fixture.rig();
         Database store = original.store().copy();
-        Rig copy = rig(store, original.crosses() ? original.target().copy() : store);
+        Rig copy = rig(own, store, original.crosses() ? original.target().copy() : store);
         store.checkpoint();
         return copy;
     }
 
-    private Rig fill(Kind kind, Workload workload) throws IOException, SQLException, InterruptedException {
+    private Rig fill(Tools own, Kind kind, Workload workload) throws IOException, SQLException, InterruptedException {
         Database store = create(kind);
-        Rig rig = rig(store, workload.crosses() ? create(kind) : store);
+        Rig rig = rig(own, store, workload.crosses() ? create(kind) : store);
         try {
             rig.drain(workload.program());
             for (Input input : workload.inputs()) {
@@ -76,8 +84,8 @@ final class Lab {
         }
     }
 
-    private Rig rig(Database store, Database target) throws IOException {
-        return new Rig(tools, Files.createTempDirectory(folder, "trial"), store, target);
+    private Rig rig(Tools own, Database store, Database target) throws IOException {
+        return new Rig(own, Files.createTempDirectory(folder, "trial"), store, target);
     }
 
     private Database create(Kind kind) throws IOException, SQLException {

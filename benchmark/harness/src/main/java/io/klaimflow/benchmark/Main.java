@@ -90,6 +90,14 @@ public final class Main implements Callable<Integer> {
     List<String> launcher =
             List.of(HOME.toAbsolutePath().resolveSibling("klaim").toString());
 
+    @Option(
+            names = "--release",
+            paramLabel = "COMMAND",
+            split = " +",
+            hideParamSyntax = true,
+            description = "Runs an earlier release, for the scenario release.")
+    List<String> release = List.of();
+
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
     boolean help;
 
@@ -121,8 +129,11 @@ public final class Main implements Callable<Integer> {
         try {
             Path samples = Files.createDirectories(output).resolve("samples.tsv");
             Results results = resume ? Results.resume(samples) : Results.start(samples);
-            Tools tools = new Tools(launcher, javaOptions, HOME, Duration.ofSeconds(timeoutSeconds));
+            Tools tools = new Tools(launcher, release, javaOptions, HOME, Duration.ofSeconds(timeoutSeconds));
             tools.prepare();
+            if (!release.isEmpty()) {
+                tools.of(Entrant.RELEASE).prepare();
+            }
             measureAll(Lab.untilExit(tools), trials, results);
             report(results, trials, goals);
             return trials.stream().anyMatch(results::hasFailed) ? 1 : 0;
@@ -147,6 +158,7 @@ public final class Main implements Callable<Integer> {
         goals.stream()
                 .flatMap(Goal::trials)
                 .filter(trial -> entrants.contains(trial.entrant()))
+                .filter(trial -> trial.entrant() != Entrant.RELEASE || !release.isEmpty())
                 .forEach(trial -> byLabel.putIfAbsent(trial.label(), trial));
         return byLabel.values().stream()
                 .sorted(Comparator.comparing(Trial::kind))

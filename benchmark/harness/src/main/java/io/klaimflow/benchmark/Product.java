@@ -11,6 +11,10 @@ record Product(Entrant entrant, int lanes, List<String> flags) implements Conten
         return new Product(Entrant.DIRECT, lanes, List.of());
     }
 
+    static Product release(int lanes) {
+        return new Product(Entrant.RELEASE, lanes, List.of());
+    }
+
     static Product storm(int lanes) {
         return new Product(Entrant.STORM, lanes, List.of("--engine", "storm"));
     }

@@ -17,5 +17,7 @@ enum Scenario {
     SNAPSHOT,
     IDLE,
     WAIT,
+    HELD,
+    RELEASE,
     LARGE
 }

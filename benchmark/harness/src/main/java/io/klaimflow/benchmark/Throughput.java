@@ -23,7 +23,7 @@ record Throughput(Kind kind, Workload workload, Contender contender) implements 
 
     @Override
     public Map<Quantity, Double> run(Lab lab) throws IOException, SQLException, InterruptedException {
-        try (Rig rig = lab.filled(kind, workload)) {
+        try (Rig rig = lab.filled(kind, workload, entrant())) {
             Timing timing = Timing.of(0);
             for (Input late : workload.lateInputs()) {
                 if (!contender.needsAllInput()) {

@@ -10,11 +10,17 @@ import java.util.stream.Stream;
  * How the contenders' processes are started.
  *
  * @param launcher runs the product
+ * @param release runs an earlier release of it; empty if there is none
  * @param javaOptions for the product's JVM
  * @param peers the folder that holds the peers' modules, built
  * @param patience when a run counts as failed
  */
-record Tools(List<String> launcher, String javaOptions, Path peers, Duration patience) {
+record Tools(List<String> launcher, List<String> release, String javaOptions, Path peers, Duration patience) {
+    /** An earlier release needs stores of its own making. */
+    Tools of(Entrant entrant) {
+        return entrant == Entrant.RELEASE ? new Tools(release, release, javaOptions, peers, patience) : this;
+    }
+
     /** Lets the launcher build the product, which must not happen in a trial. */
     void prepare() throws IOException, InterruptedException {
         Process process = new ProcessBuilder(

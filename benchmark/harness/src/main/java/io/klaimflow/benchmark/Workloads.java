@@ -39,7 +39,13 @@ final class Workloads {
             newloc(lines : sql). newloc(counts : sql).
             in(!line)@lines.
             each(word = split(lower(line), " ")).
-            atomic { if inp(word, !n)@counts then out(word, n + 1)@counts else out(word, 1)@counts }
+            """;
+    private static final String INCREMENT =
+            "if inp(word, !n)@counts then out(word, n + 1)@counts else out(word, 1)@counts";
+    private static final String BY_KEY = """
+            newloc(main : sql). newloc(gate : sql). newloc(s1 : sql).
+            in(!x, !y)@main by(x).
+            if x == "stuck" then in(y)@gate else out(x)@s1
             """;
 
     private static final String COUNTER_AS_LOCK = """
@@ -155,7 +161,22 @@ final class Workloads {
         return "[" + order + ",\"item" + order + "\"," + 2L * order + "]";
     }
 
+    /** Tuples of one key, of which the first waits for ever. */
+    static Workload stuck(int tuples) {
+        return Workload.of("stuck " + number(tuples), tuples, BY_KEY)
+                .from(new Input("main", tuples, "'stuck', i"))
+                .build();
+    }
+
     static Workload wordCount(int lines, int wordsPerLine) {
+        return wordCount(lines, wordsPerLine, "", INCREMENT);
+    }
+
+    static Workload atomicWordCount(int lines, int wordsPerLine) {
+        return wordCount(lines, wordsPerLine, " in atomic", "atomic { " + INCREMENT + " }");
+    }
+
+    private static Workload wordCount(int lines, int wordsPerLine, String variant, String increment) {
         String line = IntStream.rangeClosed(1, wordsPerLine)
                 .mapToObj(place -> "'w' || (i * " + place + " % " + VOCABULARY + ")")
                 .collect(joining(" || ' ' || "));
@@ -166,7 +187,9 @@ final class Workloads {
             }
         }
         return Workload.of(
-                        "count " + number(lines) + " " + wordsPerLine + "-word lines", lines * wordsPerLine, WORD_COUNT)
+                        "count " + number(lines) + " " + wordsPerLine + "-word lines" + variant,
+                        lines * wordsPerLine,
+                        WORD_COUNT + increment)
                 .locking()
                 .from(new Input("lines", lines, line))
                 .leaving(Expected.of(

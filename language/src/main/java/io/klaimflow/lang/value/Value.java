@@ -27,9 +27,9 @@ public sealed interface Value {
     /** How many values and keys it consists of, itself included. */
     int parts();
 
-    /** About the bytes of memory that it takes, and that writing it out takes. */
-    default long footprint() {
-        return 3 * weight() + 64L * parts();
+    /** About the bytes of memory that a value takes, and that writing it out takes. */
+    static long footprint(Value value) {
+        return 3 * value.weight() + 64L * value.parts();
     }
 
     /** A value that holds no others. */

@@ -166,7 +166,7 @@ public final class Waiting {
     private void bury(Transaction tx, Waiters.Row row, long nowMillis) {
         String program = row.waiter().program();
         StoredInstance was = row.waiter().instance();
-        StoredInstance anew = was.with(InstanceState.READY);
+        StoredInstance anew = was.with(InstanceState.Ready.INSTANCE);
         int line = texts.get(tx, program, was.text()).at(was.position()).line();
         tx.waiters().remove(List.of(row.id()));
         tx.dead()

@@ -36,7 +36,7 @@ public final class Instance {
     public Text text;
     public Step step;
     public @Nullable Value[] frame;
-    public InstanceState state = InstanceState.READY;
+    public InstanceState state = InstanceState.Ready.INSTANCE;
 
     /** 0 until it needs one: when it first comes to rest, or gets a key. */
     public long id;
@@ -84,7 +84,7 @@ public final class Instance {
 
     public void moveTo(int index) {
         step = text.step(index);
-        state = InstanceState.READY;
+        state = InstanceState.Ready.INSTANCE;
     }
 
     /** Becomes the {@code proc}, which has a body. */

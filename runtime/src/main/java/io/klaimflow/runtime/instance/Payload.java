@@ -219,7 +219,7 @@ public record Payload(List<Instance> instances, Set<String> references) {
                 instance,
                 slots(instance.step, row.subList(3, row.size())),
                 false,
-                operands -> operands.isEmpty() ? InstanceState.READY : InstanceState.of(state, operands));
+                operands -> operands.isEmpty() ? InstanceState.Ready.INSTANCE : InstanceState.of(state, operands));
     }
 
     private static Instance readInstance(Prototype layout, List<Value> row) {

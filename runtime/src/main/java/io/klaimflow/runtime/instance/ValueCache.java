@@ -20,12 +20,12 @@ public final class ValueCache {
     /** The newest value stays whatever its size. */
     synchronized void put(String hash, Value value) {
         if (byHash.putIfAbsent(hash, value) == null) {
-            bytes += value.footprint();
+            bytes += Value.footprint(value);
         }
         for (Iterator<Value> oldest = byHash.values().iterator();
                 bytes > MAX_BYTES && byHash.size() > 1;
                 oldest.remove()) {
-            bytes -= oldest.next().footprint();
+            bytes -= Value.footprint(oldest.next());
         }
     }
 }

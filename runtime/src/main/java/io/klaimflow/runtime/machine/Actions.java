@@ -204,7 +204,7 @@ final class Actions {
             budget.checkGathered(bytes[0]);
             budget.step();
             bytes[0] += Budget.ENTRY_BYTES;
-            match.tuple().forEach(field -> bytes[0] += field.footprint());
+            match.tuple().forEach(field -> bytes[0] += Value.footprint(field));
             return all.add(match);
         });
         Map<Integer, Value> columns = new HashMap<>();

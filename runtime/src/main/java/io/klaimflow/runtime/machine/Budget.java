@@ -75,7 +75,7 @@ public final class Budget {
     /** A large value counts once, however many tuples and instances share it. */
     private void hold(@Nullable Value value) {
         if (value != null && (!SharedValues.isLarge(value) || counted.add(value))) {
-            bytes += value.footprint();
+            bytes += Value.footprint(value);
         }
     }
 
@@ -115,7 +115,7 @@ public final class Budget {
     static void checkBindings(@Nullable Value[] frame) {
         long sum = 0;
         for (Value value : frame) {
-            sum += value == null ? 0 : value.footprint();
+            sum += value == null ? 0 : Value.footprint(value);
         }
         if (sum > BINDINGS_BYTES) {
             Set<Value> distinct = Collections.newSetFromMap(new IdentityHashMap<>());

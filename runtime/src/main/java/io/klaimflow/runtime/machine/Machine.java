@@ -204,7 +204,7 @@ public final class Machine {
             if (admitted.origin() == Task.Origin.RESUMED) {
                 setting.witness().resumed(instance);
             }
-            instance.state = InstanceState.READY;
+            instance.state = InstanceState.Ready.INSTANCE;
             instance.itinerary = instance.itinerary.resumingIn(stage.index());
             turn = new Task.Turn();
         }

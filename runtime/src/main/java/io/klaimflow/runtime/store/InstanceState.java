@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** How far an instance has come with the step that it stands at. */
 public sealed interface InstanceState {
-    InstanceState READY = new Ready();
-
     /** What it is stored under. */
     String name();
 
@@ -19,7 +17,7 @@ public sealed interface InstanceState {
 
     static InstanceState of(String name, List<Value> operands) {
         return switch (name) {
-            case "ready" -> READY;
+            case "ready" -> Ready.INSTANCE;
             case "claimed" -> new Claimed(operands);
             case "evaluated" -> new Evaluated(operands);
             case "waiting" -> new Waiting(operands);
@@ -33,6 +31,8 @@ public sealed interface InstanceState {
 
     /** It has not begun the step. */
     record Ready() implements InstanceState {
+        public static final Ready INSTANCE = new Ready();
+
         @Override
         public String name() {
             return "ready";

@@ -63,7 +63,7 @@ class CounterpartTest {
         Instance moved = move("in(!x, !y)@a. ^out(1 / x)@b", "in(!x, _)@a. out(x)@b");
 
         assertThat(moved.bindings()).isEqualTo(Map.of("x", Value.Num.of(0)));
-        assertThat(moved.state).isEqualTo(InstanceState.READY);
+        assertThat(moved.state).isEqualTo(InstanceState.Ready.INSTANCE);
     }
 
     @ParameterizedTest

@@ -9,26 +9,26 @@ import java.util.stream.Stream;
 /** A piece of a program: how it is written, and what it does. */
 record Code(String text, BiConsumer<World, Map<String, Long>> meaning) {
     /** An expression whose value is a whole number. */
-    record Number(String text, ToLongFunction<Map<String, Long>> meaning) {
-        static Number of(long value) {
-            return new Number(Long.toString(value), bindings -> value);
+    record Formula(String text, ToLongFunction<Map<String, Long>> meaning) {
+        static Formula of(long value) {
+            return new Formula(Long.toString(value), bindings -> value);
         }
 
-        static Number of(String name) {
-            return new Number(name, bindings -> bindings.get(name));
+        static Formula of(String name) {
+            return new Formula(name, bindings -> bindings.get(name));
         }
 
         long in(Map<String, Long> bindings) {
             return meaning.applyAsLong(bindings);
         }
 
-        Number modulo(long divisor) {
-            return new Number("(" + text + " % " + divisor + ")", bindings -> in(bindings) % divisor);
+        Formula modulo(long divisor) {
+            return new Formula("(" + text + " % " + divisor + ")", bindings -> in(bindings) % divisor);
         }
 
         /** A number that differs if the two are exchanged. */
-        Number mixedWith(Number other) {
-            return new Number(
+        Formula mixedWith(Formula other) {
+            return new Formula(
                     "((" + text + " * 7 + " + other.text + " + 1) % 97)",
                     bindings -> (in(bindings) * 7 + other.in(bindings) + 1) % 97);
         }
@@ -45,15 +45,15 @@ record Code(String text, BiConsumer<World, Map<String, Long>> meaning) {
         });
     }
 
-    static Code let(String name, Number value) {
+    static Code let(String name, Formula value) {
         return new Code(
                 "let(" + name + " = " + value.text() + ")",
                 (world, bindings) -> bindings.put(name, value.in(bindings)));
     }
 
-    static Code out(String locality, Number... fields) {
+    static Code out(String locality, Formula... fields) {
         return new Code(
-                "out(" + Stream.of(fields).map(Number::text).collect(Collectors.joining(", ")) + ")@" + locality,
+                "out(" + Stream.of(fields).map(Formula::text).collect(Collectors.joining(", ")) + ")@" + locality,
                 (world, bindings) -> world.out(
                         locality,
                         Stream.of(fields).map(field -> field.in(bindings)).toList()));

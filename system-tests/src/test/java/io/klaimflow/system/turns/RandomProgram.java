@@ -23,9 +23,9 @@ final class RandomProgram {
     static final int GATES = 22;
 
     private static final int DEEPEST = 2;
-    private static final Code.Number K = Code.Number.of("k");
-    private static final Code.Number V = Code.Number.of("v");
-    private static final Code.Number W = Code.Number.of("w");
+    private static final Code.Formula K = Code.Formula.of("k");
+    private static final Code.Formula V = Code.Formula.of("v");
+    private static final Code.Formula W = Code.Formula.of("w");
 
     final boolean keyed;
     private final Random random;
@@ -133,15 +133,15 @@ final class RandomProgram {
         return Code.out("log", K, V, W);
     }
 
-    private Code.Number key() {
-        return keyed ? K : pick(List.of(K, K, V.modulo(3), Code.Number.of(1)));
+    private Code.Formula key() {
+        return keyed ? K : pick(List.of(K, K, V.modulo(3), Code.Formula.of(1)));
     }
 
     /** A template whose last field is bound, and what matches it. */
     private record Template(String text, BiFunction<World, Map<String, Long>, List<List<Long>>> matches) {}
 
     private Template template(String locality, String formal) {
-        Code.Number key = !keyed && random.nextInt(4) == 0 ? null : key();
+        Code.Formula key = !keyed && random.nextInt(4) == 0 ? null : key();
         int field = locality.equals("source") ? 1 : 0;
         return new Template(
                 "(" + "_, ".repeat(field) + (key == null ? "_" : key.text()) + ", !" + formal + ")@" + locality,
@@ -221,7 +221,7 @@ final class RandomProgram {
     }
 
     private Code choice(Code then, Code otherwise, boolean goesOn) {
-        Code.Number test = pick(List.of(V, W)).modulo(2);
+        Code.Formula test = pick(List.of(V, W)).modulo(2);
         String text = "if %s == 0 then %s%nelse %s".formatted(test.text(), then.text(), otherwise.text());
         return new Code(
                 goesOn ? "{ " + text + " }" : text,

@@ -35,7 +35,8 @@ import org.junit.jupiter.api.Test;
 /** One of a flow's three stores is put back at an awkward moment, and work goes on before any audit. */
 class RestoredStageTest {
     /** Its results change with {@link #restoreAndChangeMiddle}. */
-    private static final String OTHER_RESULTS = "out(n)@middle. if readp(0)@middle then out(-n)@last else out(n)@last";
+    private static final String OTHER_RESULTS =
+            "out(n)@middle. if readp(0)@middle then out(null, -n)@last else out(null, n)@last";
 
     private Simulation simulation;
     private Sites sites;

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -102,6 +103,17 @@ class MigrationTest {
                 .asString()
                 .contains("division by zero");
         assertThat(work.status().get("waiting").asInt()).isZero();
+    }
+
+    @Test
+    void whatAnOldBatchStartsByEvalRuns() throws Exception {
+        work.store(Database.Kind.SQLITE).executeScript(Files.readString(FOLDER.resolve("spawn-main.sql")));
+        work.site("far", Database.Kind.SQLITE).executeScript(Files.readString(FOLDER.resolve("spawn-far.sql")));
+        work.write("spawn.klaim", Files.readString(FOLDER.resolve("spawn.klaim")));
+
+        work.klaim("run spawn.klaim --drain").succeeds();
+
+        assertThat(work.get("far")).hasSize(9).doesNotHaveDuplicates();
     }
 
     @ParameterizedTest

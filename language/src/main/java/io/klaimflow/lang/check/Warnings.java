@@ -79,7 +79,7 @@ public final class Warnings {
                         + "` and the `" + word(found.write()) + "` on line "
                         + found.write().line() + ", because this one can pause on line "
                         + found.pause().line(),
-                "give the trigger a key, as in `in(!id)@orders by(id)`, or move the read behind the pause");
+                "key the trigger by what it reads, as in `in(!id)@orders by(id)`, or move the read behind the pause");
     }
 
     private static String word(Step action) {

@@ -1,12 +1,14 @@
 package io.klaimflow.runtime.deploy;
 
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
 import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.machine.WaitingRoom;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.program.Target;
 import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.program.Texts;
 import io.klaimflow.runtime.protocol.Deployment;
 import io.klaimflow.runtime.protocol.Observer;
 import io.klaimflow.runtime.store.Space;
@@ -14,6 +16,7 @@ import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Tally;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -71,6 +74,13 @@ final class Residents {
             if (live > 0 && !deployment.stores().containsValue(at.store())) {
                 throw stranded(live, at.store(), "no locality is there any more");
             }
+            if (!at.dead().isEmpty()
+                    && !all(AtStore::keys).isEmpty()
+                    && !deployment.stores().containsValue(at.store())) {
+                throw new RunFailure(
+                        "no locality is in " + at.store().address() + " any more, but its dead letters may hold keys."
+                                + " Give the --site flags of the last run until they are retried or dropped");
+            }
             if (!at.calling().isEmpty() && !at.store().equals(deployment.store(Sites.DEFAULT))) {
                 throw stranded(count(at.calling()), at.store(), "calls are made from the default store only");
             }
@@ -119,7 +129,8 @@ final class Residents {
     }
 
     /** Tells what is there, and how much of it runs an older text. */
-    void announce(Text newest, Observer observer) {
+    void announce(Texts texts, Observer observer) {
+        Text newest = texts.newest();
         List<String> found = new ArrayList<>();
         describe(found, all(AtStore::waiting), "waiting", newest);
         describe(found, all(AtStore::calling), "calling a service", newest);
@@ -128,6 +139,16 @@ final class Residents {
         if (!found.isEmpty()) {
             observer.notice("found " + String.join(", ", found));
         }
+        all(AtStore::keys).stream()
+                .map(keys -> texts.get(keys.text()).at(keys.position()))
+                .filter(head -> newest
+                        .triggerHeads(((Op.Await) head.op()).place().name())
+                        .stream()
+                        .noneMatch(now -> now.source().equals(head.source())))
+                .map(Step::source)
+                .distinct()
+                .forEach(head -> observer.notice("keys of the old `" + head
+                        + "` are still in use; a new tuple waits for them only if its key is equal"));
     }
 
     private static void describe(List<String> found, List<Tally> tallies, String state, Text newest) {
@@ -140,7 +161,7 @@ final class Residents {
     }
 
     private static String instances(long count) {
-        return count + (count == 1 ? " instance" : " instances");
+        return String.format(Locale.ROOT, "%,d %s", count, count == 1 ? "instance" : "instances");
     }
 
     private static long count(List<Tally> tallies) {

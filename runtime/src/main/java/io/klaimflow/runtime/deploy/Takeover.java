@@ -100,7 +100,7 @@ public final class Takeover {
             return Optional.empty();
         }
         announce(plan, saved.values().stream().findFirst(), streams);
-        residents.announce(text, observer);
+        residents.announce(deployment.texts(), observer);
         forgetOthers(deployment, lanes.get(), saved);
         return lanes;
     }

@@ -84,7 +84,7 @@ final class Actions {
             }
             parts.tripwire().reach(instance.text, step, instance.order);
             if (op instanceof Op.Out out) {
-                return out(instance, step, out);
+                return out(task, step, out);
             }
             return op instanceof Op.Probe probe ? probe(task, step, probe) : gather(task, step, (Op.Gather) op);
         } catch (Failure failure) {
@@ -143,7 +143,8 @@ final class Actions {
         return tuple;
     }
 
-    private int out(Instance instance, Step step, Op.Out out) {
+    private int out(Task task, Step step, Op.Out out) {
+        Instance instance = task.instance();
         Target target = target(instance, out);
         List<Value> tuple = target.wrap(arguments(instance, out));
         budget.holdPut(tuple);
@@ -160,6 +161,7 @@ final class Actions {
         } else {
             workspace.add(target.space(), tuple);
         }
+        task.turn().noteOut(target.space());
         parts.waitingRoom().offer(target.space(), tuple);
         return out.next();
     }
@@ -176,7 +178,7 @@ final class Actions {
         Space space = target.space();
         List<Value> known = lookup.takes() ? null : workspace.knownRow(space, pattern);
         if (known != null) {
-            task.turn().reads.putIfAbsent(space, step);
+            task.turn().noteRead(space, step);
             if (pattern.matches(known)) {
                 bind(task.instance(), lookup.template(), known);
             }
@@ -271,7 +273,7 @@ final class Actions {
     }
 
     private TupleCache.Matches matches(Task task, Step step, Space space, Pattern pattern) {
-        task.turn().reads.putIfAbsent(space, step);
+        task.turn().noteRead(space, step);
         TupleCache.Matches matches = workspace.matches(space, pattern);
         if (matches.isUnread()) {
             parts.lookahead().missed(task.instance(), step);

@@ -271,11 +271,15 @@ final class Interpreter {
     /** Whether the instance may yet write a locality on the strength of what its turn has read there. */
     private boolean restsOnRead(Instance instance, Task.Turn turn) {
         StepGraph graph = setting.graph();
-        for (Map.Entry<Space, Step> read : turn.reads.entrySet()) {
+        for (Map.Entry<Space, Task.Read> read : turn.reads.entrySet()) {
             String resource = graph.resource(read.getKey());
-            for (Access access : graph.node(read.getValue()).accesses()) {
+            for (Access access : graph.node(read.getValue().step()).accesses()) {
                 if (access.resource().equals(resource)
-                        && setting.dependencies().mayWriteWhatWasRead(graph.node(instance.step), access)) {
+                        && setting.dependencies()
+                                .mayWriteWhatWasRead(
+                                        graph.node(instance.step),
+                                        access,
+                                        read.getValue().isFollowedByOut())) {
                     return true;
                 }
             }

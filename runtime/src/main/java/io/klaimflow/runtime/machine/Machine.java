@@ -176,7 +176,8 @@ public final class Machine {
         } else if (interrupted || (!isChild && !hasRoom())) {
             putOff(task, !isChild);
         } else if (Worklist.isSpawned(instance) && task.turn().goesOnLater) {
-            defer(task, StageView.Way.ONWARD);
+            // Only a plan of format 1 has an eval in a flow that is not circular, where no later stage need take it up.
+            defer(task, stage.isCircular() ? StageView.Way.ONWARD : StageView.Way.NOWHERE);
         } else if (!isChild && !isFor(stage, instance)) {
             // It counts, so that a source's batch is bounded also where the source only hands instances on.
             if (isSource()) {
@@ -305,7 +306,7 @@ public final class Machine {
         instance.itinerary = Itinerary.START;
         Task.Turn turn = new Task.Turn();
         instance.awaited().ifPresent(awaited -> {
-            turn.reads.put(awaited.space(), instance.step);
+            turn.noteRead(awaited.space(), instance.step);
             arrive(instance);
         });
         startWith(instance, turn, upcoming, endOfWait);

@@ -21,13 +21,26 @@ record Task(Instance instance, Origin origin, Turn turn) {
         CHILD
     }
 
+    record Read(Step step, boolean isFollowedByOut) {}
+
     /** What an instance and its children have done in this transaction. */
     static final class Turn {
-        /** By the space, one step that has looked into it. */
-        final Map<Space, Step> reads = new HashMap<>(2);
+        /** By the space, the oldest look-up that no {@code out} there has followed, or else one that an {@code out} has. */
+        final Map<Space, Read> reads = new HashMap<>(2);
 
         /** Whether some of the turn is left to a later transaction. */
         boolean goesOnLater;
+
+        void noteRead(Space space, Step step) {
+            Read known = reads.get(space);
+            if (known == null || known.isFollowedByOut()) {
+                reads.put(space, new Read(step, false));
+            }
+        }
+
+        void noteOut(Space space) {
+            reads.computeIfPresent(space, (unused, read) -> new Read(read.step(), true));
+        }
     }
 
     Task child(Instance child) {

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
  * many threads.
  */
 public final class Dependencies {
-    private record Question(Node node, String resource) {}
+    private record Question(Node node, Node reader, String resource, boolean isActedOn) {}
 
     private record Slot(int process, int index) {}
 
@@ -29,15 +29,20 @@ public final class Dependencies {
 
     /**
      * Whether an instance at this node, which has read the resource, may write it on the strength of that read before it leaves
-     * the database. A write behind another read is taken to rest on that one, unless the instance still holds what it read.
+     * the database. A write behind a fresh read is taken to rest on that one, or no loop could ever be interrupted. But that is
+     * only so if the instance holds nothing that it read, and it has acted on the earlier read or its loop will repeat that.
+     *
+     * @param isActedOn whether the turn has written the resource since the read
      */
-    public boolean mayWriteWhatWasRead(Node node, Access read) {
-        return answers.computeIfAbsent(new Question(node, read.resource()), unused -> {
+    public boolean mayWriteWhatWasRead(Node node, Access read, boolean isActedOn) {
+        return answers.computeIfAbsent(new Question(node, read.node(), read.resource(), isActedOn), unused -> {
             Set<Slot> fromReads = derived.computeIfAbsent(read.resource(), this::slotsDerivedFrom);
             boolean holdsResult = node.step().scope().bindings().stream()
                     .anyMatch(binding -> fromReads.contains(new Slot(node.process, binding.slot())));
+            Predicate<Node> isFreshRead = next -> looksInto(next, read.resource())
+                    && (isActedOn || StepGraph.reach(List.of(next), any -> true).contains(read.node()));
             Predicate<Node> admitted = next -> (next.sites.isEmpty() || next.sites.contains(read.site()))
-                    && (holdsResult || !looksInto(next, read.resource()));
+                    && (holdsResult || !isFreshRead.test(next));
             return StepGraph.reach(List.of(node), admitted, Dependencies::ownFollowers).stream()
                     .flatMap(next -> next.accesses.stream())
                     .anyMatch(access -> access.resource().equals(read.resource()) && access.kind() != Access.Kind.READ);

@@ -105,8 +105,11 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
                                 .orElseGet(() -> transaction.ledger().previousToken(stream, stage.id(), txid + 1)));
     }
 
-    /** Records that the last stage has finished the batch, and so that every stage has finished all up to it. */
-    Ledger.Stream retire(Transaction transaction, Ledger.Stream row, long txid, long token) {
+    /** Records that the last stage has finished the batch, and so that every stage has finished all up to it.
+     *
+     * @param values the caller writes them last, as every transaction does, so that their rows cause no deadlock
+     */
+    Ledger.Stream retire(Transaction transaction, Ledger.Stream row, long txid, long token, SharedValues values) {
         if (txid <= row.retired() || !token(transaction, row, txid).equals(OptionalLong.of(token))) {
             return row;
         }
@@ -114,9 +117,7 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
         transaction.ledger().update(retired);
         if (flow.circular()) {
             // Such a flow has one batch in flight.
-            SharedValues values = SharedValues.of(transaction, deployment.values());
             Payload.release(replay(transaction, row, txid).payload(), values);
-            values.write(transaction);
         }
         transaction.ledger().prune(stream, flow.source().id(), txid);
         return retired;
@@ -192,7 +193,12 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
             Batch batch = next.get();
             new Tracer(this, 0, context).replayed(batch);
             if (carry(batch, context)) {
-                source().write(transaction -> retire(transaction, read(transaction), batch.txid(), batch.token()));
+                source().write(transaction -> {
+                    SharedValues values = SharedValues.of(transaction, deployment.values());
+                    retire(transaction, read(transaction), batch.txid(), batch.token(), values);
+                    values.write(transaction);
+                    return true;
+                });
             } else {
                 Audit.require(this);
             }

@@ -10,7 +10,7 @@ import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The first stage of a flow. Taking tuples, running its actions, numbering the batch and journalling it are one transaction. */
@@ -88,10 +88,10 @@ final class SourceStage {
 
     /** Retires what is finished, and gives the batch after {@code sentTxid}: from the journal if it is there, else a new one. */
     Outcome advance(long sentTxid, @Nullable Finished finished) {
-        return write(() -> sources().prepare(sizer.current()), transaction -> {
+        return write(() -> sources().prepare(sizer.current()), (transaction, values) -> {
             Ledger.Stream stream = lane.readOpen(transaction);
             if (finished != null) {
-                stream = lane.retire(transaction, stream, finished.txid(), finished.token());
+                stream = lane.retire(transaction, stream, finished.txid(), finished.token(), values);
             }
             long next = Math.max(sentTxid, stream.retired()) + 1;
             if (next <= stream.txid()) {
@@ -99,25 +99,31 @@ final class SourceStage {
             }
             return awaitsReturn(stream) || !gate.isOpen(transaction)
                     ? new Idle()
-                    : make(transaction, stream, sources());
+                    : make(transaction, values, stream, sources());
         });
     }
 
     /** Makes a batch of unfinished turns alone, which a stream may still do when it is fenced. */
     void continueTurns() {
-        write(() -> {}, transaction -> {
+        write(() -> {}, (transaction, values) -> {
             Ledger.Stream stream = lane.read(transaction);
             return stream.epoch() != lane.epoch() || awaitsReturn(stream)
                     ? new Idle()
-                    : make(transaction, stream, null);
+                    : make(transaction, values, stream, null);
         });
     }
 
-    private Outcome write(Runnable before, Function<Transaction, Outcome> work) {
+    private Outcome write(Runnable before, BiFunction<Transaction, SharedValues, Outcome> work) {
         while (true) {
             before.run();
             try {
-                Outcome outcome = stage.store.write(work);
+                Outcome outcome = stage.store.write(transaction -> {
+                    SharedValues values =
+                            SharedValues.of(transaction, lane.deployment().values());
+                    Outcome made = work.apply(transaction, values);
+                    values.write(transaction);
+                    return made;
+                });
                 report(outcome);
                 return outcome;
             } catch (BatchTooLarge failure) {
@@ -129,7 +135,8 @@ final class SourceStage {
         }
     }
 
-    private Outcome make(Transaction transaction, Ledger.Stream stream, @Nullable LaneSources fresh) {
+    private Outcome make(
+            Transaction transaction, SharedValues values, Ledger.Stream stream, @Nullable LaneSources fresh) {
         long txid = stream.txid() + 1;
         long stalled = lane.flow().circular() ? unfinished.stalledIn(transaction, stream.txid()) : 0;
         if (stalled > 0) {
@@ -138,7 +145,6 @@ final class SourceStage {
         }
         Faults.Pass faults = stage.context.faults().pass();
         Intake intake = new Intake(sizer.current(), tracer.beginSource(stream));
-        SharedValues values = SharedValues.of(transaction, lane.deployment().values());
         Machine machine = stage.machine(transaction, values, intake, faults, sizer.rowByRow());
         if (fresh != null) {
             fresh.begin(transaction, intake.room());
@@ -160,7 +166,6 @@ final class SourceStage {
         byte[] payload =
                 Payload.encode(result.onward(), values, hash -> lane.flow().circular() && stored.contains(hash));
         Payload.retain(payload, values);
-        values.write(transaction);
         if (machine.wasBlocked()) {
             sizer.limitTo(intake.count());
         }

@@ -191,6 +191,40 @@ class KeysTest {
     }
 
     @Test
+    void aStoreCannotBeDroppedWithADeadLetterThatHoldsAKey() {
+        work.write("p.klaim", SPACES + "in(!k, !n)@a by(k). out(k)@log. out(1 / n)@log");
+        work.put("a", "[1, 0]", "[1, 1]");
+        work.klaim(DRAIN + "--site log=" + work.folder().resolve("log.db")).exits(3);
+
+        assertThat(work.klaim(DRAIN).exits(1).err()).contains("its dead letters may hold keys");
+    }
+
+    @Test
+    void anEditOfATriggerWhoseKeysAreInUseIsPointedOut() {
+        work.write("p.klaim", GATED);
+        work.put("a", "[1, 1]", "[1, 2]");
+        work.klaim(DRAIN).succeeds();
+        work.write("p.klaim", GATED.replace("by(k)", "by(n)"));
+
+        assertThat(work.klaim(DRAIN).succeeds().err())
+                .contains("keys of the old `in(!k, !n)@a by(k)` are still in use");
+    }
+
+    @Test
+    void lanesThatShareALargeValueDoNotDeadlock() {
+        work.store(Database.Kind.POSTGRES);
+        work.site("log", Database.Kind.SQLITE);
+        work.write(
+                "p.klaim",
+                SPACES
+                        + "in(!k)@a by(k). let(l = range(0, 1000)). for(x = range(0, 15)) { out(k, l[x])@log. out(k, x)@gate }");
+        work.put("a", IntStream.range(0, 12).mapToObj(k -> "[" + k + "]"));
+
+        assertThat(work.klaim(DRAIN + "--lanes 3").succeeds().err()).doesNotContain("deadlock");
+        assertThat(work.get("log")).hasSize(180);
+    }
+
+    @Test
     void keysAreSpreadOverTheLanes() throws SQLException {
         Database store = work.store(Database.Kind.POSTGRES);
         work.write("p.klaim", SPACES + "in(!k, !n)@a by(k). out(k, n)@log");

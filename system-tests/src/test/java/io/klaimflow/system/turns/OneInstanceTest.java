@@ -100,6 +100,19 @@ class OneInstanceTest {
     }
 
     @Test
+    void anUnrelatedLookUpDoesNotLetALoopPauseBetweenAProbeAndItsWrite() {
+        work.write("p.klaim", SPACES + """
+proc Work(k, n) { if n > 0 then Work(k, n - 1) else if readp("stop")@b then Nil else out(k)@b }
+in(!k)@a. if readp(k)@b then Nil else Work(k, 10001)
+""");
+        work.put("a", "1", "1");
+
+        work.klaim(DRAIN).succeeds();
+
+        assertThat(work.get("b")).containsExactly("[1]");
+    }
+
+    @Test
     void aChangeOfPlanFinishesATurnBeforeTheNextTuple() throws Exception {
         Database store = work.store(Database.Kind.SQLITE);
         work.write("p.klaim", SPACES + "in(!n)@a. for(i = range(0, n)) { if i % 1000 == 0 then out(n, i)@b }");

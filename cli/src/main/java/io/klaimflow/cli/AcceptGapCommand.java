@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Gaps;
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.protocol.takeover.GapRepair;
+import io.klaimflow.runtime.site.Sites;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,7 +18,7 @@ final class AcceptGapCommand extends Action {
     int run(Invocation invocation) {
         String name = source.name();
         try (Sites sites = where.sites(invocation)) {
-            List<String> consequences = Gaps.accept(name, sites);
+            List<String> consequences = GapRepair.accept(name, sites);
             consequences.forEach(invocation.terminal()::say);
             invocation
                     .terminal()

@@ -2,7 +2,7 @@ package io.klaimflow.cli;
 
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.value.Failure;
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -1,10 +1,10 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.api.internal.Naming;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Capture;
-import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.StoreException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

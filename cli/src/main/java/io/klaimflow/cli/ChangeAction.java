@@ -1,10 +1,10 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Changes;
-import io.klaimflow.runtime.admin.Filter;
-import io.klaimflow.runtime.admin.Ref;
+import io.klaimflow.runtime.admin.ChangeResult;
+import io.klaimflow.runtime.admin.InstanceFilter;
+import io.klaimflow.runtime.admin.InstanceRef;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.Sites;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -28,24 +28,24 @@ abstract class ChangeAction extends Action {
     @Mixin
     SiteOptions where = new SiteOptions();
 
-    abstract List<Ref> findAll(Sites sites, Filter filter);
+    abstract List<InstanceRef> findAll(Sites sites, InstanceFilter filter);
 
-    abstract Changes change(Sites sites, List<Ref> refs);
+    abstract ChangeResult change(Sites sites, List<InstanceRef> refs);
 
     abstract String report(int done);
 
     @Override
     final int run(Invocation invocation) {
-        Filter filter = only.filter();
+        InstanceFilter filter = only.filter();
         if (all != ids.isEmpty()) {
             throw new Refusal("give either ids or --all");
         }
-        if (!all && !filter.equals(Filter.NONE)) {
+        if (!all && !filter.equals(InstanceFilter.NONE)) {
             throw new Refusal("--program and --line go with --all");
         }
-        List<Ref> given = ids.stream().map(Ref::parse).toList();
+        List<InstanceRef> given = ids.stream().map(InstanceRef::parse).toList();
         try (Sites sites = where.sites(invocation).forWriting()) {
-            Changes changes = change(sites, all ? findAll(sites, filter) : given);
+            ChangeResult changes = change(sites, all ? findAll(sites, filter) : given);
             changes.refused().forEach((reason, refs) -> invocation.terminal().error(name(refs) + ": " + reason));
             if (changes.done() > 0 || changes.refused().isEmpty()) {
                 invocation.terminal().say(report(changes.done()));
@@ -54,8 +54,8 @@ abstract class ChangeAction extends Action {
         }
     }
 
-    private static String name(List<Ref> refs) {
-        return refs.stream().limit(IDS_SHOWN).map(Ref::toString).collect(Collectors.joining(", "))
+    private static String name(List<InstanceRef> refs) {
+        return refs.stream().limit(IDS_SHOWN).map(InstanceRef::toString).collect(Collectors.joining(", "))
                 + (refs.size() > IDS_SHOWN ? " and " + Words.number(refs.size() - IDS_SHOWN) + " more" : "");
     }
 }

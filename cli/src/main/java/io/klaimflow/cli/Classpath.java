@@ -1,6 +1,6 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

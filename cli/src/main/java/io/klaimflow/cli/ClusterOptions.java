@@ -1,6 +1,6 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.storm.Cluster;
 import io.klaimflow.storm.ClusterConfig;
 import java.net.InetSocketAddress;

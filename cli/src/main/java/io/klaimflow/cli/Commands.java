@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.lang.syntax.Spelling;
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

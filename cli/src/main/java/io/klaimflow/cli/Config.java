@@ -1,10 +1,10 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.connect.SiteSettings;
-import io.klaimflow.runtime.connect.TurnLimits;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.SiteSettings;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.site.TurnLimits;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.console.Access;
+import io.klaimflow.console.ConsoleSettings;
 import io.klaimflow.console.WebConsole;
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.site.Sites;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -33,8 +33,8 @@ final class ConsoleOptions {
     }
 
     Serving serve(Invocation invocation, SiteOptions where) {
-        String token = invocation.console().env().getOrDefault(Access.TOKEN_VARIABLE, "");
-        Access access = new Access(
+        String token = invocation.console().env().getOrDefault(ConsoleSettings.TOKEN_VARIABLE, "");
+        ConsoleSettings access = new ConsoleSettings(
                 host, (int) Arguments.number("--port", port, 0, 65_535), names, token.isEmpty() ? null : token);
         Supplier<Sites> sites = where.opener(invocation);
         // A wrong setting is refused now, and not on the page.

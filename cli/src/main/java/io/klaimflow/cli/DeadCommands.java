@@ -1,10 +1,10 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Changes;
-import io.klaimflow.runtime.admin.Dead;
-import io.klaimflow.runtime.admin.Filter;
-import io.klaimflow.runtime.admin.Ref;
+import io.klaimflow.runtime.admin.ChangeResult;
+import io.klaimflow.runtime.admin.DeadLetterAdmin;
+import io.klaimflow.runtime.admin.InstanceFilter;
+import io.klaimflow.runtime.admin.InstanceRef;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.DeadLetters;
 import java.time.Instant;
 import java.util.List;
@@ -33,9 +33,9 @@ final class DeadCommands {
         @Override
         int run(Invocation invocation) {
             Terminal terminal = invocation.terminal();
-            Filter filter = only.filter();
+            InstanceFilter filter = only.filter();
             try (Sites sites = where.sites(invocation)) {
-                Dead dead = new Dead(sites);
+                DeadLetterAdmin dead = new DeadLetterAdmin(sites);
                 if (json) {
                     JsonObject.printArray(terminal, array -> dead.list(filter, entry -> array.accept(json(entry))));
                     return Exit.DONE;
@@ -49,7 +49,7 @@ final class DeadCommands {
             return Exit.DONE;
         }
 
-        private static JsonObject json(Dead.Entry entry) {
+        private static JsonObject json(DeadLetterAdmin.Entry entry) {
             DeadLetters.Letter letter = entry.letter();
             return new JsonObject()
                     .add("id", entry.ref().toString())
@@ -65,7 +65,7 @@ final class DeadCommands {
                     .add("at", Instant.ofEpochMilli(letter.atMillis()).toString());
         }
 
-        private static String text(Dead.Entry entry) {
+        private static String text(DeadLetterAdmin.Entry entry) {
             DeadLetters.Letter letter = entry.letter();
             Table details = new Table();
             details.add("  cause", letter.cause());
@@ -97,13 +97,15 @@ final class DeadCommands {
         boolean newKey;
 
         @Override
-        List<Ref> findAll(Sites sites, Filter filter) {
-            return new Dead(sites).refs(filter);
+        List<InstanceRef> findAll(Sites sites, InstanceFilter filter) {
+            return new DeadLetterAdmin(sites).refs(filter);
         }
 
         @Override
-        Changes change(Sites sites, List<Ref> refs) {
-            return latest ? new Dead(sites).retryOnLatest(refs, newKey) : new Dead(sites).retry(refs, newKey);
+        ChangeResult change(Sites sites, List<InstanceRef> refs) {
+            return latest
+                    ? new DeadLetterAdmin(sites).retryOnLatest(refs, newKey)
+                    : new DeadLetterAdmin(sites).retry(refs, newKey);
         }
 
         @Override
@@ -115,13 +117,13 @@ final class DeadCommands {
     @Command(description = "Delete dead letters.")
     static final class Drop extends ChangeAction {
         @Override
-        List<Ref> findAll(Sites sites, Filter filter) {
-            return new Dead(sites).refs(filter);
+        List<InstanceRef> findAll(Sites sites, InstanceFilter filter) {
+            return new DeadLetterAdmin(sites).refs(filter);
         }
 
         @Override
-        Changes change(Sites sites, List<Ref> refs) {
-            return new Dead(sites).drop(refs);
+        ChangeResult change(Sites sites, List<InstanceRef> refs) {
+            return new DeadLetterAdmin(sites).drop(refs);
         }
 
         @Override

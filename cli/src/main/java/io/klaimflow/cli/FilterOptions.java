@@ -1,6 +1,6 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.admin.Filter;
+import io.klaimflow.runtime.admin.InstanceFilter;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -14,8 +14,8 @@ final class FilterOptions {
     @Nullable
     String line;
 
-    Filter filter() {
-        return new Filter(
+    InstanceFilter filter() {
+        return new InstanceFilter(
                 program,
                 line == null ? null : Integer.valueOf((int) Arguments.number("--line", line, 1, Integer.MAX_VALUE)));
     }

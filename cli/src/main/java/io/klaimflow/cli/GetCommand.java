@@ -5,8 +5,8 @@ import io.klaimflow.api.internal.Naming;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.Rejected;
 import io.klaimflow.lang.value.Pattern;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.error.Refusal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,7 +44,7 @@ final class GetCommand extends Action {
 
     @Override
     int run(Invocation invocation) {
-        Tuples.Query query = new Tuples.Query(
+        SpaceAdmin.Query query = new SpaceAdmin.Query(
                 Naming.space(space),
                 template == null ? null : pattern(template),
                 limit == null ? Long.MAX_VALUE : Arguments.number("--limit", limit, 1, Long.MAX_VALUE),

@@ -1,6 +1,6 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

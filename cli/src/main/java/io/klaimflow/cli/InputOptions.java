@@ -3,7 +3,7 @@ package io.klaimflow.cli;
 import io.klaimflow.cli.files.ColumnType;
 import io.klaimflow.cli.files.Notation;
 import io.klaimflow.cli.files.TableOptions;
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

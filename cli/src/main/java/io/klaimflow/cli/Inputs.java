@@ -9,8 +9,8 @@ import io.klaimflow.cli.files.Text;
 import io.klaimflow.cli.files.TupleReader;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.error.Refusal;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -31,7 +31,7 @@ final class Inputs implements AutoCloseable {
     private final TableOptions tableOptions;
     private final ProgressBar progress;
     private final List<InputFile> open = new ArrayList<>();
-    private final List<Tuples.Load> loads = new ArrayList<>();
+    private final List<SpaceAdmin.Load> loads = new ArrayList<>();
     private final List<CsvFile> tables = new ArrayList<>();
     private boolean standardInputRead;
 
@@ -55,14 +55,14 @@ final class Inputs implements AutoCloseable {
                     };
             progress.begin("Checking");
             tuples(readers, name).forEachRemaining(tuple -> {});
-            loads.add(new Tuples.Load(space, () -> tuples(readers, name)));
+            loads.add(new SpaceAdmin.Load(space, () -> tuples(readers, name)));
         } catch (BadInput e) {
             throw refusal(e, name);
         }
     }
 
     /** @throws Refusal if an option has applied to no file, and so is a mistake */
-    List<Tuples.Load> loads() {
+    List<SpaceAdmin.Load> loads() {
         if (tables.isEmpty() && options.describeATable()) {
             throw new Refusal(
                     "--no-header, --skip, --delimiter, --decimal and --types are for CSV and TSV input, and there is none");

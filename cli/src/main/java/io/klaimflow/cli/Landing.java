@@ -1,11 +1,11 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.RunFailure;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.deploy.PlanInForce;
-import io.klaimflow.runtime.protocol.Supervisor;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.takeover.PlanInForce;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.storm.Cluster;
 import java.time.Duration;

@@ -2,8 +2,8 @@ package io.klaimflow.cli;
 
 import io.klaimflow.api.KlaimException;
 import io.klaimflow.api.RefusalException;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.store.StoreException;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;

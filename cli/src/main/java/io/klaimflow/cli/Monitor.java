@@ -2,8 +2,8 @@ package io.klaimflow.cli;
 
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
-import io.klaimflow.runtime.protocol.Attempt;
-import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.trace.Attempt;
+import io.klaimflow.runtime.protocol.trace.Observer;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;

@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;

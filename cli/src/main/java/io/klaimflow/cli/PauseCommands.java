@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Pause;
+import io.klaimflow.runtime.admin.PauseAdmin;
+import io.klaimflow.runtime.site.Sites;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -19,7 +19,7 @@ final class PauseCommands {
 
         int set(Invocation invocation, boolean paused, String ifChanged, String ifNot) {
             try (Sites sites = where.sites(invocation).forWriting()) {
-                invocation.terminal().say(Pause.set(sites, name, paused) ? ifChanged : ifNot);
+                invocation.terminal().say(PauseAdmin.set(sites, name, paused) ? ifChanged : ifNot);
             }
             return Exit.DONE;
         }

@@ -2,9 +2,9 @@ package io.klaimflow.cli;
 
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;
-import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.site.Sites;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -2,7 +2,7 @@ package io.klaimflow.cli;
 
 import io.klaimflow.api.internal.RunLimits;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
 import picocli.CommandLine.Option;
 

@@ -6,7 +6,7 @@ import io.klaimflow.api.RefusalException;
 import io.klaimflow.api.internal.CompiledProgram;
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.lang.code.Program;
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

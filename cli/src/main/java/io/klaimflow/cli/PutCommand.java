@@ -6,9 +6,9 @@ import io.klaimflow.cli.files.JsonLines;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.Sites;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -51,15 +51,15 @@ final class PutCommand extends Action {
     @Override
     int run(Invocation invocation) {
         String name = Naming.space(space);
-        Tuples.Load given =
-                new Tuples.Load(name, tuples.stream().map(PutCommand::parse).toList());
+        SpaceAdmin.Load given =
+                new SpaceAdmin.Load(name, tuples.stream().map(PutCommand::parse).toList());
         Sites sites = where.sites(invocation).forWriting();
         try (Client klaim = new Client(sites);
                 Inputs inputs = new Inputs(invocation, input, raw)) {
             if (file != null || tuples.isEmpty()) {
                 inputs.add(name, file == null ? Inputs.STANDARD_INPUT : file);
             }
-            String hint = Spelling.hint(name, new Tuples(sites).neighboursIfNew(name), "");
+            String hint = Spelling.hint(name, new SpaceAdmin(sites).neighboursIfNew(name), "");
             long added = klaim.put(
                     Stream.concat(inputs.loads().stream(), Stream.of(given)).toList());
             invocation.terminal().say("Put " + Words.count(added, "tuple") + " into " + name + ".");

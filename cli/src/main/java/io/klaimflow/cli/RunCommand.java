@@ -8,11 +8,11 @@ import io.klaimflow.api.internal.ProgramRun;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
-import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.engine.DirectEngine;
 import io.klaimflow.runtime.engine.Engine;
+import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.storm.StormEngine;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -129,7 +129,7 @@ final class RunCommand extends Action {
                     invocation.terminal().say(space + ":");
                 }
                 TuplePrinter printer = printers.apply(space);
-                klaim.get(new Tuples.Query(space, null, Long.MAX_VALUE, false), printer);
+                klaim.get(new SpaceAdmin.Query(space, null, Long.MAX_VALUE, false), printer);
                 printer.finish();
             }
         } catch (Terminal.OutputClosed e) {

@@ -1,8 +1,8 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.protocol.Fault;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.protocol.trace.Fault;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

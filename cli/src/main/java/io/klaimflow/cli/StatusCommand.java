@@ -1,9 +1,9 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.Status;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.site.Sites;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.RunFailure;
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.storm.Cluster;
 import java.time.Duration;
 import picocli.CommandLine.Command;

@@ -1,13 +1,13 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.lang.code.Program;
-import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.Run;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.plan.Plan;
-import io.klaimflow.runtime.protocol.Deployment;
+import io.klaimflow.runtime.protocol.lane.Deployment;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.storm.Cluster;
 import io.klaimflow.storm.Submission;

@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.admin.Leftovers;
-import io.klaimflow.runtime.admin.Waiting;
+import io.klaimflow.runtime.admin.RemainingWork;
+import io.klaimflow.runtime.admin.WaiterAdmin;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,11 +19,11 @@ record Summary(Terminal terminal, String name, Monitor monitor) {
         deadLetters(monitor.deadLetters());
     }
 
-    void drained(Leftovers leftovers) {
+    void drained(RemainingWork leftovers) {
         headline("drained in");
-        List<Waiting.Spot> spots = leftovers.waiting();
+        List<WaiterAdmin.Spot> spots = leftovers.waiting();
         if (!spots.isEmpty()) {
-            long total = spots.stream().mapToLong(Waiting.Spot::count).sum();
+            long total = spots.stream().mapToLong(WaiterAdmin.Spot::count).sum();
             terminal.say("  " + Words.count(total, "instance") + " still waiting; see 'klaim waiting'");
             spots.stream()
                     .limit(LINES_SHOWN)

@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.lang.value.Limits;
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

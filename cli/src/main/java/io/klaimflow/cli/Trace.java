@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
 import io.klaimflow.runtime.plan.Stage;
-import io.klaimflow.runtime.protocol.Attempt;
+import io.klaimflow.runtime.protocol.trace.Attempt;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 

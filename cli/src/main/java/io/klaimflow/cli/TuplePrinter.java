@@ -3,7 +3,7 @@ package io.klaimflow.cli;
 import io.klaimflow.cli.files.CsvText;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.admin.Tuples;
+import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.store.Spaces;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Prints the tuples of one space. It holds nothing back, since a tuple that it has accepted may leave the space. */
-final class TuplePrinter implements Tuples.Sink {
+final class TuplePrinter implements SpaceAdmin.Sink {
     private static final int TUPLES_A_REDRAW = 20_000;
     /** A string that would pass for another value, or whose ends would not show. */
     private static final Pattern NEEDS_TABLE_QUOTES =

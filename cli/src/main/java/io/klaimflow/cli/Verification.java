@@ -1,7 +1,7 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.protocol.Attempt;
-import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.trace.Attempt;
+import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.simulation.Verifier;
 import io.klaimflow.simulation.Violation;

@@ -6,11 +6,11 @@ import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.simulation.Subject;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.simulation.SimulatedProgram;
 import io.klaimflow.simulation.Verifier;
 import java.time.Duration;
 import java.time.Instant;
@@ -65,7 +65,7 @@ final class VerifyCommand extends Action {
                 Inputs inputs = new Inputs(invocation, input, false)) {
             where.warnOfUndeclared(program, invocation.terminal());
             sites.check(program);
-            Subject subject = new Subject(
+            SimulatedProgram subject = new SimulatedProgram(
                     name,
                     program,
                     layout(program, sites),
@@ -85,7 +85,7 @@ final class VerifyCommand extends Action {
                 .collect(Collectors.toMap(locality -> locality, sites::siteOf));
     }
 
-    private Map<String, Subject.Behaviour> services(Program program, Sites sites) {
+    private Map<String, SimulatedProgram.Behaviour> services(Program program, Sites sites) {
         Map<String, List<Value>> given = new HashMap<>();
         for (String reply : replies) {
             Map.Entry<String, String> pair = Arguments.pair("--reply", "SERVICE=TUPLE", reply);
@@ -98,11 +98,11 @@ final class VerifyCommand extends Action {
                 throw new Refusal("--reply for " + pair.getKey() + ": " + e.reason());
             }
         }
-        Map<String, Subject.Behaviour> services = new HashMap<>();
+        Map<String, SimulatedProgram.Behaviour> services = new HashMap<>();
         for (String locality : program.localities().keySet()) {
             services.put(
                     locality,
-                    new Subject.Behaviour(
+                    new SimulatedProgram.Behaviour(
                             Optional.ofNullable(sites.endpoints().services().get(locality))
                                     .flatMap(service -> service.policy().guarantee()),
                             Optional.ofNullable(given.get(locality))));
@@ -110,7 +110,7 @@ final class VerifyCommand extends Action {
         return services;
     }
 
-    private List<Tuples.Load> load(Program program, Inputs inputs) {
+    private List<SpaceAdmin.Load> load(Program program, Inputs inputs) {
         for (String load : loads) {
             Map.Entry<String, String> pair = Arguments.pair("--load", "LOCALITY=FILE", load);
             Locality.Kind kind = kind("--load", pair.getKey(), program);

@@ -1,10 +1,10 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Changes;
-import io.klaimflow.runtime.admin.Filter;
-import io.klaimflow.runtime.admin.Ref;
-import io.klaimflow.runtime.admin.Waiting;
+import io.klaimflow.runtime.admin.ChangeResult;
+import io.klaimflow.runtime.admin.InstanceFilter;
+import io.klaimflow.runtime.admin.InstanceRef;
+import io.klaimflow.runtime.admin.WaiterAdmin;
+import io.klaimflow.runtime.site.Sites;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,15 +50,15 @@ final class WaitingCommands {
             long most = limit == null ? fallback : Arguments.number("--limit", limit, 1, Long.MAX_VALUE);
             long now = System.currentTimeMillis();
             try (Sites sites = where.sites(invocation)) {
-                Waiting waiting = new Waiting(sites);
-                List<Waiting.Spot> spots = waiting.spots(only.filter());
+                WaiterAdmin waiting = new WaiterAdmin(sites);
+                List<WaiterAdmin.Spot> spots = waiting.spots(only.filter());
                 if (json) {
                     JsonObject.printArray(
                             terminal, array -> waiting.list(spots, most, one -> array.accept(json(one, now))));
                 } else if (spots.isEmpty()) {
                     terminal.say("Nothing is waiting.");
                 } else {
-                    Map<Waiting.Spot, Table> tables = new LinkedHashMap<>();
+                    Map<WaiterAdmin.Spot, Table> tables = new LinkedHashMap<>();
                     spots.forEach(spot -> tables.put(spot, heading()));
                     waiting.list(spots, most, one -> addRow(Objects.requireNonNull(tables.get(one.spot())), one, now));
                     terminal.print(tables.entrySet().stream()
@@ -69,7 +69,7 @@ final class WaitingCommands {
             return Exit.DONE;
         }
 
-        private static JsonObject json(Waiting.Entry instance, long now) {
+        private static JsonObject json(WaiterAdmin.Entry instance, long now) {
             OptionalLong deadline = instance.deadlineMillis();
             return new JsonObject()
                     .add("id", instance.ref().toString())
@@ -95,7 +95,7 @@ final class WaitingCommands {
             return table;
         }
 
-        private static void addRow(Table table, Waiting.Entry instance, long now) {
+        private static void addRow(Table table, WaiterAdmin.Entry instance, long now) {
             String deadline = "none";
             if (instance.deadlineMillis().isPresent()) {
                 long left = instance.deadlineMillis().getAsLong() - now;
@@ -111,7 +111,7 @@ final class WaitingCommands {
                     Words.bindings(instance.bindings()));
         }
 
-        private static String text(Waiting.Spot spot, Table table, long most) {
+        private static String text(WaiterAdmin.Spot spot, Table table, long most) {
             String title = spot.program() + ", line " + spot.line() + ": " + Words.number(spot.count()) + " waiting at "
                     + spot.action();
             String rest = spot.count() > most
@@ -124,13 +124,13 @@ final class WaitingCommands {
     @Command(description = "Turn waiting instances into dead letters.")
     static final class Cancel extends ChangeAction {
         @Override
-        List<Ref> findAll(Sites sites, Filter filter) {
-            return new Waiting(sites).refs(filter);
+        List<InstanceRef> findAll(Sites sites, InstanceFilter filter) {
+            return new WaiterAdmin(sites).refs(filter);
         }
 
         @Override
-        Changes change(Sites sites, List<Ref> refs) {
-            return new Waiting(sites).cancel(refs, System.currentTimeMillis());
+        ChangeResult change(Sites sites, List<InstanceRef> refs) {
+            return new WaiterAdmin(sites).cancel(refs, System.currentTimeMillis());
         }
 
         @Override

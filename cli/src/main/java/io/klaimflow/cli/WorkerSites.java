@@ -2,11 +2,11 @@ package io.klaimflow.cli;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.plan.Plan;
-import io.klaimflow.runtime.program.Texts;
+import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SqlDriver;
 import io.klaimflow.storm.SiteOpener;
 import java.net.URLEncoder;
@@ -50,7 +50,7 @@ record WorkerSites(List<String> variables) implements SiteOpener {
      * The secrets that {@link #open} takes, without those of other programs. A locality that shares one of the plan's databases
      * stays, since the site may be named after it.
      */
-    static String pack(Settings settings, Plan plan, Texts texts, Sites sites) {
+    static String pack(Settings settings, Plan plan, ProgramTexts texts, Sites sites) {
         Predicate<String> declared = locality -> texts.all().stream()
                 .anyMatch(text -> text.program().localities().containsKey(locality));
         Predicate<String> sharing = locality ->

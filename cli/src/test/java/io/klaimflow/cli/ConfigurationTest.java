@@ -2,11 +2,11 @@ package io.klaimflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.connect.Service.Policy;
-import io.klaimflow.runtime.connect.Settings;
-import io.klaimflow.runtime.connect.SiteSettings;
-import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.model.Guarantee;
+import io.klaimflow.runtime.site.Service.Policy;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.SiteSettings;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SqlDriver;
 import java.io.File;
 import java.io.IOException;

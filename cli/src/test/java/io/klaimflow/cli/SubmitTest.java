@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.connect.Settings;
-import io.klaimflow.runtime.connect.SiteSettings;
 import io.klaimflow.runtime.plan.Plan;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.program.Texts;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.SiteSettings;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SqlDriver;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -124,7 +124,7 @@ headers = { Authorization = "Bearer ${PASSWORD}" }
         try (Sites sites = new Sites(new SqlDriver(), all, getClass().getClassLoader())) {
             Plan plan = Run.preview("p", program, sites, new PlanFlags().plan());
 
-            String packed = WorkerSites.pack(all, plan, new Texts(List.of(Text.of(program))), sites);
+            String packed = WorkerSites.pack(all, plan, new ProgramTexts(List.of(ProgramText.of(program))), sites);
 
             assertThat(Settings.fromJson(packed).sites())
                     .extracting(SiteSettings::locality)

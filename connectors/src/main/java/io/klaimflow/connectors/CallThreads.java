@@ -2,9 +2,9 @@ package io.klaimflow.connectors;
 
 import io.klaimflow.lang.value.Terminals;
 import io.klaimflow.lang.value.Values;
-import io.klaimflow.runtime.connect.Policies;
-import io.klaimflow.runtime.connect.Service;
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.site.Service;
+import io.klaimflow.runtime.site.ServiceSettings;
+import io.klaimflow.runtime.site.SiteSettings;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -24,7 +24,7 @@ public final class CallThreads implements AutoCloseable {
     private final ExecutorService threads;
 
     public CallThreads(SiteSettings site, ClassLoader classes) {
-        this.timeout = Policies.timeout(site);
+        this.timeout = ServiceSettings.timeout(site);
         this.threads = Executors.newCachedThreadPool(work -> {
             Thread thread = new Thread(work, "klaim-call-" + site.locality());
             thread.setDaemon(true);

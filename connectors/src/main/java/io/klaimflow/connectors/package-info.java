@@ -1,4 +1,4 @@
-/** What services of every kind share. */
+/** What services of every kind share. It may use the runtime. */
 @NullMarked
 package io.klaimflow.connectors;
 

@@ -1,6 +1,6 @@
 package io.klaimflow.console;
 
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;

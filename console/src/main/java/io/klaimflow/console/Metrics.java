@@ -2,8 +2,8 @@ package io.klaimflow.console;
 
 import io.klaimflow.console.view.Overview;
 import io.klaimflow.runtime.activity.Meters;
+import io.klaimflow.runtime.model.Count;
 import io.klaimflow.runtime.plan.Flow;
-import io.klaimflow.runtime.store.Count;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Tags;

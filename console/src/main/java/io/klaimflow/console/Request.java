@@ -2,7 +2,7 @@ package io.klaimflow.console;
 
 import com.sun.net.httpserver.HttpExchange;
 import io.klaimflow.lang.value.Limits;
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
@@ -80,7 +80,7 @@ final class Request {
         try {
             byte[] body = exchange.getRequestBody().readNBytes(Limits.MAX_VALUE_BYTES + 1);
             if (body.length > Limits.MAX_VALUE_BYTES) {
-                throw new Rejection(413, "the body is over the limit of 8 MiB");
+                throw new HttpError(413, "the body is over the limit of 8 MiB");
             }
             return StandardCharsets.UTF_8
                     .newDecoder()

@@ -1,25 +1,25 @@
 package io.klaimflow.console;
 
-import io.klaimflow.console.view.Browse;
 import io.klaimflow.console.view.Listings;
-import io.klaimflow.console.view.Lookout;
+import io.klaimflow.console.view.OverviewCache;
+import io.klaimflow.console.view.SpaceBrowser;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.Rejected;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
 import io.klaimflow.runtime.admin.*;
-import io.klaimflow.runtime.admin.Changes;
-import io.klaimflow.runtime.admin.Dead;
-import io.klaimflow.runtime.admin.Filter;
-import io.klaimflow.runtime.admin.Pause;
-import io.klaimflow.runtime.admin.Ref;
-import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.admin.Waiting;
-import io.klaimflow.runtime.store.Seek;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.admin.ChangeResult;
+import io.klaimflow.runtime.admin.DeadLetterAdmin;
+import io.klaimflow.runtime.admin.InstanceFilter;
+import io.klaimflow.runtime.admin.InstanceRef;
+import io.klaimflow.runtime.admin.PauseAdmin;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.admin.WaiterAdmin;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.site.Sites;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,9 +34,9 @@ final class Routes {
         Object answer(Request request, Sites sites);
     }
 
-    private final Guard guard;
+    private final RequestGuard guard;
     private final Connections connections;
-    private final Lookout lookout = new Lookout(System::currentTimeMillis);
+    private final OverviewCache lookout = new OverviewCache(System::currentTimeMillis);
 
     private final Map<String, Route> reads = Map.of(
             "/metrics", (request, sites) -> Metrics.of(lookout.overview(sites)),
@@ -51,15 +51,19 @@ final class Routes {
 
     private final Map<String, Route> changes = Map.of(
             "/api/tuples", Routes::put,
-            "/api/pause", (request, sites) -> Map.of("changed", Pause.set(sites, request.required("program"), true)),
-            "/api/resume", (request, sites) -> Map.of("changed", Pause.set(sites, request.required("program"), false)),
+            "/api/pause",
+                    (request, sites) -> Map.of("changed", PauseAdmin.set(sites, request.required("program"), true)),
+            "/api/resume",
+                    (request, sites) -> Map.of("changed", PauseAdmin.set(sites, request.required("program"), false)),
             "/api/dead/retry", Routes::retry,
-            "/api/dead/drop", (request, sites) -> report(new Dead(sites).drop(chosen(request, new Dead(sites)::refs))),
+            "/api/dead/drop",
+                    (request, sites) ->
+                            report(new DeadLetterAdmin(sites).drop(chosen(request, new DeadLetterAdmin(sites)::refs))),
             "/api/waiting/cancel",
-                    (request, sites) -> report(new Waiting(sites)
-                            .cancel(chosen(request, new Waiting(sites)::refs), System.currentTimeMillis())));
+                    (request, sites) -> report(new WaiterAdmin(sites)
+                            .cancel(chosen(request, new WaiterAdmin(sites)::refs), System.currentTimeMillis())));
 
-    Routes(Guard guard, Connections connections) {
+    Routes(RequestGuard guard, Connections connections) {
         this.guard = guard;
         this.connections = connections;
     }
@@ -78,7 +82,7 @@ final class Routes {
         }
         boolean reading = Set.of("GET", "HEAD").contains(request.method());
         if (!reading || (changes.containsKey(path) && !reads.containsKey(path))) {
-            throw new Rejection(405, "this path does not take " + request.method());
+            throw new HttpError(405, "this path does not take " + request.method());
         }
         if (path.equals("/health")) {
             return Health.of(connections.use(lookout::overview), request.optional("program"))
@@ -87,12 +91,12 @@ final class Routes {
         Route route = reads.get(path);
         return route != null
                 ? follow(route, request)
-                : Assets.find(path).orElseThrow(() -> new Rejection(404, "there is no such page"));
+                : Assets.find(path).orElseThrow(() -> new HttpError(404, "there is no such page"));
     }
 
     private Reply follow(Route route, Request request) {
         if (!guard.admits(request)) {
-            throw new Rejection(401, "this console needs its token");
+            throw new HttpError(401, "this console needs its token");
         }
         Object answer = connections.use(sites -> route.answer(request, sites));
         return answer instanceof Reply reply ? reply : Reply.json(200, answer);
@@ -104,7 +108,7 @@ final class Routes {
                 .map(Routes::pattern)
                 .orElse(null);
         long afterId = request.number("after", Long.MIN_VALUE, Long.MAX_VALUE).orElse(Seek.START);
-        return Browse.of(sites, request.optional("site"), request.required("space"))
+        return SpaceBrowser.of(sites, request.optional("site"), request.required("space"))
                 .page(pattern, afterId, limit(request));
     }
 
@@ -118,47 +122,48 @@ final class Routes {
 
     private static Object put(Request request, Sites sites) {
         String space = request.required("space");
-        Tuples tuples = new Tuples(sites);
+        SpaceAdmin tuples = new SpaceAdmin(sites);
         if (space.equals(Space.FRESH.name()) || !tuples.exists(space)) {
             throw new Refusal("there is no space '" + space + "' to add to at " + sites.address(sites.siteOf(space)));
         }
         try {
             return Map.of(
-                    "added", tuples.put(List.of(new Tuples.Load(space, List.of(Json.parseTuple(request.body()))))));
+                    "added", tuples.put(List.of(new SpaceAdmin.Load(space, List.of(Json.parseTuple(request.body()))))));
         } catch (Failure e) {
             throw new Refusal(e.reason());
         }
     }
 
     private static Object retry(Request request, Sites sites) {
-        Dead dead = new Dead(sites);
-        List<Ref> refs = chosen(request, dead::refs);
+        DeadLetterAdmin dead = new DeadLetterAdmin(sites);
+        List<InstanceRef> refs = chosen(request, dead::refs);
         boolean newKey = request.flag("new-key");
         return report(request.flag("latest") ? dead.retryOnLatest(refs, newKey) : dead.retry(refs, newKey));
     }
 
-    private static List<Ref> chosen(Request request, Function<Filter, List<Ref>> all) {
-        List<Ref> named = request.all("id").stream().map(Ref::parse).toList();
+    private static List<InstanceRef> chosen(Request request, Function<InstanceFilter, List<InstanceRef>> all) {
+        List<InstanceRef> named =
+                request.all("id").stream().map(InstanceRef::parse).toList();
         if (request.flag("all") != named.isEmpty()) {
             throw new Refusal("give either id or all=true");
         }
         return named.isEmpty() ? all.apply(filter(request)) : named;
     }
 
-    private static Object report(Changes changes) {
+    private static Object report(ChangeResult changes) {
         Map<String, Integer> refused = new LinkedHashMap<>();
         changes.refused().forEach((reason, refs) -> refused.put(reason, refs.size()));
         return Map.of("done", changes.done(), "refused", refused);
     }
 
-    private static Filter filter(Request request) {
-        return new Filter(
+    private static InstanceFilter filter(Request request) {
+        return new InstanceFilter(
                 request.optional("program").orElse(null),
                 request.number("line", 1, Integer.MAX_VALUE).map(Long::intValue).orElse(null));
     }
 
-    private static Ref after(Request request) {
-        return request.optional("after").map(Ref::parse).orElse(Ref.START);
+    private static InstanceRef after(Request request) {
+        return request.optional("after").map(InstanceRef::parse).orElse(InstanceRef.START);
     }
 
     private static int limit(Request request) {

@@ -2,9 +2,9 @@ package io.klaimflow.console;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.RunFailure;
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.StoreException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -30,7 +30,7 @@ public final class WebConsole implements AutoCloseable {
      * @param sites is asked again and again; the console closes what it gives
      * @throws Refusal if it may not or cannot listen there
      */
-    public WebConsole(Access access, Supplier<Sites> sites) {
+    public WebConsole(ConsoleSettings access, Supplier<Sites> sites) {
         InetSocketAddress socket = access.socket();
         // The JDK's server has no other way to be told. Without a limit, a few silent clients would hold all threads.
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "30");
@@ -43,7 +43,7 @@ public final class WebConsole implements AutoCloseable {
         }
         host = socket.getAddress().isAnyLocalAddress() ? "localhost" : access.host();
         connections = new Connections(sites);
-        routes = new Routes(new Guard(access), connections);
+        routes = new Routes(new RequestGuard(access), connections);
         server.createContext("/", this::answer);
         server.setExecutor(threads);
         server.start();
@@ -64,7 +64,7 @@ public final class WebConsole implements AutoCloseable {
     private Reply reply(Request request) {
         try {
             return routes.answer(request);
-        } catch (Rejection e) {
+        } catch (HttpError e) {
             return Reply.error(e.status, e.getMessage());
         } catch (Refusal e) {
             return Reply.error(400, e.getMessage());

@@ -1,4 +1,4 @@
-/** The HTTP server of the console. It keeps nothing that matters: every answer comes from the stores. */
+/** The HTTP server of the console. It keeps nothing that matters: every answer comes from the stores. It may use {@code view} and the runtime. */
 @NullMarked
 package io.klaimflow.console;
 

@@ -2,7 +2,7 @@ package io.klaimflow.kafka;
 
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Limits;
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.klaimflow.kafka;
 
-import io.klaimflow.runtime.connect.Connector;
-import io.klaimflow.runtime.connect.SiteSettings;
-import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.site.Connector;
+import io.klaimflow.runtime.site.SiteSettings;
+import io.klaimflow.runtime.site.Topic;
 import java.util.List;
 
 /** {@code kafka://HOST:PORT/TOPIC}. */

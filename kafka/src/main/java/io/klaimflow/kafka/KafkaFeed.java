@@ -1,8 +1,8 @@
 package io.klaimflow.kafka;
 
-import io.klaimflow.runtime.RunFailure;
-import io.klaimflow.runtime.connect.Feed;
-import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.site.Feed;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A topic's committed records. It joins no consumer group. */
 final class KafkaFeed implements Feed {
-    private final Cluster cluster;
+    private final BrokerAdmin cluster;
     private final KafkaSite site;
-    private @Nullable Reader reader;
+    private @Nullable TopicReader reader;
 
-    KafkaFeed(Cluster cluster) {
+    KafkaFeed(BrokerAdmin cluster) {
         this.cluster = cluster;
         this.site = cluster.site;
     }
@@ -51,13 +51,13 @@ final class KafkaFeed implements Feed {
     }
 
     private synchronized Slice read(Position position, Limit limit) {
-        Extent extent = extent();
+        OffsetRanges extent = extent();
         extent.skipLoss(position).ifPresent(skip -> {
             throw new RunFailure(site.address() + " has lost records: " + skip.loss()
                     + ". Go on without them with `klaim accept-gap PROGRAM`");
         });
         if (reader == null) {
-            reader = new Reader(cluster.clients.consumer(), site.topic());
+            reader = new TopicReader(cluster.clients.consumer(), site.topic());
         }
         try {
             Slice slice = reader.read(position.widenedTo(extent.end().size()), extent.end(), limit);
@@ -76,9 +76,9 @@ final class KafkaFeed implements Feed {
         return Position.parse(position).flatMap(cluster.call(this::extent)::skipLoss);
     }
 
-    private Extent extent() {
+    private OffsetRanges extent() {
         TopicDescription topic = cluster.describe();
-        return new Extent(
+        return new OffsetRanges(
                 topic.topicId().toString(), offsets(topic, OffsetSpec.earliest()), offsets(topic, OffsetSpec.latest()));
     }
 

@@ -1,6 +1,6 @@
 package io.klaimflow.kafka;
 
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.site.SiteSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;

@@ -1,8 +1,8 @@
 package io.klaimflow.kafka;
 
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.Feed;
-import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.site.Feed;
+import io.klaimflow.runtime.site.Topic;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class KafkaTopic implements Topic {
     private final KafkaSite site;
     private final ClassLoader classes;
-    private final Map<String, Writer> writers = new HashMap<>();
-    private @Nullable Cluster cluster;
+    private final Map<String, TopicWriter> writers = new HashMap<>();
+    private @Nullable BrokerAdmin cluster;
     private @Nullable KafkaFeed feed;
 
     KafkaTopic(KafkaSite site, ClassLoader classes) {
@@ -37,10 +37,10 @@ final class KafkaTopic implements Topic {
 
     @Override
     public void prepareToPublish() {
-        Cluster reached = cluster();
+        BrokerAdmin reached = cluster();
         reached.run(() -> {
             reached.describe();
-            new Marks(reached).prepare();
+            new MarkTopic(reached).prepare();
         });
     }
 
@@ -51,7 +51,7 @@ final class KafkaTopic implements Topic {
 
     @Override
     public Optional<Mark> mark(String writer) {
-        return cluster().call(() -> new Marks(cluster()).peek(writer));
+        return cluster().call(() -> new MarkTopic(cluster()).peek(writer));
     }
 
     @Override
@@ -59,13 +59,13 @@ final class KafkaTopic implements Topic {
         cluster().run(() -> writer(writer).forget());
     }
 
-    private synchronized Writer writer(String name) {
-        return writers.computeIfAbsent(name, unseen -> new Writer(cluster(), name));
+    private synchronized TopicWriter writer(String name) {
+        return writers.computeIfAbsent(name, unseen -> new TopicWriter(cluster(), name));
     }
 
-    private synchronized Cluster cluster() {
+    private synchronized BrokerAdmin cluster() {
         if (cluster == null) {
-            cluster = new Cluster(site, new Clients(site, classes));
+            cluster = new BrokerAdmin(site, new Clients(site, classes));
         }
         return cluster;
     }
@@ -80,6 +80,6 @@ final class KafkaTopic implements Topic {
         if (feed != null) {
             feed.close();
         }
-        writers.values().forEach(Writer::close);
+        writers.values().forEach(TopicWriter::close);
     }
 }

@@ -7,7 +7,7 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.lang.value.Values;
-import io.klaimflow.runtime.connect.Feed;
+import io.klaimflow.runtime.site.Feed;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;

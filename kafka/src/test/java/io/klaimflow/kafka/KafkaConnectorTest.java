@@ -3,10 +3,10 @@ package io.klaimflow.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.connect.Connector;
-import io.klaimflow.runtime.connect.SiteSettings;
-import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.Connector;
+import io.klaimflow.runtime.site.SiteSettings;
+import io.klaimflow.runtime.site.Topic;
 import java.net.URL;
 import java.net.URLClassLoader;
 import org.junit.jupiter.api.Test;

@@ -2,8 +2,8 @@ package io.klaimflow.lang;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.klaimflow.lang.code.Ambient;
 import io.klaimflow.lang.code.Compute;
+import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
@@ -31,7 +31,7 @@ public final class Programs {
     /** The project's directory, whether tests start there or in this module. */
     public static final Path ROOT = Path.of(Files.isDirectory(Path.of("language")) ? "." : "..");
 
-    private static final Ambient WORLD = new Ambient() {
+    private static final EvaluationContext WORLD = new EvaluationContext() {
         @Override
         public long nowMillis() {
             return 1_700_000_000_000L;

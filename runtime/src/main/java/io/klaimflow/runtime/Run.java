@@ -1,24 +1,27 @@
 package io.klaimflow.runtime;
 
 import io.klaimflow.lang.code.Program;
-import io.klaimflow.runtime.deploy.Takeover;
 import io.klaimflow.runtime.engine.Engine;
-import io.klaimflow.runtime.machine.Triggers;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.interpreter.Triggers;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Planner;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.program.Texts;
-import io.klaimflow.runtime.protocol.Backoff;
-import io.klaimflow.runtime.protocol.Context;
-import io.klaimflow.runtime.protocol.Drain;
-import io.klaimflow.runtime.protocol.Faults;
-import io.klaimflow.runtime.protocol.Lane;
-import io.klaimflow.runtime.protocol.LaneJob;
-import io.klaimflow.runtime.protocol.Observer;
-import io.klaimflow.runtime.protocol.Supervisor;
-import io.klaimflow.runtime.protocol.World;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.protocol.lane.Backoff;
+import io.klaimflow.runtime.protocol.lane.Environment;
+import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.RunContext;
+import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.takeover.DrainDetector;
+import io.klaimflow.runtime.protocol.takeover.LaneJob;
+import io.klaimflow.runtime.protocol.takeover.Takeover;
+import io.klaimflow.runtime.protocol.trace.FaultInjector;
+import io.klaimflow.runtime.protocol.trace.Observer;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.StoreException;
 import java.time.Duration;
 import java.util.List;
@@ -39,32 +42,32 @@ public final class Run {
     private static final long MAX_SCAN_PAUSE_MILLIS = 100;
 
     private final String name;
-    private final Text text;
+    private final ProgramText text;
     private final Sites sites;
     private final RunOptions options;
     private final Supervisor supervisor;
-    private final Context context;
+    private final RunContext context;
     private volatile List<Lane> carried = List.of();
 
     public Run(String name, Program program, Sites sites, RunOptions options, Observer observer) {
         this.name = name;
-        this.text = Text.of(program);
+        this.text = ProgramText.of(program);
         this.sites = sites;
         this.options = options;
         this.supervisor = new Supervisor(observer);
-        this.context = new Context(
-                World.real(options.advance()),
+        this.context = new RunContext(
+                Environment.real(options.advance()),
                 supervisor,
-                new Faults(text, options.faults()),
+                new FaultInjector(text, options.faults()),
                 options.batch(),
                 options.plan().checkpoint());
     }
 
     /** The plan that a run on new stores would use. It touches no store. */
     public static Plan preview(String name, Program program, Sites sites, PlanOptions options) {
-        Text text = Text.of(program);
-        Plan plan = Planner.plan(name, new Texts(List.of(text)), sites, site -> "", options);
-        text.triggerHeads().forEach(head -> Triggers.pattern(head, World.real(Duration.ZERO)));
+        ProgramText text = ProgramText.of(program);
+        Plan plan = Planner.plan(name, new ProgramTexts(List.of(text)), sites, site -> "", options);
+        text.triggerHeads().forEach(head -> Triggers.pattern(head, Environment.real(Duration.ZERO)));
         return plan;
     }
 
@@ -75,7 +78,7 @@ public final class Run {
      */
     public static void validate(String name, Program program, Sites sites, RunOptions options) {
         Plan plan = preview(name, program, sites, options.plan());
-        Faults.check(Text.of(program), options.faults());
+        FaultInjector.check(ProgramText.of(program), options.faults());
         plan.flows().stream().filter(flow -> flow.kind() == Flow.Kind.CALLS).forEach(flow -> sites.endpoints()
                 .service(Objects.requireNonNull(flow.locality()))
                 .prepare());
@@ -148,7 +151,7 @@ public final class Run {
 
     /** Waits until nothing can move, and says whether that came before the run's end. Any thread may call it, once the engine has started. */
     public boolean awaitDrain(Duration linger) {
-        Drain drain = new Drain(carried, context.world(), linger);
+        DrainDetector drain = new DrainDetector(carried, context.environment(), linger);
         long pauseMillis = MIN_SCAN_PAUSE_MILLIS;
         while (!supervisor.awaitEnd(pauseMillis)) {
             long startNanos = System.nanoTime();

@@ -1,7 +1,7 @@
 package io.klaimflow.runtime;
 
 import io.klaimflow.runtime.plan.PlanOptions;
-import io.klaimflow.runtime.protocol.Fault;
+import io.klaimflow.runtime.protocol.trace.Fault;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

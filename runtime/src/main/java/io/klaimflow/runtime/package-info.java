@@ -1,4 +1,4 @@
-/** Running a program from start to stop. */
+/** A run of a program, from its takeover until it is drained or stopped. It may use every package below it. */
 @NullMarked
 package io.klaimflow.runtime;
 

@@ -1,8 +1,8 @@
 package io.klaimflow.simulation;
 
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.protocol.trace.Observer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,33 +14,33 @@ final class Simulation implements AutoCloseable {
     private static final int MOST_FROZEN_THREADS = 2;
     private static final int ROUNDS_BETWEEN_SCANS = 4;
 
-    final Fate fate;
-    final Surroundings surroundings;
-    private final Subject subject;
+    final FaultSchedule schedule;
+    final SimulatedSites simulated;
+    private final SimulatedProgram subject;
     private final Observer observer;
-    private final SeededWorld world;
-    private final List<Copy> copies = new ArrayList<>();
+    private final SeededEnvironment environment;
+    private final List<SimulatedRun> copies = new ArrayList<>();
     private final List<Throwable> failures = new ArrayList<>();
-    private final Wire wire;
+    private final LossyEngine engine;
     private boolean delivering = true;
     private int frozenThreads;
     private int roundMillis = 1;
 
-    Simulation(Subject subject, long seed, Observer observer) {
+    Simulation(SimulatedProgram subject, long seed, Observer observer) {
         this.subject = subject;
         this.observer = observer;
-        this.world = new SeededWorld(seed, subject.start());
-        this.fate = new Fate(world, this::goOnAroundFrozenThread);
-        this.wire = new Wire(fate, copies);
-        this.surroundings = new Surroundings(subject, fate);
+        this.environment = new SeededEnvironment(seed, subject.start());
+        this.schedule = new FaultSchedule(environment, this::goOnAroundFrozenThread);
+        this.engine = new LossyEngine(schedule, copies);
+        this.simulated = new SimulatedSites(subject, schedule);
     }
 
     void loadInputs() {
-        subject.inputs().forEach(surroundings::load);
+        subject.inputs().forEach(simulated::load);
     }
 
-    void start(Text text, RunOptions options) {
-        copies.add(new Copy(subject.name(), text, options, surroundings, fate, wire, observer));
+    void start(ProgramText text, RunOptions options) {
+        copies.add(new SimulatedRun(subject.name(), text, options, simulated, schedule, engine, observer));
     }
 
     int running() {
@@ -48,12 +48,12 @@ final class Simulation implements AutoCloseable {
     }
 
     void killAll() {
-        copies.forEach(copy -> copy.life.end());
+        copies.forEach(copy -> copy.process.end());
         reap();
     }
 
     void dropBatchesInTransit() {
-        wire.dropAll();
+        engine.dropAll();
     }
 
     /** Batches that are sent meanwhile, or are on their way, arrive only afterwards. */
@@ -71,17 +71,17 @@ final class Simulation implements AutoCloseable {
     }
 
     void round() {
-        long points = fate.points();
-        List<Runnable> turns = new ArrayList<>(surroundings.takeReplies());
+        long points = schedule.points();
+        List<Runnable> turns = new ArrayList<>(simulated.takeReplies());
         if (delivering) {
-            turns.add(wire::deliver);
+            turns.add(engine::deliver);
         }
         copies.forEach(copy -> turns.addAll(copy.turns()));
-        world.shuffle(turns);
+        environment.shuffle(turns);
         turns.forEach(Runnable::run);
         reap();
-        roundMillis = fate.points() > points ? 1 : Math.min(4 * roundMillis, LONGEST_ROUND_MILLIS);
-        world.advance(roundMillis);
+        roundMillis = schedule.points() > points ? 1 : Math.min(4 * roundMillis, LONGEST_ROUND_MILLIS);
+        environment.advance(roundMillis);
     }
 
     /**
@@ -100,14 +100,14 @@ final class Simulation implements AutoCloseable {
     }
 
     void skipTo(long millis) {
-        world.advance(Math.max(0, millis - world.nowMillis()));
+        environment.advance(Math.max(0, millis - environment.nowMillis()));
     }
 
     private void reap() {
-        for (Copy copy : List.copyOf(copies)) {
+        for (SimulatedRun copy : List.copyOf(copies)) {
             if (!copy.isAlive()) {
                 copy.failure().ifPresent(failures::add);
-                copy.life.end();
+                copy.process.end();
                 copies.remove(copy);
             }
         }
@@ -117,7 +117,7 @@ final class Simulation implements AutoCloseable {
     private void goOnAroundFrozenThread() {
         if (frozenThreads < MOST_FROZEN_THREADS) {
             frozenThreads++;
-            for (int rounds = 1 + world.below(LONGEST_FREEZE_ROUNDS); rounds > 0; rounds--) {
+            for (int rounds = 1 + environment.below(LONGEST_FREEZE_ROUNDS); rounds > 0; rounds--) {
                 round();
             }
             frozenThreads--;
@@ -126,6 +126,6 @@ final class Simulation implements AutoCloseable {
 
     @Override
     public void close() {
-        surroundings.close();
+        simulated.close();
     }
 }

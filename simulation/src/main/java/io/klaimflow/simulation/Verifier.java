@@ -1,10 +1,10 @@
 package io.klaimflow.simulation;
 
-import io.klaimflow.runtime.Refusal;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.protocol.Observer;
-import io.klaimflow.runtime.protocol.Source;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.store.DeadLetters;
 import java.util.List;
 import java.util.Optional;
@@ -39,13 +39,13 @@ public final class Verifier {
             List<DeadLetters.Letter> deadLetters,
             boolean timersLeft) {}
 
-    private final Subject subject;
-    private final Text text;
+    private final SimulatedProgram subject;
+    private final ProgramText text;
     private final RunOptions options;
 
-    public Verifier(Subject subject, RunOptions options) {
+    public Verifier(SimulatedProgram subject, RunOptions options) {
         this.subject = subject;
-        this.text = Text.of(subject.program());
+        this.text = ProgramText.of(subject.program());
         this.options = options;
     }
 
@@ -65,22 +65,22 @@ public final class Verifier {
     private Outcome run(long crashAtPoint, int mostPoints, Observer observer) {
         try (Simulation simulation = new Simulation(subject, SEED, observer)) {
             simulation.loadInputs();
-            simulation.fate.crashAtPoint = crashAtPoint;
+            simulation.schedule.crashAtPoint = crashAtPoint;
             int skips = 0;
-            for (int scan = 0; scan < MOST_SCANS && simulation.fate.points() <= mostPoints; scan++) {
+            for (int scan = 0; scan < MOST_SCANS && simulation.schedule.points() <= mostPoints; scan++) {
                 if (simulation.running() == 0) {
                     simulation.start(text, options);
                 }
                 Optional<Long> idleUntil = simulation.runBriefly();
                 simulation.takeFailures().forEach(Verifier::rethrow);
-                if (idleUntil.isPresent() && (idleUntil.get() == Source.NEVER || skips++ == MOST_SKIPS)) {
-                    Surroundings end = simulation.surroundings;
+                if (idleUntil.isPresent() && (idleUntil.get() == Due.NEVER || skips++ == MOST_SKIPS)) {
+                    SimulatedSites end = simulation.simulated;
                     return new Outcome(
-                            simulation.fate.points(),
+                            simulation.schedule.points(),
                             end.moved(),
                             end.violations(),
                             end.deadLetters(),
-                            idleUntil.get() != Source.NEVER);
+                            idleUntil.get() != Due.NEVER);
                 }
                 idleUntil.ifPresent(simulation::skipTo);
             }

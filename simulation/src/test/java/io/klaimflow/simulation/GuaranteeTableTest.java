@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.connect.TurnLimits;
-import io.klaimflow.runtime.plan.Guarantee;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.protocol.Attempt;
-import io.klaimflow.runtime.protocol.Fault;
-import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.protocol.trace.Attempt;
+import io.klaimflow.runtime.protocol.trace.Fault;
+import io.klaimflow.runtime.protocol.trace.Observer;
+import io.klaimflow.runtime.site.TurnLimits;
 import io.klaimflow.runtime.store.DeadLetters;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,8 +36,8 @@ class GuaranteeTableTest {
     private static final int TUPLES = 1000;
     private static final int BATCH = 100;
     private static final int CRASHES = 5;
-    private static final Text TEXT =
-            Text.of(Klaim.load("newloc(main : sql).\nnewloc(s1 : sql).\nin(!x, !y)@main.\nout(x)@s1"));
+    private static final ProgramText TEXT =
+            ProgramText.of(Klaim.load("newloc(main : sql).\nnewloc(s1 : sql).\nin(!x, !y)@main.\nout(x)@s1"));
 
     @Test
     void thePageShowsWhatEachGuaranteeCosts() throws Exception {
@@ -66,17 +66,17 @@ class GuaranteeTableTest {
                 struck.compareAndSet(false, attempt.outcome() == Attempt.Outcome.FAILED);
             }
         };
-        Subject subject = new Subject(
+        SimulatedProgram subject = new SimulatedProgram(
                 "move",
                 TEXT.program(),
                 Map.of(),
                 Map.of(),
-                List.of(new Tuples.Load("main", input)),
+                List.of(new SpaceAdmin.Load("main", input)),
                 Instant.EPOCH,
                 TurnLimits.DEFAULT);
         try (Simulation simulation = new Simulation(subject, 1, observer);
                 Connection connection = DriverManager.getConnection(
-                        "jdbc:sqlite:" + simulation.surroundings.storeOf("s1").file());
+                        "jdbc:sqlite:" + simulation.simulated.storeOf("s1").file());
                 Statement sql = connection.createStatement()) {
             sql.execute("CREATE TABLE writes (txid)");
             sql.execute(
@@ -101,13 +101,11 @@ class GuaranteeTableTest {
             long writes = count(sql, "count(*) FROM writes");
             long repeats = count(sql, "count(*) - count(DISTINCT tuple) FROM space_s1");
             long losses = TUPLES - count(sql, "count(DISTINCT tuple) FROM space_s1");
-            assertThat(simulation.surroundings.deadLetters())
-                    .hasSize((int) losses)
-                    .allMatch(DeadLetters.Letter::inDoubt);
-            assertThat(simulation.surroundings.violations().stream()
+            assertThat(simulation.simulated.deadLetters()).hasSize((int) losses).allMatch(DeadLetters.Letter::inDoubt);
+            assertThat(simulation.simulated.violations().stream()
                             .mapToInt(Violation::times)
                             .sum())
-                    .as("what the books found")
+                    .as("what the effects found")
                     .isEqualTo(repeats + losses);
             return String.format(
                     Locale.ROOT,

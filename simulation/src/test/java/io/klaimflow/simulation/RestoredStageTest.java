@@ -5,27 +5,28 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.value.Json;
-import io.klaimflow.runtime.Gaps;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.connect.TurnLimits;
-import io.klaimflow.runtime.deploy.Takeover;
+import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.engine.Feeder;
+import io.klaimflow.runtime.model.Guarantee;
+import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
-import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.protocol.Audit;
-import io.klaimflow.runtime.protocol.Context;
-import io.klaimflow.runtime.protocol.Faults;
-import io.klaimflow.runtime.protocol.Lane;
-import io.klaimflow.runtime.protocol.LaneFeeder;
-import io.klaimflow.runtime.protocol.Observer;
-import io.klaimflow.runtime.protocol.StageWorker;
-import io.klaimflow.runtime.protocol.Supervisor;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.protocol.batch.LaneFeeder;
+import io.klaimflow.runtime.protocol.batch.LaneFinisher;
+import io.klaimflow.runtime.protocol.batch.StageWorker;
+import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.RunContext;
+import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.restore.RestoreCheck;
+import io.klaimflow.runtime.protocol.takeover.GapRepair;
+import io.klaimflow.runtime.protocol.takeover.Takeover;
+import io.klaimflow.runtime.protocol.trace.FaultInjector;
+import io.klaimflow.runtime.protocol.trace.Observer;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.site.TurnLimits;
 import io.klaimflow.runtime.store.Ledger;
-import io.klaimflow.runtime.store.Space;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -40,32 +41,33 @@ class RestoredStageTest {
 
     private Simulation simulation;
     private Sites sites;
-    private Context context;
+    private RunContext context;
     private Takeover takeover;
     private Lane lane;
-    private Scratch middle;
+    private ScratchStore middle;
     private Batch first;
     private Batch second;
 
     private void start(String lastKind, String actions) {
-        Text text = Text.of(Klaim.load("newloc(source : sql). newloc(middle : sql). newloc(last : " + lastKind
-                + "). in(!n)@source. " + actions));
-        Tuples.Load input = new Tuples.Load("source", List.of(Json.parseTuple("[1]"), Json.parseTuple("[2]")));
+        ProgramText text = ProgramText.of(Klaim.load("newloc(source : sql). newloc(middle : sql). newloc(last : "
+                + lastKind + "). in(!n)@source. " + actions));
+        SpaceAdmin.Load input = new SpaceAdmin.Load("source", List.of(Json.parseTuple("[1]"), Json.parseTuple("[2]")));
         Map<String, String> places =
                 lastKind.equals("sql") ? Map.of("middle", "m", "last", "l") : Map.of("middle", "m");
         Observer nobody = new Observer() {};
         simulation = new Simulation(
-                new Subject("p", text.program(), places, Map.of(), List.of(input), Instant.EPOCH, TurnLimits.DEFAULT),
+                new SimulatedProgram(
+                        "p", text.program(), places, Map.of(), List.of(input), Instant.EPOCH, TurnLimits.DEFAULT),
                 1,
                 nobody);
         simulation.loadInputs();
-        simulation.surroundings.books.expect(text);
-        sites = simulation.surroundings.seenBy(new Life(simulation.fate, nobody));
+        simulation.simulated.effects.expect(text);
+        sites = simulation.simulated.seenBy(new SimulatedProcess(simulation.schedule, nobody));
         sites.names().forEach(site -> sites.open(site, true));
-        context = new Context(
-                simulation.fate.world,
-                new Supervisor(nobody, simulation.surroundings.books),
-                new Faults(text, List.of()),
+        context = new RunContext(
+                simulation.schedule.environment,
+                new Supervisor(nobody, simulation.simulated.effects),
+                new FaultInjector(text, List.of()),
                 1,
                 PlanOptions.WHOLE_BATCH);
         PlanOptions options = new PlanOptions(true, Guarantee.EXACTLY_ONCE, PlanOptions.WHOLE_BATCH, 1);
@@ -77,7 +79,7 @@ class RestoredStageTest {
         Feeder feeder = new LaneFeeder(lane, context);
         first = feeder.next().batch();
         second = feeder.next().batch();
-        middle = simulation.surroundings.storeOf("middle");
+        middle = simulation.simulated.storeOf("middle");
         middle.backUp();
     }
 
@@ -92,19 +94,19 @@ class RestoredStageTest {
 
     private void restoreAndChangeMiddle() {
         middle.restore();
-        simulation.surroundings.load(new Tuples.Load("middle", List.of(Json.parseTuple("[0]"))));
+        simulation.simulated.load(new SpaceAdmin.Load("middle", List.of(Json.parseTuple("[0]"))));
     }
 
     private void assertGapInMiddle() {
-        assertThatThrownBy(() -> Audit.require(lane)).hasMessageContaining(middle.file() + " was restored");
-        assertThat(Gaps.accept("p", sites))
+        assertThatThrownBy(() -> RestoreCheck.require(lane)).hasMessageContaining(middle.file() + " was restored");
+        assertThat(GapRepair.accept("p", sites))
                 .anyMatch(consequence -> consequence.startsWith(middle.file().toString()));
-        Audit.require(lane);
-        lane.finishTurns(context, () -> true);
+        RestoreCheck.require(lane);
+        new LaneFinisher(lane, context).finish(() -> true);
     }
 
     private long count(String space) {
-        return simulation.surroundings.storeOf(space).store().read(tx -> tx.spaces()
+        return simulation.simulated.storeOf(space).store().read(tx -> tx.spaces()
                 .count(new Space(space)));
     }
 
@@ -127,7 +129,7 @@ class RestoredStageTest {
         Batch forgotten = through(1, first);
         restoreAndChangeMiddle();
         through(1, first);
-        Audit.require(lane);
+        RestoreCheck.require(lane);
 
         assertThat(through(2, forgotten)).isNotNull();
 
@@ -138,7 +140,7 @@ class RestoredStageTest {
     void aTopicThatHasTheForgottenResultsStopsTheRun() {
         start("kafka", OTHER_RESULTS);
         Batch forgotten = through(1, first);
-        Scratch publisher = simulation.surroundings.storeOf("last");
+        ScratchStore publisher = simulation.simulated.storeOf("last");
         publisher.backUp();
         assertThat(through(2, forgotten)).isNotNull();
         // As if its transaction had failed after the topic's.
@@ -158,31 +160,31 @@ class RestoredStageTest {
 
         assertThat(through(2, through(1, first))).isNotNull();
 
-        Audit.require(lane);
-        lane.finishTurns(context, () -> true);
+        RestoreCheck.require(lane);
+        new LaneFinisher(lane, context).finish(() -> true);
         assertThat(List.of(count("middle"), count("last"))).containsExactly(2L, 2L);
     }
 
     @Test
     void aSourceThatIsRestoredToTheMiddleOfAChangeOfPlanGoesOnOnceThatIsAccepted() {
         start("sql", "out(n)@middle. out(n)@last");
-        lane.finishTurns(context, () -> true);
-        Scratch source = simulation.surroundings.storeOf("source");
+        new LaneFinisher(lane, context).finish(() -> true);
+        ScratchStore source = simulation.simulated.storeOf("source");
         setPhase(source, Ledger.Phase.PREPARING);
         source.backUp();
         setPhase(source, Ledger.Phase.OPEN);
-        simulation.surroundings.load(new Tuples.Load("source", List.of(Json.parseTuple("[3]"))));
+        simulation.simulated.load(new SpaceAdmin.Load("source", List.of(Json.parseTuple("[3]"))));
         new LaneFeeder(lane, context).next();
-        lane.finishTurns(context, () -> true);
+        new LaneFinisher(lane, context).finish(() -> true);
         source.restore();
         assertThatThrownBy(takeover::complete).hasMessageContaining(source.file() + " was restored");
 
-        Gaps.accept("p", sites);
+        GapRepair.accept("p", sites);
 
         assertThat(takeover.complete()).extracting(Lane::stream).contains(lane.stream());
     }
 
-    private void setPhase(Scratch source, Ledger.Phase phase) {
+    private void setPhase(ScratchStore source, Ledger.Phase phase) {
         source.store().write(tx -> {
             Ledger.Stream stream = tx.ledger().stream(lane.stream()).orElseThrow();
             tx.ledger().update(stream.heldBy(stream.plan(), stream.epoch(), phase));

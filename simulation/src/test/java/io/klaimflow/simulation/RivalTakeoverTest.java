@@ -6,28 +6,29 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.value.Json;
-import io.klaimflow.runtime.Gaps;
-import io.klaimflow.runtime.RunFailure;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.connect.Settings;
-import io.klaimflow.runtime.connect.TurnLimits;
-import io.klaimflow.runtime.deploy.Takeover;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.model.Guarantee;
+import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
-import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.protocol.Context;
-import io.klaimflow.runtime.protocol.Faults;
-import io.klaimflow.runtime.protocol.Lane;
-import io.klaimflow.runtime.protocol.LaneFeeder;
-import io.klaimflow.runtime.protocol.Observer;
-import io.klaimflow.runtime.protocol.Supervisor;
-import io.klaimflow.runtime.protocol.World;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.protocol.batch.LaneFeeder;
+import io.klaimflow.runtime.protocol.batch.LaneFinisher;
+import io.klaimflow.runtime.protocol.lane.Environment;
+import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.RunContext;
+import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.takeover.GapRepair;
+import io.klaimflow.runtime.protocol.takeover.Takeover;
+import io.klaimflow.runtime.protocol.trace.FaultInjector;
+import io.klaimflow.runtime.protocol.trace.Observer;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.site.TurnLimits;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Ledger;
-import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Store;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
@@ -48,25 +49,25 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Two texts of one program take over from each other, and one of them stalls midway. */
 class RivalTakeoverTest {
     private static final Observer NOBODY = new Observer() {};
-    private static final Text ONE = writingTo("one");
-    private static final Text OTHER = writingTo("other");
-    private static final Text WAITING = Text.of(
+    private static final ProgramText ONE = writingTo("one");
+    private static final ProgramText OTHER = writingTo("other");
+    private static final ProgramText WAITING = ProgramText.of(
             Klaim.load("newloc(source : sql). newloc(one : sql). in(!n)@source. in(\"go\", n)@source. out(n)@one"));
 
     private Simulation simulation;
     private Sites sites;
-    private World world;
+    private Environment environment;
 
-    private static Text writingTo(String target) {
-        return Text.of(
+    private static ProgramText writingTo(String target) {
+        return ProgramText.of(
                 Klaim.load("newloc(source : sql). newloc(%1$s : sql). in(!n)@source. out(n)@%1$s".formatted(target)));
     }
 
     @BeforeEach
     void open() {
-        Tuples.Load input = new Tuples.Load("source", List.of(Json.parseTuple("[1]")));
+        SpaceAdmin.Load input = new SpaceAdmin.Load("source", List.of(Json.parseTuple("[1]")));
         simulation = new Simulation(
-                new Subject(
+                new SimulatedProgram(
                         "p",
                         ONE.program(),
                         Map.of("source", "far"),
@@ -77,12 +78,12 @@ class RivalTakeoverTest {
                 1,
                 NOBODY);
         simulation.loadInputs();
-        simulation.surroundings.books.expect(ONE);
-        simulation.surroundings.books.expect(OTHER);
-        simulation.surroundings.books.expect(WAITING);
-        sites = simulation.surroundings.seenBy(new Life(simulation.fate, NOBODY));
+        simulation.simulated.effects.expect(ONE);
+        simulation.simulated.effects.expect(OTHER);
+        simulation.simulated.effects.expect(WAITING);
+        sites = simulation.simulated.seenBy(new SimulatedProcess(simulation.schedule, NOBODY));
         sites.names().forEach(site -> sites.open(site, true));
-        world = simulation.fate.world;
+        environment = simulation.schedule.environment;
     }
 
     @AfterEach
@@ -90,18 +91,18 @@ class RivalTakeoverTest {
         simulation.close();
     }
 
-    private Context context(Text text, World world, Observer observer) {
-        Supervisor supervisor = new Supervisor(observer, simulation.surroundings.books);
-        return new Context(world, supervisor, new Faults(text, List.of()), 1, PlanOptions.WHOLE_BATCH);
+    private RunContext context(ProgramText text, Environment environment, Observer observer) {
+        Supervisor supervisor = new Supervisor(observer, simulation.simulated.effects);
+        return new RunContext(environment, supervisor, new FaultInjector(text, List.of()), 1, PlanOptions.WHOLE_BATCH);
     }
 
-    private List<Lane> takeOver(Text text, World world, Observer observer) {
-        return takeOver(text, sites, world, observer);
+    private List<Lane> takeOver(ProgramText text, Environment environment, Observer observer) {
+        return takeOver(text, sites, environment, observer);
     }
 
-    private List<Lane> takeOver(Text text, Sites sites, World world, Observer observer) {
+    private List<Lane> takeOver(ProgramText text, Sites sites, Environment environment, Observer observer) {
         PlanOptions unfused = new PlanOptions(false, Guarantee.EXACTLY_ONCE, PlanOptions.WHOLE_BATCH, 1);
-        return new Takeover("p", text, sites, unfused, context(text, world, observer)).complete();
+        return new Takeover("p", text, sites, unfused, context(text, environment, observer)).complete();
     }
 
     private void leaveABatchInFlight(List<Lane> lanes) {
@@ -109,29 +110,30 @@ class RivalTakeoverTest {
                 .filter(lane -> lane.flow().kind() == Flow.Kind.TRIGGER)
                 .findFirst()
                 .orElseThrow();
-        assertThat(new LaneFeeder(trigger, context(ONE, world, NOBODY)).next()).isNotNull();
+        assertThat(new LaneFeeder(trigger, context(ONE, environment, NOBODY)).next())
+                .isNotNull();
     }
 
     /** A takeover first asks for a uuid after it has saved its plan, and before it takes a stream. */
-    private World stallingBeforeTheFirstStream(Runnable meanwhile) {
+    private Environment stallingBeforeTheFirstStream(Runnable meanwhile) {
         AtomicBoolean stalled = new AtomicBoolean();
-        return new World() {
+        return new Environment() {
             @Override
             public UUID uuid() {
                 if (!stalled.getAndSet(true)) {
                     meanwhile.run();
                 }
-                return world.uuid();
+                return environment.uuid();
             }
 
             @Override
             public long token() {
-                return world.token();
+                return environment.token();
             }
 
             @Override
             public long nowMillis() {
-                return world.nowMillis();
+                return environment.nowMillis();
             }
         };
     }
@@ -176,14 +178,14 @@ class RivalTakeoverTest {
     }
 
     private List<Ledger.Stream> streamsBeside(String locality) {
-        return simulation.surroundings.storeOf(locality).store().read(tx -> tx.ledger()
+        return simulation.simulated.storeOf(locality).store().read(tx -> tx.ledger()
                 .streams());
     }
 
     private void leaveAWaitingInstanceAndNoStream() {
-        List<Lane> lanes = takeOver(WAITING, world, NOBODY);
+        List<Lane> lanes = takeOver(WAITING, environment, NOBODY);
         leaveABatchInFlight(lanes);
-        lanes.forEach(lane -> lane.finishTurns(context(WAITING, world, NOBODY), () -> true));
+        lanes.forEach(lane -> new LaneFinisher(lane, context(WAITING, environment, NOBODY)).finish(() -> true));
         // As a run does before it is refused.
         closeStreamsBeside("one");
         closeStreamsBeside("source");
@@ -191,7 +193,7 @@ class RivalTakeoverTest {
 
     private void closeStreamsBeside(String locality) {
         for (Ledger.Stream stream : streamsBeside(locality)) {
-            simulation.surroundings.storeOf(locality).store().write(tx -> {
+            simulation.simulated.storeOf(locality).store().write(tx -> {
                 tx.ledger().update(stream.heldBy(stream.plan(), stream.epoch(), Ledger.Phase.CLOSED));
                 return stream;
             });
@@ -205,7 +207,7 @@ class RivalTakeoverTest {
     private void atEveryStall(Runnable before, Runnable meanwhile, Consumer<Runnable> check) {
         before.run();
         AtomicInteger all = new AtomicInteger();
-        takeOver(OTHER, defaultSiteOnly(all::incrementAndGet), world, NOBODY);
+        takeOver(OTHER, defaultSiteOnly(all::incrementAndGet), environment, NOBODY);
         assertThat(all).hasPositiveValue();
 
         for (int stallAt = 0; stallAt < all.get(); stallAt++) {
@@ -219,9 +221,9 @@ class RivalTakeoverTest {
                 }
             });
             Runnable takeover = () -> {
-                List<Lane> lanes = takeOver(OTHER, stalling, world, NOBODY);
+                List<Lane> lanes = takeOver(OTHER, stalling, environment, NOBODY);
                 if (!lanes.stream().allMatch(lane -> lane.source().read(lane::isOpen))) {
-                    takeOver(OTHER, defaultSiteOnly(() -> {}), world, NOBODY);
+                    takeOver(OTHER, defaultSiteOnly(() -> {}), environment, NOBODY);
                 }
             };
             assertThatCode(() -> check.accept(takeover))
@@ -230,22 +232,22 @@ class RivalTakeoverTest {
         }
     }
 
-    private void assertTheBatchIsFinishedBy(Text text) {
-        takeOver(text, world, NOBODY);
-        long written = simulation.surroundings.storeOf("one").store().read(tx -> tx.spaces()
+    private void assertTheBatchIsFinishedBy(ProgramText text) {
+        takeOver(text, environment, NOBODY);
+        long written = simulation.simulated.storeOf("one").store().read(tx -> tx.spaces()
                 .count(new Space("one")));
         assertThat(written).isEqualTo(1);
     }
 
     @Test
     void aRunThatTidiesUpLateKeepsThePlanThatHasTakenOverAgain() {
-        takeOver(ONE, world, NOBODY);
+        takeOver(ONE, environment, NOBODY);
 
         // The notice of the edit comes after the streams are open, and before the old plans are dropped.
-        takeOver(OTHER, world, new Observer() {
+        takeOver(OTHER, environment, new Observer() {
             @Override
             public void notice(String message) {
-                leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+                leaveABatchInFlight(takeOver(ONE, environment, NOBODY));
             }
         });
 
@@ -254,11 +256,11 @@ class RivalTakeoverTest {
 
     @Test
     void aPlanThatIsDroppedBeforeItTakesItsStreamsIsSavedAgain() {
-        World crashing = stallingBeforeTheFirstStream(() -> {
+        Environment crashing = stallingBeforeTheFirstStream(() -> {
             throw new CancellationException();
         });
-        World slow = stallingBeforeTheFirstStream(() -> {
-            takeOver(OTHER, world, NOBODY);
+        Environment slow = stallingBeforeTheFirstStream(() -> {
+            takeOver(OTHER, environment, NOBODY);
             assertThatThrownBy(() -> takeOver(writingTo("third"), crashing, NOBODY))
                     .isInstanceOf(CancellationException.class);
         });
@@ -270,7 +272,7 @@ class RivalTakeoverTest {
 
     @Test
     void aPlanThatWasDeletedIsAskedFor() {
-        leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+        leaveABatchInFlight(takeOver(ONE, environment, NOBODY));
         for (Store store : sites.opened()) {
             store.write(tx -> {
                 tx.catalog().keepOnly("p", Set.of(), Set.of());
@@ -279,10 +281,10 @@ class RivalTakeoverTest {
         }
 
         String advice = "run the program with its last text, sites and flags";
-        assertThatThrownBy(() -> takeOver(OTHER, world, NOBODY))
+        assertThatThrownBy(() -> takeOver(OTHER, environment, NOBODY))
                 .isInstanceOf(RunFailure.class)
                 .hasMessageContaining(advice);
-        assertThatThrownBy(() -> Gaps.accept("p", sites))
+        assertThatThrownBy(() -> GapRepair.accept("p", sites))
                 .isInstanceOf(RunFailure.class)
                 .hasMessageContaining(advice);
 
@@ -296,7 +298,7 @@ class RivalTakeoverTest {
         AtomicInteger transactions = new AtomicInteger();
         Sites stalling = defaultSiteOnly(() -> {
             if (transactions.getAndIncrement() == stallAt) {
-                leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+                leaveABatchInFlight(takeOver(ONE, environment, NOBODY));
             }
             for (Ledger.Stream far : streamsBeside("source")) {
                 if (far.txid() > far.retired()) {
@@ -306,7 +308,7 @@ class RivalTakeoverTest {
             }
         });
 
-        takeOver(OTHER, stalling, world, NOBODY);
+        takeOver(OTHER, stalling, environment, NOBODY);
 
         assertThat(streamsBeside("source")).anyMatch(stream -> stream.retired() == 1);
     }
@@ -317,11 +319,11 @@ class RivalTakeoverTest {
         atEveryStall(
                 () -> {
                     if (hasRunBefore) {
-                        takeOver(ONE, world, NOBODY);
+                        takeOver(ONE, environment, NOBODY);
                     }
                 },
                 () -> {
-                    leaveABatchInFlight(takeOver(ONE, world, NOBODY));
+                    leaveABatchInFlight(takeOver(ONE, environment, NOBODY));
                     // As when one run dies midway through fencing, and the plan's own run closes what is fenced and
                     // dies too.
                     closeStreamsBeside("one");
@@ -335,14 +337,14 @@ class RivalTakeoverTest {
     @Test
     void aPlanIsKeptWhileItsInstancesWaitInAStoreThatOnlyItNames() {
         atEveryStall(
-                () -> takeOver(WAITING, world, NOBODY),
+                () -> takeOver(WAITING, environment, NOBODY),
                 this::leaveAWaitingInstanceAndNoStream,
                 takeover -> assertThatThrownBy(takeover::run).hasMessageContaining("would never go on"));
     }
 
     @Test
     void aPlanServesTheInstancesThatARivalLeftDuringItsTakeover() {
-        World slow = stallingBeforeTheFirstStream(this::leaveAWaitingInstanceAndNoStream);
+        Environment slow = stallingBeforeTheFirstStream(this::leaveAWaitingInstanceAndNoStream);
 
         List<Lane> lanes = takeOver(OTHER, slow, NOBODY);
 

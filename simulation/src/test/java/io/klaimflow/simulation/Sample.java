@@ -3,9 +3,9 @@ package io.klaimflow.simulation;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.connect.TurnLimits;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.site.TurnLimits;
 import io.klaimflow.runtime.store.Spaces;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import java.util.TreeMap;
 record Sample(
         String text,
         Map<String, String> sites,
-        List<Tuples.Load> inputs,
+        List<SpaceAdmin.Load> inputs,
         Map<String, List<String>> receipts,
         boolean needsOneLane,
         TurnLimits limits) {
@@ -37,8 +37,8 @@ record Sample(
         return new Writer(random, withServices).write();
     }
 
-    Subject subject() {
-        return new Subject(
+    SimulatedProgram subject() {
+        return new SimulatedProgram(
                 "sample", Klaim.load(text), sites, Map.of(), inputs, Instant.parse("2030-01-01T00:00:00Z"), limits);
     }
 
@@ -48,7 +48,7 @@ record Sample(
         private final int instances;
         private final List<String> declarations = new ArrayList<>();
         private final List<String> processes = new ArrayList<>();
-        private final List<Tuples.Load> inputs = new ArrayList<>();
+        private final List<SpaceAdmin.Load> inputs = new ArrayList<>();
         private final Map<String, List<String>> receipts = new TreeMap<>();
 
         /** How many keys the trigger has, or 0 if it has no {@code by}. */
@@ -78,7 +78,7 @@ record Sample(
             for (int id = 0; id < instances; id++) {
                 ids.add(List.of(Value.NULL, Value.Num.of(id)));
             }
-            inputs.add(new Tuples.Load("source", ids));
+            inputs.add(new SpaceAdmin.Load("source", ids));
             StringBuilder trigger =
                     new StringBuilder("in(_, !id)@source" + (keys == 0 ? "" : " by(id % " + keys + ")") + ".\n");
             boolean ordersTuples = random.nextBoolean();
@@ -171,7 +171,8 @@ record Sample(
                             .formatted(here, there);
                 }
                 case 6 -> {
-                    inputs.add(new Tuples.Load(here, List.of(List.of(new Value.Str("count" + n), Value.Num.of(0)))));
+                    inputs.add(
+                            new SpaceAdmin.Load(here, List.of(List.of(new Value.Str("count" + n), Value.Num.of(0)))));
                     owed(here, "[\"count" + n + "\"," + instances + "]");
                     yield random.nextBoolean()
                             ? "in(\"count%d\", !c%1$d)@%s. %s. out(\"count%1$d\", c%1$d + 1)@%2$s"
@@ -218,15 +219,15 @@ record Sample(
     }
 
     /** What the run has left, in the form of {@link #receipts}. */
-    static Map<String, List<String>> receiptsIn(Surroundings surroundings) {
+    static Map<String, List<String>> receiptsIn(SimulatedSites simulated) {
         Map<String, List<List<Value>>> tuples = new HashMap<>(Map.of(
                 "service",
-                surroundings.service("service").effects(),
+                simulated.service("service").effects(),
                 "topic",
-                surroundings.topic("topic").recordsFrom("0")));
+                simulated.topic("topic").recordsFrom("0")));
         SPACES.forEach(space -> tuples.put(
                 space,
-                Stocktaking.rows(surroundings.storeOf(space).store(), new Space(space)).stream()
+                FinalCount.rows(simulated.storeOf(space).store(), new Space(space)).stream()
                         .map(Spaces.Row::tuple)
                         .toList()));
         Map<String, List<String>> found = new TreeMap<>();

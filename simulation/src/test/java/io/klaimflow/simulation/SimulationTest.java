@@ -27,12 +27,12 @@ class SimulationTest {
     @Test
     void eachEffectHappensOnceAndAllWorkEnds() {
         Map<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
-        List<Ordeal.Report> reports = Arrays.stream(seeds())
+        List<SeededTrial.Report> reports = Arrays.stream(seeds())
                 .parallel()
                 .boxed()
                 .flatMap(seed -> {
                     try {
-                        return Stream.of(Ordeal.run(seed));
+                        return Stream.of(SeededTrial.run(seed));
                     } catch (AssertionError failure) {
                         failures.put(seed, failure);
                         return Stream.empty();
@@ -42,9 +42,9 @@ class SimulationTest {
         System.out.printf(
                 "%d seeds held: %d commits, %d restores, %d of them stopped at a gap. Failing seeds: %s%n",
                 reports.size(),
-                reports.stream().mapToLong(Ordeal.Report::points).sum() / 2,
-                reports.stream().filter(Ordeal.Report::restored).count(),
-                reports.stream().filter(Ordeal.Report::stoppedAtGap).count(),
+                reports.stream().mapToLong(SeededTrial.Report::points).sum() / 2,
+                reports.stream().filter(SeededTrial.Report::restored).count(),
+                reports.stream().filter(SeededTrial.Report::stoppedAtGap).count(),
                 failures.keySet());
         if (!failures.isEmpty()) {
             fail(
@@ -59,7 +59,7 @@ class SimulationTest {
     @Test
     void aSeedReplaysItself() {
         for (long seed = 1; seed <= 8; seed++) {
-            assertThat(Ordeal.run(seed)).isEqualTo(Ordeal.run(seed));
+            assertThat(SeededTrial.run(seed)).isEqualTo(SeededTrial.run(seed));
         }
     }
 }

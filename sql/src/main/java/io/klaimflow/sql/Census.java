@@ -1,6 +1,6 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Count;
+import io.klaimflow.runtime.model.Count;
 import java.util.OptionalLong;
 
 /**

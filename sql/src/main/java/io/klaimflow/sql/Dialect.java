@@ -2,12 +2,12 @@ package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.LockSet;
-import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
-import io.klaimflow.runtime.store.UserTable;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;

@@ -2,7 +2,7 @@ package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.store.Store;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -2,10 +2,10 @@ package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.store.InstanceState;
-import io.klaimflow.runtime.store.Parent;
-import io.klaimflow.runtime.store.StoredInstance;
-import io.klaimflow.runtime.store.Tally;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.StoredInstance;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -83,13 +83,13 @@ final class Instances {
         return new String(row.getBytes(column), StandardCharsets.UTF_8);
     }
 
-    static List<Tally> tally(Session session, String table) {
+    static List<InstanceCount> tally(Session session, String table) {
         return tally(session, table, "count(*)");
     }
 
-    static List<Tally> tally(Session session, String table, String amount) {
+    static List<InstanceCount> tally(Session session, String table, String amount) {
         return session.list(
                 "SELECT program, text_id, step, " + amount + " FROM " + table + " GROUP BY 1, 2, 3 ORDER BY 1, 2, 3",
-                row -> new Tally(row.getString(1), row.getString(2), row.getInt(3), row.getLong(4)));
+                row -> new InstanceCount(row.getString(1), row.getString(2), row.getInt(3), row.getLong(4)));
     }
 }

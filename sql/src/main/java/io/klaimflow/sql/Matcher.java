@@ -4,9 +4,9 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.Spaces;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Shape;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.model.Space;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

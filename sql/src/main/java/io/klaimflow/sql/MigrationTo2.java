@@ -4,8 +4,8 @@ import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.store.Tally;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.program.ProgramText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +35,7 @@ final class MigrationTo2 implements Migration {
                 id $serial, program $text NOT NULL, stream $text NOT NULL, rank bigint NOT NULL, instances integer NOT NULL,
                 stalled integer NOT NULL, payload $bytes NOT NULL);
             CREATE INDEX klaim_continuation_in_order ON klaim_continuation (stream, rank DESC, id);
+            CREATE TABLE klaim_ticket (program $text PRIMARY KEY, ticket bigint NOT NULL);
             CREATE TABLE klaim_value (hash $text PRIMARY KEY, json $text NOT NULL);
             CREATE TABLE klaim_value_use (hash $text PRIMARY KEY, uses bigint NOT NULL, is_stored integer NOT NULL)$clustered""";
 
@@ -81,7 +82,8 @@ final class MigrationTo2 implements Migration {
                         INSTANCE.formatted("klaim_ready", "ready", 2),
                         INSTANCE.formatted("klaim_dead", "ready", 3),
                         NEW_TABLES,
-                        WAITS)
+                        WAITS,
+                        "UPDATE klaim_stream SET phase = 'CLOSING' WHERE phase = 'FENCED'")
                 .flatMap(script -> dialect.words().statements(script).stream())
                 .forEach(session::execute);
         nameStates(session, "klaim_ready");
@@ -90,11 +92,11 @@ final class MigrationTo2 implements Migration {
 
     /** What an instance carried depended on the step that it stood at. */
     private static void nameStates(Session session, String table) {
-        Map<List<String>, Text> texts = new HashMap<>();
-        for (Tally spot : Instances.tally(session, table + " WHERE operands IS NOT NULL")) {
-            Text text = texts.computeIfAbsent(
+        Map<List<String>, ProgramText> texts = new HashMap<>();
+        for (InstanceCount spot : Instances.tally(session, table + " WHERE operands IS NOT NULL")) {
+            ProgramText text = texts.computeIfAbsent(
                     List.of(spot.program(), spot.text()),
-                    unused -> new Text(
+                    unused -> new ProgramText(
                             spot.text(),
                             Klaim.load(new SqlCatalog(session)
                                     .text(spot.program(), spot.text())

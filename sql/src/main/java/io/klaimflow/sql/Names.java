@@ -2,7 +2,7 @@ package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Shape;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.model.Space;
 
 /** What things are called in the database. Stores depend on these names, so they change only with the format. */
 final class Names {

@@ -1,7 +1,7 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,8 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.admin.Filter;
-import io.klaimflow.runtime.program.Access;
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.StoreException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

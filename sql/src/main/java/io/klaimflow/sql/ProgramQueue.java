@@ -1,6 +1,6 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.model.Limit;
 import java.util.List;
 import java.util.OptionalLong;
 

@@ -1,6 +1,6 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.model.Space;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;

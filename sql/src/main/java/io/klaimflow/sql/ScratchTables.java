@@ -1,6 +1,6 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.UserTable;
+import io.klaimflow.runtime.model.UserTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

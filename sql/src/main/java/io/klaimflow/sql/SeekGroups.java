@@ -1,8 +1,8 @@
 package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.Spaces;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
 import java.sql.Connection;

@@ -1,8 +1,8 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.store.Calls;
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Tally;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -108,7 +108,7 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
-    public List<Tally> tally() {
+    public List<InstanceCount> tally() {
         return Instances.tally(session, TABLE);
     }
 }

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause}, {@code klaim_generation} and {@code klaim_started}. */
+/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause}, {@code klaim_generation}, {@code klaim_ticket} and {@code klaim_started}. */
 record SqlCatalog(Session session) implements Catalog {
     @Override
     public void saveText(String program, String id, String text) {
@@ -84,6 +84,21 @@ record SqlCatalog(Session session) implements Catalog {
                 ? "INSERT INTO klaim_pause (program) VALUES (?) ON CONFLICT DO NOTHING"
                 : "DELETE FROM klaim_pause WHERE program = ?";
         return session.update(sql, program) == 1;
+    }
+
+    @Override
+    public long ticket(String program) {
+        if (session.writes()) {
+            // A row that is not there could not be locked.
+            session.update("INSERT INTO klaim_ticket (program, ticket) VALUES (?, 0) ON CONFLICT DO NOTHING", program);
+        }
+        return session.firstLong("SELECT ticket FROM klaim_ticket WHERE program = ?" + session.locked(), program)
+                .orElse(0);
+    }
+
+    @Override
+    public void setTicket(String program, long ticket) {
+        session.update("UPDATE klaim_ticket SET ticket = ? WHERE program = ?", ticket, program);
     }
 
     @Override

@@ -2,9 +2,9 @@ package io.klaimflow.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.store.DeadLetters;
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Tally;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -47,7 +47,7 @@ record SqlDeadLetters(Session session) implements DeadLetters {
     }
 
     @Override
-    public List<Tally> tally() {
+    public List<InstanceCount> tally() {
         return Instances.tally(session, TABLE);
     }
 

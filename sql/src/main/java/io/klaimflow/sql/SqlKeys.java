@@ -3,11 +3,11 @@ package io.klaimflow.sql;
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.Keys;
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Parent;
-import io.klaimflow.runtime.store.Seek;
-import io.klaimflow.runtime.store.Tally;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -150,17 +150,17 @@ record SqlKeys(Session session, Dialect.Words words) implements Keys {
     }
 
     @Override
-    public List<Tally> tally() {
+    public List<InstanceCount> tally() {
         return Instances.tally(session, "klaim_key");
     }
 
     @Override
-    public List<Tally> joinTally() {
+    public List<InstanceCount> joinTally() {
         return Instances.tally(session, "klaim_join");
     }
 
     @Override
-    public List<Tally> heldTally() {
+    public List<InstanceCount> heldTally() {
         return Instances.tally(session, "klaim_key", "sum(held)");
     }
 }

@@ -1,9 +1,9 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.ReadyQueue;
-import io.klaimflow.runtime.store.StoredInstance;
-import io.klaimflow.runtime.store.Tally;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -35,7 +35,7 @@ record SqlReadyQueue(Session session) implements ReadyQueue {
     }
 
     @Override
-    public List<Tally> tally() {
+    public List<InstanceCount> tally() {
         return Instances.tally(session, QUEUE.table());
     }
 }

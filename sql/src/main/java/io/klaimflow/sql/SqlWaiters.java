@@ -1,9 +1,9 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Seek;
-import io.klaimflow.runtime.store.Tally;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.Waiters;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -112,7 +112,7 @@ record SqlWaiters(Session session, Dialect.Words words) implements Waiters {
     }
 
     @Override
-    public List<Tally> tally() {
+    public List<InstanceCount> tally() {
         return Instances.tally(session, TABLE);
     }
 

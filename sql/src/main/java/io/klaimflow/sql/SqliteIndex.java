@@ -3,7 +3,7 @@ package io.klaimflow.sql;
 import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.model.Space;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

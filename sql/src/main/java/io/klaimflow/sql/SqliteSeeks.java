@@ -1,7 +1,7 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;

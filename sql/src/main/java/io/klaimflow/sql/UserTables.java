@@ -1,7 +1,7 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.UserRows;
-import io.klaimflow.runtime.store.UserTable;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;

@@ -1,6 +1,6 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Seek;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;

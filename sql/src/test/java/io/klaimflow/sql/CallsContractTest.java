@@ -2,8 +2,8 @@ package io.klaimflow.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.store.Calls;
-import io.klaimflow.runtime.store.Limit;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.Waiters;
 import java.nio.file.Path;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
-import io.klaimflow.runtime.store.UserTable;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;

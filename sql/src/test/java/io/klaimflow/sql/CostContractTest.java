@@ -3,8 +3,8 @@ package io.klaimflow.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.value.Pattern;
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Waiters;
 import java.nio.file.Path;

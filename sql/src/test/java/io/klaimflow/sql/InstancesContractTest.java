@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.DeadLetters;
-import io.klaimflow.runtime.store.InstanceState;
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Parent;
-import io.klaimflow.runtime.store.Seek;
-import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.StoreException;
-import io.klaimflow.runtime.store.StoredInstance;
-import io.klaimflow.runtime.store.Tally;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.Waiters;
 import java.nio.file.Path;
@@ -69,7 +69,8 @@ class InstancesContractTest extends StoreFixture {
         assertThat(read((Transaction tx) -> tx.ready().any(PROGRAM))).isTrue();
         assertThat(write((Transaction tx) -> tx.ready().take(PROGRAM, ALL))).isEqualTo(instances.subList(3, count));
         assertThat(read((Transaction tx) -> tx.ready().any(PROGRAM))).isFalse();
-        assertThat(read((Transaction tx) -> tx.ready().tally())).containsExactly(new Tally("other", "text", 3, 2));
+        assertThat(read((Transaction tx) -> tx.ready().tally()))
+                .containsExactly(new InstanceCount("other", "text", 3, 2));
     }
 
     @ParameterizedTest
@@ -100,7 +101,7 @@ class InstancesContractTest extends StoreFixture {
                         List.of(tx.waiters().any(queue), tx.waiters().any(1))))
                 .containsExactly(true, false);
         assertThat(read((Transaction tx) -> tx.waiters().tally()))
-                .contains(new Tally(PROGRAM, "text", 1, count))
+                .contains(new InstanceCount(PROGRAM, "text", 1, count))
                 .hasSize(2);
     }
 
@@ -213,6 +214,6 @@ class InstancesContractTest extends StoreFixture {
         assertThat(read((Transaction tx) -> tx.dead().list(id, ALL))).hasSize(2);
         assertThat(read((Transaction tx) -> tx.dead().list(id, new Limit(9, 1))))
                 .hasSize(1);
-        assertThat(read((Transaction tx) -> tx.dead().tally())).containsExactly(new Tally("p", "text", 1, 2));
+        assertThat(read((Transaction tx) -> tx.dead().tally())).containsExactly(new InstanceCount("p", "text", 1, 2));
     }
 }

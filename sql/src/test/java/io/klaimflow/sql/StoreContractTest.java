@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.store.LockSet;
-import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.StoreException;
-import io.klaimflow.runtime.store.UserTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;

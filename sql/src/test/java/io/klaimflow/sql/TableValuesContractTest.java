@@ -5,11 +5,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.UserRows;
-import io.klaimflow.runtime.store.UserTable;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Path;

@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
-import io.klaimflow.runtime.store.UserTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

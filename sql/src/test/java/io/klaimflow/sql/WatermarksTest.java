@@ -2,7 +2,7 @@ package io.klaimflow.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.klaimflow.runtime.store.Seek;
+import io.klaimflow.runtime.model.Seek;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;

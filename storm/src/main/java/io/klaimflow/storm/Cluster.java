@@ -1,9 +1,9 @@
 package io.klaimflow.storm;
 
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.RunFailure;
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.site.Sites;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.klaimflow.storm;
 
-import io.klaimflow.runtime.Refusal;
+import io.klaimflow.runtime.error.Refusal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

@@ -42,18 +42,18 @@ record ClusterJob(String program, String planId, int batch, int checkpoint, Site
         }
 
         @Override
-        public void ack(long ticket) {
-            feeder.tell(it -> it.ack(ticket));
+        public void ack(long deliveryId) {
+            feeder.tell(it -> it.ack(deliveryId));
         }
 
         @Override
-        public void fail(long ticket) {
-            feeder.tell(it -> it.fail(ticket));
+        public void fail(long deliveryId) {
+            feeder.tell(it -> it.fail(deliveryId));
         }
 
         @Override
-        public void land() {
-            feeder.tell(Feeder::land);
+        public void finishInFlight() {
+            feeder.tell(Feeder::finishInFlight);
         }
     }
 }

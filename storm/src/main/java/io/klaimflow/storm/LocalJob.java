@@ -123,13 +123,13 @@ final class LocalJob {
         }
 
         @Override
-        public void ack(long ticket) {
-            tell(it -> it.ack(ticket));
+        public void ack(long deliveryId) {
+            tell(it -> it.ack(deliveryId));
         }
 
         @Override
-        public void fail(long ticket) {
-            tell(it -> it.fail(ticket));
+        public void fail(long deliveryId) {
+            tell(it -> it.fail(deliveryId));
         }
 
         /** Whether the call passed the gate. */

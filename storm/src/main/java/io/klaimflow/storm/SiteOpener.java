@@ -1,6 +1,6 @@
 package io.klaimflow.storm;
 
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.site.Sites;
 import java.io.Serializable;
 
 /** Makes a program's sites in a worker's process. It is part of the topology, which is public, so it holds no secret. */

@@ -10,7 +10,7 @@ import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.base.BaseRichSpout;
 import org.jspecify.annotations.Nullable;
 
-/** Drives the feeder of one lane. A delivery's ticket is its message id. */
+/** Drives the feeder of one lane. A delivery's id is its message id. */
 @SuppressWarnings("NullAway.Init") // Storm calls open first.
 final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
     private static final long serialVersionUID = 1;
@@ -50,26 +50,26 @@ final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
             feeder.pause(inFlight > 0 ? BUSY_PAUSE_MILLIS : IDLE_PAUSE_MILLIS);
         } else {
             inFlight++;
-            collector.emit(List.of(delivery.batch().toBytes()), delivery.ticket());
+            collector.emit(List.of(delivery.batch().toBytes()), delivery.deliveryId());
         }
     }
 
     /** Storm says so before it ends or moves a topology, and then leaves it some time. */
     @Override
     public void deactivate() {
-        feeder.land();
+        feeder.finishInFlight();
     }
 
     @Override
-    public void ack(Object ticket) {
+    public void ack(Object deliveryId) {
         inFlight--;
-        feeder.ack((Long) ticket);
+        feeder.ack((Long) deliveryId);
     }
 
     @Override
-    public void fail(Object ticket) {
+    public void fail(Object deliveryId) {
         inFlight--;
-        feeder.fail((Long) ticket);
+        feeder.fail((Long) deliveryId);
     }
 
     @Override

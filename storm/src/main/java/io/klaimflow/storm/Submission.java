@@ -1,6 +1,6 @@
 package io.klaimflow.storm;
 
-import io.klaimflow.runtime.protocol.Deployment;
+import io.klaimflow.runtime.protocol.lane.Deployment;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;

@@ -1,11 +1,11 @@
 package io.klaimflow.storm;
 
 import com.codahale.metrics.Counter;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
-import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.store.StoreException;
 import org.apache.storm.task.IErrorReporter;
 import org.slf4j.LoggerFactory;

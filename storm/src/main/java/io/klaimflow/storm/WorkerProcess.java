@@ -1,10 +1,10 @@
 package io.klaimflow.storm;
 
-import io.klaimflow.runtime.RunFailure;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.deploy.PlanInForce;
 import io.klaimflow.runtime.engine.Job;
-import io.klaimflow.runtime.protocol.Supervisor;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.takeover.PlanInForce;
+import io.klaimflow.runtime.site.Sites;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;

@@ -4,8 +4,8 @@ import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.engine.Feeder;
 import io.klaimflow.runtime.engine.Job;
 import io.klaimflow.runtime.engine.Worker;
+import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.plan.Flow;
-import io.klaimflow.runtime.plan.Guarantee;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
 import java.nio.charset.StandardCharsets;
@@ -90,14 +90,14 @@ final class FakeJob implements Job {
             }
 
             @Override
-            public void ack(long ticket) {
+            public void ack(long deliveryId) {
                 unacked.countDown();
             }
 
             @Override
-            public void fail(long ticket) {
-                failed.add(ticket);
-                due.add(ticket);
+            public void fail(long deliveryId) {
+                failed.add(deliveryId);
+                due.add(deliveryId);
             }
         };
     }

@@ -7,13 +7,13 @@ import io.klaimflow.api.Space;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.runtime.Run;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.connect.Endpoints;
+import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.engine.DirectEngine;
 import io.klaimflow.runtime.plan.PlanOptions;
-import io.klaimflow.runtime.program.Target;
-import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.program.SpaceRef;
+import io.klaimflow.runtime.protocol.trace.Observer;
+import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.Inlet;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class Client implements Klaimflow {
     private final Sites sites;
-    private final Tuples tuples;
+    private final SpaceAdmin tuples;
     private final Lifetime lifetime = new Lifetime();
 
     /** By table, so all fresh spaces have one. */
@@ -40,7 +40,7 @@ public final class Client implements Klaimflow {
     /** Connects to nothing yet. The sites are closed with this. */
     public Client(Sites sites) {
         this.sites = sites;
-        this.tuples = new Tuples(sites);
+        this.tuples = new SpaceAdmin(sites);
     }
 
     public Sites sites() {
@@ -49,7 +49,7 @@ public final class Client implements Klaimflow {
 
     @Override
     public Space space(String name) {
-        var table = Target.of(Naming.space(name)).space();
+        var table = SpaceRef.of(Naming.space(name)).space();
         Endpoints others = sites.endpoints();
         if (others.services().containsKey(name)
                 || others.topics().containsKey(name)
@@ -61,23 +61,23 @@ public final class Client implements Klaimflow {
         return new StoredSpace(name, tuples, inlet, lifetime);
     }
 
-    /** See {@link Tuples#put}. */
-    public long put(List<Tuples.Load> loads) {
+    /** See {@link SpaceAdmin#put}. */
+    public long put(List<SpaceAdmin.Load> loads) {
         return lifetime.call(() -> tuples.put(loads));
     }
 
-    /** See {@link Tuples#exists}. */
+    /** See {@link SpaceAdmin#exists}. */
     public boolean exists(String space) {
         return lifetime.call(() -> tuples.exists(space));
     }
 
-    /** See {@link Tuples#get}. */
-    public long get(Tuples.Query query, Tuples.Sink sink) {
+    /** See {@link SpaceAdmin#get}. */
+    public long get(SpaceAdmin.Query query, SpaceAdmin.Sink sink) {
         return lifetime.call(() -> tuples.get(query, sink));
     }
 
     /** Like {@link #get}, but waits for the first match, and for the space itself. Says whether one came in time. */
-    public boolean await(Tuples.Query query, Duration timeout, Tuples.Sink sink) throws InterruptedException {
+    public boolean await(SpaceAdmin.Query query, Duration timeout, SpaceAdmin.Sink sink) throws InterruptedException {
         return lifetime.repeat(() -> tuples.exists(query.space()) && tuples.find(query, sink) > 0, timeout);
     }
 

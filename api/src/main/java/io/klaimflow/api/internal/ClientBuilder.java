@@ -3,12 +3,12 @@ package io.klaimflow.api.internal;
 import io.klaimflow.api.Klaimflow;
 import io.klaimflow.api.Service;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.connect.Endpoints;
-import io.klaimflow.runtime.connect.Policies;
-import io.klaimflow.runtime.connect.Settings;
-import io.klaimflow.runtime.connect.SiteSettings;
-import io.klaimflow.runtime.connect.TurnLimits;
+import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.ServiceSettings;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.SiteSettings;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.site.TurnLimits;
 import io.klaimflow.sql.SqlDriver;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -120,7 +120,7 @@ public final class ClientBuilder implements Klaimflow.Builder {
         ClassLoader classes = Objects.requireNonNullElse(
                 Thread.currentThread().getContextClassLoader(), ClientBuilder.class.getClassLoader());
         List<SiteSettings> placed = new ArrayList<>();
-        Map<String, io.klaimflow.runtime.connect.Service> bound = new HashMap<>();
+        Map<String, io.klaimflow.runtime.site.Service> bound = new HashMap<>();
         settings.forEach((locality, keys) -> {
             Map<String, Value> values = new HashMap<>(keys);
             Place place = places.get(locality);
@@ -132,7 +132,7 @@ public final class ClientBuilder implements Klaimflow.Builder {
             if (service == null) {
                 placed.add(site);
             } else {
-                site.allowOnly(Policies.KEYS);
+                site.allowOnly(ServiceSettings.KEYS);
                 bound.put(locality, new JavaService("the Java service " + locality, site, classes, () -> service));
             }
         });

@@ -3,8 +3,8 @@ package io.klaimflow.api.internal;
 import io.klaimflow.api.KlaimException;
 import io.klaimflow.api.OutageException;
 import io.klaimflow.api.RefusalException;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.function.Supplier;
 

@@ -2,10 +2,10 @@ package io.klaimflow.api.internal;
 
 import io.klaimflow.api.Service;
 import io.klaimflow.connectors.CallThreads;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.connect.Connector;
-import io.klaimflow.runtime.connect.Policies;
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.Connector;
+import io.klaimflow.runtime.site.ServiceSettings;
+import io.klaimflow.runtime.site.SiteSettings;
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;
 
@@ -20,7 +20,7 @@ public final class JavaConnector implements Connector.ToService {
 
     @Override
     public List<String> keys() {
-        return Policies.KEYS;
+        return ServiceSettings.KEYS;
     }
 
     @Override

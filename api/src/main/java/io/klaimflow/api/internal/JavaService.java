@@ -4,9 +4,9 @@ import io.klaimflow.api.Service;
 import io.klaimflow.api.Tuple;
 import io.klaimflow.connectors.CallThreads;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.RunFailure;
-import io.klaimflow.runtime.connect.Policies;
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.site.ServiceSettings;
+import io.klaimflow.runtime.site.SiteSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A user's {@link Service}, as the runtime calls it. */
-public final class JavaService implements io.klaimflow.runtime.connect.Service {
+public final class JavaService implements io.klaimflow.runtime.site.Service {
     private final String address;
     private final Policy policy;
     private final CallThreads threads;
@@ -24,7 +24,7 @@ public final class JavaService implements io.klaimflow.runtime.connect.Service {
     /** @param maker is asked once, and not by commands that call nothing */
     public JavaService(String address, SiteSettings site, ClassLoader classes, Supplier<Service> maker) {
         this.address = address;
-        this.policy = Policies.policy(site);
+        this.policy = ServiceSettings.policy(site);
         this.threads = new CallThreads(site, classes);
         this.maker = maker;
     }

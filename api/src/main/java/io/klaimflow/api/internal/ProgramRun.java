@@ -3,10 +3,10 @@ package io.klaimflow.api.internal;
 import io.klaimflow.api.KlaimException;
 import io.klaimflow.api.Run;
 import io.klaimflow.runtime.RunOptions;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Leftovers;
+import io.klaimflow.runtime.admin.RemainingWork;
 import io.klaimflow.runtime.engine.Engine;
-import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.trace.Observer;
+import io.klaimflow.runtime.site.Sites;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
@@ -112,8 +112,8 @@ public final class ProgramRun implements Run {
         return leftovers().dead();
     }
 
-    public Leftovers leftovers() {
-        return lifetime.call(() -> Leftovers.read(program.name(), program.code(), sites));
+    public RemainingWork leftovers() {
+        return lifetime.call(() -> RemainingWork.read(program.name(), program.code(), sites));
     }
 
     /** Asks for a clean stop, and returns at once. Any thread may call it, also before the start. */

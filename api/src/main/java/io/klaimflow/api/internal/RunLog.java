@@ -2,7 +2,7 @@ package io.klaimflow.api.internal;
 
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
-import io.klaimflow.runtime.protocol.Observer;
+import io.klaimflow.runtime.protocol.trace.Observer;
 import java.lang.System.Logger.Level;
 
 /** Logs what the command would show on its terminal. */

@@ -5,8 +5,8 @@ import io.klaimflow.api.Space;
 import io.klaimflow.api.Template;
 import io.klaimflow.api.Tuple;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.admin.Tuples;
-import io.klaimflow.runtime.program.Target;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.program.SpaceRef;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.sql.Inlet;
@@ -18,17 +18,17 @@ import java.util.List;
 import java.util.Optional;
 
 /** A space that is known to be there. */
-record StoredSpace(String name, Tuples tuples, Inlet inlet, Lifetime lifetime) implements Space {
+record StoredSpace(String name, SpaceAdmin tuples, Inlet inlet, Lifetime lifetime) implements Space {
     @Override
     public void outAll(List<Tuple> added) {
-        Tuples.Load load = new Tuples.Load(name, values(added));
+        SpaceAdmin.Load load = new SpaceAdmin.Load(name, values(added));
         lifetime.run(() -> tuples.add(List.of(load)));
     }
 
     @Override
     public void outAll(Connection connection, List<Tuple> added) throws SQLException {
         lifetime.requireOpen();
-        Target target = Target.of(name);
+        SpaceRef target = SpaceRef.of(name);
         inlet.add(connection, values(added).stream().map(target::wrap).toList());
     }
 
@@ -69,24 +69,24 @@ record StoredSpace(String name, Tuples tuples, Inlet inlet, Lifetime lifetime) i
         lifetime.run(() -> tuples.index(name, Patterns.of(template.fields())));
     }
 
-    private Tuples.Query query(Template template, int limit, boolean take) {
-        return new Tuples.Query(name, Patterns.of(template.fields()), limit, take);
+    private SpaceAdmin.Query query(Template template, int limit, boolean take) {
+        return new SpaceAdmin.Query(name, Patterns.of(template.fields()), limit, take);
     }
 
-    private List<Tuple> find(Tuples.Query query) {
+    private List<Tuple> find(SpaceAdmin.Query query) {
         Matches matches = new Matches(new ArrayList<>());
         lifetime.run(() -> search(query, matches));
         return List.copyOf(matches.found());
     }
 
-    private Optional<Tuple> await(Tuples.Query query, Duration timeout) throws InterruptedException {
+    private Optional<Tuple> await(SpaceAdmin.Query query, Duration timeout) throws InterruptedException {
         Matches matches = new Matches(new ArrayList<>());
         return lifetime.repeat(() -> search(query, matches) > 0, timeout)
                 ? Optional.of(matches.found().get(0))
                 : Optional.empty();
     }
 
-    private long search(Tuples.Query query, Matches matches) {
+    private long search(SpaceAdmin.Query query, Matches matches) {
         try {
             return tuples.find(query, matches);
         } catch (StoreException.Outage outage) {
@@ -104,7 +104,7 @@ record StoredSpace(String name, Tuples tuples, Inlet inlet, Lifetime lifetime) i
         return name;
     }
 
-    private record Matches(List<Tuple> found) implements Tuples.Sink {
+    private record Matches(List<Tuple> found) implements SpaceAdmin.Sink {
         @Override
         public void accept(List<List<Value>> page) {
             page.forEach(tuple -> found.add(Tuple.from(PlainValues.plain(tuple))));

@@ -3,7 +3,7 @@ package io.klaimflow.connectors.http;
 import io.klaimflow.connectors.CallThreads;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.Service;
+import io.klaimflow.runtime.site.Service;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.http.HttpClient;

@@ -1,9 +1,9 @@
 package io.klaimflow.connectors.http;
 
-import io.klaimflow.runtime.connect.Connector;
-import io.klaimflow.runtime.connect.Policies;
-import io.klaimflow.runtime.connect.Service;
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.site.Connector;
+import io.klaimflow.runtime.site.Service;
+import io.klaimflow.runtime.site.ServiceSettings;
+import io.klaimflow.runtime.site.SiteSettings;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,7 +16,7 @@ public final class HttpConnector implements Connector.ToService {
 
     @Override
     public List<String> keys() {
-        return Stream.of(Requests.KEYS, List.of(Replies.MAX_REPLY), Policies.KEYS)
+        return Stream.of(Requests.KEYS, List.of(Replies.MAX_REPLY), ServiceSettings.KEYS)
                 .flatMap(List::stream)
                 .toList();
     }

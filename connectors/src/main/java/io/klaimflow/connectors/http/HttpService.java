@@ -2,9 +2,9 @@ package io.klaimflow.connectors.http;
 
 import io.klaimflow.connectors.CallThreads;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.Policies;
-import io.klaimflow.runtime.connect.Service;
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.site.Service;
+import io.klaimflow.runtime.site.ServiceSettings;
+import io.klaimflow.runtime.site.SiteSettings;
 import java.net.http.HttpClient;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +28,7 @@ final class HttpService implements Service {
     HttpService(SiteSettings site, ClassLoader classes) {
         this.requests = new Requests(site);
         this.replies = Replies.of(site);
-        this.policy = Policies.policy(site);
+        this.policy = ServiceSettings.policy(site);
         this.threads = new CallThreads(site, classes);
     }
 

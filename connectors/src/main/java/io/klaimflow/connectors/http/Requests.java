@@ -2,7 +2,7 @@ package io.klaimflow.connectors.http;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.site.SiteSettings;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.List;

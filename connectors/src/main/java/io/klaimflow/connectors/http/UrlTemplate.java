@@ -3,7 +3,7 @@ package io.klaimflow.connectors.http;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.site.SiteSettings;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;

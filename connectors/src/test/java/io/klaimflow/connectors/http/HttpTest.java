@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.Service;
-import io.klaimflow.runtime.connect.SiteSettings;
+import io.klaimflow.runtime.site.Service;
+import io.klaimflow.runtime.site.SiteSettings;
 import io.klaimflow.testkit.WebServer;
 import io.klaimflow.testkit.WebServer.Response;
 import java.io.IOException;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.Service;
-import io.klaimflow.runtime.connect.Service.Reach;
-import io.klaimflow.runtime.connect.Service.Setback;
+import io.klaimflow.runtime.site.Service;
+import io.klaimflow.runtime.site.Service.Reach;
+import io.klaimflow.runtime.site.Service.Setback;
 import io.klaimflow.testkit.WebServer.Response;
 import java.io.IOException;
 import java.net.InetAddress;

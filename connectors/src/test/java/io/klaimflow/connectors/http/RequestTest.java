@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
-import io.klaimflow.runtime.connect.Service;
+import io.klaimflow.runtime.site.Service;
 import io.klaimflow.testkit.WebServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

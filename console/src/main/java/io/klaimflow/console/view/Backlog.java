@@ -1,16 +1,16 @@
 package io.klaimflow.console.view;
 
 import io.klaimflow.lang.value.Pattern;
-import io.klaimflow.runtime.machine.Triggers;
+import io.klaimflow.runtime.interpreter.Triggers;
+import io.klaimflow.runtime.model.Count;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.protocol.World;
-import io.klaimflow.runtime.store.Count;
-import io.klaimflow.runtime.store.Limit;
-import io.klaimflow.runtime.store.Page;
-import io.klaimflow.runtime.store.Seek;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import java.time.Duration;
@@ -30,11 +30,11 @@ record Backlog(@Nullable Count count, boolean due) {
     private static final Limit COUNTED = new Limit(1000, 1 << 20);
 
     /** Many matches are taken to be all of their space. */
-    static Backlog ofTrigger(Transaction tx, Plan plan, Text text, Flow flow) {
+    static Backlog ofTrigger(Transaction tx, Plan plan, ProgramText text, Flow flow) {
         Triggers triggers = new Triggers(
                 text.source(text.at(flow.source().actions().get(0).position())).name(),
                 text,
-                World.real(Duration.ZERO));
+                Environment.real(Duration.ZERO));
         Space space = text.source(triggers.blank().step);
         List<Pattern> matching = triggers.patterns().stream()
                 .filter(pattern -> space.isUserTable()

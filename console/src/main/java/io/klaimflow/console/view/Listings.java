@@ -4,12 +4,12 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.lang.value.Values;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.admin.Dead;
-import io.klaimflow.runtime.admin.Filter;
-import io.klaimflow.runtime.admin.Ref;
-import io.klaimflow.runtime.admin.Waiting;
+import io.klaimflow.runtime.admin.DeadLetterAdmin;
+import io.klaimflow.runtime.admin.InstanceFilter;
+import io.klaimflow.runtime.admin.InstanceRef;
+import io.klaimflow.runtime.admin.WaiterAdmin;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.DeadLetters;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,21 +55,21 @@ public final class Listings {
     private Listings() {}
 
     public static Source source(Sites sites, String program, String text) {
-        return new Source(Library.source(List.of(sites.open(Sites.DEFAULT, false)), program, text)
+        return new Source(TextCache.source(List.of(sites.open(Sites.DEFAULT, false)), program, text)
                 .orElseThrow(() -> new Refusal("the default store has no text " + text + " of " + program)));
     }
 
-    public static Portion<Attempt> attempts(Sites sites, String program) {
-        return new Portion<>(
+    public static ListPage<Attempt> attempts(Sites sites, String program) {
+        return new ListPage<>(
                 sites.open(Sites.DEFAULT, false).read(tx -> tx.activity().attempts(program)).stream()
                         .map(row -> new Attempt(row.id(), new RawValue(row.json())))
                         .toList(),
                 null);
     }
 
-    public static Portion<Waiter> waiting(Sites sites, Filter filter, Ref after, int limit) {
+    public static ListPage<Waiter> waiting(Sites sites, InstanceFilter filter, InstanceRef after, int limit) {
         List<Waiter> items = new ArrayList<>();
-        Optional<Ref> next = new Waiting(sites)
+        Optional<InstanceRef> next = new WaiterAdmin(sites)
                 .page(
                         filter,
                         after,
@@ -85,12 +85,12 @@ public final class Listings {
                                 spell(it.bindings()),
                                 it.sinceMillis(),
                                 it.deadlineMillis().stream().boxed().findFirst().orElse(null))));
-        return new Portion<>(items, next.map(Ref::toString).orElse(null));
+        return new ListPage<>(items, next.map(InstanceRef::toString).orElse(null));
     }
 
-    public static Portion<Letter> dead(Sites sites, Filter filter, Ref after, int limit) {
+    public static ListPage<Letter> dead(Sites sites, InstanceFilter filter, InstanceRef after, int limit) {
         List<Letter> items = new ArrayList<>();
-        Optional<Ref> next = new Dead(sites).page(filter, after, limit, entry -> {
+        Optional<InstanceRef> next = new DeadLetterAdmin(sites).page(filter, after, limit, entry -> {
             DeadLetters.Letter letter = entry.letter();
             items.add(new Letter(
                     entry.ref().toString(),
@@ -104,7 +104,7 @@ public final class Listings {
                     spell(entry.bindings()),
                     letter.atMillis()));
         });
-        return new Portion<>(items, next.map(Ref::toString).orElse(null));
+        return new ListPage<>(items, next.map(InstanceRef::toString).orElse(null));
     }
 
     private static Map<String, String> spell(Map<String, Value> bindings) {

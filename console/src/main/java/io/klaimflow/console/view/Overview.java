@@ -3,7 +3,7 @@ package io.klaimflow.console.view;
 import static io.klaimflow.runtime.plan.Flow.Kind;
 import static io.klaimflow.runtime.plan.Stage.Action;
 
-import io.klaimflow.runtime.store.Count;
+import io.klaimflow.runtime.model.Count;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-/** Reads the stores into what the console and the metrics show. */
+/** Reads the stores into what the console and the metrics show. It may use the runtime. */
 @NullMarked
 package io.klaimflow.console.view;
 

@@ -33,7 +33,7 @@ public final class Warnings {
         reboundFormals.forEach(this::rebound);
         tree.processes().forEach(this::notATrigger);
         new StaleReads(program).search().forEach(this::staleRead);
-        new Contests(tree, declarations, this::isAllowed, this::contest).search();
+        new TriggerConflicts(tree, declarations, this::isAllowed, this::contest).search();
     }
 
     private void rebound(Name formal) {

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 /** A step that touches only the bindings. */
 public sealed interface Compute extends Op {
     /** Changes the frame and gives the next step. One that fails leaves the frame as it was. */
-    int apply(@Nullable Value[] frame, Ambient ambient);
+    int apply(@Nullable Value[] frame, EvaluationContext ambient);
 
     record Let(int slot, Expression value, int next) implements Compute {
         @Override
-        public int apply(@Nullable Value[] frame, Ambient ambient) {
+        public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
             frame[slot] = value.evaluate(frame, ambient);
             return next;
         }
@@ -37,7 +37,7 @@ public sealed interface Compute extends Op {
 
     record NewSpace(int slot, int next) implements Compute {
         @Override
-        public int apply(@Nullable Value[] frame, Ambient ambient) {
+        public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
             frame[slot] = new Value.Str("~" + ambient.uuid().toString().replace("-", ""));
             return next;
         }
@@ -56,7 +56,7 @@ public sealed interface Compute extends Op {
     /** An {@code if} that tests an expression. */
     record Branch(Expression test, int then, int otherwise) implements Compute {
         @Override
-        public int apply(@Nullable Value[] frame, Ambient ambient) {
+        public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
             return Operands.bool(test.evaluate(frame, ambient), "if") ? then : otherwise;
         }
 
@@ -88,7 +88,7 @@ public sealed interface Compute extends Op {
     /** The beginning of a {@code for}. */
     record For(Loop loop, Expression list, int body, int after) implements Compute {
         @Override
-        public int apply(@Nullable Value[] frame, Ambient ambient) {
+        public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
             return loop.visit(frame, list.evaluate(frame, ambient), 0) ? body : after;
         }
 
@@ -111,7 +111,7 @@ public sealed interface Compute extends Op {
     /** The closing brace of a {@code for}. */
     record Repeat(Loop loop, int body, int after) implements Compute {
         @Override
-        public int apply(@Nullable Value[] frame, Ambient ambient) {
+        public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
             Value.Num done = (Value.Num) Objects.requireNonNull(frame[loop.index()]);
             Value list = Objects.requireNonNull(frame[loop.items()]);
             return loop.visit(frame, list, done.value().intValue() + 1) ? body : after;
@@ -131,7 +131,7 @@ public sealed interface Compute extends Op {
     /** The beginning of a {@code try}, which keeps the bindings that its handler will put back. */
     record Try(Handler handler, int body) implements Compute {
         @Override
-        public int apply(@Nullable Value[] frame, Ambient ambient) {
+        public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
             for (Handler.Saved name : handler.saved()) {
                 frame[name.copy()] = frame[name.slot()];
             }

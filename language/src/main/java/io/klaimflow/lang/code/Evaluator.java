@@ -12,5 +12,5 @@ public interface Evaluator {
      * @param frame the instance's bindings, by slot
      * @throws io.klaimflow.lang.value.Failure for a wrong type, a value over a limit and the like
      */
-    Value evaluate(@Nullable Value[] frame, Ambient ambient);
+    Value evaluate(@Nullable Value[] frame, EvaluationContext ambient);
 }

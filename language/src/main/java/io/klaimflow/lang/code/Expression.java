@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A compiled expression: its resolved tree, to ask about, and the closure that was derived from it, to run. */
 public record Expression(Term term, Evaluator evaluator) {
     /** See {@link Evaluator#evaluate}. */
-    public Value evaluate(@Nullable Value[] frame, Ambient ambient) {
+    public Value evaluate(@Nullable Value[] frame, EvaluationContext ambient) {
         return evaluator.evaluate(frame, ambient);
     }
 

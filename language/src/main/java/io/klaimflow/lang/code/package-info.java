@@ -1,4 +1,4 @@
-/** A checked program as a graph of steps, which is what the runtime plans and runs. */
+/** A checked program as a graph of steps, which is what the runtime plans and runs. It may use {@code value}. */
 @NullMarked
 package io.klaimflow.lang.code;
 

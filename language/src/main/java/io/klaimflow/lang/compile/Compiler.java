@@ -1,7 +1,7 @@
 package io.klaimflow.lang.compile;
 
 import io.klaimflow.lang.check.Declarations;
-import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Step;
@@ -36,7 +36,7 @@ public final class Compiler {
     private static final int MAX_SAVED_NAMES = 100_000;
 
     /** A template that is evaluated once has been checked not to ask. */
-    private static final Ambient NO_WORLD = new Ambient() {
+    private static final EvaluationContext NO_WORLD = new EvaluationContext() {
         @Override
         public long nowMillis() {
             throw new IllegalStateException("a fixed template asked for the time");
@@ -78,7 +78,7 @@ public final class Compiler {
 
     /** Evaluates a template that stands on its own; empty if that was reported to be impossible. */
     public Optional<Pattern> pattern(List<Field> fields) {
-        Template template = new ExpressionCompiler(declarations, new Names(), report).fixedTemplate(fields);
+        Template template = new ExpressionCompiler(declarations, new SlotTable(), report).fixedTemplate(fields);
         return evaluate(template, new Span(0, source.text().length()));
     }
 

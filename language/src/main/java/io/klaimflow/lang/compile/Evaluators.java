@@ -5,7 +5,7 @@ import io.klaimflow.lang.code.Operator;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Term;
 import io.klaimflow.lang.eval.Builtin;
-import io.klaimflow.lang.eval.Joining;
+import io.klaimflow.lang.eval.Concatenation;
 import io.klaimflow.lang.eval.ListBuilder;
 import io.klaimflow.lang.eval.Operators;
 import io.klaimflow.lang.value.Failure;
@@ -122,8 +122,8 @@ final class Evaluators {
         }
         return (frame, ambient) -> {
             Value result = operands.get(0).evaluate(frame, ambient);
-            if (level == Operator.Level.SUM && Joining.beginsWith(result)) {
-                Joining joining = new Joining(result);
+            if (level == Operator.Level.SUM && Concatenation.beginsWith(result)) {
+                Concatenation joining = new Concatenation(result);
                 for (int i = 0; i < operators.size(); i++) {
                     joining.add(operators.get(i), operands.get(i + 1).evaluate(frame, ambient));
                 }

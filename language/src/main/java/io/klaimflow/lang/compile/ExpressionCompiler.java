@@ -28,7 +28,7 @@ final class ExpressionCompiler {
     private static final Term REFUSED = new Term.Constant(Value.NULL);
 
     private final Declarations declarations;
-    private final Names names;
+    private final SlotTable names;
     private final Report report;
 
     /** Those of the template that is being compiled. */
@@ -37,7 +37,7 @@ final class ExpressionCompiler {
     /** The names that the template being compiled binds; empty outside one. */
     private Set<String> ownFormals = Set.of();
 
-    ExpressionCompiler(Declarations declarations, Names names, Report report) {
+    ExpressionCompiler(Declarations declarations, SlotTable names, Report report) {
         this.declarations = declarations;
         this.names = names;
         this.report = report;

@@ -39,7 +39,7 @@ final class ProcessCompiler {
     }
 
     private final Compiler program;
-    private final Names names = new Names();
+    private final SlotTable names = new SlotTable();
     private final ExpressionCompiler expressions;
     private final StepList steps;
     private Surroundings around = Surroundings.none();
@@ -113,7 +113,7 @@ final class ProcessCompiler {
 
     private void each(Action.Each each) {
         Expression list = expressions.compile(each.list());
-        Bound before = names.here();
+        BindingChain before = names.here();
         int items = names.push("each items");
         addWithNext(each.span(), next -> new Op.Each(slot(each.name()), list, items, next));
         names.rewind(before);
@@ -149,7 +149,7 @@ final class ProcessCompiler {
         if (by == null) {
             return null;
         }
-        Bound before = names.here();
+        BindingChain before = names.here();
         lookup.binds().forEach(formal -> names.bind(formal.text()));
         Expression key = expressions.compile(by.key());
         names.rewind(before);
@@ -190,14 +190,14 @@ final class ProcessCompiler {
         Edge next = new Edge();
         String source = program.source().oneLine(eval.span(), EVAL_SOURCE_CHARS);
         add(eval.span().start(), source, () -> new Op.Eval(body.target(), place.get(), next.target()));
-        Bound before = names.here();
+        BindingChain before = names.here();
         names.push(Name.SELF);
         instance(body, eval.body(), before);
         steps.open(next);
     }
 
     /** Compiles what an instance of its own runs to its end, and comes back to the bindings from before. */
-    private void instance(Edge start, Sequence body, Bound before) {
+    private void instance(Edge start, Sequence body, BindingChain before) {
         steps.open(start);
         inside(Surroundings.none(), body);
         steps.suspend();
@@ -229,10 +229,10 @@ final class ProcessCompiler {
         Edge after = new Edge();
         add(loop.span(), () -> new Compute.For(slots, list, body.target(), after.target()));
 
-        Bound before = names.here();
+        BindingChain before = names.here();
         names.push(items);
         names.push(index);
-        Bound betweenRounds = names.here();
+        BindingChain betweenRounds = names.here();
         names.bind(loop.name().text());
         steps.open(body);
         inside(new Surroundings(around.handler(), depth, around.tries(), around.located()), loop.body());
@@ -311,7 +311,7 @@ final class ProcessCompiler {
 
     /** Branches that begin here and meet again. Afterwards a name is bound if each of them bound it. */
     private final class Join {
-        private final Bound before = names.here();
+        private final BindingChain before = names.here();
         private final List<Edge> exits = new ArrayList<>();
         private @Nullable Set<String> common;
 

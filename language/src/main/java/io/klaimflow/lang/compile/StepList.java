@@ -19,7 +19,7 @@ final class StepList {
     private record Draft(
             int position,
             String source,
-            Bound bound,
+            BindingChain bound,
             @Nullable Supplier<Handler> handler,
             Supplier<Op> op) {}
 
@@ -32,7 +32,7 @@ final class StepList {
     }
 
     /** Adds a step, and leads all open edges to it. */
-    void add(int position, String source, Bound bound, @Nullable Supplier<Handler> handler, Supplier<Op> op) {
+    void add(int position, String source, BindingChain bound, @Nullable Supplier<Handler> handler, Supplier<Op> op) {
         drafts.add(new Draft(position, source, bound, handler, op));
         suspend().forEach(edge -> edge.leadTo(lastIndex()));
     }
@@ -58,7 +58,7 @@ final class StepList {
     }
 
     List<Step> finish(SourceText text, int frameSize) {
-        IdentityHashMap<Bound, Scope> scopes = new IdentityHashMap<>();
+        IdentityHashMap<BindingChain, Scope> scopes = new IdentityHashMap<>();
         List<Step> steps = new ArrayList<>();
         for (Draft draft : drafts) {
             steps.add(new Step(

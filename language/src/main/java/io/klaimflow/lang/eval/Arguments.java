@@ -1,6 +1,6 @@
 package io.klaimflow.lang.eval;
 
-import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Value;
@@ -8,7 +8,7 @@ import java.math.BigDecimal;
 import java.util.List;
 
 /** The arguments of one call of a function, by position. */
-record Arguments(String function, List<Value> values, Ambient ambient) {
+record Arguments(String function, List<Value> values, EvaluationContext ambient) {
     Value value(int position) {
         return values.get(position);
     }

@@ -1,6 +1,6 @@
 package io.klaimflow.lang.eval;
 
-import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.value.Value;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +69,7 @@ public final class Builtin {
         return parameters.isEmpty();
     }
 
-    public Value apply(List<Value> arguments, Ambient ambient) {
+    public Value apply(List<Value> arguments, EvaluationContext ambient) {
         return body.apply(new Arguments(name, arguments, ambient));
     }
 }

@@ -34,7 +34,7 @@ final class CollectionFunctions {
     static Value contains(Arguments call) {
         Value whole = call.value(0);
         if (whole instanceof Value.Str text) {
-            return Value.Bool.of(new Needle(call.string(1)).findIn(text.value(), 0) >= 0);
+            return Value.Bool.of(new SubstringSearch(call.string(1)).findIn(text.value(), 0) >= 0);
         } else if (whole instanceof Value.Seq list) {
             return Value.Bool.of(list.items().contains(call.value(1)));
         } else if (whole instanceof Value.Obj object) {

@@ -14,7 +14,7 @@ import java.util.List;
 public final class Operators {
     private Operators() {}
 
-    /** Any binary operator but {@code and}, {@code or}, and a {@code +} that joins: see {@link Joining}. */
+    /** Any binary operator but {@code and}, {@code or}, and a {@code +} that joins: see {@link Concatenation}. */
     public static Value apply(Operator operator, Value left, Value right) {
         return switch (operator) {
             case EQUAL -> Value.Bool.of(left.equals(right));

@@ -77,7 +77,7 @@ final class TextFunctions {
         if (separator.isEmpty()) {
             text.codePoints().mapToObj(Character::toString).forEach(parts);
         } else {
-            new Needle(separator).split(text, parts);
+            new SubstringSearch(separator).split(text, parts);
         }
     }
 
@@ -88,7 +88,7 @@ final class TextFunctions {
             throw call.wrong(1, "some text to look for");
         }
         Joiner joined = new Joiner(call.string(2));
-        new Needle(old).split(text, joined::add);
+        new SubstringSearch(old).split(text, joined::add);
         return joined.result();
     }
 

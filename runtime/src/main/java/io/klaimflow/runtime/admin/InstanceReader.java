@@ -1,13 +1,13 @@
 package io.klaimflow.runtime.admin;
 
 import io.klaimflow.lang.Klaim;
-import io.klaimflow.runtime.RunFailure;
+import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.instance.ValueCache;
-import io.klaimflow.runtime.program.Text;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.store.Store;
-import io.klaimflow.runtime.store.StoredInstance;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.HashMap;
 import java.util.List;
@@ -15,15 +15,15 @@ import java.util.Map;
 
 /** Reads stored instances back, with each of their texts compiled once. */
 final class InstanceReader {
-    private final Map<List<String>, Text> compiled = new HashMap<>();
+    private final Map<List<String>, ProgramText> compiled = new HashMap<>();
     private final ValueCache cache = new ValueCache();
 
-    Text get(Transaction tx, String program, String id) {
+    ProgramText get(Transaction tx, String program, String id) {
         return compiled.computeIfAbsent(List.of(program, id), key -> {
             String source = tx.catalog()
                     .text(program, id)
                     .orElseThrow(() -> new RunFailure("the store no longer has text " + id + " of " + program));
-            return new Text(id, Klaim.load(source));
+            return new ProgramText(id, Klaim.load(source));
         });
     }
 
@@ -44,8 +44,8 @@ final class InstanceReader {
     }
 
     /** Outside a transaction. */
-    Text get(Store store, String program, String id) {
-        Text known = compiled.get(List.of(program, id));
+    ProgramText get(Store store, String program, String id) {
+        ProgramText known = compiled.get(List.of(program, id));
         return known != null ? known : store.read(tx -> get(tx, program, id));
     }
 }

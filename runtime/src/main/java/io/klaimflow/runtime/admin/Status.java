@@ -1,15 +1,15 @@
 package io.klaimflow.runtime.admin;
 
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
-import io.klaimflow.runtime.store.Space;
 import io.klaimflow.runtime.store.Store;
-import io.klaimflow.runtime.store.Tally;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,7 +55,7 @@ public record Status(
     public record Position(long txid, int done) {}
 
     public static Status read(Sites sites) {
-        Map<String, Store> stores = Stores.existing(sites);
+        Map<String, Store> stores = StoreAccess.existing(sites);
         List<SpaceSize> spaces = new ArrayList<>();
         Map<List<String>, Position> positions = new HashMap<>();
         stores.forEach((site, store) -> {
@@ -135,10 +135,10 @@ public record Status(
         return stages;
     }
 
-    private static long total(Map<String, Store> stores, Function<Transaction, List<Tally>> tally) {
+    private static long total(Map<String, Store> stores, Function<Transaction, List<InstanceCount>> tally) {
         return stores.values().stream()
                 .flatMap(store -> store.read(tally).stream())
-                .mapToLong(Tally::count)
+                .mapToLong(InstanceCount::count)
                 .sum();
     }
 }

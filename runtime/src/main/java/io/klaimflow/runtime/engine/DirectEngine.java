@@ -78,9 +78,9 @@ public final class DirectEngine implements Engine {
                     // Those behind it would be refused, and the feeder sends them again.
                     List<Optional<Feeder.Delivery>> behind = new ArrayList<>(List.of(next));
                     queue.drainTo(behind);
-                    behind.forEach(dropped -> dropped.ifPresent(delivery -> feeder.fail(delivery.ticket())));
+                    behind.forEach(dropped -> dropped.ifPresent(delivery -> feeder.fail(delivery.deliveryId())));
                 } else {
-                    feeder.ack(next.get().ticket());
+                    feeder.ack(next.get().deliveryId());
                 }
             }
         }

@@ -15,17 +15,17 @@ public interface Feeder {
     void pause(long maxMillis);
 
     /** The last stage has finished the delivery's batch. Unlike the other methods, any thread may call this. */
-    void ack(long ticket);
+    void ack(long deliveryId);
 
     /** A stage refused the delivery, or it timed out. Any thread may call this. */
-    void fail(long ticket);
+    void fail(long deliveryId);
 
     /**
      * Before a pause in the calls of {@link #next}: waits for what this feeder has started and no replay could take up.
      * Unlike the other methods, it throws what its store does.
      */
-    default void land() {}
+    default void finishInFlight() {}
 
     /** One attempt at a batch. */
-    record Delivery(long ticket, Batch batch) {}
+    record Delivery(long deliveryId, Batch batch) {}
 }

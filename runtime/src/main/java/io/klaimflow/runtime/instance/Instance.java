@@ -1,6 +1,6 @@
 package io.klaimflow.runtime.instance;
 
-import io.klaimflow.lang.code.Ambient;
+import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
@@ -10,13 +10,13 @@ import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.program.Target;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.program.Texts;
-import io.klaimflow.runtime.store.InstanceState;
-import io.klaimflow.runtime.store.Parent;
-import io.klaimflow.runtime.store.Space;
-import io.klaimflow.runtime.store.StoredInstance;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.program.SpaceRef;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,7 +33,7 @@ public final class Instance {
     /** @param pattern as its matches lie in the table */
     public record Awaited(Space space, Pattern pattern) {}
 
-    public Text text;
+    public ProgramText text;
     public Step step;
     public @Nullable Value[] frame;
     public InstanceState state = InstanceState.Ready.INSTANCE;
@@ -44,7 +44,7 @@ public final class Instance {
     /** Null unless it holds a key. While it is {@link InstanceState.Claimed}, this names the key that it wants. */
     public @Nullable Parent parent;
 
-    public Itinerary itinerary = Itinerary.START;
+    public SiteVisits visits = SiteVisits.START;
 
     /** How many {@code proc} calls it has made since its last pause, those of the instance that started it included. */
     public int calls;
@@ -52,14 +52,14 @@ public final class Instance {
     /** Its place in the batch, or that of the instance that started it. */
     public int order;
 
-    private Instance(Text text, Step step, @Nullable Value[] frame) {
+    private Instance(ProgramText text, Step step, @Nullable Value[] frame) {
         this.text = text;
         this.step = step;
         this.frame = frame;
     }
 
     /** An instance with nothing bound. */
-    public static Instance start(Text text, int entry) {
+    public static Instance start(ProgramText text, int entry) {
         Step step = text.step(entry);
         return new Instance(text, step, new Value[step.scope().frameSize()]);
     }
@@ -76,7 +76,7 @@ public final class Instance {
     public Instance child() {
         Instance child = new Instance(text, step, frame.clone());
         child.parent = parent;
-        child.itinerary = itinerary;
+        child.visits = visits;
         child.calls = calls;
         child.order = order;
         return child;
@@ -88,7 +88,7 @@ public final class Instance {
     }
 
     /** Becomes the {@code proc}, which has a body. */
-    public void become(Texts.Callee callee, List<? extends @Nullable Value> arguments) {
+    public void become(ProgramTexts.Callee callee, List<? extends @Nullable Value> arguments) {
         Value self = frame[Scope.SELF_SLOT];
         text = callee.text();
         moveTo(callee.proc().entry());
@@ -104,16 +104,16 @@ public final class Instance {
         if (!(step.op() instanceof Op.Await await)) {
             return Optional.empty();
         }
-        Target target = target(await.place());
+        SpaceRef target = target(await.place());
         return Optional.of(new Awaited(
                 target.space(), target.wrap(new Pattern(await.template().shape(), state.operands()))));
     }
 
-    public Target target(Place place) {
+    public SpaceRef target(Place place) {
         return text.target(place, frame);
     }
 
-    public List<Value> evaluate(List<Expression> expressions, Ambient ambient) {
+    public List<Value> evaluate(List<Expression> expressions, EvaluationContext ambient) {
         Value[] values = new Value[expressions.size()];
         for (int i = 0; i < values.length; i++) {
             values[i] = expressions.get(i).evaluate(frame, ambient);
@@ -188,7 +188,7 @@ public final class Instance {
     }
 
     /** Reads a row. Whoever removes the row must also {@link SharedValues#release} it. */
-    public static Instance restore(StoredInstance stored, Text text, SharedValues values) {
+    public static Instance restore(StoredInstance stored, ProgramText text, SharedValues values) {
         Instance instance = start(text, text.at(stored.position()).index());
         Map<String, Value> bindings = Json.parseFields(stored.bindings());
         stored.shared().forEach((name, hash) -> bindings.put(name, values.get(hash)));

@@ -2,11 +2,11 @@ package io.klaimflow.runtime.plan;
 
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
-import io.klaimflow.runtime.program.Access;
-import io.klaimflow.runtime.program.Node;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.program.ResourceAccess;
 import io.klaimflow.runtime.program.StepGraph;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.program.StepNode;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +21,7 @@ final class LaneRules {
 
     /** The localities whose triggers change or delete rows of a table, or feed one that does or that has a key. */
     static Set<String> needingOrder(StepGraph graph) {
-        Text text = graph.texts().newest();
+        ProgramText text = graph.texts().newest();
         Map<Space, Set<String>> fed = new HashMap<>();
         Set<Space> ordered = new HashSet<>();
         for (Step head : text.triggerHeads()) {
@@ -29,14 +29,14 @@ final class LaneRules {
             if (((Op.Await) head.op()).by() != null) {
                 ordered.add(source);
             }
-            for (Node node : throughPauses(graph, head)) {
-                for (Access access : node.accesses()) {
-                    boolean deletesRow = access.kind() == Access.Kind.TAKE
+            for (StepNode node : throughPauses(graph, head)) {
+                for (ResourceAccess access : node.accesses()) {
+                    boolean deletesRow = access.kind() == ResourceAccess.Kind.TAKE
                             && !node.beginsTrigger()
                             && text.possibleSpaces(((Op.Located) node.step().op()).place())
                                     .get(0)
                                     .isUserTable();
-                    if (deletesRow || access.kind() == Access.Kind.UPSERT) {
+                    if (deletesRow || access.kind() == ResourceAccess.Kind.UPSERT) {
                         ordered.add(source);
                     } else if (access.kind().adds()) {
                         fed.computeIfAbsent(source, unused -> new HashSet<>()).add(access.resource());
@@ -57,7 +57,7 @@ final class LaneRules {
         return ordered.stream().map(Space::name).collect(Collectors.toSet());
     }
 
-    private static Set<Node> throughPauses(StepGraph graph, Step head) {
+    private static Set<StepNode> throughPauses(StepGraph graph, Step head) {
         return StepGraph.reach(List.of(graph.node(head)), node -> true, graph::followersThroughPauses);
     }
 }

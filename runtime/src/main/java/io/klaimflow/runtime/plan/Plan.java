@@ -1,11 +1,11 @@
 package io.klaimflow.runtime.plan;
 
 import io.klaimflow.lang.code.Locality;
-import io.klaimflow.runtime.Sites;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.UserTable;
+import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.StepGraph;
-import io.klaimflow.runtime.program.Texts;
-import io.klaimflow.runtime.store.Space;
-import io.klaimflow.runtime.store.UserTable;
+import io.klaimflow.runtime.site.Sites;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,7 +48,7 @@ public record Plan(
                 .toList();
     }
 
-    public StepGraph graph(Texts all) {
+    public StepGraph graph(ProgramTexts all) {
         return new StepGraph(all, space -> siteOf(space, placement), tables);
     }
 

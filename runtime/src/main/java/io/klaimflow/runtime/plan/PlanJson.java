@@ -3,6 +3,7 @@ package io.klaimflow.runtime.plan;
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Guarantee;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;

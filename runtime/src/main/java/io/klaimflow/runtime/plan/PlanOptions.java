@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.plan;
 
+import io.klaimflow.runtime.model.Guarantee;
+
 /**
  * The flags that shape a plan.
  *

@@ -5,14 +5,14 @@ import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Hashes;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.connect.Endpoints;
-import io.klaimflow.runtime.program.Spans;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.program.ActionSpans;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.StepGraph;
-import io.klaimflow.runtime.program.Text;
-import io.klaimflow.runtime.program.Texts;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.Sites;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -31,15 +31,15 @@ import java.util.stream.Stream;
 /** Makes the plan of a program: a flow for each locality that has triggers, one for each site that resumes the instances stored there, and one for each service. */
 public final class Planner {
     private final String program;
-    private final Texts texts;
-    private final Text text;
+    private final ProgramTexts texts;
+    private final ProgramText text;
     private final PlanOptions options;
     private final Endpoints endpoints;
     private final SortedMap<String, String> tables = new TreeMap<>();
     private final SortedMap<String, String> placement = new TreeMap<>();
     private final SortedMap<String, Plan.Site> sites = new TreeMap<>();
 
-    private Planner(String program, Texts texts, Endpoints endpoints, PlanOptions options) {
+    private Planner(String program, ProgramTexts texts, Endpoints endpoints, PlanOptions options) {
         this.endpoints = endpoints;
         this.program = program;
         this.texts = texts;
@@ -53,14 +53,14 @@ public final class Planner {
      * @throws Refusal if the program cannot run on these sites
      */
     public static Plan plan(
-            String program, Texts texts, Sites sites, UnaryOperator<String> storeId, PlanOptions options) {
+            String program, ProgramTexts texts, Sites sites, UnaryOperator<String> storeId, PlanOptions options) {
         Planner planner = new Planner(program, texts, sites.endpoints(), options);
         planner.place(sites, storeId);
         return planner.plan();
     }
 
     private void place(Sites configured, UnaryOperator<String> storeId) {
-        for (Text version : texts.all()) {
+        for (ProgramText version : texts.all()) {
             for (Space space : version.localities()) {
                 if (space.isSql() || space.isUserTable()) {
                     placement.put(space.name(), configured.siteOf(space.name()));
@@ -79,8 +79,8 @@ public final class Planner {
     private Plan plan() {
         texts.all().forEach(this::checkAtomicBlocks);
         StepGraph graph = new StepGraph(texts, space -> Plan.siteOf(space, placement), tables);
-        Spans spans = new Spans(graph);
-        Function<String, Chain> chains = meaning -> new Chain(flowId(meaning), graph, spans, options);
+        ActionSpans spans = new ActionSpans(graph);
+        Function<String, StageAssigner> chains = meaning -> new StageAssigner(flowId(meaning), graph, spans, options);
         Set<String> needingOrder = LaneRules.needingOrder(graph);
         List<Flow> flows = new ArrayList<>();
         text.program().processes().stream()
@@ -100,10 +100,16 @@ public final class Planner {
                 .filter(source -> source.kind() instanceof Locality.Kafka)
                 .forEach(source -> endpoints.topic(source.name()));
         return new Plan(
-                program, texts.all().stream().map(Text::id).toList(), sites, placement, tables, options.lanes(), flows);
+                program,
+                texts.all().stream().map(ProgramText::id).toList(),
+                sites,
+                placement,
+                tables,
+                options.lanes(),
+                flows);
     }
 
-    private void checkAtomicBlocks(Text version) {
+    private void checkAtomicBlocks(ProgramText version) {
         for (Step step : version.program().steps()) {
             Map<String, String> localityBySite = new LinkedHashMap<>();
             for (Op.Located action : version.actions(step)) {
@@ -126,8 +132,8 @@ public final class Planner {
 
     /** A clock or topic has one position, so only its keys can be spread over lanes. */
     private Flow triggerFlow(
-            Space source, List<Program.TopLevel> triggers, Function<String, Chain> chains, boolean needsOrder) {
-        Chain chain = chains.apply((source.isStored() ? "triggers " : "feed ") + source.name());
+            Space source, List<Program.TopLevel> triggers, Function<String, StageAssigner> chains, boolean needsOrder) {
+        StageAssigner chain = chains.apply((source.isStored() ? "triggers " : "feed ") + source.name());
         chain.beginWith(text.triggerHeads(source.name()));
         chain.add(withCallees(triggers.stream()
                 .flatMap(trigger -> text.steps(trigger.entry() + 1, trigger.last()).stream())
@@ -137,7 +143,7 @@ public final class Planner {
                 source.isStored() ? Flow.Kind.TRIGGER : Flow.Kind.FEED, source.name(), spreads ? options.lanes() : 1);
     }
 
-    private Flow callsFlow(String service, Chain chain) {
+    private Flow callsFlow(String service, StageAssigner chain) {
         chain.addCaller(
                 endpoints.service(service).policy().guarantee().orElse(options.guarantee()),
                 text.locatedSteps().stream()
@@ -160,7 +166,7 @@ public final class Planner {
     }
 
     /** Any instance can turn up here, through a retry or from an older text, so each site and topic has a general stage. */
-    private Flow resumeFlow(String site, List<Step> resumable, Chain chain) {
+    private Flow resumeFlow(String site, List<Step> resumable, StageAssigner chain) {
         chain.beginAt(site, sites.keySet());
         chain.add(resumable);
         destinations(Locality.Kafka.class).forEach(chain::addGeneralTopic);
@@ -204,6 +210,6 @@ public final class Planner {
     }
 
     private String flowId(String meaning) {
-        return Hashes.hex(program + "\n" + meaning, Chain.ID_LENGTH);
+        return Hashes.hex(program + "\n" + meaning, StageAssigner.ID_LENGTH);
     }
 }

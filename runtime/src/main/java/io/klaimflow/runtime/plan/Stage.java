@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.plan;
 
+import io.klaimflow.runtime.model.Guarantee;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -5,7 +5,7 @@ import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.FieldRule;
-import io.klaimflow.runtime.store.Space;
+import io.klaimflow.runtime.model.Space;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps of all of a program's texts as one graph, whose paths are what an instance can do in one turn. */
 public final class StepGraph {
-    private final Texts texts;
+    private final ProgramTexts texts;
     private final Function<Space, String> sites;
     private final Map<String, String> tables;
-    private final List<Node> nodes = new ArrayList<>();
-    private final IdentityHashMap<Step, Node> byStep = new IdentityHashMap<>();
+    private final List<StepNode> nodes = new ArrayList<>();
+    private final IdentityHashMap<Step, StepNode> byStep = new IdentityHashMap<>();
 
     /** The resources that some action looks into, and whether every such action gives a value for the first field. */
     private final Map<String, Boolean> lookedInto = new HashMap<>();
@@ -38,7 +38,7 @@ public final class StepGraph {
     private final Map<String, Set<Space>> spellings = new HashMap<>();
 
     /** @param tables the name of the user's table behind each locality of that kind */
-    public StepGraph(Texts texts, Function<Space, String> sites, Map<String, String> tables) {
+    public StepGraph(ProgramTexts texts, Function<Space, String> sites, Map<String, String> tables) {
         this.texts = texts;
         this.sites = sites;
         this.tables = tables;
@@ -48,28 +48,29 @@ public final class StepGraph {
         nodes.forEach(this::addAccesses);
     }
 
-    public Texts texts() {
+    public ProgramTexts texts() {
         return texts;
     }
 
-    public List<Node> nodes() {
+    public List<StepNode> nodes() {
         return nodes;
     }
 
-    public Node node(Step step) {
+    public StepNode node(Step step) {
         return Objects.requireNonNull(byStep.get(step));
     }
 
     /** The nodes that can be reached from these through admitted ones, in the order in which they are found. */
-    public static Set<Node> reach(Collection<Node> from, Predicate<Node> admitted) {
-        return reach(from, admitted, Node::followers);
+    public static Set<StepNode> reach(Collection<StepNode> from, Predicate<StepNode> admitted) {
+        return reach(from, admitted, StepNode::followers);
     }
 
-    public static Set<Node> reach(Collection<Node> from, Predicate<Node> admitted, Function<Node, List<Node>> edges) {
-        Set<Node> reached = new LinkedHashSet<>();
-        Deque<Node> open = new ArrayDeque<>(from);
+    public static Set<StepNode> reach(
+            Collection<StepNode> from, Predicate<StepNode> admitted, Function<StepNode, List<StepNode>> edges) {
+        Set<StepNode> reached = new LinkedHashSet<>();
+        Deque<StepNode> open = new ArrayDeque<>(from);
         while (!open.isEmpty()) {
-            Node node = open.remove();
+            StepNode node = open.remove();
             if (!reached.contains(node) && admitted.test(node)) {
                 reached.add(node);
                 open.addAll(edges.apply(node));
@@ -79,14 +80,14 @@ public final class StepGraph {
     }
 
     /** Those of an action, or of all that are in an {@code atomic} block. */
-    public Stream<Access> accessesOfAction(Node action) {
+    public Stream<ResourceAccess> accessesOfAction(StepNode action) {
         return action.step().op() instanceof Op.Atomic block
                 ? block.actions().stream().flatMap(index -> node(action.text().step(index)).accesses.stream())
                 : action.accesses.stream();
     }
 
     /** What can come next in this turn or in the instance's next. */
-    public List<Node> followersThroughPauses(Node node) {
+    public List<StepNode> followersThroughPauses(StepNode node) {
         return Stream.concat(
                         node.followers.stream(),
                         node.step().op().successors().stream()
@@ -108,17 +109,17 @@ public final class StepGraph {
                 + table.substring(table.lastIndexOf('.') + 1).replace("\"", "").toLowerCase(Locale.ROOT);
     }
 
-    private void addNodes(Text text) {
+    private void addNodes(ProgramText text) {
         text.program().procs().forEach(proc -> addProcess(text, text.steps(proc.entry(), proc.last())));
         text.program().processes().forEach(process -> addProcess(text, text.steps(process.entry(), process.last())));
         text.triggerHeads().forEach(head -> node(head).beginsTrigger = true);
     }
 
-    private void addProcess(Text text, List<Step> steps) {
+    private void addProcess(ProgramText text, List<Step> steps) {
         int process = nodes.size();
         Set<Integer> insideAtomic = new HashSet<>();
         for (Step step : steps) {
-            Node node = new Node(text, step, process);
+            StepNode node = new StepNode(text, step, process);
             nodes.add(node);
             byStep.put(step, node);
             // A nested block has some of the outer one's actions; a block in the body of an eval has none of them.
@@ -133,7 +134,7 @@ public final class StepGraph {
         }
     }
 
-    private void link(Node node) {
+    private void link(StepNode node) {
         Step step = node.step();
         List<Integer> next = new ArrayList<>();
         if (!(step.op() instanceof Op.Sleep)
@@ -147,14 +148,14 @@ public final class StepGraph {
                 .filter(index -> index != Step.END)
                 .forEach(index -> node.followers.add(node(node.text().step(index))));
         if (step.op() instanceof Op.Call call) {
-            Texts.Callee callee = texts.callee(call);
+            ProgramTexts.Callee callee = texts.callee(call);
             if (callee.proc().entry() != Step.END) {
                 node.followers.add(node(callee.text().step(callee.proc().entry())));
             }
         }
     }
 
-    private void noteLookUp(Node node) {
+    private void noteLookUp(StepNode node) {
         for (Space space : spaces(node)) {
             spellings
                     .computeIfAbsent(resource(space), unused -> new HashSet<>())
@@ -166,33 +167,33 @@ public final class StepGraph {
         }
     }
 
-    private void addAccesses(Node node) {
+    private void addAccesses(StepNode node) {
         for (Space space : spaces(node)) {
             Op.Located action = (Op.Located) node.step().op();
             String resource = resource(space);
             List<String> keys = space.kind() instanceof Locality.Table table ? table.keys() : List.of();
-            Access.Kind kind;
+            ResourceAccess.Kind kind;
             if (action instanceof Op.Lookup lookup) {
-                kind = lookup.takes() ? Access.Kind.TAKE : Access.Kind.READ;
+                kind = lookup.takes() ? ResourceAccess.Kind.TAKE : ResourceAccess.Kind.READ;
             } else if (space.kind() instanceof Locality.Kafka) {
-                kind = Access.Kind.PUBLISH;
+                kind = ResourceAccess.Kind.PUBLISH;
             } else if (!keys.isEmpty()) {
-                kind = Access.Kind.UPSERT;
+                kind = ResourceAccess.Kind.UPSERT;
             } else {
-                kind = lookedInto.containsKey(resource) ? Access.Kind.INSERT : Access.Kind.APPEND;
+                kind = lookedInto.containsKey(resource) ? ResourceAccess.Kind.INSERT : ResourceAccess.Kind.APPEND;
             }
             boolean separable = lookedInto.getOrDefault(resource, true)
                     && Objects.requireNonNull(spellings.get(resource)).size() == 1
                     && (!(space.kind() instanceof Locality.Table table)
                             || keys.isEmpty()
                             || keys.contains(table.columns().get(0)));
-            node.accesses.add(
-                    new Access(node, resource, sites.apply(space), kind, separable ? firstField(action) : null));
+            node.accesses.add(new ResourceAccess(
+                    node, resource, sites.apply(space), kind, separable ? firstField(action) : null));
         }
     }
 
     /** A call of a service ends the turn, and a tick or a record is not taken from anybody, so neither conflicts with anything. */
-    private static List<Space> spaces(Node node) {
+    private static List<Space> spaces(StepNode node) {
         if (!(node.step().op() instanceof Op.Located action)) {
             return List.of();
         }

@@ -1,4 +1,4 @@
-/** A program's texts, and what can be known of their steps without running them. It uses the language and {@code store}'s names for localities. */
+/** A program's texts, and what can be known of their steps without running them. It may use {@code model}. */
 @NullMarked
 package io.klaimflow.runtime.program;
 

@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -45,5 +48,5 @@ public interface Calls {
     boolean anyLeased(String program, long nowMillis);
 
     /** Of all programs. */
-    List<Tally> tally();
+    List<InstanceCount> tally();
 }

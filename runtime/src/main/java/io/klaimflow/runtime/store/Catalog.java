@@ -35,6 +35,12 @@ public interface Catalog {
     /** Says whether that changed anything. */
     boolean setPaused(String program, boolean paused);
 
+    /** The program's takeover ticket here, or 0. In a write, it stays locked until the transaction ends. */
+    long ticket(String program);
+
+    /** Call it after {@link #ticket} in the same transaction. */
+    void setTicket(String program, long ticket);
+
     /** By store id: this store's own generation, and what it has noted of the program's other stores. */
     Map<String, Long> generations(String program);
 

@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,5 +36,5 @@ public interface DeadLetters {
     Optional<Letter> take(long id);
 
     /** Of all programs. */
-    List<Tally> tally();
+    List<InstanceCount> tally();
 }

@@ -2,6 +2,10 @@ package io.klaimflow.runtime.store;
 
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.Seek;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -64,11 +68,11 @@ public interface Keys {
     long freeAll(String program);
 
     /** The keys of all programs. */
-    List<Tally> tally();
+    List<InstanceCount> tally();
 
     /** The joins of all programs. */
-    List<Tally> joinTally();
+    List<InstanceCount> joinTally();
 
     /** The held tuples of all programs, by their key's text and position. */
-    List<Tally> heldTally();
+    List<InstanceCount> heldTally();
 }

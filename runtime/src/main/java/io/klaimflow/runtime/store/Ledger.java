@@ -11,8 +11,8 @@ public interface Ledger {
         PREPARING,
         /** The source makes batches. */
         OPEN,
-        /** The source makes no more; those in flight are being finished. */
-        FENCED,
+        /** The source takes nothing new, and the batches in flight are being finished. */
+        CLOSING,
         /** Nothing is in flight, and any plan may take the stream. */
         CLOSED
     }
@@ -97,6 +97,11 @@ public interface Ledger {
                     newTotal,
                     newUnconfirmed,
                     onwardToken);
+        }
+
+        public Progress ofStage(String newStage) {
+            return new Progress(
+                    stream, newStage, program, origin, epoch, txid, token, done, total, unconfirmed, onwardToken);
         }
 
         public Progress sending(long newOnwardToken) {

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.UserTable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;

@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
 
 /** Instances that can go on, but could not in the batch that had them. */
@@ -12,5 +15,5 @@ public interface ReadyQueue {
     boolean any(String program);
 
     /** Of all programs. */
-    List<Tally> tally();
+    List<InstanceCount> tally();
 }

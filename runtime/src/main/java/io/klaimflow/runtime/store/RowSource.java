@@ -2,6 +2,8 @@ package io.klaimflow.runtime.store;
 
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import java.util.List;
 
 /** The rows of one table, for the length of a transaction. */

@@ -1,7 +1,10 @@
 package io.klaimflow.runtime.store;
 
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.UserTable;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -20,6 +23,14 @@ public interface Store extends AutoCloseable {
      * that the work throws rolls it back. After an {@link StoreException.Outage} it may or may not have committed.
      */
     <T> T write(Function<Transaction, T> work);
+
+    /** A {@link #write} with no result. */
+    default void execute(Consumer<Transaction> work) {
+        write(transaction -> {
+            work.accept(transaction);
+            return true;
+        });
+    }
 
     /** Runs work that changes nothing. It takes no lock and waits for none. */
     <T> T read(Function<Transaction, T> work);

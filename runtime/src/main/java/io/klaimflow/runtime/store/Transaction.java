@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.UserTable;
+
 /** A store's tables, for the length of one call of {@link Store#write} or {@link Store#read}, on one thread. */
 public interface Transaction {
     /** A point in a write. Ending one, in either way, also ends those that were set after it. */

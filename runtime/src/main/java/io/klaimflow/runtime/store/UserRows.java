@@ -2,6 +2,9 @@ package io.klaimflow.runtime.store;
 
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.model.UserTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

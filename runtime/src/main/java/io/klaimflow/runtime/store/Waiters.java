@@ -1,5 +1,10 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -46,5 +51,5 @@ public interface Waiters {
     Optional<Row> get(long id);
 
     /** Of all programs. */
-    List<Tally> tally();
+    List<InstanceCount> tally();
 }

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.klaimflow.console.Access;
+import io.klaimflow.console.ConsoleSettings;
 import io.klaimflow.console.WebConsole;
-import io.klaimflow.console.view.Lookout;
 import io.klaimflow.console.view.Overview;
-import io.klaimflow.runtime.Sites;
-import io.klaimflow.runtime.connect.Settings;
+import io.klaimflow.console.view.OverviewCache;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SqlDriver;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Json;
@@ -49,7 +49,7 @@ class ConsoleTest {
     private Served serve(Kind kind, String token) {
         Settings settings = new Settings(work.store(kind).url(), List.of());
         console = new WebConsole(
-                new Access("127.0.0.1", 0, List.of(), token),
+                new ConsoleSettings("127.0.0.1", 0, List.of(), token),
                 () -> new Sites(new SqlDriver(), settings, getClass().getClassLoader()));
         return new Served(URI.create(console.url()).getPort());
     }
@@ -148,7 +148,7 @@ class ConsoleTest {
         work.klaim("run p.klaim --drain").succeeds();
         work.put("main", "[1, 1]");
         AtomicLong clock = new AtomicLong();
-        Lookout lookout = new Lookout(clock::get);
+        OverviewCache lookout = new OverviewCache(clock::get);
         try (Sites sites = new Sites(new SqlDriver(), settings, getClass().getClassLoader())) {
             assertThat(lookout.overview(sites).programs().get(0).state()).isEqualTo(Overview.State.BUSY);
             clock.set(61_000);
@@ -210,9 +210,9 @@ class ConsoleTest {
 
     @Test
     void anAddressThatOthersCanReachIsRefusedWithoutAToken() {
-        for (Access access : List.of(
-                new Access("0.0.0.0", 0, List.of(), null),
-                new Access("127.0.0.1", 0, List.of("proxy.example"), null))) {
+        for (ConsoleSettings access : List.of(
+                new ConsoleSettings("0.0.0.0", 0, List.of(), null),
+                new ConsoleSettings("127.0.0.1", 0, List.of("proxy.example"), null))) {
             assertThatThrownBy(() -> console = new WebConsole(access, () -> null))
                     .hasMessageContaining("needs a token");
         }

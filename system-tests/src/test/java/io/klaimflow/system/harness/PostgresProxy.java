@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  * test has asked it to hold. The test then decides what becomes of that request and of its connection.
  */
 public final class PostgresProxy implements AutoCloseable {
-    private record Trap(Predicate<String> sql, CompletableFuture<Held> sprung) {}
+    private record Trap(Predicate<String> sql, CompletableFuture<Held> injected) {}
 
     private final Postgres server;
     private final int serverPort;
@@ -51,11 +51,11 @@ public final class PostgresProxy implements AutoCloseable {
         trap = new Trap(
                 sql -> !sql.contains("READ ONLY") && matches.test(sql) && seen.incrementAndGet() == nth,
                 new CompletableFuture<>());
-        return trap.sprung();
+        return trap.injected();
     }
 
     private synchronized boolean catches(String sql, Held request) {
-        return trap != null && trap.sql().test(sql) && trap.sprung().complete(request);
+        return trap != null && trap.sql().test(sql) && trap.injected().complete(request);
     }
 
     private void accept() {

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.value.Json;
-import io.klaimflow.runtime.connect.Feed;
-import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.site.Feed;
 import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;
 import java.util.ArrayList;

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.Topic;
-import io.klaimflow.runtime.connect.Topic.Mark;
+import io.klaimflow.runtime.site.Topic;
+import io.klaimflow.runtime.site.Topic.Mark;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;

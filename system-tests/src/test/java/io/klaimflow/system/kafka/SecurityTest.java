@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.Refusal;
-import io.klaimflow.runtime.connect.Feed;
-import io.klaimflow.runtime.connect.Topic;
-import io.klaimflow.runtime.store.Limit;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.site.Feed;
+import io.klaimflow.runtime.site.Topic;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;

@@ -2,9 +2,9 @@ package io.klaimflow.system.kafka;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.connect.Connector;
-import io.klaimflow.runtime.connect.SiteSettings;
-import io.klaimflow.runtime.connect.Topic;
+import io.klaimflow.runtime.site.Connector;
+import io.klaimflow.runtime.site.SiteSettings;
+import io.klaimflow.runtime.site.Topic;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.system.harness.Kafka;
 import java.util.ArrayList;

@@ -1,0 +1,11 @@
+package io.klaimflow.lang.code;
+
+import java.util.UUID;
+
+/** What an expression may ask of the world. */
+public interface EvaluationContext {
+    long nowMillis();
+
+    /** A random, unguessable id: the value of {@code uuid()}, and the source of fresh spaces' names. */
+    UUID uuid();
+}

@@ -1,0 +1,229 @@
+package io.klaimflow.runtime.admin;
+
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Keys;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+
+/** Shows, retries and drops dead letters. */
+public final class DeadLetterAdmin {
+    private static final String GONE = "there is no such dead letter";
+
+    private final Sites sites;
+    private final InstanceReader texts = new InstanceReader();
+
+    /**
+     * @param action where a retry goes on
+     * @param held how many tuples are held behind the letter's key
+     */
+    public record Entry(
+            InstanceRef ref, DeadLetters.Letter letter, String action, Map<String, Value> bindings, long held) {}
+
+    public DeadLetterAdmin(Sites sites) {
+        this.sites = sites;
+    }
+
+    /** Site by site, oldest first. */
+    public void list(InstanceFilter filter, Consumer<Entry> sink) {
+        each(filter, (ref, letter) -> sink.accept(entry(ref, letter)));
+    }
+
+    /** A part of {@link #list}, which may be short. Gives the place to go on from, unless nothing follows. */
+    public Optional<InstanceRef> page(InstanceFilter filter, InstanceRef after, int limit, Consumer<Entry> sink) {
+        return StoreAccess.offer(
+                sites,
+                after,
+                limit,
+                (tx, last) -> tx.dead().list(last, StoreAccess.PAGE),
+                DeadLetters.Row::id,
+                (ref, row) -> {
+                    boolean wanted =
+                            filter.admits(row.letter().program(), row.letter().line());
+                    if (wanted) {
+                        sink.accept(entry(ref, row.letter()));
+                    }
+                    return wanted;
+                });
+    }
+
+    private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
+        Instance instance = texts.restore(sites.open(ref.site(), false), letter.program(), letter.instance());
+        if (instance.state instanceof InstanceState.Claimed claimed) {
+            Map<String, Value> fields = new TreeMap<>();
+            ((Op.Await) instance.step.op())
+                    .template()
+                    .formals()
+                    .forEach(formal -> fields.put(formal.name(), claimed.tuple().get(formal.field())));
+            return new Entry(ref, letter, instance.step.source(), fields, 0);
+        }
+        return new Entry(
+                ref,
+                letter,
+                instance.step.source(),
+                instance.visibleBindings(),
+                instance.parent == null ? 0 : heldBehind(letter.program(), instance.parent));
+    }
+
+    /** The key is in the store of its locality, which need not be the letter's. */
+    private long heldBehind(String program, Parent parent) {
+        Keys.Owner owner = new Keys.Owner(program, parent.locality());
+        return StoreAccess.existing(sites).values().stream()
+                .flatMap(store -> store.read(tx -> tx.keys().find(owner, List.of(parent.key()))).stream())
+                .mapToLong(row -> row.key().held())
+                .sum();
+    }
+
+    /** Those that are dead now. One that is retried and dies again has a new id, so working through these ends. */
+    public List<InstanceRef> refs(InstanceFilter filter) {
+        List<InstanceRef> refs = new ArrayList<>();
+        each(filter, (ref, letter) -> refs.add(ref));
+        return refs;
+    }
+
+    private void each(InstanceFilter filter, BiConsumer<InstanceRef, DeadLetters.Letter> sink) {
+        StoreAccess.existing(sites).forEach((site, store) -> {
+            for (DeadLetters.Row row : StoreAccess.rows(
+                    store, (tx, after) -> tx.dead().list(after, StoreAccess.PAGE), DeadLetters.Row::id)) {
+                if (filter.admits(row.letter().program(), row.letter().line())) {
+                    sink.accept(new InstanceRef(site, row.id()), row.letter());
+                }
+            }
+        });
+    }
+
+    /** An instance that holds a key ends like any other, so that the key's next tuple can start. */
+    public ChangeResult drop(List<InstanceRef> refs) {
+        return change(refs, (tx, ref) -> {
+            DeadLetters.Letter letter = take(tx, ref);
+            StoredInstance dead = letter.instance();
+            SharedValues values = texts.values(tx);
+            values.release(dead);
+            values.write(tx);
+            if (dead.parent() != null) {
+                tx.ready()
+                        .add(
+                                letter.program(),
+                                List.of(new StoredInstance(
+                                        dead.id(),
+                                        dead.parent(),
+                                        dead.text(),
+                                        dead.position(),
+                                        "{}",
+                                        Map.of(),
+                                        new InstanceState.Ended())));
+            }
+        });
+    }
+
+    /**
+     * Lets the instances go on from the action that failed, in the text that they ran.
+     *
+     * @param newKey whether a call of a service is made as a new one, and not repeated with its key
+     */
+    public ChangeResult retry(List<InstanceRef> refs, boolean newKey) {
+        return retry(
+                refs,
+                (tx, letter) -> newKey && letter.instance().state() instanceof InstanceState.CallState call
+                        ? letter.instance().with(new InstanceState.CallState(null, call.request(), null))
+                        : letter.instance());
+    }
+
+    /** Lets the instances go on from the same action in the newest text that their program has run. */
+    public ChangeResult retryOnLatest(List<InstanceRef> refs, boolean newKey) {
+        Map<String, ProgramText> newest = newestTexts();
+        Map<List<Object>, StepMatcher> counterparts = new HashMap<>();
+        return retry(refs, (tx, letter) -> {
+            StoredInstance instance = letter.instance();
+            ProgramText latest = newest.get(letter.program());
+            if (latest == null || latest.id().equals(instance.text())) {
+                throw new Refusal("no newer text of " + letter.program()
+                        + " has been run; run the edited program first, or retry without --latest");
+            }
+            Instance dead = texts.restore(tx, letter.program(), instance);
+            StepMatcher counterpart = counterparts.computeIfAbsent(
+                    List.of(letter.program(), dead.text.id(), dead.step.index()),
+                    key -> StepMatcher.find(dead.text.program(), dead.step, latest.program()));
+            SharedValues values = texts.values(tx);
+            StoredInstance moved = counterpart.move(dead, latest, newKey).store(values);
+            values.release(instance);
+            values.write(tx);
+            return moved;
+        });
+    }
+
+    /** By program. The default store has the say, since a newer plan may no longer use another store. */
+    private Map<String, ProgramText> newestTexts() {
+        Map<String, ProgramText> newest = new HashMap<>();
+        for (Store store : StoreAccess.existing(sites).values()) {
+            for (Catalog.SavedPlan saved : store.read(tx -> tx.catalog().plans())) {
+                newest.computeIfAbsent(saved.program(), program -> {
+                    String id = PlanJson.read(saved.json()).texts().get(0);
+                    return store.read(tx -> texts.get(tx, program, id));
+                });
+            }
+        }
+        return newest;
+    }
+
+    private ChangeResult retry(
+            List<InstanceRef> refs, BiFunction<Transaction, DeadLetters.Letter, StoredInstance> resumption) {
+        return change(refs, (tx, ref) -> {
+            DeadLetters.Letter letter = tx.dead().list(ref.id() - 1, new Limit(1, StoreAccess.PAGE.bytes())).stream()
+                    .filter(row -> row.id() == ref.id())
+                    .findFirst()
+                    .orElseThrow(() -> new Refusal(GONE))
+                    .letter();
+            if (letter.refused() != null) {
+                throw new Refusal("its input never started an instance; put a corrected tuple, and drop the letter");
+            }
+            StoredInstance instance = resumption.apply(tx, letter);
+            if (tx.dead().take(ref.id()).isEmpty()) {
+                throw new StoreException.Outage("another command took the dead letter first", null);
+            }
+            tx.ready().add(letter.program(), List.of(instance));
+        });
+    }
+
+    private static DeadLetters.Letter take(Transaction tx, InstanceRef ref) {
+        return tx.dead().take(ref.id()).orElseThrow(() -> new Refusal(GONE));
+    }
+
+    /** @param change refuses, if it does, before it has written anything */
+    private ChangeResult change(List<InstanceRef> refs, BiConsumer<Transaction, InstanceRef> change) {
+        return ChangeResult.make(sites, refs, (tx, some) -> {
+            Map<InstanceRef, String> refused = new LinkedHashMap<>();
+            for (InstanceRef ref : some) {
+                try {
+                    change.accept(tx, ref);
+                } catch (Refusal e) {
+                    refused.put(ref, String.valueOf(e.getMessage()));
+                }
+            }
+            return refused;
+        });
+    }
+}

@@ -1,0 +1,243 @@
+package io.klaimflow.runtime.admin;
+
+import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.program.SpaceRef;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.LockSet;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.Transaction;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts tuples into spaces and gets them out, in memory that does not grow with their number. */
+public final class SpaceAdmin {
+    private static final Limit CHUNK = new Limit(10_000, 2L << 20);
+
+    private final Sites sites;
+
+    /**
+     * Tuples for one space.
+     *
+     * @param tuples may be walked more than once, and inside a transaction, so it must not wait for anything
+     */
+    public record Load(String space, Iterable<List<Value>> tuples) {}
+
+    /** @param pattern null matches every tuple */
+    public record Query(String space, @Nullable Pattern pattern, long limit, boolean take) {}
+
+    /** Receives matches, oldest first. */
+    public interface Sink {
+        /** Tuples that are being taken leave their space only after this has returned. */
+        void accept(List<List<Value>> tuples);
+
+        /** A row that another program wrote and that is no tuple. It stays where it is. */
+        void unreadable(Spaces.Unreadable row);
+    }
+
+    public SpaceAdmin(Sites sites) {
+        this.sites = sites;
+    }
+
+    /** Adds the tuples, in one transaction for each store, and gives their number. Stores and spaces are made as needed. */
+    public long put(List<Load> loads) {
+        loads.forEach(load -> create(load.space()));
+        return add(loads);
+    }
+
+    /**
+     * The spaces beside which one of this name would be made, or none if it is there.
+     *
+     * @throws Refusal if it is not there, and a program that has run knows the name as a table or a queue
+     */
+    public List<String> neighboursIfNew(String space) {
+        if (exists(space)) {
+            return List.of();
+        }
+        try {
+            Store store = sites.open(siteOf(SpaceRef.of(space)), false);
+            for (Catalog.SavedPlan saved : store.read(tx -> tx.catalog().plans())) {
+                String table = PlanJson.read(saved.json()).tables().get(space);
+                if (table != null) {
+                    throw new Refusal("'" + space + "' is no space: in " + saved.program() + " it stands for the table "
+                            + table + ". Read and write that with SQL");
+                }
+            }
+            return store.spaces().stream().map(Space::name).toList();
+        } catch (StoreException.Absent e) {
+            return List.of();
+        }
+    }
+
+    /** Makes the space and its store unless they are there, and gives the store. */
+    public Store create(String space) {
+        SpaceRef target = SpaceRef.of(space);
+        Store store = sites.open(siteOf(target), true);
+        store.create(target.space());
+        return store;
+    }
+
+    /** See {@link Store#index}. */
+    public void index(String space, Pattern pattern) {
+        SpaceRef target = SpaceRef.of(space);
+        create(space).index(target.space(), target.wrap(pattern).shape());
+    }
+
+    /** Like {@link #put}, for spaces that are known to be there. */
+    public long add(List<Load> loads) {
+        Map<String, List<Load>> bySite = new LinkedHashMap<>();
+        for (Load load : loads) {
+            bySite.computeIfAbsent(siteOf(SpaceRef.of(load.space())), site -> new ArrayList<>())
+                    .add(load);
+        }
+        long added = 0;
+        for (var site : bySite.entrySet()) {
+            added += StoreAccess.write(sites.open(site.getKey(), true), tx -> site.getValue().stream()
+                    .mapToLong(load -> add(tx, load))
+                    .sum());
+        }
+        return added;
+    }
+
+    private static long add(Transaction tx, Load load) {
+        SpaceRef target = SpaceRef.of(load.space());
+        long added = 0;
+        Iterator<List<Value>> tuples = load.tuples().iterator();
+        while (tuples.hasNext()) {
+            List<List<Value>> chunk = new ArrayList<>();
+            long bytes = 0;
+            while (chunk.size() < CHUNK.rows() && bytes < CHUNK.bytes() && tuples.hasNext()) {
+                List<Value> tuple = tuples.next();
+                chunk.add(target.wrap(tuple));
+                for (Value field : tuple) {
+                    bytes += field.weight();
+                }
+            }
+            tx.spaces().add(target.space(), chunk);
+            added += chunk.size();
+        }
+        return added;
+    }
+
+    /** Whether the space and its store are there. Every fresh space is, once the default store is. */
+    public boolean exists(String space) {
+        SpaceRef target = SpaceRef.of(space);
+        try {
+            Store store = sites.open(siteOf(target), false);
+            return target.fresh() || store.spaces().contains(target.space());
+        } catch (StoreException.Absent e) {
+            return false;
+        }
+    }
+
+    /** @throws Refusal if there is no such space */
+    public void require(String space) {
+        Store store = sites.open(siteOf(SpaceRef.of(space)), false);
+        if (!exists(space)) {
+            List<String> names = neighboursIfNew(space);
+            throw new Refusal("there is no space '" + space + "' in " + store.address() + "; "
+                    + Spelling.hint(space, names, "'klaim status' lists the spaces"));
+        }
+    }
+
+    /** {@link #require}, and then {@link #find}. */
+    public long get(Query query, Sink sink) {
+        require(query.space());
+        return find(query, sink);
+    }
+
+    /** Hands over the matches a page at a time, and gives their number. The space is known to be there. */
+    public long find(Query query, Sink sink) {
+        SpaceRef target = SpaceRef.of(query.space());
+        Store store = sites.open(siteOf(target), false);
+        long count = 0;
+        Page<Spaces.Row> page = new Page<>(List.of(), Seek.START, true);
+        while (page.more() && count < query.limit()) {
+            long afterId = page.lastId();
+            int rows = (int) Math.min(StoreAccess.PAGE.rows(), query.limit() - count);
+            page = store.read(tx -> matches(tx, query, afterId, rows, sink::unreadable));
+            if (page.rows().isEmpty()) {
+                continue;
+            }
+            if (query.take()) {
+                // The look above took no lock, so that waiting for a match holds up no running program.
+                page = StoreAccess.write(store, tx -> take(tx, query, afterId, rows, sink));
+            } else {
+                sink.accept(tuples(target, page));
+            }
+            count += page.rows().size();
+        }
+        return count;
+    }
+
+    private static Page<Spaces.Row> take(Transaction tx, Query query, long afterId, int rows, Sink sink) {
+        SpaceRef target = SpaceRef.of(query.space());
+        tx.lock(LockSet.exclusive(target.space()));
+        Page<Spaces.Row> page = matches(tx, query, afterId, rows, reported -> {});
+        if (!page.rows().isEmpty()) {
+            tx.spaces()
+                    .remove(
+                            target.space(),
+                            page.rows().stream().map(Spaces.Row::id).toList());
+            // Last, so that a transaction that starts over has handed over nothing, and a sink that fails undoes it.
+            sink.accept(tuples(target, page));
+        }
+        return page;
+    }
+
+    private static Page<Spaces.Row> matches(
+            Transaction tx, Query query, long afterId, int rows, Consumer<Spaces.Unreadable> unreadable) {
+        SpaceRef target = SpaceRef.of(query.space());
+        if (query.pattern() != null) {
+            Pattern pattern = target.wrap(query.pattern());
+            List<Seek<List<Value>>> seek = List.of(new Seek<>(pattern.key(), afterId, rows));
+            Page<Spaces.Row> page = tx.spaces()
+                    .find(target.space(), pattern.shape(), seek, StoreAccess.PAGE.bytes())
+                    .get(0);
+            page.rows().stream()
+                    .filter(row -> row.unreadable() != null)
+                    .forEach(row -> unreadable.accept(
+                            new Spaces.Unreadable(row.id(), "", Objects.requireNonNull(row.unreadable()))));
+            return new Page<>(
+                    page.rows().stream().filter(row -> row.unreadable() == null).toList(), page.lastId(), page.more());
+        }
+        Spaces.Rows scanned = tx.spaces().scan(target.space(), afterId, Long.MAX_VALUE, StoreAccess.PAGE);
+        List<Spaces.Row> own = scanned.readable().stream()
+                .filter(row -> !target.fresh() || row.tuple().get(0).equals(new Value.Str(query.space())))
+                .limit(rows)
+                .toList();
+        long lastId = own.size() == rows
+                ? own.get(rows - 1).id()
+                : Stream.concat(
+                                scanned.readable().stream().map(Spaces.Row::id),
+                                scanned.unreadable().stream().map(Spaces.Unreadable::id))
+                        .reduce(afterId, Math::max);
+        scanned.unreadable().stream().filter(row -> row.id() <= lastId).forEach(unreadable);
+        return new Page<>(own, lastId, lastId != afterId);
+    }
+
+    private static List<List<Value>> tuples(SpaceRef target, Page<Spaces.Row> page) {
+        return page.rows().stream().map(row -> target.unwrap(row.tuple())).toList();
+    }
+
+    private String siteOf(SpaceRef target) {
+        return target.fresh() ? Sites.DEFAULT : sites.siteOf(target.space().name());
+    }
+}

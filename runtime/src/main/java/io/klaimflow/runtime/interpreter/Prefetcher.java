@@ -1,0 +1,237 @@
+package io.klaimflow.runtime.interpreter;
+
+import io.klaimflow.lang.code.Compute;
+import io.klaimflow.lang.code.Expression;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.program.SpaceRef;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+
+/**
+ * Turns one instance's look-up into one query for the whole batch. When a look-up finds nothing in the cache, this runs copies of
+ * the coming instances without any effect, notes what they will look for, and reads all that. A wrong guess costs only time.
+ */
+final class Prefetcher {
+    private static final int MAX_STEPS = 400_000;
+    private static final int MAX_KEYS = 20_000;
+    private static final int MAX_MILLIS = 300;
+    private static final int STEPS_PER_LOOK_AT_CLOCK = 64;
+    private static final int MAX_CALLS = 100;
+
+    /** What is worth knowing of a step beforehand: the slots that it reads, and whether a look-up can still come. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Outlook(int[] reads, boolean varies, boolean looksUp) {}
+
+    private final StageSetup setup;
+    private final TransactionCache workspace;
+    private final WaitQueues waitQueues;
+    private final Worklist worklist;
+    private final IdentityHashMap<Step, Outlook> outlooks = new IdentityHashMap<>();
+    private final Deque<Instance> open = new ArrayDeque<>();
+    private Iterable<Instance> upcoming = List.of();
+    private int missesToSkip;
+    private int nextSkip = 1;
+    private int steps;
+    private int keys;
+    private long deadlineMillis;
+
+    Prefetcher(StageSetup setup, TransactionCache workspace, WaitQueues waitQueues, Worklist worklist) {
+        this.setup = setup;
+        this.workspace = workspace;
+        this.waitQueues = waitQueues;
+        this.worklist = worklist;
+    }
+
+    /** Names the instances that will probably start once the worklist is empty. */
+    void expect(Iterable<Instance> instances) {
+        upcoming = instances;
+    }
+
+    /** The instance is about to look for something that has not been read. */
+    void missed(Instance instance, Step step) {
+        if (missesToSkip-- > 0) {
+            return;
+        }
+        steps = 0;
+        keys = 0;
+        deadlineMillis = setup.ambient().nowMillis() + MAX_MILLIS;
+        Instance first = instance.child();
+        first.step = step;
+        follow(first);
+        for (Iterator<Task> tasks = worklist.iterator(); tasks.hasNext() && hasRoom(); ) {
+            Task task = tasks.next();
+            if (task.origin() != Task.Origin.PASSING) {
+                follow(task.instance().copy());
+            }
+        }
+        for (Iterator<Instance> rest = upcoming.iterator(); rest.hasNext() && hasRoom(); ) {
+            follow(rest.next().copy());
+        }
+        workspace.prefetch();
+        waitQueues.prefetch();
+        // A walk that finds little for its length is not worth repeating at once.
+        boolean paid = keys > 1 && steps < 1000L * keys;
+        missesToSkip = paid ? 0 : nextSkip;
+        nextSkip = paid ? 1 : 2 * nextSkip;
+    }
+
+    private boolean hasRoom() {
+        return steps < MAX_STEPS && keys < MAX_KEYS;
+    }
+
+    private void follow(Instance first) {
+        first.calls = 0;
+        for (Instance instance = first; instance != null; instance = open.poll()) {
+            try {
+                while (hasRoom() && step(instance)) {
+                    if (++steps % STEPS_PER_LOOK_AT_CLOCK == 0
+                            && setup.ambient().nowMillis() > deadlineMillis) {
+                        steps = MAX_STEPS;
+                    }
+                }
+            } catch (Failure failure) {
+                // The step itself reports it, if the instance gets there.
+            }
+        }
+    }
+
+    /** Takes a step, and says whether to go on. A slot whose value cannot be foreseen is left empty. */
+    private boolean step(Instance instance) {
+        Op op = instance.step.op();
+        Outlook outlook = outlooks.computeIfAbsent(instance.step, this::outlook);
+        if (!outlook.looksUp() || instance.state instanceof InstanceState.Ended) {
+            return false;
+        }
+        if (instance.state instanceof InstanceState.Claimed claimed) {
+            instance.bind(((Op.Await) op).template(), claimed.tuple());
+            return moveTo(instance, ((Op.Await) op).next());
+        }
+        if (op instanceof Op.Sleep sleep) {
+            // Only a sleeper that is about to wake has a look-up in its turn.
+            return instance.state instanceof InstanceState.Waiting && moveTo(instance, sleep.next());
+        }
+        boolean known = !outlook.varies();
+        for (int slot : outlook.reads()) {
+            known &= instance.frame[slot] != null;
+        }
+        if (op instanceof Op.Lookup lookup) {
+            return moveTo(
+                    instance,
+                    known
+                            ? lookUp(instance, lookup)
+                            : forget(instance, lookup, lookup.successors().get(0)));
+        } else if (op instanceof Op.Each each) {
+            return known && each(instance, each);
+        } else if (op instanceof Op.Call call) {
+            return call(instance, call, known);
+        } else if (op instanceof Op.Fork || op instanceof Op.Eval) {
+            op.successors().stream().filter(next -> next != Step.END).forEach(next -> {
+                Instance child = instance.child();
+                child.moveTo(next);
+                open.add(child);
+            });
+            return false;
+        } else if (op instanceof Compute compute && known && !(op instanceof Compute.NewSpace)) {
+            return moveTo(instance, compute.apply(instance.frame, setup.ambient()));
+        }
+        return moveTo(
+                instance,
+                forget(
+                        instance,
+                        op,
+                        op instanceof Compute.For loop
+                                ? loop.after()
+                                : op.successors().get(0)));
+    }
+
+    private int lookUp(Instance instance, Op.Lookup lookup) {
+        int next = lookup.successors().get(0);
+        SpaceRef target = instance.target(lookup.place());
+        if (!target.space().isStored() || !setup.stage().holds(target.space())) {
+            return Step.END;
+        }
+        Pattern pattern = target.wrap(new Pattern(
+                lookup.template().shape(), instance.evaluate(lookup.template().actuals(), setup.ambient())));
+        TupleCache.Matches matches = workspace.cache(target.space()).matches(pattern);
+        if (matches.isUnread()) {
+            keys += matches.expect(lookup.takes()) ? 1 : 0;
+            if (lookup instanceof Op.Await && lookup.takes()) {
+                waitQueues.expect(target.space(), pattern);
+            }
+            return forget(instance, lookup, next);
+        } else if (lookup instanceof Op.Gather) {
+            return forget(instance, lookup, next);
+        }
+        TupleCache.Entry match = matches.firstKnown();
+        if (match == null) {
+            return lookup.successors().get(1);
+        }
+        instance.bind(lookup.template(), target.unwrap(match.tuple()));
+        return next;
+    }
+
+    private boolean each(Instance instance, Op.Each each) {
+        int started = instance.state instanceof InstanceState.Forking forking ? forking.started() : 0;
+        Value list = instance.state instanceof InstanceState.Forking
+                ? instance.frame[each.items()]
+                : each.list().evaluate(instance.frame, setup.ambient());
+        if (!(list instanceof Value.Seq seq) || started >= seq.items().size()) {
+            return false;
+        }
+        if (started + 1 < seq.items().size()) {
+            Instance rest = instance.child();
+            rest.frame[each.items()] = list;
+            rest.state = new InstanceState.Forking(started + 1);
+            open.push(rest);
+        }
+        instance.frame[each.slot()] = seq.items().get(started);
+        return moveTo(instance, each.next());
+    }
+
+    private boolean call(Instance instance, Op.Call call, boolean known) {
+        ProgramTexts.Callee callee = setup.texts().callee(call);
+        if (callee.proc().entry() == Step.END) {
+            return false;
+        }
+        instance.become(callee, known ? instance.evaluate(call.arguments(), setup.ambient()) : List.of());
+        return ++instance.calls < MAX_CALLS;
+    }
+
+    private static int forget(Instance instance, Op op, int next) {
+        if (op instanceof Op.Lookup lookup) {
+            lookup.template().formals().forEach(formal -> instance.frame[formal.slot()] = null);
+        } else if (op instanceof Compute) {
+            op.binds().forEach(slot -> instance.frame[slot] = null);
+        }
+        return next;
+    }
+
+    private static boolean moveTo(Instance instance, int next) {
+        if (next != Step.END) {
+            instance.moveTo(next);
+        }
+        return next != Step.END;
+    }
+
+    private Outlook outlook(Step step) {
+        Op op = step.op();
+        List<Expression> expressions =
+                op instanceof Op.Lookup lookup ? lookup.template().actuals() : op.expressions();
+        return new Outlook(
+                expressions.stream().flatMapToInt(Expression::reads).toArray(),
+                expressions.stream().anyMatch(Expression::varies),
+                op instanceof Op.Sleep
+                        || setup.stage().visit(step).uses().stream()
+                                .anyMatch(use -> use.access().kind().looks()));
+    }
+}

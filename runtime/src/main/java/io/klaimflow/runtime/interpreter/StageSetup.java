@@ -1,0 +1,25 @@
+package io.klaimflow.runtime.interpreter;
+
+import io.klaimflow.lang.code.EvaluationContext;
+import io.klaimflow.runtime.plan.StageRouter;
+import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.program.ReadWriteDependencies;
+import io.klaimflow.runtime.program.StepGraph;
+import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.TurnLimits;
+
+/** What stays the same for all of a stage's transactions. */
+public record StageSetup(
+        String program,
+        StepGraph graph,
+        ReadWriteDependencies dependencies,
+        StageRouter stage,
+        int lane,
+        Endpoints endpoints,
+        TurnLimits limits,
+        EvaluationContext ambient,
+        EffectListener listener) {
+    public ProgramTexts texts() {
+        return graph.texts();
+    }
+}

@@ -1,0 +1,295 @@
+package io.klaimflow.runtime.interpreter;
+
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+/** Runs the stored instances that can go on: those with a new tuple, those with a due timer, and those that are ready. */
+public final class Waker {
+    /** Arrivals this close are read with one query, and what lies between them too. */
+    private static final long NEAR_ROWS = 64;
+
+    private final Transaction transaction;
+    private final StageSetup setup;
+    private final TurnScheduler scheduler;
+    private final WaitQueues waitQueues;
+    private final TurnCounter turnCounter;
+    private final TransactionBudget budget;
+    private final TransactionCache workspace;
+    private final KeyCache keys;
+    private final SharedValues values;
+
+    Waker(
+            Transaction transaction,
+            StageSetup setup,
+            TurnScheduler scheduler,
+            Actions.Parts parts,
+            KeyCache keys,
+            SharedValues values) {
+        this.transaction = transaction;
+        this.setup = setup;
+        this.scheduler = scheduler;
+        this.waitQueues = parts.waitQueues();
+        this.turnCounter = parts.turnCounter();
+        this.budget = parts.budget();
+        this.workspace = parts.workspace();
+        this.keys = keys;
+        this.values = values;
+    }
+
+    /** Runs what there is room for. The kinds of work take turns at going first, so that a flood of one cannot starve another.
+     *
+     * @param arrivals read before anything looked into a space, since an earlier look could have missed an arrival's tuple
+     * @param awaited the shapes that the program can wait for, in each table
+     * @param turn one more than last time
+     */
+    public void wake(List<Spaces.Arrival> arrivals, Map<Space, Set<Shape>> awaited, TablePoll tables, long turn) {
+        List<Runnable> kinds =
+                List.of(this::takeReady, () -> follow(arrivals, awaited), this::fireTimers, () -> follow(tables));
+        for (int i = 0; i < kinds.size() && scheduler.hasRoom(); i++) {
+            kinds.get(Math.floorMod(turn + i, kinds.size())).run();
+        }
+        serve();
+    }
+
+    private void takeReady() {
+        for (StoredInstance stored : transaction
+                .ready()
+                .take(setup.program(), new Limit(turnCounter.room(), TransactionBudget.READ_BYTES))) {
+            scheduler.admit(Instance.restore(stored, setup.texts().get(stored.text()), values));
+            values.release(stored);
+        }
+        scheduler.run();
+    }
+
+    /** Gives the matches that are there to their waiters, oldest first. Each waiter has its whole turn before the next. */
+    private void serve() {
+        while (!waitQueues.toBeServed.isEmpty() && scheduler.hasRoom()) {
+            List<WaitQueues.Line> lines = List.copyOf(waitQueues.toBeServed);
+            readAhead(lines);
+            for (int i = 0; i < lines.size(); i++) {
+                if (!serve(lines.get(i), upcoming(lines.subList(i, lines.size())))) {
+                    return;
+                }
+                waitQueues.toBeServed.remove().toBeServed = false;
+            }
+        }
+    }
+
+    private void readAhead(List<WaitQueues.Line> lines) {
+        waitQueues.readFirstPages(lines);
+        for (WaitQueues.Line line : lines) {
+            waitQueues.known(line).forEach(waiter -> {
+                workspace.cache(line.space).matches(line.pattern).expect(true);
+                keys.expect(waiter.parent());
+            });
+        }
+        workspace.prefetch();
+    }
+
+    private Iterable<Instance> upcoming(List<WaitQueues.Line> lines) {
+        return () -> lines.stream()
+                .flatMap(waitQueues::known)
+                .map(waitQueues::instance)
+                .iterator();
+    }
+
+    /** Says whether the line has been served to its end. */
+    private boolean serve(WaitQueues.Line line, Iterable<Instance> upcoming) {
+        for (WaitQueues.Waiter waiter = waitQueues.first(line); waiter != null; waiter = waitQueues.first(line)) {
+            TupleCache.Entry match = workspace.matches(line.space, line.pattern).first();
+            if (match == null) {
+                break;
+            }
+            Instance instance = waitQueues.instance(waiter);
+            if (!scheduler.mayStart(instance)) {
+                return false;
+            }
+            waiter.left = true;
+            Op.Await await = (Op.Await) instance.step.op();
+            scheduler.wake(instance, waiter.isStored(), upcoming, () -> {
+                Actions.bind(
+                        instance,
+                        await.template(),
+                        instance.target(await.place()).unwrap(match.tuple()));
+                if (await.takes()) {
+                    workspace.take(line.space, match);
+                }
+                return await.next();
+            });
+        }
+        return true;
+    }
+
+    /** Serves the waiters whose tuples have come, beginning with the oldest arrival. */
+    private void follow(List<Spaces.Arrival> arrivals, Map<Space, Set<Shape>> awaited) {
+        int rowsLeft = turnCounter.room();
+        List<Stretch> stretches = stretches(arrivals);
+        for (Stretch stretch : stretches) {
+            List<Shape> shapes = awaited.getOrDefault(stretch.space, Set.of()).stream()
+                    .filter(shape -> waitQueues.anyStored(stretch.space, shape))
+                    .toList();
+            stretch.seen = shapes.isEmpty() ? stretch.lastRow : stretch.firstRow - 1;
+            while (stretch.seen < stretch.lastRow && rowsLeft > 0) {
+                Spaces.Rows rows = transaction
+                        .spaces()
+                        .scan(
+                                stretch.space,
+                                stretch.seen,
+                                stretch.lastRow,
+                                new Limit(rowsLeft, TransactionBudget.READ_BYTES));
+                rows.readable().forEach(row -> signal(stretch, shapes, row));
+                rowsLeft -= rows.readable().size() + rows.unreadable().size();
+                stretch.seen = lastId(rows).orElse(stretch.lastRow);
+            }
+        }
+        serve();
+        settle(stretches);
+    }
+
+    /**
+     * Forgets the rows that have been seen, up to the first that has more waiters than there was room for. That one goes to the
+     * back of the queue, or readers that loop could hold up every later wake-up for ever.
+     */
+    private void settle(List<Stretch> stretches) {
+        Spaces spaces = transaction.spaces();
+        List<Long> settled = new ArrayList<>();
+        for (Stretch stretch : stretches) {
+            OptionalLong crowded = stretch.firstCrowdedRow();
+            long done = crowded.orElse(stretch.seen);
+            for (Spaces.Arrival arrival : stretch.arrivals) {
+                if (arrival.lastRow() <= done) {
+                    settled.add(arrival.id());
+                } else if (arrival.firstRow() <= done) {
+                    spaces.narrow(arrival.id(), done + 1);
+                }
+            }
+            if (crowded.isPresent()) {
+                spaces.announce(setup.program(), List.of(new Spaces.Arrival(0, stretch.space, done, done)));
+                break;
+            }
+        }
+        if (!settled.isEmpty()) {
+            spaces.settle(settled);
+        }
+    }
+
+    /** Ends the waits whose time is up. A match that is there wins, after the older waiters in its line. */
+    private void fireTimers() {
+        Limit limit = new Limit(turnCounter.room(), TransactionBudget.READ_BYTES);
+        List<WaitQueues.Waiter> due =
+                transaction.waiters().due(setup.program(), setup.ambient().nowMillis(), limit).stream()
+                        .map(waitQueues::load)
+                        .filter(waiter -> !waiter.left)
+                        .toList();
+        List<Instance> instances = due.stream().map(waitQueues::instance).toList();
+        for (Instance instance : instances) {
+            instance.awaited().ifPresent(awaited -> waitQueues.signal(awaited.space(), awaited.pattern()));
+            keys.expect(instance.parent);
+        }
+        for (int i = 0; i < due.size(); i++) {
+            serve();
+            Instance instance = instances.get(i);
+            if (!due.get(i).left) {
+                if (!waitQueues.toBeServed.isEmpty() || !scheduler.mayStart(instance)) {
+                    return;
+                }
+                due.get(i).left = true;
+                Op op = instance.step.op();
+                scheduler.wake(
+                        instance,
+                        true,
+                        instances.subList(i + 1, instances.size()),
+                        () -> op instanceof Op.Await await ? await.otherwise() : ((Op.Sleep) op).next());
+            }
+        }
+    }
+
+    /** Serves the waiters whose rows have been seen in users' tables. */
+    private void follow(TablePoll poll) {
+        poll.takeFinds(transaction).forEach(find -> waitQueues.signal(find.table(), find.pattern()));
+        serve();
+    }
+
+    private void signal(Stretch stretch, List<Shape> shapes, Spaces.Row row) {
+        budget.hold(TransactionBudget.ENTRY_BYTES);
+        for (Shape shape : shapes) {
+            List<Value> key = shape.keyOf(row.tuple());
+            if (key != null) {
+                stretch.signalled.add(
+                        new Signalled(row.id(), waitQueues.signal(stretch.space, new Pattern(shape, key))));
+            }
+        }
+    }
+
+    private static OptionalLong lastId(Spaces.Rows rows) {
+        return LongStream.concat(
+                        rows.readable().stream().mapToLong(Spaces.Row::id),
+                        rows.unreadable().stream().mapToLong(Spaces.Unreadable::id))
+                .max();
+    }
+
+    private static List<Stretch> stretches(List<Spaces.Arrival> oldestFirst) {
+        List<Stretch> stretches = new ArrayList<>();
+        Map<Space, Stretch> latest = new HashMap<>();
+        for (Spaces.Arrival arrival : oldestFirst) {
+            Stretch stretch = latest.get(arrival.space());
+            if (stretch == null || !stretch.absorb(arrival)) {
+                stretch = new Stretch(arrival);
+                stretches.add(stretch);
+                latest.put(arrival.space(), stretch);
+            }
+        }
+        return stretches;
+    }
+
+    private record Signalled(long row, WaitQueues.Line line) {}
+
+    /** Neighbouring arrivals in one table. It begins where the oldest of them does, so that one always gets on. */
+    private static final class Stretch {
+        final Space space;
+        final long firstRow;
+        final List<Spaces.Arrival> arrivals = new ArrayList<>();
+        final List<Signalled> signalled = new ArrayList<>();
+        long lastRow;
+        long seen;
+
+        Stretch(Spaces.Arrival first) {
+            space = first.space();
+            firstRow = first.firstRow();
+            lastRow = first.lastRow();
+            arrivals.add(first);
+        }
+
+        OptionalLong firstCrowdedRow() {
+            return signalled.stream()
+                    .filter(each -> each.line().toBeServed)
+                    .mapToLong(Signalled::row)
+                    .findFirst();
+        }
+
+        boolean absorb(Spaces.Arrival next) {
+            if (next.firstRow() < firstRow || next.firstRow() - NEAR_ROWS > lastRow) {
+                return false;
+            }
+            lastRow = Math.max(lastRow, next.lastRow());
+            arrivals.add(next);
+            return true;
+        }
+    }
+}

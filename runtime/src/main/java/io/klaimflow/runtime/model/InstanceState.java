@@ -1,0 +1,177 @@
+package io.klaimflow.runtime.model;
+
+import io.klaimflow.lang.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How far an instance has come with the step that it stands at. */
+public sealed interface InstanceState {
+    /** What it is stored under. */
+    String name();
+
+    /** What is stored beside the name. They are one flat row, so that each has the language's limits to itself. */
+    default List<Value> operands() {
+        return List.of();
+    }
+
+    static InstanceState of(String name, List<Value> operands) {
+        return switch (name) {
+            case "ready" -> Ready.INSTANCE;
+            case "claimed" -> new Claimed(operands);
+            case "evaluated" -> new Evaluated(operands);
+            case "waiting" -> new Waiting(operands);
+            case "calling" -> CallState.of(operands);
+            case "forking" -> new Forking(((Value.Num) operands.get(0)).value().intValueExact());
+            case "spawned" -> new Spawned();
+            case "ended" -> new Ended();
+            default -> throw new IllegalArgumentException("a stored instance has the unknown state " + name);
+        };
+    }
+
+    /** It has not begun the step. */
+    record Ready() implements InstanceState {
+        public static final Ready INSTANCE = new Ready();
+
+        @Override
+        public String name() {
+            return "ready";
+        }
+    }
+
+    /** Its trigger has taken this tuple, and it has yet to get its key. */
+    record Claimed(List<Value> tuple) implements InstanceState {
+        @Override
+        public String name() {
+            return "claimed";
+        }
+
+        @Override
+        public List<Value> operands() {
+            return tuple;
+        }
+    }
+
+    /** It has evaluated the fields of its {@code out}, so that every attempt puts the same tuple. */
+    record Evaluated(List<Value> tuple) implements InstanceState {
+        @Override
+        public String name() {
+            return "evaluated";
+        }
+
+        @Override
+        public List<Value> operands() {
+            return tuple;
+        }
+    }
+
+    /** @param key the actual fields of its template; none for a {@code sleep} */
+    record Waiting(List<Value> key) implements InstanceState {
+        @Override
+        public String name() {
+            return "waiting";
+        }
+
+        @Override
+        public List<Value> operands() {
+            return key;
+        }
+    }
+
+    /** Its {@code each} has started this many children. The list is in a hidden binding. */
+    record Forking(int started) implements InstanceState {
+        @Override
+        public String name() {
+            return "forking";
+        }
+
+        @Override
+        public List<Value> operands() {
+            return List.of(Value.Num.of(started));
+        }
+    }
+
+    /** An {@code eval} has made it, in a turn that is not over yet. */
+    record Spawned() implements InstanceState {
+        @Override
+        public String name() {
+            return "spawned";
+        }
+    }
+
+    /** It is over, and is on its way to tell its parent in another database. */
+    record Ended() implements InstanceState {
+        @Override
+        public String name() {
+            return "ended";
+        }
+    }
+
+    /**
+     * It stands at a call of a service. The operands are the key, the request's length, its fields, and then the ending's name
+     * and parts, if any.
+     *
+     * @param key null asks for a new one
+     * @param ending null until the call is over
+     */
+    record CallState(
+            @Nullable String key,
+            List<Value> request,
+            @Nullable Ending ending) implements InstanceState {
+        private static CallState of(List<Value> row) {
+            int end = 2 + ((Value.Num) row.get(1)).value().intValueExact();
+            return new CallState(
+                    row.get(0) instanceof Value.Str key ? key.value() : null,
+                    row.subList(2, end),
+                    end == row.size() ? null : ending(text(row.get(end)), row.subList(end + 1, row.size())));
+        }
+
+        private static Ending ending(String name, List<Value> parts) {
+            return switch (name) {
+                case "reply" -> new Replied(parts, true);
+                case "refusal" -> new Replied(parts, false);
+                case "error" -> new Failed(text(parts.get(0)), false);
+                case "doubt" -> new Failed(text(parts.get(0)), true);
+                default -> throw new IllegalArgumentException("a stored call has the unknown ending " + name);
+            };
+        }
+
+        private static String text(Value value) {
+            return ((Value.Str) value).value();
+        }
+
+        public CallState ended(@Nullable Ending newEnding) {
+            return new CallState(key, request, newEnding);
+        }
+
+        @Override
+        public String name() {
+            return "calling";
+        }
+
+        @Override
+        public List<Value> operands() {
+            List<Value> row = new ArrayList<>();
+            row.add(key == null ? Value.NULL : new Value.Str(key));
+            row.add(Value.Num.of(request.size()));
+            row.addAll(request);
+            if (ending instanceof Replied replied) {
+                row.add(new Value.Str(replied.success() ? "reply" : "refusal"));
+                row.addAll(replied.tuple());
+            } else if (ending instanceof Failed failed) {
+                row.add(new Value.Str(failed.inDoubt() ? "doubt" : "error"));
+                row.add(new Value.Str(failed.cause()));
+            }
+            return row;
+        }
+    }
+
+    /** How a call ended. */
+    sealed interface Ending {}
+
+    /** See {@link io.klaimflow.runtime.site.Service.Reply}. */
+    record Replied(List<Value> tuple, boolean success) implements Ending {}
+
+    /** @param inDoubt whether the service may have acted on a request that must not be repeated */
+    record Failed(String cause, boolean inDoubt) implements Ending {}
+}

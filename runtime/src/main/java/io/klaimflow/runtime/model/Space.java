@@ -1,0 +1,42 @@
+package io.klaimflow.runtime.model;
+
+import io.klaimflow.lang.code.Locality;
+
+/**
+ * Where an action acts: a table of tuples, unless its kind says otherwise.
+ *
+ * @param name the locality's
+ */
+public record Space(String name, Locality.Kind kind) implements Comparable<Space> {
+    /** All fresh spaces share this one, which every store has: each tuple is kept behind the name of its space. */
+    public static final Space FRESH = new Space("~");
+
+    public Space(String name) {
+        this(name, new Locality.Sql());
+    }
+
+    public boolean isSql() {
+        return kind instanceof Locality.Sql;
+    }
+
+    /** Whether its tuples are in a database. */
+    public boolean isStored() {
+        return isSql() || isUserTable();
+    }
+
+    public boolean isUserTable() {
+        return kind instanceof Locality.Table;
+    }
+
+    /** Tells it from what another text of the program declares under the same name. Queues of waiters are named after it. */
+    public String code() {
+        return kind instanceof Locality.Table table
+                ? name + (table.queue() ? " queue" : " table") + table.columns() + table.keys()
+                : name;
+    }
+
+    @Override
+    public int compareTo(Space other) {
+        return code().compareTo(other.code());
+    }
+}

@@ -1,0 +1,29 @@
+package io.klaimflow.runtime.model;
+
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.LargeValues;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An instance at rest.
+ *
+ * @param id stays the same for as long as the instance lives
+ * @param parent null unless it holds a key
+ * @param text the id of its program's text in the {@link Catalog}
+ * @param position where in that text it goes on
+ * @param bindings a JSON object of the small ones
+ * @param shared the hashes of the large ones, by name. Each counts as one reference in the store's {@link LargeValues}.
+ */
+public record StoredInstance(
+        long id,
+        @Nullable Parent parent,
+        String text,
+        int position,
+        String bindings,
+        Map<String, String> shared,
+        InstanceState state) {
+    public StoredInstance with(InstanceState newState) {
+        return new StoredInstance(id, parent, text, position, bindings, shared, newState);
+    }
+}

@@ -1,0 +1,285 @@
+package io.klaimflow.runtime.plan;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.UserTable;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.program.ReachableAccesses;
+import io.klaimflow.runtime.program.ResourceAccess;
+import io.klaimflow.runtime.program.StepGraph;
+import io.klaimflow.runtime.program.StepNode;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Keys;
+import io.klaimflow.runtime.store.LockSet;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One stage's view of its flow: where each action is run, and what the stage must lock. One thread at a time uses it. */
+public final class StageRouter {
+    public enum Way {
+        HERE,
+        /** On with the batch, to a later stage or round a circular flow again. */
+        ONWARD,
+        /** To the ready queue, because the flow has no stage for it. */
+        NOWHERE
+    }
+
+    /** The way, and whether the stage that has the action needs its arguments evaluated beforehand. */
+    public record Route(Way way, boolean journalsArguments) {
+        public static final Route HERE = new Route(Way.HERE, false);
+    }
+
+    private record Spot(int position, String site) {}
+
+    /** How a step is routed: by a variable, or always in one way. */
+    private record Routing(@Nullable Place variable, Route fixed) {}
+
+    private final Plan plan;
+    private final StepGraph graph;
+    private final Flow flow;
+    private final int index;
+    private final Stage stage;
+    private final Map<Spot, List<Integer>> listed = new HashMap<>();
+    private final IdentityHashMap<Step, Routing> routings = new IdentityHashMap<>();
+    private final IdentityHashMap<Step, ReachableAccesses> futures = new IdentityHashMap<>();
+    private final IdentityHashMap<Step, ReachableAccesses> visits = new IdentityHashMap<>();
+    private final List<StepNode> actions;
+    private final Set<String> changedTables;
+    private final int keyLanes;
+
+    public StageRouter(Plan plan, StepGraph graph, Flow flow, int index) {
+        this.plan = plan;
+        this.graph = graph;
+        this.flow = flow;
+        this.index = index;
+        this.stage = flow.stages().get(index);
+        for (int i = 0; i < flow.stages().size(); i++) {
+            Stage other = flow.stages().get(i);
+            for (Stage.Action action : other.actions()) {
+                listed.computeIfAbsent(new Spot(action.position(), other.site()), unused -> new ArrayList<>())
+                        .add(i);
+            }
+        }
+        ProgramText newest = graph.texts().newest();
+        // A source that wakes waiters looks into whatever they wait on.
+        boolean runsAny = (stage.general() && stage.topic() == null) || (flow.kind() == Flow.Kind.RESUME && index == 0);
+        this.actions = runsAny
+                ? graph.nodes().stream()
+                        .filter(node -> node.sites().contains(stage.site()) && !node.beginsTrigger())
+                        .toList()
+                : stage.actions().stream()
+                        .map(action -> graph.node(newest.at(action.position())))
+                        .toList();
+        this.changedTables = actions.stream()
+                .filter(node -> !node.beginsTrigger())
+                .flatMap(graph::accessesOfAction)
+                .filter(access ->
+                        access.kind() == ResourceAccess.Kind.UPSERT || access.kind() == ResourceAccess.Kind.TAKE)
+                .map(ResourceAccess::resource)
+                .collect(Collectors.toSet());
+        this.keyLanes = flow.locality() != null && newest.hasKeys(flow.locality()) ? flow.lanes() : 1;
+    }
+
+    /**
+     * The route of the instance's step. One that any stage could take is {@link Route#HERE}.
+     *
+     * @throws Failure if the step's place is a variable that names no space
+     */
+    public Route route(Instance instance) {
+        Routing routing = routings.get(instance.step);
+        if (routing == null) {
+            routing = routing(instance.text, instance.step);
+            routings.put(instance.step, routing);
+        }
+        if (routing.variable() == null) {
+            return routing.fixed();
+        }
+        try {
+            return route(
+                    instance.text,
+                    instance.step,
+                    instance.target(routing.variable()).space());
+        } catch (Failure failure) {
+            // A block may never reach the action with this place, or may catch its failure.
+            if (instance.step.op() instanceof Op.Atomic) {
+                return routing.fixed();
+            }
+            throw failure;
+        }
+    }
+
+    private Routing routing(ProgramText text, Step step) {
+        if (text.actions(step).isEmpty()) {
+            return new Routing(null, Route.HERE);
+        }
+        Place anchor = text.anchor(step).orElse(null);
+        return anchor instanceof Place.Named
+                ? new Routing(
+                        null, route(text, step, text.possibleSpaces(anchor).get(0)))
+                : new Routing(anchor, route(text, step, Space.FRESH));
+    }
+
+    private Route route(ProgramText text, Step step, Space space) {
+        String site = Plan.siteOf(space, plan.placement());
+        String topic = space.kind() instanceof Locality.Kafka ? space.name() : null;
+        List<Integer> owners = text.equals(graph.texts().newest()) ? listed.get(new Spot(step.position(), site)) : null;
+        if (owners == null) {
+            owners = IntStream.range(0, flow.stages().size())
+                    .filter(i -> {
+                        Stage other = flow.stages().get(i);
+                        return other.general() && other.site().equals(site) && Objects.equals(other.topic(), topic);
+                    })
+                    .boxed()
+                    .toList();
+        }
+        if (owners.isEmpty()) {
+            return new Route(Way.NOWHERE, false);
+        }
+        Way way = owners.contains(index)
+                ? Way.HERE
+                : flow.circular() || owners.get(owners.size() - 1) > index ? Way.ONWARD : Way.NOWHERE;
+        return new Route(way, !flow.stages().get(owners.get(0)).isTransactional());
+    }
+
+    /** A join in a store that the plan lacks is lost, and any stage can find that out. */
+    /** The way to the row that counts an instance. */
+    public Way wayTo(Parent parent) {
+        String site = parent.store() == null
+                ? plan.placement().getOrDefault(parent.locality(), Sites.DEFAULT)
+                : plan.sites().entrySet().stream()
+                        .filter(named -> named.getValue().store().equals(parent.store()))
+                        .map(Map.Entry::getKey)
+                        .findFirst()
+                        .orElse(stage.site());
+        if (site.equals(stage.site()) && stage.isTransactional()) {
+            return Way.HERE;
+        }
+        return flow.circular()
+                        && flow.stages().stream()
+                                .anyMatch(other -> other.site().equals(site) && other.isTransactional())
+                ? Way.ONWARD
+                : Way.NOWHERE;
+    }
+
+    /** What an instance at this step can still do in its turn. */
+    public ReachableAccesses future(Step step) {
+        return futures.computeIfAbsent(step, unused -> ReachableAccesses.of(graph.node(step), node -> true));
+    }
+
+    /** The part of that which it can do without leaving this stage. */
+    public ReachableAccesses visit(Step step) {
+        return visits.computeIfAbsent(step, unused -> {
+            StepNode from = graph.node(step);
+            ReachableAccesses reachable = ReachableAccesses.of(
+                    from, node -> node.equals(from) || node.sites().isEmpty() || runs(node));
+            return new ReachableAccesses(reachable.uses().stream()
+                    .filter(use -> use.access().site().equals(stage.site()))
+                    .toList());
+        });
+    }
+
+    private boolean runs(StepNode action) {
+        ProgramText text = action.text();
+        return text.anchor(action.step()).map(text::possibleSpaces).orElse(List.of(Space.FRESH)).stream()
+                .map(space -> route(text, action.step(), space))
+                .anyMatch(route -> route.way() == Way.HERE && !route.journalsArguments());
+    }
+
+    /** The stage's place in its flow. The source's is 0. */
+    public int index() {
+        return index;
+    }
+
+    public String site() {
+        return stage.site();
+    }
+
+    /** The id of the site's store. */
+    public String store() {
+        return Objects.requireNonNull(plan.sites().get(stage.site())).store();
+    }
+
+    /** Whether instances that the flow's last stage leaves unfinished go to its source again. */
+    public boolean isCircular() {
+        return flow.circular();
+    }
+
+    public boolean isLast() {
+        return index == flow.stages().size() - 1;
+    }
+
+    /** Whether the stage runs whole stretches in one transaction, unlike one that writes to a topic or has a weaker guarantee. */
+    public boolean isTransactional() {
+        return stage.isTransactional();
+    }
+
+    /** Whether the table is at this stage's site. */
+    public boolean holds(Space space) {
+        return Plan.siteOf(space, plan.placement()).equals(stage.site());
+    }
+
+    /** The user's table that a locality of that kind stands for. */
+    public UserTable table(Space space) {
+        return plan.table(space);
+    }
+
+    /** Whether this stage may update or delete rows of that table. */
+    public boolean changesRows(Space table) {
+        return changedTables.contains(graph.resource(table));
+    }
+
+    /** How many lanes the flow's keys are spread over. */
+    public int keyLanes() {
+        return keyLanes;
+    }
+
+    /** Whether a turn in this stage can see, or change, which tuples the locality's triggers take next. */
+    public boolean looksInto(Space source) {
+        return actions.stream()
+                .filter(node -> !node.beginsTrigger())
+                .flatMap(graph::accessesOfAction)
+                .anyMatch(access -> access.resource().equals(graph.resource(source))
+                        && (access.kind().looks() || source.isUserTable()));
+    }
+
+    /**
+     * Claims and {@code out}s share their localities, so that they cannot come between the actions of a turn that looks into one.
+     * A key that is in use concerns only its own lane, so lanes share the keys; whoever may touch any key has them to itself.
+     */
+    public LockSet locks(int lane) {
+        LockSet locks = new LockSet();
+        for (StepNode node : actions) {
+            Op op = node.step().op();
+            boolean looks = !node.beginsTrigger() && (op instanceof Op.Atomic || op instanceof Op.Lookup);
+            node.text().actions(node.step()).stream()
+                    .flatMap(action -> node.text().possibleSpaces(action.place()).stream())
+                    .filter(space -> space.isStored() && holds(space))
+                    .forEach(space -> locks.add(
+                            space.isSql() ? new LockSet.OfSpace(space) : new LockSet.OfTable(table(space)),
+                            looks ? LockSet.Mode.EXCLUSIVE : LockSet.Mode.SHARED));
+        }
+        boolean resumes = flow.kind() == Flow.Kind.RESUME;
+        for (String locality : graph.texts().keyedLocalities()) {
+            if (stage.isTransactional() && (resumes || locality.equals(flow.locality()))) {
+                locks.add(
+                        new LockSet.OfKeys(new Keys.Owner(plan.program(), locality)),
+                        resumes || (index == 0 && lane == 0) ? LockSet.Mode.EXCLUSIVE : LockSet.Mode.SHARED);
+            }
+        }
+        return locks;
+    }
+}

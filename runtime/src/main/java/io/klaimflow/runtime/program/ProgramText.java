@@ -1,0 +1,193 @@
+package io.klaimflow.runtime.program;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Hashes;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Space;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a program. Instances finish on the text that they started with. */
+public final class ProgramText {
+    private final String id;
+    private final Program program;
+    private final Map<Integer, Step> byPosition = new HashMap<>();
+    private final Map<String, SpaceRef> localities = new LinkedHashMap<>();
+
+    public ProgramText(String id, Program program) {
+        this.id = id;
+        this.program = program;
+        program.steps().forEach(step -> byPosition.put(step.position(), step));
+        for (Locality locality : program.localities().values()) {
+            localities.put(locality.name(), new SpaceRef(new Space(locality.name(), locality.kind()), null));
+        }
+    }
+
+    public static ProgramText of(Program program) {
+        return new ProgramText(Hashes.hex(program.text(), 16), program);
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public Program program() {
+        return program;
+    }
+
+    public Step step(int index) {
+        return program.steps().get(index);
+    }
+
+    public Step at(int position) {
+        return Objects.requireNonNull(byPosition.get(position), "a stored position is no step of its text");
+    }
+
+    /** The steps from {@code first} to {@code last}, both included; none if {@code first} is {@link Step#END}. */
+    public List<Step> steps(int first, int last) {
+        return first == Step.END ? List.of() : program.steps().subList(first, last + 1);
+    }
+
+    /** The declared localities, of all kinds. */
+    public List<Space> localities() {
+        return localities.values().stream().map(SpaceRef::space).toList();
+    }
+
+    /** Whether a trigger on the locality has a key. */
+    public boolean hasKeys(String locality) {
+        return triggerHeads(locality).stream().anyMatch(head -> ((Op.Await) head.op()).by() != null);
+    }
+
+    /** The first actions of the triggers on one locality, in the order of the text. */
+    public List<Step> triggerHeads(String locality) {
+        return triggerHeads().stream()
+                .filter(head -> source(head).name().equals(locality))
+                .toList();
+    }
+
+    /** The {@code in} that each trigger begins with. */
+    public List<Step> triggerHeads() {
+        return program.processes().stream()
+                .filter(Program.TopLevel::trigger)
+                .map(process -> step(process.entry()))
+                .toList();
+    }
+
+    /** The locality that a trigger takes from. */
+    public Space source(Step head) {
+        return possibleSpaces(((Op.Await) head.op()).place()).get(0);
+    }
+
+    /** The locality of an {@code out} that names one of this kind. */
+    public Optional<Space> destination(Step step, Class<? extends Locality.Kind> kind) {
+        return step.op() instanceof Op.Out out ? named(out, kind) : Optional.empty();
+    }
+
+    /** Such a step is taken together with the call before it, so no instance ever stands there. */
+    public boolean takesReply(Step step) {
+        return step.op() instanceof Op.Lookup lookup
+                && named(lookup, Locality.Service.class).isPresent();
+    }
+
+    private Optional<Space> named(Op.Located action, Class<? extends Locality.Kind> kind) {
+        return action.place() instanceof Place.Named place
+                ? Optional.of(declared(place).space()).filter(space -> kind.isInstance(space.kind()))
+                : Optional.empty();
+    }
+
+    /** Every action on a locality that an instance can stand at, so not the one that begins a trigger. */
+    public List<Step> locatedSteps() {
+        Set<Integer> heads = triggerHeads().stream().map(Step::index).collect(Collectors.toSet());
+        return program.steps().stream()
+                .filter(step -> step.op() instanceof Op.Located && !heads.contains(step.index()) && !takesReply(step))
+                .toList();
+    }
+
+    /** The actions on localities that a step stands for: itself, those of its {@code atomic} block, or none. */
+    public List<Op.Located> actions(Step step) {
+        if (step.op() instanceof Op.Atomic atomic) {
+            return atomic.actions().stream()
+                    .map(index -> (Op.Located) step(index).op())
+                    .toList();
+        }
+        return step.op() instanceof Op.Located action && !takesReply(step) ? List.of(action) : List.of();
+    }
+
+    /**
+     * The space that a place names for an instance.
+     *
+     * @throws Failure if it is a variable that names none
+     */
+    public SpaceRef target(Place place, @Nullable Value[] frame) {
+        if (place instanceof Place.Named named) {
+            return declared(named);
+        }
+        Place.Variable variable = (Place.Variable) place;
+        Value value = frame[variable.slot()];
+        if (value == null) {
+            throw new Failure(variable.name() + " has no value outside an eval");
+        }
+        if (value instanceof Value.Str name) {
+            SpaceRef target = SpaceRef.isFresh(name.value()) ? SpaceRef.of(name.value()) : localities.get(name.value());
+            if (target != null && target.space().isSql()) {
+                return target;
+            }
+        }
+        throw new Failure(variable.name() + " is " + Json.excerpt(value)
+                + ", which names neither a declared sql locality nor a fresh space");
+    }
+
+    /**
+     * The place that decides a step's site. An {@code atomic} block goes where its named localities are; failing that, where a
+     * variable from before the block points; failing that, to the fresh spaces.
+     */
+    public Optional<Place> anchor(Step step) {
+        List<Place> places = actions(step).stream().map(Op.Located::place).toList();
+        return places.stream().filter(Place.Named.class::isInstance).findFirst().or(() -> places.stream()
+                .filter(place -> isBound(step, (Place.Variable) place))
+                .findFirst());
+    }
+
+    private static boolean isBound(Step step, Place.Variable variable) {
+        return step.scope().bindings().stream().anyMatch(binding -> binding.slot() == variable.slot());
+    }
+
+    /** Every table that a place can stand for. */
+    public List<Space> possibleSpaces(Place place) {
+        if (place instanceof Place.Named named) {
+            return List.of(declared(named).space());
+        }
+        List<Space> possible = new ArrayList<>(List.of(Space.FRESH));
+        if (!((Place.Variable) place).onlyFresh()) {
+            localities().stream().filter(Space::isSql).forEach(possible::add);
+        }
+        return possible;
+    }
+
+    public Optional<Program.Proc> proc(String name, int arity) {
+        for (Program.Proc proc : program.procs()) {
+            if (proc.name().equals(name) && proc.slots().size() == arity) {
+                return Optional.of(proc);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private SpaceRef declared(Place.Named place) {
+        return Objects.requireNonNull(localities.get(place.name()));
+    }
+}

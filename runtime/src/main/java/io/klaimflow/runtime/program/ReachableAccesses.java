@@ -1,0 +1,54 @@
+package io.klaimflow.runtime.program;
+
+import io.klaimflow.lang.code.Expression;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The accesses that an instance at one step can still make before it pauses.
+ *
+ * @param uses one for each access
+ */
+public record ReachableAccesses(List<Use> uses) {
+    /** @param key the access's, if the instance's present bindings decide its value */
+    public record Use(ResourceAccess access, @Nullable Expression key) {}
+
+    /** Of the steps that can be reached through admitted ones. */
+    public static ReachableAccesses of(StepNode from, Predicate<StepNode> admitted) {
+        Set<StepNode> reached = StepGraph.reach(List.of(from), admitted);
+        BitSet known = new BitSet();
+        from.step().scope().bindings().forEach(binding -> known.set(binding.slot()));
+        for (StepNode node : reached) {
+            Step step = node.step();
+            if (node.beginsTrigger) {
+                // A trigger's instance is made with its tuple's fields bound.
+                step.op().binds().forEach(known::set);
+            } else if (step.op() instanceof Op.Call) {
+                if (node.followers.stream().anyMatch(callee -> callee.process == from.process)) {
+                    known.clear();
+                }
+            } else if (node.process == from.process) {
+                step.op().binds().forEach(known::clear);
+                if (step.handler() != null) {
+                    step.handler().saved().forEach(saved -> known.clear(saved.slot()));
+                    known.clear(step.handler().errorSlot());
+                }
+            }
+        }
+        return new ReachableAccesses(reached.stream()
+                .flatMap(node -> node.accesses.stream())
+                .map(access -> {
+                    Expression key = access.key();
+                    boolean fixed = key != null
+                            && !key.varies()
+                            && key.reads().allMatch(slot -> access.node().process == from.process && known.get(slot));
+                    return new Use(access, fixed ? key : null);
+                })
+                .toList());
+    }
+}

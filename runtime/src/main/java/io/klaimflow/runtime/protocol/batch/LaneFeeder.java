@@ -1,0 +1,195 @@
+package io.klaimflow.runtime.protocol.batch;
+
+import io.klaimflow.runtime.engine.Batch;
+import io.klaimflow.runtime.engine.Feeder;
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.protocol.lane.Backoff;
+import io.klaimflow.runtime.protocol.lane.Environment;
+import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.RunContext;
+import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.restore.RestoreCheck;
+import io.klaimflow.runtime.store.StoreException;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when a source works, and keeps track of its batches in flight. After any failure it forgets them all, has the lane checked for restores, and sends them again from the oldest that is not retired. Nothing that it knows is needed for correctness.
+ */
+public final class LaneFeeder implements Feeder {
+    private static final int MAX_IN_FLIGHT = 3;
+    private static final long MAX_POLL_MILLIS = 250;
+    private static final long MAX_RETRY_MILLIS = 1000;
+
+    private static final long PAUSE_PER_COST = 300;
+    private static final long UNAUDITED = -1;
+
+    private record Verdict(long deliveryId, boolean finished) {}
+
+    /** Delivery ids differ between feeders too, since an engine may give a new feeder its predecessor's verdicts. */
+    private static final AtomicLong DELIVERY_IDS = new AtomicLong();
+
+    private final Lane lane;
+    private final Environment environment;
+    private final Supervisor supervisor;
+    private final SourceStage source;
+    private final ConcurrentLinkedQueue<Verdict> verdicts = new ConcurrentLinkedQueue<>();
+    private final NavigableMap<Long, SourceStage.Finished> inFlight = new TreeMap<>();
+    private final Backoff polls = new Backoff(MAX_POLL_MILLIS);
+    private final Backoff retries = new Backoff(MAX_RETRY_MILLIS);
+    private SourceStage.@Nullable Finished toRetire;
+    private long sentTxid;
+    private long auditedAtOutages = UNAUDITED;
+
+    /** Whether the last batch suggests that there is more, so that asking first would be a waste. */
+    private boolean busy;
+
+    private long retryAtMillis = Due.NOW;
+    private long pollAtMillis = Due.NOW;
+    private long seenSignals;
+
+    public LaneFeeder(Lane lane, RunContext context) {
+        this.lane = lane;
+        this.environment = context.environment();
+        this.supervisor = context.supervisor();
+        this.source = new SourceStage(lane, context);
+    }
+
+    @Override
+    public @Nullable Delivery next() {
+        long signals = supervisor.signals();
+        if (signals != seenSignals) {
+            seenSignals = signals;
+            pollAtMillis = Due.NOW;
+        }
+        readVerdicts();
+        if (millisUntilDue() > 0) {
+            return null;
+        }
+        try {
+            return work();
+        } catch (StoreException.Outage outage) {
+            supervisor.report(outage);
+            startOver();
+        } catch (RuntimeException | Error fatal) {
+            supervisor.abort(fatal);
+        }
+        return null;
+    }
+
+    private @Nullable Delivery work() {
+        // A store cannot be restored without an outage, but it may be another lane that sees that.
+        long outages = supervisor.outageCount();
+        if (auditedAtOutages != outages) {
+            RestoreCheck.require(lane);
+            auditedAtOutages = outages;
+        }
+        if (inFlight.isEmpty() && toRetire == null) {
+            // Whatever the store does not call retired is to be sent, even if it once did.
+            sentTxid = 0;
+        }
+        if (!busy && toRetire == null) {
+            long askedAtMillis = environment.nowMillis();
+            long due = source.dueMillis(sentTxid);
+            if (due > environment.nowMillis()) {
+                pollAtMillis =
+                        Math.min(due, environment.nowMillis() + idlePause(environment.nowMillis() - askedAtMillis));
+                return null;
+            }
+        }
+        SourceStage.Outcome outcome = source.advance(sentTxid, toRetire);
+        toRetire = null;
+        busy = false;
+        if (outcome instanceof SourceStage.Made made) {
+            busy = !lane.flow().circular() && made.turns() >= source.batchSize();
+            return send(made.batch());
+        } else if (outcome instanceof SourceStage.Replayed replayed) {
+            return send(replayed.batch());
+        }
+        // A trigger's tuples were locked by others, perhaps for long. Other sources have got past what was no work.
+        pollAtMillis = environment.nowMillis() + (lane.flow().kind() == Flow.Kind.TRIGGER ? polls.nextMillis() : 1);
+        return null;
+    }
+
+    /** Until a vacuum, finding nothing in a space that was large is costly. An idle lane then asks less often, as does one that expects nothing. */
+    private long idlePause(long costMillis) {
+        long pause = polls.nextMillis();
+        return pause < MAX_POLL_MILLIS
+                ? pause
+                : source.isSeldomDue()
+                        ? MAX_RETRY_MILLIS
+                        : Math.max(pause, Math.min(MAX_RETRY_MILLIS, PAUSE_PER_COST * costMillis));
+    }
+
+    private @Nullable Delivery send(Batch batch) {
+        polls.reset();
+        sentTxid = batch.txid();
+        if (lane.flow().stages().size() == 1) {
+            recovered();
+            return null;
+        }
+        long deliveryId = DELIVERY_IDS.incrementAndGet();
+        inFlight.put(deliveryId, new SourceStage.Finished(batch.txid(), batch.token()));
+        return new Delivery(deliveryId, batch);
+    }
+
+    private void readVerdicts() {
+        for (Verdict verdict = verdicts.poll(); verdict != null; verdict = verdicts.poll()) {
+            SourceStage.Finished batch = inFlight.get(verdict.deliveryId());
+            if (batch != null && verdict.finished()) {
+                // Stages work in order, so those before it are finished too.
+                inFlight.headMap(verdict.deliveryId(), true).clear();
+                toRetire = batch;
+                pollAtMillis = Due.NOW;
+                recovered();
+            } else if (batch != null) {
+                startOver();
+            }
+        }
+    }
+
+    private void startOver() {
+        inFlight.clear();
+        sentTxid = 0;
+        auditedAtOutages = UNAUDITED;
+        busy = false;
+        pollAtMillis = Due.NOW;
+        retryAtMillis = environment.nowMillis() + retries.nextMillis();
+    }
+
+    private void recovered() {
+        retries.reset();
+        supervisor.recovered();
+    }
+
+    private long millisUntilDue() {
+        if (inFlight.size() >= MAX_IN_FLIGHT || supervisor.awaitEnd(0)) {
+            return MAX_POLL_MILLIS;
+        }
+        long now = environment.nowMillis();
+        long wait = Math.max(Math.max(retryAtMillis, pollAtMillis), now) - now;
+        // No pause is this long, so the clock has been set back.
+        return wait > MAX_RETRY_MILLIS ? 0 : wait;
+    }
+
+    @Override
+    public void pause(long maxMillis) {
+        supervisor.awaitSignal(seenSignals, Math.min(maxMillis, millisUntilDue()), () -> false);
+    }
+
+    @Override
+    public void ack(long deliveryId) {
+        verdicts.add(new Verdict(deliveryId, true));
+        supervisor.signalWork();
+    }
+
+    @Override
+    public void fail(long deliveryId) {
+        verdicts.add(new Verdict(deliveryId, false));
+        supervisor.signalWork();
+    }
+}

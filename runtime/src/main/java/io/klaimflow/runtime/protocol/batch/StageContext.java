@@ -1,0 +1,54 @@
+package io.klaimflow.runtime.protocol.batch;
+
+import io.klaimflow.runtime.activity.Meters;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.interpreter.FaultHook;
+import io.klaimflow.runtime.interpreter.StageSetup;
+import io.klaimflow.runtime.interpreter.TurnCounter;
+import io.klaimflow.runtime.interpreter.TurnScheduler;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.plan.StageRouter;
+import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.RunContext;
+import io.klaimflow.runtime.store.LockSet;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Transaction;
+
+/** What a source and a later stage share: the store, the locks, and the means to run instances there. */
+final class StageContext {
+    final Lane lane;
+    final Stage stage;
+    final Store store;
+    final RunContext context;
+    final StageSetup setup;
+    private final LockSet locks;
+
+    StageContext(Lane lane, int index, RunContext context) {
+        StageRouter map = lane.map(index);
+        this.lane = lane;
+        this.stage = lane.flow().stages().get(index);
+        this.store = lane.deployment().store(stage);
+        this.context = context;
+        this.setup =
+                lane.setting(map, context.environment(), context.supervisor().listener());
+        this.locks = map.locks(lane.number());
+    }
+
+    /** Call it with the stage's own row locked: that lock comes first everywhere, so none can deadlock. */
+    TurnScheduler scheduler(
+            Transaction transaction,
+            SharedValues values,
+            TurnCounter turnCounter,
+            FaultHook faultHook,
+            boolean rowByRow) {
+        transaction.lock(locks);
+        return new TurnScheduler(transaction, setup, values, turnCounter, faultHook, rowByRow);
+    }
+
+    void committed(int tuples, int deadLetters) {
+        context.observer().committed(lane.flow(), stage, tuples, deadLetters);
+        context.recorder().count(stage, Meters.TUPLES, tuples);
+        context.recorder().count(stage, Meters.DEAD_LETTERS, deadLetters);
+        context.supervisor().signalWork();
+    }
+}

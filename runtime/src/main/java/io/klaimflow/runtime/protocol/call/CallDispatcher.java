@@ -1,0 +1,293 @@
+package io.klaimflow.runtime.protocol.call;
+
+import io.klaimflow.runtime.activity.Meters;
+import io.klaimflow.runtime.engine.Feeder;
+import io.klaimflow.runtime.interpreter.TransactionBudget;
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.model.Guarantee;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.protocol.lane.Backoff;
+import io.klaimflow.runtime.protocol.lane.Environment;
+import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.PauseGate;
+import io.klaimflow.runtime.protocol.lane.RunContext;
+import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.trace.FaultInjector;
+import io.klaimflow.runtime.site.Service;
+import io.klaimflow.runtime.store.Calls;
+import io.klaimflow.runtime.store.StoreException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one service's calls. A call is leased in the store before it is sent, and keeps its place among those in flight until
+ * its outcome is committed; so a crash repeats, or leaves in doubt, no more calls than may be in flight. One transaction
+ * records the attempts that have ended and leases the next ones. A call that is over goes to the ready queue.
+ */
+public final class CallDispatcher implements Feeder {
+    /** Short, so that a crashed run's calls are soon taken up; a live run renews it. */
+    private static final long LEASE_MILLIS = 5000;
+
+    private static final long RENEW_MILLIS = 1000;
+    private static final long MAX_POLL_MILLIS = 250;
+
+    private static final class Flight {
+        final Calls.Row row;
+        final InstanceState.CallState state;
+        final long lease;
+        final FaultInjector.Pass faults;
+        volatile Service.@Nullable Outcome outcome;
+
+        Flight(Calls.Row row, long lease, FaultInjector.Pass faults) {
+            this.row = row;
+            this.state = (InstanceState.CallState) row.instance().state();
+            this.lease = lease;
+            this.faults = faults;
+        }
+    }
+
+    private final Lane lane;
+    private final RunContext context;
+    private final Environment environment;
+    private final Supervisor supervisor;
+    private final String program;
+    private final Service service;
+    private final RetryPolicy rules;
+    private final RateLimiter limiter;
+    private final PauseGate gate;
+    private final RetryNotices notices;
+    private final List<Flight> flights = new ArrayList<>();
+    private final Backoff polls = new Backoff(MAX_POLL_MILLIS);
+    private final Backoff retries = new Backoff(RENEW_MILLIS);
+    private long renewedAtMillis;
+    private volatile long pauseMillis;
+    private volatile long seenSignals;
+    private volatile boolean anyEnded;
+
+    public CallDispatcher(Lane lane, RunContext context) {
+        String locality = Objects.requireNonNull(lane.flow().locality());
+        this.lane = lane;
+        this.context = context;
+        this.environment = context.environment();
+        this.supervisor = context.supervisor();
+        this.program = lane.deployment().plan().program();
+        this.service = lane.deployment().endpoints().service(locality);
+        this.rules =
+                new RetryPolicy(locality, service.policy(), lane.flow().source().guarantee());
+        this.notices = new RetryNotices(locality, supervisor.observer());
+        this.limiter = new RateLimiter(service.policy().spacing());
+        this.gate = new PauseGate(lane, supervisor);
+    }
+
+    @Override
+    public @Nullable Delivery next() {
+        try {
+            turn(!supervisor.awaitEnd(0));
+            retries.reset();
+        } catch (StoreException.Outage outage) {
+            supervisor.report(outage);
+            supervisor.awaitEnd(retries.nextMillis());
+        } catch (RuntimeException | Error fatal) {
+            supervisor.abort(fatal);
+        }
+        return null;
+    }
+
+    @Override
+    public void pause(long maxMillis) {
+        supervisor.awaitSignal(seenSignals, Math.min(maxMillis, pauseMillis), () -> anyEnded);
+    }
+
+    /** Starts no more calls, and records those in flight as they end. A call that aborted the run never ends. */
+    @Override
+    public synchronized void finishInFlight() {
+        while (!flights.isEmpty()
+                && supervisor.failure().isEmpty()
+                && !Thread.currentThread().isInterrupted()) {
+            turn(false);
+            pause(flights.isEmpty() ? 0 : RENEW_MILLIS);
+        }
+    }
+
+    private synchronized void turn(boolean starting) {
+        seenSignals = supervisor.signals();
+        anyEnded = false;
+        pauseMillis = 0;
+        long now = environment.nowMillis();
+        List<Flight> ended =
+                flights.stream().filter(flight -> flight.outcome != null).toList();
+        if (injectsFault(ended)) {
+            return;
+        }
+        int slots = starting ? service.policy().concurrency() - flights.size() + ended.size() : 0;
+        int room = Math.min(slots, limiter.allowance(now));
+        if (ended.isEmpty() && !needsRenewal(now)) {
+            long due = slots == 0 ? Due.NEVER : room == 0 ? limiter.nextMillis() : nextDue();
+            if (due > now) {
+                pauseMillis = Math.min(due - now, polls.nextMillis());
+                return;
+            }
+        }
+        try {
+            exchange(ended, room);
+        } catch (FaultInjector.InjectedFault injected) {
+            injected.crashIfAsked();
+        }
+    }
+
+    /** The critical zone of a call lies between its reply and the record of it. */
+    private boolean injectsFault(List<Flight> ended) {
+        for (Flight flight : ended) {
+            try {
+                flight.faults.zone();
+            } catch (FaultInjector.InjectedFault injected) {
+                injected.crashIfAsked();
+                flights.remove(flight);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private long nextDue() {
+        return lane.source().read(transaction -> {
+            lane.readOpen(transaction);
+            return gate.delay(
+                    transaction,
+                    transaction.calls().nextDue(program, rules.service()).orElse(Due.NEVER));
+        });
+    }
+
+    private boolean needsRenewal(long now) {
+        return !flights.isEmpty() && Math.abs(now - renewedAtMillis) >= RENEW_MILLIS;
+    }
+
+    /** What one transaction has done: it leased these, and all leases in flight date from that time or later. */
+    private record Exchange(List<Flight> leased, long renewedAtMillis) {}
+
+    private void exchange(List<Flight> ended, int room) {
+        Exchange done = lane.source().write(transaction -> {
+            // The stream's row is locked first, so a run whose plan is no longer in force starts no call.
+            boolean starts = room > 0 && lane.isOpen(transaction) && gate.isOpen(transaction);
+            Calls calls = transaction.calls();
+            long now = environment.nowMillis();
+            List<StoredInstance> over = new ArrayList<>();
+            ended.stream()
+                    .collect(Collectors.groupingBy(flight -> flight.lease, LinkedHashMap::new, Collectors.toList()))
+                    .forEach((lease, some) -> record(calls, lease, some, now, over));
+            // Asked only now: after a long wait for the lock, its own calls would look abandoned.
+            boolean renewing = needsRenewal(now);
+            if (renewing) {
+                flights.forEach(flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
+            }
+            List<Flight> next = starts ? lease(calls, room, now, over) : List.of();
+            if (!over.isEmpty()) {
+                transaction.ready().add(program, over);
+            }
+            return new Exchange(next, renewing || flights.size() == ended.size() ? now : renewedAtMillis);
+        });
+        List<Flight> leased = done.leased();
+        renewedAtMillis = done.renewedAtMillis();
+        flights.removeAll(new HashSet<>(ended));
+        for (Flight flight : ended) {
+            if (flight.outcome instanceof Service.Setback setback
+                    && rules.judge(setback, flight.row.failures(), 0) instanceof RetryPolicy.Again) {
+                notices.tell(setback, environment.nowMillis());
+            }
+        }
+
+        limiter.spend(leased.size());
+        leased.forEach(this::send);
+        polls.reset();
+        supervisor.signalWork();
+        // Whatever was due may be another run's; do not spin on it.
+        seenSignals = ended.isEmpty() && leased.isEmpty() ? supervisor.signals() : seenSignals;
+        pauseMillis = 1;
+    }
+
+    private void record(Calls calls, long lease, List<Flight> ended, long now, List<StoredInstance> over) {
+        Map<Long, StoredInstance> finished = new LinkedHashMap<>();
+        for (Flight flight : ended) {
+            RetryPolicy.Verdict verdict =
+                    rules.judge(Objects.requireNonNull(flight.outcome), flight.row.failures(), environment.token());
+            if (verdict instanceof RetryPolicy.Again again) {
+                calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis());
+            } else {
+                finished.put(
+                        flight.row.id(),
+                        flight.row.instance().with(flight.state.ended(((RetryPolicy.Over) verdict).ending())));
+            }
+        }
+        finished.keySet().retainAll(new HashSet<>(calls.remove(List.copyOf(finished.keySet()), lease)));
+        over.addAll(finished.values());
+    }
+
+    private List<Flight> lease(Calls calls, int room, long now, List<StoredInstance> over) {
+        long lease = environment.token();
+        List<Calls.Row> due = calls.due(program, rules.service(), now, new Limit(room, TransactionBudget.READ_BYTES));
+        calls.lease(
+                due.stream().map(Calls.Row::id).toList(),
+                lease,
+                rules.once() ? Calls.State.SENT_ONCE : Calls.State.SENT,
+                now + LEASE_MILLIS);
+        List<Flight> leased = new ArrayList<>();
+        for (Calls.Row row : due) {
+            Flight flight = new Flight(row, lease, context.faults().pass());
+            if (rules.inDoubt(row)) {
+                calls.remove(List.of(row.id()), lease);
+                over.add(row.instance()
+                        .with(flight.state.ended(rules.doubt("the run stopped while the call was in flight"))));
+            } else {
+                ProgramText text = lane.deployment().texts().get(row.instance().text());
+                flight.faults.reach(text, text.at(row.instance().position()), 0);
+                leased.add(flight);
+            }
+        }
+        return leased;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Both of its endings are handled here.
+    private void send(Flight flight) {
+        flights.add(flight);
+        String key = rules.guarantee() == Guarantee.AT_LEAST_ONCE ? null : flight.state.key();
+        long sentNanos = System.nanoTime();
+        service.call(key, flight.state.request()).whenComplete((outcome, fatal) -> {
+            if (fatal != null) {
+                supervisor.abort(
+                        fatal instanceof CompletionException
+                                ? Objects.requireNonNullElse(fatal.getCause(), fatal)
+                                : fatal);
+            }
+            meter(outcome, System.nanoTime() - sentNanos);
+            flight.outcome = outcome;
+            anyEnded = true;
+            supervisor.wakeThreads();
+        });
+    }
+
+    private void meter(Service.@Nullable Outcome outcome, long nanos) {
+        context.recorder().called(lane.flow().source(), nanos);
+        context.recorder()
+                .count(lane.flow().source(), outcome instanceof Service.Reply ? Meters.TUPLES : Meters.FAILURES, 1);
+    }
+
+    @Override
+    public void ack(long deliveryId) {
+        throw new IllegalStateException("calls are not delivered to stages");
+    }
+
+    @Override
+    public void fail(long deliveryId) {
+        ack(deliveryId);
+    }
+}

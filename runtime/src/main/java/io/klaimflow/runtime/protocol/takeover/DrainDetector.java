@@ -1,0 +1,82 @@
+package io.klaimflow.runtime.protocol.takeover;
+
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.protocol.lane.Environment;
+import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.source.LaneSources;
+import io.klaimflow.runtime.protocol.source.Source;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Finds out, from the stores alone, when nothing can move. Flows feed each other and cannot be looked at all at once, so it takes
+ * two scans: if no stream numbered a batch between them, what the second saw of each source held for all at the same time.
+ */
+public final class DrainDetector {
+    private record Sourced(Store store, LaneSources source) {}
+
+    private final List<Sourced> sources = new ArrayList<>();
+    private final List<Lane> lanes;
+    private final Environment environment;
+    private final long lingerMillis;
+
+    public DrainDetector(List<Lane> lanes, Environment environment, Duration linger) {
+        this.lanes = lanes;
+        this.environment = environment;
+        this.lingerMillis = linger.toMillis();
+        lanes.stream()
+                .filter(lane -> lane.flow().kind() != Flow.Kind.CALLS)
+                .forEach(lane -> sources.add(new Sourced(lane.source(), new LaneSources(lane, environment))));
+    }
+
+    public boolean isDrained() {
+        Optional<List<Long>> first = scan();
+        return first.isPresent()
+                && sources.stream().noneMatch(sourced -> sourced.store().read(sourced.source()::overlooksWork))
+                && first.equals(scan());
+    }
+
+    /** When some source has work next, or {@link Source#NEVER}. */
+    public long dueMillis() {
+        return sources.stream()
+                .mapToLong(sourced -> sourced.store().read(sourced.source()::dueMillis))
+                .min()
+                .orElse(Due.NEVER);
+    }
+
+    /** The txids, if there is no work and no batch in flight. */
+    private Optional<List<Long>> scan() {
+        long horizon = environment.nowMillis() + Math.min(lingerMillis, Long.MAX_VALUE / 2);
+        // Calls first: one that ends moves to the ready queue, and no txid shows that.
+        if (lanes.stream().anyMatch(DrainDetector::hasPendingCall)
+                || sources.stream().anyMatch(sourced -> sourced.store().read(sourced.source()::dueMillis) <= horizon)) {
+            return Optional.empty();
+        }
+        List<Long> txids = new ArrayList<>();
+        for (Lane lane : lanes) {
+            Ledger.Stream stream = lane.source().read(lane::readOpen);
+            if (stream.retired() < stream.txid()) {
+                return Optional.empty();
+            }
+            txids.add(stream.txid());
+        }
+        return Optional.of(txids);
+    }
+
+    private static boolean hasPendingCall(Lane lane) {
+        return lane.flow().kind() == Flow.Kind.CALLS
+                && lane.source()
+                        .read(transaction -> transaction
+                                .calls()
+                                .nextDue(
+                                        lane.deployment().plan().program(),
+                                        Objects.requireNonNull(lane.flow().locality())))
+                        .isPresent();
+    }
+}

@@ -1,0 +1,86 @@
+package io.klaimflow.runtime.site;
+
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Guarantee;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Something that answers requests, and whose effects no transaction of ours can undo. It is safe for many threads. */
+public interface Service extends AutoCloseable {
+    /**
+     * How it is to be called. The limits hold for each running copy of a program.
+     *
+     * @param guarantee if empty, the run's
+     * @param attempts the most attempts that may fail before the call does
+     * @param backoff the pause after the first failed attempt; it doubles with each further one
+     * @param concurrency the most calls in flight
+     * @param spacing the least average time between the starts of two attempts
+     */
+    record Policy(Optional<Guarantee> guarantee, int attempts, Duration backoff, int concurrency, Duration spacing) {
+        public static final Policy DEFAULT = new Policy(Optional.empty(), 8, Duration.ofMillis(200), 16, Duration.ZERO);
+    }
+
+    /** How an attempt ended. Texts are for users: they hold no secret, and are valid strings of the language. */
+    sealed interface Outcome {}
+
+    /**
+     * The service has answered for good.
+     *
+     * @param tuple within the language's limits
+     * @param success if not, it is an error that nothing takes the reply
+     */
+    record Reply(List<Value> tuple, boolean success) implements Outcome {}
+
+    /**
+     * Another attempt may do better.
+     *
+     * @param pause the least time before that attempt, if the service named one
+     */
+    record Setback(String cause, Reach reach, Duration pause) implements Outcome {}
+
+    /** No attempt can do better, as with a reply that is too large. */
+    record Rejection(String cause) implements Outcome {}
+
+    /** How far a failed attempt got. */
+    enum Reach {
+        /** Certainly no byte of the request left this process. */
+        UNSENT,
+        /** The service may or may not have acted. */
+        UNKNOWN,
+        /** The service said that it failed. */
+        ANSWERED
+    }
+
+    /** Without secrets. */
+    String address();
+
+    Policy policy();
+
+    /**
+     * Gets ready for calls, before any tuple moves. It has no effect on the service, and may be repeated.
+     *
+     * @throws io.klaimflow.runtime.error.Refusal if no call could be made
+     */
+    default void prepare() {}
+
+    /**
+     * Checks, without any effect, that the request can be sent.
+     *
+     * @throws io.klaimflow.lang.value.Failure if not
+     */
+    void check(List<Value> request);
+
+    /**
+     * Starts one attempt, and never a second by itself. It neither blocks nor throws, and the future completes normally
+     * within the site's timeout. Equal arguments give equal bytes.
+     *
+     * @param key the same in every attempt of a call and in no other call; null under at-least-once
+     */
+    CompletableFuture<Outcome> call(@Nullable String key, List<Value> request);
+
+    @Override
+    void close();
+}

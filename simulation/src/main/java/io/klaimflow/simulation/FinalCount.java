@@ -1,0 +1,113 @@
+package io.klaimflow.simulation;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Schedule;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Keys;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Waiters;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** Counts what is still there when a run is over, so that the {@link EffectLedger} can be balanced. */
+record FinalCount(EffectLedger effects) {
+    private static final Limit PAGE = new Limit(1000, 1 << 20);
+
+    void count(Store store) {
+        Stream.concat(Stream.of(Space.FRESH), store.spaces().stream()).forEach(space -> rows(store, space)
+                .forEach(row -> effects.post(EffectLedger.Kind.TUPLE, space.name(), row.tuple(), -1)));
+        waiters(store).stream()
+                .map(row -> effects.restore(store, row.waiter().instance()))
+                .filter(waiter -> !hasMatch(store, waiter))
+                .forEach(waiter -> effects.post(waiter, -1));
+    }
+
+    /** Counts the tuples that are held behind these instances. Any other has nobody to free its key, and so shows as a loss. */
+    void countHeld(String program, List<StoredInstance> atRest, Function<String, Store> storeOf) {
+        atRest.stream()
+                .map(StoredInstance::parent)
+                .filter(Objects::nonNull)
+                .map(parent -> List.of(parent.locality(), parent.key()))
+                .distinct()
+                .forEach(key -> {
+                    Keys.Owner owner = new Keys.Owner(program, key.get(0));
+                    all(
+                                    after -> storeOf.apply(owner.locality())
+                                            .read(transaction -> transaction
+                                                    .keys()
+                                                    .held(
+                                                            owner,
+                                                            List.of(new Seek<>(key.get(1), after, PAGE.rows())),
+                                                            PAGE.bytes()))
+                                            .get(0)
+                                            .rows(),
+                                    Keys.Held::id)
+                            .forEach(held -> effects.held(owner.locality(), held.tuple(), -1));
+                });
+    }
+
+    static List<Waiters.Row> waiters(Store store) {
+        return all(after -> store.read(transaction -> transaction.waiters().list(after, PAGE)), Waiters.Row::id);
+    }
+
+    /** One that does has lost its wake-up. It is left out of the count, and so shows as a loss. */
+    private boolean hasMatch(Store store, Instance waiter) {
+        return waiter.awaited()
+                .filter(awaited -> awaited.space().isSql()
+                        && rows(store, awaited.space()).stream()
+                                .anyMatch(row -> awaited.pattern().matches(row.tuple())))
+                .isPresent();
+    }
+
+    /** A clock owes every tick from the first that was taken up to its position. */
+    void count(String locality, Locality.Clock clock, long positionMillis, List<EffectLedger.Posting> postings) {
+        Schedule schedule = Schedule.of(clock.schedule(), clock.zone());
+        OptionalLong tick = postings.stream()
+                .map(EffectLedger.Posting::account)
+                .filter(account -> account.kind() == EffectLedger.Kind.TUPLE
+                        && account.place().equals(locality))
+                .mapToLong(
+                        account -> ((Value.Num) Json.parseRow(account.content()).get(0))
+                                .value()
+                                .longValueExact())
+                .min();
+        for (; tick.isPresent() && tick.getAsLong() <= positionMillis; tick = schedule.nextAfter(tick.getAsLong())) {
+            effects.post(EffectLedger.Kind.TUPLE, locality, List.of(Value.Num.of(tick.getAsLong())), 1);
+        }
+    }
+
+    static List<Spaces.Row> rows(Store store, Space space) {
+        return all(
+                after -> store.read(transaction -> transaction.spaces().scan(space, after, Long.MAX_VALUE, PAGE))
+                        .readable(),
+                Spaces.Row::id);
+    }
+
+    static List<DeadLetters.Row> deadLetters(Store store) {
+        return all(after -> store.read(transaction -> transaction.dead().list(after, PAGE)), DeadLetters.Row::id);
+    }
+
+    private static <R> List<R> all(LongFunction<List<R>> pageAfter, ToLongFunction<R> id) {
+        List<R> rows = new ArrayList<>();
+        for (List<R> page = pageAfter.apply(0);
+                !page.isEmpty();
+                page = pageAfter.apply(id.applyAsLong(rows.get(rows.size() - 1)))) {
+            rows.addAll(page);
+        }
+        return rows;
+    }
+}

@@ -1,0 +1,222 @@
+package io.klaimflow.simulation;
+
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.UserTable;
+import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.SiteSettings;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.site.Topic;
+import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Driver;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.sql.ScratchTables;
+import io.klaimflow.sql.SqlDriver;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** All that outlives a simulated process: the scratch stores, the stand-ins and the books. */
+final class SimulatedSites implements AutoCloseable {
+    final EffectLedger effects = new EffectLedger();
+    private final SimulatedProgram subject;
+    private final Path folder;
+    private final Map<String, ScratchStore> stores = new TreeMap<>();
+    private final Map<String, FakeService> services = new TreeMap<>();
+    private final Map<String, FakeTopic> topics = new TreeMap<>();
+
+    SimulatedSites(SimulatedProgram subject, FaultSchedule schedule) {
+        this.subject = subject;
+        try {
+            this.folder = Files.createTempDirectory("klaim-scratch");
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    "cannot make a folder for scratch stores in " + System.getProperty("java.io.tmpdir"), e);
+        }
+        storeAt(Sites.DEFAULT);
+        for (Locality locality : subject.program().localities().values()) {
+            String name = locality.name();
+            if (locality.kind() instanceof Locality.Service) {
+                services.put(
+                        name,
+                        new FakeService(
+                                name,
+                                subject.services().getOrDefault(name, SimulatedProgram.Behaviour.ECHO),
+                                effects,
+                                schedule));
+            } else if (locality.kind() instanceof Locality.Kafka) {
+                topics.put(name, new FakeTopic(name, effects));
+            } else if (locality.kind() instanceof Locality.Table table) {
+                ScratchTables.create(storeOf(name).file(), new UserTable(name, table));
+            } else if (locality.kind() instanceof Locality.Sql) {
+                storeOf(name).store().create(new Space(name));
+            }
+        }
+    }
+
+    void load(SpaceAdmin.Load input) {
+        String name = input.space();
+        List<List<Value>> tuples = new ArrayList<>();
+        input.tuples().forEach(tuples::add);
+        Locality.Kind kind =
+                Objects.requireNonNull(subject.program().localities().get(name)).kind();
+        if (kind instanceof Locality.Kafka) {
+            tuples.forEach(topic(name)::append);
+        } else if (kind instanceof Locality.Table table) {
+            storeOf(name)
+                    .store()
+                    .write(transaction ->
+                            transaction.rows(new UserTable(name, table)).put(tuples))
+                    .forEach((index, cause) -> {
+                        throw new Refusal("tuple " + (index + 1) + " does not fit " + name + ": " + cause);
+                    });
+        } else {
+            storeOf(name).store().write(transaction -> {
+                transaction.spaces().add(new Space(name), tuples);
+                return tuples;
+            });
+            effects.changed(new Space(name), List.of(), tuples);
+        }
+    }
+
+    ScratchStore storeOf(String locality) {
+        return storeAt(subject.sites().getOrDefault(locality, Sites.DEFAULT));
+    }
+
+    private ScratchStore storeAt(String site) {
+        return stores.computeIfAbsent(site, unused -> new ScratchStore(folder.resolve(stores.size() + ".db"), effects));
+    }
+
+    List<ScratchStore> stores() {
+        return List.copyOf(stores.values());
+    }
+
+    FakeService service(String locality) {
+        return Objects.requireNonNull(services.get(locality));
+    }
+
+    FakeTopic topic(String locality) {
+        return Objects.requireNonNull(topics.get(locality));
+    }
+
+    List<Runnable> takeReplies() {
+        return services.values().stream()
+                .flatMap(service -> service.takeReplies().stream())
+                .toList();
+    }
+
+    /** The sites as one process has them. */
+    Sites seenBy(SimulatedProcess process) {
+        Map<String, Store> byAddress = new HashMap<>();
+        stores.values().forEach(scratch -> byAddress.put(scratch.file().toString(), scratch.seenBy(process)));
+        Driver driver = new Driver() {
+            @Override
+            public String address(String url) {
+                return url;
+            }
+
+            @Override
+            public void migrate(String url) {}
+
+            @Override
+            public Capture.Script script(String url, Capture capture) {
+                return new SqlDriver().script(url, capture);
+            }
+
+            @Override
+            public Store open(String url, boolean create) {
+                return Objects.requireNonNull(byAddress.get(url));
+            }
+        };
+        Map<String, Topic> ownTopics = new HashMap<>();
+        topics.forEach((name, topic) -> ownTopics.put(name, topic.seenBy(process)));
+        Settings settings = new Settings(
+                storeAt(Sites.DEFAULT).file().toString(),
+                subject.sites().keySet().stream()
+                        .map(locality -> SiteSettings.of(
+                                locality, storeOf(locality).file().toString()))
+                        .toList(),
+                subject.limits());
+        return new Sites(
+                driver,
+                settings,
+                ClassLoader.getPlatformClassLoader(),
+                new Endpoints(Map.copyOf(services), ownTopics, Map.of()));
+    }
+
+    /** Call it when nothing can move. */
+    List<Violation> violations() {
+        List<EffectLedger.Posting> postings =
+                stores().stream().flatMap(store -> store.postings().stream()).toList();
+        FinalCount stocktaking = new FinalCount(effects);
+        return effects.balance(postings, () -> {
+            stores().forEach(scratch -> stocktaking.count(scratch.store()));
+            stocktaking.countHeld(
+                    subject.name(),
+                    Stream.concat(
+                                    deadLetters().stream().map(DeadLetters.Letter::instance),
+                                    stores().stream()
+                                            .flatMap(scratch -> FinalCount.waiters(scratch.store()).stream())
+                                            .map(row -> row.waiter().instance()))
+                            .toList(),
+                    locality -> storeOf(locality).store());
+            topics.forEach((name, topic) -> topic.recordsFrom(position(name).orElse(topic.start()))
+                    .forEach(unread -> effects.post(EffectLedger.Kind.TUPLE, name, unread, -1)));
+            for (Locality locality : subject.program().localities().values()) {
+                if (locality.kind() instanceof Locality.Clock clock) {
+                    position(locality.name())
+                            .ifPresent(reached ->
+                                    stocktaking.count(locality.name(), clock, Long.parseLong(reached), postings));
+                }
+            }
+        });
+    }
+
+    /** Whether any source has made a batch. */
+    boolean moved() {
+        return stores().stream()
+                .flatMap(scratch ->
+                        scratch.store().read(transaction -> transaction.ledger().streams()).stream())
+                .anyMatch(stream -> stream.txid() > 0);
+    }
+
+    List<DeadLetters.Letter> deadLetters() {
+        return stores().stream()
+                .flatMap(scratch -> FinalCount.deadLetters(scratch.store()).stream())
+                .map(DeadLetters.Row::letter)
+                .toList();
+    }
+
+    private Optional<String> position(String locality) {
+        return storeAt(Sites.DEFAULT)
+                .store()
+                .read(transaction -> transaction.cursors().position(subject.name(), locality));
+    }
+
+    @Override
+    public void close() {
+        stores.values().forEach(ScratchStore::close);
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.toList()) {
+                Files.delete(file);
+            }
+            Files.delete(folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot delete the scratch stores in " + folder, e);
+        }
+    }
+}

@@ -19,7 +19,7 @@
   <modules>
     <module>language</module>
     <module>runtime</module>
-    <module>testkit</module>
+    <module>tests/kit</module>
     <module>sql</module>
     <module>connectors</module>
     <module>api</module>
@@ -27,10 +27,11 @@
     <module>kafka</module>
     <module>simulation</module>
     <module>console</module>
+    <module>files</module>
     <module>cli</module>
     <module>topology</module>
     <module>distribution</module>
-    <module>system-tests</module>
+    <module>tests/system</module>
   </modules>
 
   <properties>
@@ -104,6 +105,11 @@
       <dependency>
         <groupId>io.klaimflow</groupId>
         <artifactId>klaimflow-simulation</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.klaimflow</groupId>
+        <artifactId>klaimflow-files</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -307,7 +313,7 @@
     <profile>
       <id>cluster</id>
       <modules>
-        <module>cluster-tests</module>
+        <module>tests/cluster</module>
       </modules>
     </profile>
     <!-- See benchmark/run. -->

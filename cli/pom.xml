@@ -29,9 +29,8 @@
       <artifactId>jackson-dataformat-toml</artifactId>
     </dependency>
     <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-      <version>4.4.0</version>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-files</artifactId>
     </dependency>
     <dependency>
       <groupId>io.klaimflow</groupId>

@@ -1,7 +1,14 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.api.CompileException;
 import io.klaimflow.api.KlaimException;
 import io.klaimflow.api.RefusalException;
+import io.klaimflow.cli.commands.Commands;
+import io.klaimflow.cli.commands.ExitStatus;
+import io.klaimflow.cli.commands.Invocation;
+import io.klaimflow.cli.commands.StopRequests;
+import io.klaimflow.cli.output.Environment;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.store.StoreException;
@@ -16,7 +23,7 @@ import java.util.regex.Pattern;
 
 /** Runs one command, and turns whatever goes wrong into a message and an exit status. */
 public final class Main {
-    /** Such a URL has no secret, and a message that names the store must keep it. */
+    /** A store URL with a user but no password holds no secret, so messages may show it. */
     private static final Pattern STORE_WITH_USER_ONLY = Pattern.compile("(?:[\\w-]+=)*postgres://[\\w.-]+@[^@?]*");
 
     private Main() {}
@@ -25,7 +32,7 @@ public final class Main {
         // Options are strings, numbers and flags; picocli would load converters for java.sql and java.time at each
         // start.
         System.setProperty("picocli.converters.excludes", ".*");
-        Console console = new Console(
+        Environment environment = new Environment(
                 System.in,
                 new PrintStream(new BufferedOutputStream(new StandardOutput(), 1 << 16), false, StandardCharsets.UTF_8),
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8),
@@ -34,40 +41,42 @@ public final class Main {
                 Boolean.getBoolean("klaim.terminal.out"),
                 Boolean.getBoolean("klaim.terminal.err"));
         // Storm's threads outlive their cluster, so returning would not end the process.
-        System.exit(run(args, console, new Signals()));
+        System.exit(run(args, environment, new Signals()));
     }
 
     /** Gives the exit status. No signal reaches a command that is run this way. */
-    public static int run(String[] args, Console console) {
-        return run(args, console, (stop, work) -> work.run());
+    public static int run(String[] args, Environment environment) {
+        return run(args, environment, (stop, work) -> work.run());
     }
 
     @SuppressWarnings("CatchAndPrintStackTrace") // Only on request.
-    static int run(String[] args, Console console, StopRequests stopRequests) {
-        Terminal terminal = new Terminal(console);
+    static int run(String[] args, Environment environment, StopRequests stopRequests) {
+        Terminal terminal = new Terminal(environment);
         try {
-            return Commands.execute(args, new Invocation(console, terminal, stopRequests));
+            return Commands.execute(args, new Invocation(environment, terminal, stopRequests));
         } catch (Terminal.OutputClosed e) {
-            return Exit.DONE;
+            return ExitStatus.DONE;
+        } catch (CompileException alreadyPrinted) {
+            return ExitStatus.REFUSED;
         } catch (Refusal | RefusalException e) {
             terminal.error(withoutUrls(String.valueOf(e.getMessage()), args));
-            return Exit.REFUSED;
+            return ExitStatus.REFUSED;
         } catch (KlaimException | RunFailure | StoreException | UncheckedIOException e) {
             terminal.error(e.getMessage());
-            return Exit.FAILED;
+            return ExitStatus.FAILED;
         } catch (OutOfMemoryError e) {
             terminal.error("out of memory; use a smaller --batch, or give Java a larger heap");
-            return Exit.FAILED;
+            return ExitStatus.FAILED;
         } catch (RuntimeException | Error e) {
             terminal.error("internal error: " + e + "\nThis is a bug in klaim. KLAIM_DEBUG=1 shows where it happened.");
-            if (console.env().containsKey("KLAIM_DEBUG")) {
-                e.printStackTrace(console.err());
+            if (environment.env().containsKey("KLAIM_DEBUG")) {
+                e.printStackTrace(environment.err());
             }
-            return Exit.FAILED;
+            return ExitStatus.FAILED;
         }
     }
 
-    /** An argument in the wrong place is quoted back, and may be a URL with a password. */
+    /** Hides URLs that may hold a password, because a message about a misplaced argument quotes it. */
     private static String withoutUrls(String message, String[] args) {
         for (String arg : args) {
             int start = arg.indexOf("://");

@@ -1,5 +1,6 @@
 package io.klaimflow.cli;
 
+import io.klaimflow.cli.commands.StopRequests;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -16,7 +17,7 @@ final class Signals implements StopRequests {
         Runnable restoreTerminate = handle("TERM", stop);
         Runnable restoreInterrupt = handle("INT", () -> {
             if (interrupted.getAndSet(true)) {
-                // The user will not wait. That is as safe as any crash.
+                // A second Ctrl-C ends the process at once. The next run recovers as it does after a crash.
                 Runtime.getRuntime().halt(INTERRUPTED);
             }
             stop.run();

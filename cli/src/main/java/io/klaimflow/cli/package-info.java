@@ -1,4 +1,4 @@
-/** The {@code klaim} command: its arguments, its input files and everything that it prints. */
+/** The entry point of {@code klaim}, with its signals and standard streams. It may use all its subpackages. */
 @NullMarked
 package io.klaimflow.cli;
 

@@ -2,6 +2,7 @@ package io.klaimflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.cli.commands.ExitStatus;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -52,7 +53,7 @@ class CaptureTest extends CommandTest {
         sql(ORDERS);
         byte[] before = Files.readAllBytes(folder.resolve("klaim.db"));
         assertThat(klaim("capture", "order", "changes", "--install")
-                        .expect(Exit.FAILED)
+                        .expect(ExitStatus.FAILED)
                         .err())
                 .contains("did you mean `orders`");
         assertThat(refused("capture", "orders", "~changes", "--install")).contains("cannot name a locality");

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.klaimflow.cli.commands.ExitStatus;
+import io.klaimflow.cli.commands.StopRequests;
+import io.klaimflow.cli.output.Environment;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -19,8 +22,8 @@ import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs commands in this process, in a folder of the test's own, on real stores. */
-abstract class CommandTest {
-    static final String FIRST_FIELD = """
+public abstract class CommandTest {
+    public static final String FIRST_FIELD = """
             newloc(main : sql).
             newloc(s1 : sql).
             in(!x, !y)@main.
@@ -29,35 +32,35 @@ abstract class CommandTest {
     static final String THREE_TUPLES = "[\"a\", 1]\n[\"b\", 2]\n[\"c\", 3]\n";
 
     @TempDir
-    Path folder;
+    public Path folder;
 
-    final Map<String, String> env = new HashMap<>();
+    public final Map<String, String> env = new HashMap<>();
     InputStream in = InputStream.nullInputStream();
     boolean terminal;
 
-    record Result(int status, String out, String err) {
-        Result expect(int expected) {
+    public record Result(int status, String out, String err) {
+        public Result expect(int expected) {
             assertThat(status).as("the exit status, with %s", err).isEqualTo(expected);
             assertThat(err).doesNotContain("\tat ", "Exception");
             return this;
         }
 
-        List<String> lines() {
+        public List<String> lines() {
             return out.lines().toList();
         }
 
-        JsonNode json() throws IOException {
+        public JsonNode json() throws IOException {
             return new ObjectMapper().readTree(out);
         }
     }
 
-    Result klaim(String... args) {
+    public Result klaim(String... args) {
         return klaim(new ByteArrayOutputStream(), (stop, work) -> work.run(), args);
     }
 
     Result klaim(OutputStream out, StopRequests stopRequests, String... args) {
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        Console console = new Console(
+        Environment environment = new Environment(
                 in,
                 new PrintStream(out, false, StandardCharsets.UTF_8),
                 new PrintStream(err, true, StandardCharsets.UTF_8),
@@ -65,24 +68,24 @@ abstract class CommandTest {
                 folder,
                 terminal,
                 terminal);
-        int status = Main.run(args, console, stopRequests);
+        int status = Main.run(args, environment, stopRequests);
         String printed = out instanceof ByteArrayOutputStream kept ? kept.toString(StandardCharsets.UTF_8) : "";
         return new Result(status, printed, err.toString(StandardCharsets.UTF_8));
     }
 
     /** Runs a command that must succeed. */
-    Result ok(String... args) {
-        return klaim(args).expect(Exit.DONE);
+    public Result ok(String... args) {
+        return klaim(args).expect(ExitStatus.DONE);
     }
 
     /** Runs a command that must be refused, and gives its message. */
-    String refused(String... args) {
-        Result result = klaim(args).expect(Exit.REFUSED);
+    public String refused(String... args) {
+        Result result = klaim(args).expect(ExitStatus.REFUSED);
         assertThat(result.out()).isEmpty();
         return result.err();
     }
 
-    void put(String space, String jsonLines) {
+    public void put(String space, String jsonLines) {
         pipe(jsonLines);
         ok("put", space);
     }
@@ -91,7 +94,7 @@ abstract class CommandTest {
         in = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
     }
 
-    void write(String file, String text) throws IOException {
+    public void write(String file, String text) throws IOException {
         Files.createDirectories(folder.resolve(file).getParent());
         Files.writeString(folder.resolve(file), text);
     }

@@ -3,6 +3,7 @@ package io.klaimflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.klaimflow.cli.commands.ExitStatus;
 import io.klaimflow.testkit.Postgres;
 import java.io.IOException;
 import java.sql.DriverManager;
@@ -33,8 +34,8 @@ class DeadTest extends CommandTest {
     @Test
     void listsThePlaceTheCauseAndTheBindings() throws IOException {
         put("numbers", "[0]\n[4]\n[\"\\u001b[2J\"]");
-        assertThat(drain(DIVIDE, Exit.DEAD_LETTERS).err()).contains("2 new dead letters");
-        assertThat(drain(DIVIDE, Exit.DONE).err()).contains("2 earlier dead letters");
+        assertThat(drain(DIVIDE, ExitStatus.DEAD_LETTERS).err()).contains("2 new dead letters");
+        assertThat(drain(DIVIDE, ExitStatus.DONE).err()).contains("2 earlier dead letters");
 
         JsonNode letter = ok("dead", "list", "--json").json().get(0);
         assertThat(letter.get("program").asText()).isEqualTo("divide");
@@ -51,11 +52,11 @@ class DeadTest extends CommandTest {
     @Test
     void aRetryResumesAtTheFailedActionOfTheOldText() throws IOException {
         put("numbers", "[0]");
-        drain(DIVIDE, Exit.DEAD_LETTERS);
+        drain(DIVIDE, ExitStatus.DEAD_LETTERS);
 
         ok("dead", "retry", "1");
         assertThat(refused("dead", "retry", "1")).contains("1: there is no such dead letter");
-        drain(DIVIDE.replace("12 / n", "n"), Exit.DEAD_LETTERS);
+        drain(DIVIDE.replace("12 / n", "n"), ExitStatus.DEAD_LETTERS);
 
         assertThat(ids()).containsExactly("2");
         assertThat(ok("get", "seen").lines()).containsExactly("[0]");
@@ -68,15 +69,15 @@ class DeadTest extends CommandTest {
             env.put("KLAIM_STORE", Postgres.shared().newDatabase());
         }
         put("numbers", "[0]\n".repeat(450));
-        drain(DIVIDE, Exit.DEAD_LETTERS);
+        drain(DIVIDE, ExitStatus.DEAD_LETTERS);
         String fixed = "// Fixed.\n" + DIVIDE.replace("12 / n", "12 / (n + 1)");
         write("divide.klaim", fixed);
         assertThat(refused("dead", "retry", "--all", "--latest"))
                 .contains("and 445 more", "run the edited program first");
 
-        drain(fixed, Exit.DONE);
+        drain(fixed, ExitStatus.DONE);
         assertThat(ok("dead", "retry", "--all", "--latest").err()).contains("450 dead letters");
-        drain(fixed, Exit.DONE);
+        drain(fixed, ExitStatus.DONE);
 
         assertThat(ok("get", "results").out()).isEqualTo("[12]\n".repeat(450));
         assertThat(ok("get", "seen").lines()).hasSize(450);
@@ -86,8 +87,8 @@ class DeadTest extends CommandTest {
     @Test
     void aRefusedLatestKeepsTheLetter() throws IOException {
         put("numbers", "[0]");
-        drain(DIVIDE, Exit.DEAD_LETTERS);
-        drain(DIVIDE.replace("out(12 / n)", "let(d = n + 1). out(12 / d)"), Exit.DONE);
+        drain(DIVIDE, ExitStatus.DEAD_LETTERS);
+        drain(DIVIDE.replace("out(12 / n)", "let(d = n + 1). out(12 / d)"), ExitStatus.DONE);
 
         assertThat(refused("dead", "retry", "1", "--latest")).contains("'d' is bound", "line 4");
         assertThat(ids()).containsExactly("1");
@@ -97,7 +98,7 @@ class DeadTest extends CommandTest {
     void idsNameTheirSiteAndAreDroppedOneByOne() throws IOException {
         write("klaim.toml", "[sites.results]\nurl = \"results.db\"\n");
         put("numbers", "[0]\n[0]\n[0]");
-        drain(DIVIDE, Exit.DEAD_LETTERS);
+        drain(DIVIDE, ExitStatus.DEAD_LETTERS);
         assertThat(ids()).containsExactly("results:1", "results:2", "results:3");
         assertThat(ok("status", "--json").json().get("dead").asInt()).isEqualTo(3);
 
@@ -115,7 +116,7 @@ class DeadTest extends CommandTest {
             statement.execute("INSERT INTO space_numbers (tuple) VALUES ('[1e99999]')");
         }
         assertThat(ok("get", "numbers").err()).contains("row 1 of numbers is left out");
-        drain(DIVIDE, Exit.DEAD_LETTERS);
+        drain(DIVIDE, ExitStatus.DEAD_LETTERS);
 
         assertThat(ok("dead", "list").out()).contains("[1e99999]");
         assertThat(refused("dead", "retry", "--all")).contains("never started an instance");

@@ -2,6 +2,7 @@ package io.klaimflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.cli.commands.ExitStatus;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import java.io.IOException;
@@ -72,7 +73,7 @@ class FilesTest extends CommandTest {
     @ParameterizedTest
     @MethodSource
     void sameOrders(String fileAndFlags, String text) throws IOException {
-        assertThat(load(text, fileAndFlags).expect(Exit.DONE).err()).doesNotContain("warning");
+        assertThat(load(text, fileAndFlags).expect(ExitStatus.DONE).err()).doesNotContain("warning");
         assertThat(space()).isEqualTo(TUPLES);
     }
 
@@ -97,7 +98,7 @@ class FilesTest extends CommandTest {
             in.json                              => [1, {"a": 0.10}, [[2]]]   => [1] [{"a":0.1}] [[2]]
             """)
     void cells(String fileAndFlags, String text, String tuples) throws IOException {
-        load(text.replace('/', '\n'), fileAndFlags).expect(Exit.DONE);
+        load(text.replace('/', '\n'), fileAndFlags).expect(ExitStatus.DONE);
 
         assertThat(String.join(" ", ok("get", "s").lines())).isEqualTo(tuples);
     }
@@ -142,7 +143,7 @@ class FilesTest extends CommandTest {
             """)
     void refusals(String fileAndFlags, String text, String message) throws IOException {
         assertThat(load(text.replace('/', '\n'), fileAndFlags)
-                        .expect(Exit.REFUSED)
+                        .expect(ExitStatus.REFUSED)
                         .err())
                 .containsPattern("(?s)" + message);
         assertThat(folder.resolve("klaim.db")).doesNotExist();
@@ -160,7 +161,9 @@ class FilesTest extends CommandTest {
             in.csv --no-header => x/y,2             => line 2 does not have as many cells         => ["x"] ["y",2]
             """)
     void warnings(String fileAndFlags, String text, String warning, String tuples) throws IOException {
-        assertThat(load(text.replace('/', '\n'), fileAndFlags).expect(Exit.DONE).err())
+        assertThat(load(text.replace('/', '\n'), fileAndFlags)
+                        .expect(ExitStatus.DONE)
+                        .err())
                 .contains(warning);
         assertThat(String.join(" ", ok("get", "s").lines())).isEqualTo(tuples);
     }
@@ -186,7 +189,8 @@ class FilesTest extends CommandTest {
 
     @Test
     void nulAndHalfAPairAreRefused() throws IOException {
-        assertThat(load("a,b\n1,x\0\n", "in.csv").expect(Exit.REFUSED).err()).contains("line 2: column 2:", "NUL");
+        assertThat(load("a,b\n1,x\0\n", "in.csv").expect(ExitStatus.REFUSED).err())
+                .contains("line 2: column 2:", "NUL");
 
         Files.write(folder.resolve("in.csv"), new byte[] {0, 'a', 0, '\n', (byte) 0xD8, 0, 0, '\n'});
         assertThat(refused(putting("in.csv --encoding UTF-16BE"))).contains("line 2: it is not UTF-16BE");
@@ -195,17 +199,19 @@ class FilesTest extends CommandTest {
     @Test
     void oversizedRowsAreRefused() throws IOException {
         assertThat(load("a\n\"" + "x\n".repeat(5 << 20), "in.tsv")
-                        .expect(Exit.REFUSED)
+                        .expect(ExitStatus.REFUSED)
                         .err())
                 .contains("line 2: a cell is over the limit");
-        assertThat(load(",".repeat(200_000), "in.csv").expect(Exit.REFUSED).err())
+        assertThat(load(",".repeat(200_000), "in.csv")
+                        .expect(ExitStatus.REFUSED)
+                        .err())
                 .contains("line 1: the row is over the limit");
     }
 
     @Test
     void numbersStayExact() throws IOException {
         load("a,b,c\n9223372036854775809,0.1000000000000000000001,1e400\n", "in.csv")
-                .expect(Exit.DONE);
+                .expect(ExitStatus.DONE);
 
         assertThat(space()).isEqualTo("[9223372036854775809,0.1000000000000000000001,1" + "0".repeat(400) + "]\n");
     }
@@ -272,7 +278,7 @@ class FilesTest extends CommandTest {
         put("from", tuples.toString());
         String exported = ok(("get from --format " + formatAndFlags).split(" ")).out();
 
-        assertThat(load(exported, fileAndFlags).expect(Exit.DONE).err()).doesNotContain("warning");
+        assertThat(load(exported, fileAndFlags).expect(ExitStatus.DONE).err()).doesNotContain("warning");
         assertThat(space()).isEqualTo(ok("get", "from").out());
     }
 
@@ -287,7 +293,7 @@ class FilesTest extends CommandTest {
     void soDoNarrowAndRaggedOnes(String tuples) throws IOException {
         put("from", tuples);
 
-        load(ok("get", "from", "--format", "csv").out(), "out.csv --no-header").expect(Exit.DONE);
+        load(ok("get", "from", "--format", "csv").out(), "out.csv --no-header").expect(ExitStatus.DONE);
         assertThat(space()).isEqualTo(tuples);
     }
 

@@ -2,6 +2,7 @@ package io.klaimflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.cli.commands.ExitStatus;
 import io.klaimflow.testkit.Postgres;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -113,7 +114,7 @@ class PutAndGetTest extends CommandTest {
         Result result =
                 klaim(pipeThatClosesAfter(firstPage + 5, received), (stop, work) -> work.run(), "get", "s", "--take");
 
-        assertThat(result.expect(Exit.DONE).err()).isEmpty();
+        assertThat(result.expect(ExitStatus.DONE).err()).isEmpty();
         assertThat(received.toString(StandardCharsets.UTF_8)).startsWith(numbered(1000));
         assertThat(ok("get", "s").out()).isEqualTo(numbered(2500).substring(firstPage));
     }
@@ -138,7 +139,7 @@ class PutAndGetTest extends CommandTest {
 
         assertThat(waiter.join().lines()).containsExactly("[2]");
         assertThat(klaim("get", "s", "(2)", "--wait", "10ms")
-                        .expect(Exit.FAILED)
+                        .expect(ExitStatus.FAILED)
                         .err())
                 .contains("within 10ms");
     }

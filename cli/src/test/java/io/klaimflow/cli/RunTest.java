@@ -3,6 +3,8 @@ package io.klaimflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.klaimflow.cli.commands.ExitStatus;
+import io.klaimflow.cli.commands.StopRequests;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -110,7 +112,7 @@ class RunTest extends CommandTest {
         assertThat(ok("status").out()).containsPattern("s1 +default +1\n");
         stopper.join().run();
 
-        Result result = run.join().expect(Exit.DONE);
+        Result result = run.join().expect(ExitStatus.DONE);
         assertThat(result.lines()).containsExactly("[\"a\"]");
         assertThat(result.err()).contains("first-field stopped", "1 tuple taken");
     }
@@ -124,7 +126,7 @@ class RunTest extends CommandTest {
                 (stop, work) -> work.run(),
                 drain("--print", "s1"));
 
-        assertThat(result.expect(Exit.DEAD_LETTERS).err()).contains("1 new dead letter; see 'klaim dead list'");
+        assertThat(result.expect(ExitStatus.DEAD_LETTERS).err()).contains("1 new dead letter; see 'klaim dead list'");
     }
 
     @Test
@@ -142,7 +144,7 @@ class RunTest extends CommandTest {
                         "--guarantee",
                         "at-least-once",
                         "--no-fuse")
-                .expect(Exit.FAILED);
+                .expect(ExitStatus.FAILED);
     }
 
     @Test
@@ -191,7 +193,7 @@ class RunTest extends CommandTest {
         ok(run);
         Files.move(folder.resolve("backup.db"), folder.resolve("other.db"), StandardCopyOption.REPLACE_EXISTING);
 
-        assertThat(klaim(run).expect(Exit.FAILED).err()).contains("first-field failed", "other.db", "accept-gap");
+        assertThat(klaim(run).expect(ExitStatus.FAILED).err()).contains("first-field failed", "other.db", "accept-gap");
         assertThat(ok("accept-gap", "first-field.klaim", "--site", "s1=other.db")
                         .err())
                 .contains("Accepted");

@@ -3,6 +3,11 @@ package io.klaimflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.klaimflow.cli.commands.ExitStatus;
+import io.klaimflow.cli.options.PlanFlags;
+import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.options.WorkerSites;
+import io.klaimflow.cli.output.Environment;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;
@@ -13,6 +18,7 @@ import io.klaimflow.runtime.site.Settings;
 import io.klaimflow.runtime.site.SiteSettings;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SqlDriver;
+import io.klaimflow.storm.WorkerVariables;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -21,7 +27,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What {@code submit} and {@code stop} do short of a cluster. The module {@code cluster-tests} has the rest. */
+/** What {@code submit} and {@code stop} do short of a cluster. The module {@code tests/cluster} has the rest. */
 class SubmitTest extends CommandTest {
     private static final String STORE = "postgres://app:hunter2@127.0.0.1/shop";
 
@@ -68,7 +74,7 @@ class SubmitTest extends CommandTest {
             String address = "127.0.0.1:" + server.getLocalPort();
 
             assertThat(klaim("stop", "p", "--nimbus", address)
-                            .expect(Exit.FAILED)
+                            .expect(ExitStatus.FAILED)
                             .err())
                     .contains("no Nimbus", address);
         }
@@ -94,16 +100,17 @@ headers = { Authorization = "Bearer ${PASSWORD}" }
         Map<String, String> secret = Map.of("PASSWORD", "hunter2 @/\"\\%", "WHOLE", "postgres://u:hunter2@other/db");
         env.putAll(secret);
         env.put("NAME", "shop");
-        Console console = new Console(in, System.out, System.err, env, folder, false, false);
-        Invocation invocation = new Invocation(console, new Terminal(console), (stop, work) -> work.run());
-        WorkerSites sites = new WorkerSites(List.of("PASSWORD", "WHOLE"));
+        Environment environment = new Environment(in, System.out, System.err, env, folder, false, false);
+        WorkerVariables variables = new WorkerVariables(List.of("PASSWORD", "WHOLE"));
 
-        String packed = sites.marked(new SiteOptions(), invocation).toJson();
+        Settings sent = new SiteOptions().settings(environment, variables.placeholders());
+        variables.requireUsed(sent);
+        String packed = sent.toJson();
 
         assertThat(packed).doesNotContain("hunter2");
-        assertThat(sites.unpack(packed, secret).toJson())
-                .isEqualTo(new SiteOptions().settings(invocation).toJson());
-        assertThatThrownBy(() -> sites.unpack(packed, Map.of()))
+        assertThat(variables.unpack(packed, secret).toJson())
+                .isEqualTo(new SiteOptions().settings(environment, Map.of()).toJson());
+        assertThatThrownBy(() -> variables.unpack(packed, Map.of()))
                 .hasMessageContaining("the worker's environment lacks PASSWORD");
     }
 

@@ -2,6 +2,7 @@ package io.klaimflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.cli.commands.ExitStatus;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -89,7 +90,8 @@ class UsageTest extends CommandTest {
                 "waiting cancel --all"
             })
     void onlyPutAndRunMakeAStore(String command) {
-        assertThat(klaim(command.split(" ", -1)).expect(Exit.FAILED).err()).contains("klaim.db");
+        assertThat(klaim(command.split(" ", -1)).expect(ExitStatus.FAILED).err())
+                .contains("klaim.db");
         assertThat(folder).isEmptyDirectory();
     }
 

@@ -12,7 +12,7 @@ final class Corpus {
     private Corpus() {}
 
     static List<String> programs() {
-        try (Stream<Path> files = Files.walk(Programs.ROOT.resolve("system-tests/src/test/resources/conformance"))) {
+        try (Stream<Path> files = Files.walk(Programs.ROOT.resolve("tests/system/src/test/resources/conformance"))) {
             return files.filter(file -> file.getFileName().toString().matches("(?!error-).*\\.klaim"))
                     .sorted()
                     .map(Programs::read)

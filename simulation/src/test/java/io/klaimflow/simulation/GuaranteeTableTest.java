@@ -105,7 +105,7 @@ class GuaranteeTableTest {
             assertThat(simulation.simulated.violations().stream()
                             .mapToInt(Violation::times)
                             .sum())
-                    .as("what the effects found")
+                    .as("what the ledger found")
                     .isEqualTo(repeats + losses);
             return String.format(
                     Locale.ROOT,

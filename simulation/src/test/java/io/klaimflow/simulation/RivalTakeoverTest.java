@@ -22,6 +22,7 @@ import io.klaimflow.runtime.protocol.lane.Supervisor;
 import io.klaimflow.runtime.protocol.takeover.GapRepair;
 import io.klaimflow.runtime.protocol.takeover.Takeover;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
+import io.klaimflow.runtime.protocol.trace.Message;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Settings;
 import io.klaimflow.runtime.site.Sites;
@@ -30,6 +31,7 @@ import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.List;
@@ -162,10 +164,14 @@ class RivalTakeoverTest {
                             if (method.getName().equals("equals")) {
                                 return ((Store) arguments[0]).id().equals(store.id());
                             }
-                            if (Set.of("read", "write").contains(method.getName())) {
+                            if (Set.of("read", "write", "execute").contains(method.getName())) {
                                 beforeEachTransaction.run();
                             }
-                            return method.invoke(store, arguments);
+                            try {
+                                return method.invoke(store, arguments);
+                            } catch (InvocationTargetException thrown) {
+                                throw thrown.getCause();
+                            }
                         });
             }
         };
@@ -246,7 +252,7 @@ class RivalTakeoverTest {
         // The notice of the edit comes after the streams are open, and before the old plans are dropped.
         takeOver(OTHER, environment, new Observer() {
             @Override
-            public void notice(String message) {
+            public void message(Message message) {
                 leaveABatchInFlight(takeOver(ONE, environment, NOBODY));
             }
         });

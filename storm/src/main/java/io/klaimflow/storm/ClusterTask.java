@@ -3,26 +3,26 @@ package io.klaimflow.storm;
 import io.klaimflow.runtime.engine.Job;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A task's feeder or worker, which exists once the stores have been reached. No call throws. */
-final class ClusterTask<T> {
+/** The feeder or worker of one task on a remote cluster. It is made on the first call that reaches the stores. */
+final class ClusterTask<T> implements JobHandle.Guarded<T> {
     private final WorkerProcess process;
     private final Function<Job, T> maker;
     private final TaskObserver observer;
     private @Nullable T part;
     private boolean haltReported;
 
-    ClusterTask(WorkerProcess process, Task task, Function<Job, T> maker) {
-        this.process = process;
+    ClusterTask(ClusterJob job, TaskContext task, Function<Job, T> maker) {
+        this.process = WorkerProcess.of(job, task);
         this.maker = maker;
         this.observer = new TaskObserver(task);
     }
 
     /** Gives nothing while the stores are out of reach, and once the process has halted. */
-    <R> Optional<R> call(Function<T, @Nullable R> action) {
+    @Override
+    public <R> Optional<R> call(Function<T, @Nullable R> action) {
         observer.attachToThread();
         try {
             if (!isHalted()) {
@@ -37,15 +37,6 @@ final class ClusterTask<T> {
             process.supervisor.abort(fatal);
         }
         return Optional.empty();
-    }
-
-    /** Whether the action ran. */
-    boolean tell(Consumer<T> action) {
-        return call(it -> {
-                    action.accept(it);
-                    return it;
-                })
-                .isPresent();
     }
 
     private boolean isHalted() {

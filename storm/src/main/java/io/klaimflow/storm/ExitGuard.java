@@ -28,12 +28,16 @@ final class ExitGuard extends Handler {
     }
 
     static void install(Consumer<Throwable> onFailure) {
-        // A level from the user's own logging configuration means that the log is wanted.
+        silenceStorm();
+        STORM_LOG.addHandler(new ExitGuard(onFailure));
+    }
+
+    /** Leaves the log on if the user's own logging configuration gives it a level. */
+    static void silenceStorm() {
         if (STORM_LOG.getLevel() == null) {
             STORM_LOG.setLevel(Level.SEVERE);
             STORM_LOG.setUseParentHandlers(false);
         }
-        STORM_LOG.addHandler(new ExitGuard(onFailure));
     }
 
     @Override

@@ -9,10 +9,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -66,13 +64,9 @@ final class LocalJob {
     }
 
     /** Returns when the calls that had passed the gate have ended. */
+    @SuppressWarnings("LockNotBeforeTry") // Nothing runs under the lock: getting it is the wait.
     void close() {
         OPEN.remove(name);
-        awaitCalls();
-    }
-
-    @SuppressWarnings("LockNotBeforeTry") // Nothing runs under the lock: getting it is the wait.
-    private void awaitCalls() {
         gate.writeLock().lock();
         gate.writeLock().unlock();
     }
@@ -91,16 +85,15 @@ final class LocalJob {
 
     private record Handle(String name) implements JobHandle {
         @Override
-        public Feeder feeder(int flow, int lane, Task task) {
+        public Guarded<Feeder> feeder(int flow, int lane, TaskContext task) {
             Optional<Feeder> feeder = call(job -> job.feeder(job.plan().flows().get(flow), lane));
             Optional.ofNullable(OPEN.get(name)).ifPresent(local -> local.launchEnded.complete(null));
-            return new GatedFeeder(this, feeder);
+            return new Gated<>(this, feeder);
         }
 
         @Override
-        public Worker worker(int flow, int stage, int lane, Task task) {
-            Optional<Worker> worker = call(job -> job.worker(job.plan().flows().get(flow), stage, lane));
-            return batch -> worker.flatMap(it -> call(job -> it.process(batch))).orElse(null);
+        public Guarded<Worker> worker(int flow, int stage, int lane, TaskContext task) {
+            return new Gated<>(this, call(job -> job.worker(job.plan().flows().get(flow), stage, lane)));
         }
 
         <T> Optional<T> call(Function<Job, @Nullable T> action) {
@@ -108,37 +101,11 @@ final class LocalJob {
         }
     }
 
-    /** @param feeder empty if the job had ended when Storm opened the spout */
-    private record GatedFeeder(Handle handle, Optional<Feeder> feeder) implements Feeder {
+    /** @param target empty if the job had already ended when Storm started the task */
+    private record Gated<T>(Handle handle, Optional<T> target) implements JobHandle.Guarded<T> {
         @Override
-        public @Nullable Delivery next() {
-            return feeder.flatMap(it -> handle.call(job -> it.next())).orElse(null);
-        }
-
-        @Override
-        public void pause(long maxMillis) {
-            if (!tell(it -> it.pause(maxMillis))) {
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(maxMillis));
-            }
-        }
-
-        @Override
-        public void ack(long deliveryId) {
-            tell(it -> it.ack(deliveryId));
-        }
-
-        @Override
-        public void fail(long deliveryId) {
-            tell(it -> it.fail(deliveryId));
-        }
-
-        /** Whether the call passed the gate. */
-        private boolean tell(Consumer<Feeder> action) {
-            return feeder.flatMap(it -> handle.call(job -> {
-                        action.accept(it);
-                        return it;
-                    }))
-                    .isPresent();
+        public <R> Optional<R> call(Function<T, @Nullable R> action) {
+            return target.flatMap(it -> handle.call(job -> action.apply(it)));
         }
     }
 }

@@ -3,6 +3,8 @@ package io.klaimflow.storm;
 import io.klaimflow.runtime.engine.Feeder;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.storm.ICredentialsListener;
 import org.apache.storm.spout.SpoutOutputCollector;
 import org.apache.storm.task.TopologyContext;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
     private static final long serialVersionUID = 1;
 
-    /** Storm brings acks on the thread that pauses, so the pause is short while one is due. */
+    /** Storm delivers acks on the thread that pauses, so the pause is short while a batch is in flight. */
     private static final long BUSY_PAUSE_MILLIS = 1;
 
     private static final long IDLE_PAUSE_MILLIS = 100;
@@ -23,7 +25,7 @@ final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
     private final JobHandle job;
     private final int flow;
     private transient @Nullable Map<String, String> credentials;
-    private transient Feeder feeder;
+    private transient JobHandle.Guarded<Feeder> feeder;
     private transient SpoutOutputCollector collector;
     private transient int inFlight;
 
@@ -40,36 +42,39 @@ final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
     @Override
     public void open(Map<String, Object> config, TopologyContext context, SpoutOutputCollector collector) {
         this.collector = collector;
-        feeder = job.feeder(flow, context.getThisTaskIndex(), new Task(context, credentials, collector));
+        feeder = job.feeder(flow, context.getThisTaskIndex(), new TaskContext(context, credentials, collector));
     }
 
     @Override
     public void nextTuple() {
-        Feeder.Delivery delivery = feeder.next();
+        Feeder.Delivery delivery = feeder.call(Feeder::next).orElse(null);
         if (delivery == null) {
-            feeder.pause(inFlight > 0 ? BUSY_PAUSE_MILLIS : IDLE_PAUSE_MILLIS);
+            long millis = inFlight > 0 ? BUSY_PAUSE_MILLIS : IDLE_PAUSE_MILLIS;
+            if (!feeder.run(it -> it.pause(millis))) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+            }
         } else {
             inFlight++;
             collector.emit(List.of(delivery.batch().toBytes()), delivery.deliveryId());
         }
     }
 
-    /** Storm says so before it ends or moves a topology, and then leaves it some time. */
+    /** Storm calls this some time before it kills or rebalances a topology, so calls in flight can finish. */
     @Override
     public void deactivate() {
-        feeder.finishInFlight();
+        feeder.run(Feeder::finishInFlight);
     }
 
     @Override
     public void ack(Object deliveryId) {
         inFlight--;
-        feeder.ack((Long) deliveryId);
+        feeder.run(it -> it.ack((Long) deliveryId));
     }
 
     @Override
     public void fail(Object deliveryId) {
         inFlight--;
-        feeder.fail((Long) deliveryId);
+        feeder.run(it -> it.fail((Long) deliveryId));
     }
 
     @Override

@@ -31,7 +31,7 @@ final class StageBolt extends BaseRichBolt implements ICredentialsListener {
     private final int stage;
     private final boolean last;
     private transient @Nullable Map<String, String> credentials;
-    private transient Worker worker;
+    private transient JobHandle.Guarded<Worker> worker;
     private transient ExecutorService workerThread;
     private transient OutputCollector collector;
 
@@ -54,7 +54,7 @@ final class StageBolt extends BaseRichBolt implements ICredentialsListener {
     public void prepare(Map<String, Object> config, TopologyContext context, OutputCollector collector) {
         this.collector = collector;
         held = new ArrayDeque<>();
-        worker = job.worker(flow, stage, context.getThisTaskIndex(), new Task(context, credentials, collector));
+        worker = job.worker(flow, stage, context.getThisTaskIndex(), new TaskContext(context, credentials, collector));
         String name = "stage-" + context.getThisComponentId() + "-lane-" + context.getThisTaskIndex();
         workerThread = Executors.newSingleThreadExecutor(work -> new Thread(work, name));
     }
@@ -65,7 +65,10 @@ final class StageBolt extends BaseRichBolt implements ICredentialsListener {
             held.forEach(collector::resetTimeout);
         } else {
             held.addLast(input);
-            workerThread.execute(() -> finish(worker.process(Batch.fromBytes(input.getBinary(0)))));
+            workerThread.execute(() -> {
+                Batch batch = Batch.fromBytes(input.getBinary(0));
+                finish(worker.call(it -> it.process(batch)).orElse(null));
+            });
         }
     }
 

@@ -2,7 +2,6 @@ package io.klaimflow.storm;
 
 import io.klaimflow.runtime.engine.Engine;
 import io.klaimflow.runtime.engine.Job;
-import io.klaimflow.runtime.plan.Plan;
 import java.time.Duration;
 import org.apache.storm.Config;
 
@@ -28,7 +27,8 @@ public final class StormEngine implements Engine {
     public Running start(Job job) {
         LocalJob local = LocalJob.open(job);
         try {
-            Running topology = submit(job.plan(), local);
+            Config config = Topology.config(messageTimeout);
+            Running topology = EmbeddedCluster.run(local.name(), config, Topology.of(job.plan(), local.handle()));
             return () -> {
                 // A supervisor fails if a topology is killed while its worker starts.
                 local.awaitLaunch();
@@ -39,10 +39,5 @@ public final class StormEngine implements Engine {
             local.close();
             throw e;
         }
-    }
-
-    private Running submit(Plan plan, LocalJob job) {
-        Config config = Topology.config(messageTimeout);
-        return EmbeddedCluster.run(job.name(), config, Topology.of(plan, job.handle()));
     }
 }

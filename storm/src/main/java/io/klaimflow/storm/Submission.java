@@ -1,29 +1,24 @@
 package io.klaimflow.storm;
 
+import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.protocol.lane.Deployment;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Function;
 
 /**
- * All that a cluster needs to run a plan that is in force.
+ * What a cluster needs to run a program, besides the plan in the stores.
  *
- * @param secrets for the opener; they travel as Storm credentials
+ * @param secrets gives the text that each worker hands to the opener; it travels as Storm credentials
  * @param workers how many worker processes; if empty, what Storm's configuration says
  * @param jar the topology jar
  * @param classpath the user's own jars and folders of classes
  */
 public record Submission(
-        Deployment deployment,
-        int batch,
-        int checkpoint,
+        RunOptions options,
         SiteOpener opener,
-        String secrets,
+        Function<Deployment, String> secrets,
         OptionalInt workers,
         Path jar,
-        List<Path> classpath) {
-    @Override
-    public String toString() {
-        return "Submission of " + deployment.plan().program();
-    }
-}
+        List<Path> classpath) {}

@@ -5,6 +5,7 @@ import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.protocol.trace.Message;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.store.StoreException;
 import org.apache.storm.task.IErrorReporter;
@@ -14,11 +15,11 @@ import org.slf4j.LoggerFactory;
 final class TaskObserver {
     private static final ThreadLocal<TaskObserver> CURRENT = new ThreadLocal<>();
 
-    /** A process has one observer for all its tasks, and the thread tells which of them speaks. */
+    /** The tasks of a process share one observer, which finds the task by the calling thread. */
     static final Observer OF_THREAD = new Observer() {
         @Override
-        public void notice(String message) {
-            CURRENT.get().report(new Notice(message));
+        public void message(Message message) {
+            CURRENT.get().report(new Notice(message.text()));
         }
 
         @Override
@@ -57,7 +58,7 @@ final class TaskObserver {
     private final Counter replays;
     private final Counter halts;
 
-    TaskObserver(Task task) {
+    TaskObserver(TaskContext task) {
         errors = task.errors();
         tuples = task.context().registerCounter("klaim-tuples");
         checkpoints = task.context().registerCounter("klaim-checkpoints");

@@ -31,7 +31,7 @@ final class WorkerProcess {
         this.secrets = credentials == null ? null : credentials.get(ClusterJob.SECRETS);
     }
 
-    static WorkerProcess of(ClusterJob handle, Task task) {
+    static WorkerProcess of(ClusterJob handle, TaskContext task) {
         return BY_TOPOLOGY.computeIfAbsent(
                 task.context().getStormId(), id -> new WorkerProcess(handle, task.credentials()));
     }

@@ -2,6 +2,7 @@ package io.klaimflow.api.internal;
 
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.protocol.trace.Message;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import java.lang.System.Logger.Level;
 
@@ -10,8 +11,8 @@ record RunLog(String program) implements Observer {
     private static final System.Logger LOG = System.getLogger("io.klaimflow");
 
     @Override
-    public void notice(String message) {
-        LOG.log(Level.INFO, program + ": " + message);
+    public void message(Message message) {
+        LOG.log(Level.valueOf(message.level().name()), program + ": " + message.text());
     }
 
     @Override

@@ -5,8 +5,12 @@ import io.klaimflow.runtime.plan.Stage;
 
 /** Hears what a run does, from any of its threads. */
 public interface Observer {
-    /** Something that the user should read: what the run found in the stores, an outage, its end. */
-    default void notice(String message) {}
+    default void message(Message message) {}
+
+    /** Tells what the run found in the stores, or that it waits out an outage. */
+    default void notice(String text) {
+        message(new Message(Message.Level.INFO, text));
+    }
 
     /** Whether {@link #attempted} is wanted; building its argument costs. */
     default boolean tracing() {

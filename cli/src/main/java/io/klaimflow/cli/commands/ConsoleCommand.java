@@ -1,0 +1,27 @@
+package io.klaimflow.cli.commands;
+
+import io.klaimflow.cli.options.ConsoleOptions;
+import io.klaimflow.cli.options.SiteOptions;
+import java.util.concurrent.Semaphore;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "Serve the web console, metrics and health of the stores, until stopped.")
+final class ConsoleCommand extends Subcommand {
+    @Mixin
+    ConsoleOptions console = new ConsoleOptions();
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        Semaphore stops = new Semaphore(0);
+        invocation.stopRequests().during(stops::release, () -> {
+            ConsoleOptions.Serving served = console.serve(invocation.terminal(), where);
+            stops.acquireUninterruptibly();
+            served.close();
+        });
+        return ExitStatus.DONE;
+    }
+}

@@ -1,0 +1,44 @@
+package io.klaimflow.cli.commands;
+
+import io.klaimflow.cli.options.Arguments;
+import io.klaimflow.cli.options.ProgramFile;
+import io.klaimflow.cli.options.RunFlags;
+import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.output.PlanFormat;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.runtime.Run;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.PlanOptions;
+import io.klaimflow.runtime.site.Sites;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Show the flows and stages that run would use with the same flags.")
+final class PlanCommand extends Subcommand {
+    @Mixin
+    ProgramFile source = new ProgramFile();
+
+    @Option(names = "--format", paramLabel = "text|dot|mermaid", description = "Default: text.")
+    String format = "text";
+
+    @Mixin
+    RunFlags flags = new RunFlags();
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        PlanFormat chosen = Arguments.choice("--format", format, PlanFormat.values());
+        PlanOptions options = flags.options().plan();
+        String name = source.name();
+        Program program = source.compile(invocation.terminal()).code();
+        try (Sites sites = where.sites(invocation.environment())) {
+            where.warnOfUndeclared(program, invocation.terminal());
+            Plan plan = Run.preview(name, program, sites, options);
+            invocation.terminal().print(chosen.render(plan, flags.engine() == RunFlags.EngineKind.STORM));
+        }
+        return ExitStatus.DONE;
+    }
+}

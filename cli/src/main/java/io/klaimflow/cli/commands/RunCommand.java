@@ -1,0 +1,145 @@
+package io.klaimflow.cli.commands;
+
+import io.klaimflow.api.KlaimException;
+import io.klaimflow.api.internal.Client;
+import io.klaimflow.api.internal.CompiledProgram;
+import io.klaimflow.api.internal.Naming;
+import io.klaimflow.api.internal.ProgramRun;
+import io.klaimflow.cli.options.Arguments;
+import io.klaimflow.cli.options.ConsoleOptions;
+import io.klaimflow.cli.options.InputOptions;
+import io.klaimflow.cli.options.Inputs;
+import io.klaimflow.cli.options.OutputOptions;
+import io.klaimflow.cli.options.ProgramFile;
+import io.klaimflow.cli.options.RunFlags;
+import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.output.Humanize;
+import io.klaimflow.cli.output.RunReporter;
+import io.klaimflow.cli.output.RunSummary;
+import io.klaimflow.cli.output.Terminal;
+import io.klaimflow.cli.output.TuplePrinter;
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.engine.DirectEngine;
+import io.klaimflow.runtime.engine.Engine;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.storm.StormEngine;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "Run a program until it is stopped, or with --drain until nothing can move.")
+final class RunCommand extends Subcommand {
+    @Mixin
+    ProgramFile source = new ProgramFile();
+
+    @Mixin
+    RunFlags flags = new RunFlags();
+
+    @Mixin
+    InputOptions input = new InputOptions();
+
+    @Mixin
+    OutputOptions output = new OutputOptions();
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    @SuppressWarnings("try") // The console only has to be open.
+    int run(Invocation invocation) {
+        RunOptions options = flags.options();
+        RunFlags.EngineKind engine = flags.engine();
+        Terminal terminal = invocation.terminal();
+        Function<String, TuplePrinter> printers = output.printers(terminal);
+        String name = source.name();
+        CompiledProgram program = source.compile(terminal);
+        try (Client klaim = new Client(where.sites(invocation.environment()).forWriting());
+                ConsoleOptions.Serving unused = flags.console ? flags.consoleOptions.serve(terminal, where) : null) {
+            where.warnOfUndeclared(program.code(), terminal);
+            klaim.validate(program, options);
+            flags.prints.forEach(space -> requireKnown("--print", space, program.code(), klaim));
+            load(terminal, program.code(), klaim);
+
+            RunReporter reporter = new RunReporter(terminal, flags.trace);
+            RunSummary summary = new RunSummary(terminal, name, reporter);
+            ProgramRun run = klaim.prepare(program, options, reporter);
+            AtomicBoolean stopped = new AtomicBoolean();
+            Runnable stop = () -> {
+                if (!stopped.getAndSet(true)) {
+                    terminal.say("Stopping.");
+                }
+                run.stop();
+            };
+            try {
+                Runnable work = () -> execute(run, engine);
+                invocation.stopRequests().during(stop, () -> reporter.showProgressDuring(work));
+            } catch (KlaimException e) {
+                summary.failed();
+                throw e;
+            }
+            print(terminal, klaim, printers);
+            if (stopped.get()) {
+                summary.stopped();
+            } else {
+                summary.drained(run.leftovers());
+            }
+            return reporter.deadLetters() > 0 ? ExitStatus.DEAD_LETTERS : ExitStatus.DONE;
+        }
+    }
+
+    private static void execute(ProgramRun run, RunFlags.EngineKind kind) {
+        Engine engine = kind == RunFlags.EngineKind.STORM ? new StormEngine() : new DirectEngine();
+        try (run) {
+            run.start(engine, failure -> {});
+            run.await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void load(Terminal terminal, Program program, Client klaim) {
+        try (Inputs inputs = new Inputs(terminal, input, output.raw)) {
+            for (String load : flags.loads) {
+                Map.Entry<String, String> pair = Arguments.pair("--load", "SPACE=FILE", load);
+                requireKnown("--load", pair.getKey(), program, klaim);
+                inputs.add(pair.getKey(), pair.getValue());
+            }
+            if (!inputs.loads().isEmpty()) {
+                terminal.say("Loaded " + Humanize.count(klaim.put(inputs.loads()), "tuple") + ".");
+            }
+        }
+    }
+
+    /** A space that neither the program nor the store knows is a typing error. */
+    private static void requireKnown(String option, String space, Program program, Client klaim) {
+        Locality declared = program.localities().get(space);
+        if (declared != null && !(declared.kind() instanceof Locality.Sql)) {
+            throw new Refusal(option + " needs a locality of the kind sql, which '" + space + "' is not");
+        }
+        if (declared == null && !Naming.space(space).startsWith("~") && !klaim.exists(space)) {
+            throw new Refusal(option + " names '" + space + "', which the program does not declare" + "; "
+                    + Spelling.hint(space, program.localities().keySet(), "declare it with newloc"));
+        }
+    }
+
+    private void print(Terminal terminal, Client klaim, Function<String, TuplePrinter> printers) {
+        try {
+            for (String space : flags.prints) {
+                if (flags.prints.size() > 1) {
+                    terminal.say(space + ":");
+                }
+                TuplePrinter printer = printers.apply(space);
+                klaim.get(new SpaceAdmin.Query(space, null, Long.MAX_VALUE, false), printer);
+                printer.finish();
+            }
+        } catch (Terminal.OutputClosed e) {
+            // A closed pipe, as after `| head`, must not suppress the summary or change the exit status.
+        }
+    }
+}

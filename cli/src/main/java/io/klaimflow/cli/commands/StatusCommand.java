@@ -1,0 +1,107 @@
+package io.klaimflow.cli.commands;
+
+import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.output.Humanize;
+import io.klaimflow.cli.output.JsonObject;
+import io.klaimflow.cli.output.Printable;
+import io.klaimflow.cli.output.Terminal;
+import io.klaimflow.cli.output.TextTable;
+import io.klaimflow.runtime.admin.Status;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.site.Sites;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Show spaces, stages, waiting instances and dead letters.")
+final class StatusCommand extends Subcommand {
+    @Option(names = "--json", description = "Print one JSON object.")
+    boolean json;
+
+    @Mixin
+    SiteOptions where = new SiteOptions();
+
+    @Override
+    int run(Invocation invocation) {
+        Terminal terminal = invocation.terminal();
+        try (Sites sites = where.sites(invocation.environment())) {
+            Status status = Status.read(sites);
+            terminal.print(json ? json(status) + "\n" : text(status));
+            status.absent().forEach(address -> terminal.say("note: there is no store at " + address + " yet"));
+            status.unseen()
+                    .forEach(address -> terminal.say("note: a program also uses " + address
+                            + ", which is not counted here; give the --store, --site or --config of its run"));
+        }
+        return ExitStatus.DONE;
+    }
+
+    private static JsonObject json(Status status) {
+        return new JsonObject()
+                .add("spaces", status.spaces().stream().map(StatusCommand::json).toList())
+                .add("stages", status.stages().stream().map(StatusCommand::json).toList())
+                .add("ready", status.ready())
+                .add("waiting", status.waiting())
+                .add("held", status.held())
+                .add("calling", status.calling())
+                .add("dead", status.dead())
+                .add("paused", status.paused());
+    }
+
+    private static JsonObject json(Status.SpaceSize space) {
+        return new JsonObject()
+                .add("name", space.name())
+                .add("site", space.site())
+                .add("tuples", space.tuples());
+    }
+
+    private static JsonObject json(Status.StageProgress progress) {
+        Status.Position position = progress.position();
+        return new JsonObject()
+                .add("id", progress.stage().id())
+                .add("program", progress.program())
+                .add("site", progress.stage().site())
+                .add("lines", progress.stage().lines())
+                .add("lane", progress.lane())
+                .add("txid", position == null ? null : position.txid())
+                .add("done", position == null ? null : position.done());
+    }
+
+    private static String text(Status status) {
+        TextTable spaces = new TextTable();
+        spaces.add("SPACE", "SITE", TextTable.right("TUPLES"));
+        status.spaces().forEach(space -> spaces.add(space.name(), space.site(), space.tuples()));
+        TextTable stages = new TextTable();
+        stages.add(
+                "PROGRAM",
+                "STAGE",
+                "SITE",
+                "LINES",
+                TextTable.right("LANE"),
+                TextTable.right("TXID"),
+                TextTable.right("DONE"));
+        for (Status.StageProgress progress : status.stages()) {
+            Status.Position position = progress.position();
+            Stage stage = progress.stage();
+            stages.add(
+                    progress.program(),
+                    stage.id(),
+                    stage.site(),
+                    stage.lines().isEmpty()
+                            ? "-"
+                            : stage.lines().stream().map(String::valueOf).collect(Collectors.joining(",")),
+                    progress.lane(),
+                    position == null ? TextTable.right("?") : position.txid(),
+                    position == null ? TextTable.right("?") : position.done());
+        }
+        return (status.spaces().isEmpty() ? "" : spaces.take() + "\n")
+                + (status.stages().isEmpty() ? "" : stages.take() + "\n")
+                + Humanize.number(status.ready()) + " ready, " + Humanize.number(status.waiting()) + " waiting, "
+                + (status.held() == 0 ? "" : Humanize.number(status.held()) + " held, ")
+                + (status.calling() == 0 ? "" : Humanize.number(status.calling()) + " calling, ")
+                + Humanize.count(status.dead(), "dead letter") + "\n"
+                + status.paused().stream()
+                        .map(name -> Printable.line(name) + " is paused\n")
+                        .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,47 @@
+package io.klaimflow.cli.options;
+
+import io.klaimflow.cli.output.Terminal;
+import io.klaimflow.console.ConsoleSettings;
+import io.klaimflow.console.WebConsole;
+import io.klaimflow.runtime.site.Sites;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import picocli.CommandLine.Option;
+
+/** Where the web console listens. None of its classes is loaded until {@link #serve} is called. */
+public final class ConsoleOptions {
+    @Option(names = "--port", paramLabel = "N", description = "The console's port; 0 takes a free one. Default: 8470.")
+    String port = "8470";
+
+    @Option(
+            names = "--host",
+            paramLabel = "ADDRESS",
+            description =
+                    "The console's address. Default: 127.0.0.1. Any but loopback needs a token in KLAIM_CONSOLE_TOKEN.")
+    String host = "127.0.0.1";
+
+    @Option(
+            names = "--allow-host",
+            paramLabel = "NAME",
+            description = "A host name by which the console is reached. Needs the token. Repeats.")
+    List<String> names = new ArrayList<>();
+
+    /** Picocli loads every type in this class's signatures, so they name this and not the web server. */
+    public interface Serving extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    public Serving serve(Terminal terminal, SiteOptions where) {
+        String token = terminal.environment().env().getOrDefault(ConsoleSettings.TOKEN_VARIABLE, "");
+        ConsoleSettings access = new ConsoleSettings(
+                host, (int) Arguments.number("--port", port, 0, 65_535), names, token.isEmpty() ? null : token);
+        Supplier<Sites> sites = where.opener(terminal.environment());
+        // Open the sites once, so that a wrong setting fails the command and not each later request.
+        sites.get().close();
+        WebConsole console = new WebConsole(access, sites);
+        terminal.say("The console is at " + console.url());
+        return console::close;
+    }
+}

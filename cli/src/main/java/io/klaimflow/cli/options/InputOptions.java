@@ -1,0 +1,138 @@
+package io.klaimflow.cli.options;
+
+import io.klaimflow.files.ColumnType;
+import io.klaimflow.files.CsvOptions;
+import io.klaimflow.files.NumberStyle;
+import io.klaimflow.runtime.error.Refusal;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How input files are read. */
+public final class InputOptions {
+    enum Format {
+        JSONL,
+        JSON,
+        CSV,
+        TSV
+    }
+
+    @Option(
+            names = "--input-format",
+            paramLabel = "jsonl|json|csv|tsv",
+            description = "Default: by the file's extension, else jsonl.")
+    @Nullable
+    public String format;
+
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            description = "Of the input, such as windows-1252. Default: UTF-8.")
+    @Nullable
+    String encoding;
+
+    @Option(names = "--no-header", description = "The first row of a CSV input is data.")
+    boolean noHeader;
+
+    @Option(
+            names = "--skip",
+            paramLabel = "N",
+            description = "Leave out the first N lines of a CSV input, such as a title.")
+    @Nullable
+    String skip;
+
+    @Option(
+            names = "--delimiter",
+            paramLabel = "CHAR|tab",
+            description = "Of a CSV input. Default: comma, semicolon or tab, as found.")
+    @Nullable
+    String delimiter;
+
+    @Option(
+            names = "--decimal",
+            paramLabel = "point|comma",
+            description = "A CSV input writes numbers as 1,234.5 or as 1.234,5.")
+    @Nullable
+    String decimal;
+
+    @Option(
+            names = "--types",
+            paramLabel = "[COLUMN=]TYPE,...",
+            description = "Of a CSV input's columns: string, number, int, bool, json or auto.")
+    List<String> types = new ArrayList<>();
+
+    boolean hasCsvOptions() {
+        return noHeader || skip != null || delimiter != null || decimal != null || !types.isEmpty();
+    }
+
+    Format format(String file) {
+        if (format != null) {
+            return Arguments.choice("--input-format", format, Format.values());
+        }
+        return switch (file.substring(Math.max(0, file.lastIndexOf('.'))).toLowerCase(Locale.ROOT)) {
+            case ".jsonl", ".ndjson" -> Format.JSONL;
+            case ".json" -> Format.JSON;
+            case ".csv" -> Format.CSV;
+            case ".tsv", ".tab" -> Format.TSV;
+            case ".xlsx", ".xls", ".ods" -> throw new Refusal(file + " is a workbook; save its sheet as CSV");
+            default -> hasCsvOptions() ? Format.CSV : Format.JSONL;
+        };
+    }
+
+    Charset charset() {
+        try {
+            return encoding == null ? StandardCharsets.UTF_8 : Charset.forName(encoding);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(
+                    "--encoding needs a name such as UTF-8, UTF-16, windows-1252 or Shift_JIS, not '" + encoding + "'");
+        }
+    }
+
+    CsvOptions csv(boolean raw) {
+        List<ColumnType> listed = new ArrayList<>();
+        Map<String, ColumnType> named = new LinkedHashMap<>();
+        for (String entry :
+                types.stream().flatMap(list -> Stream.of(list.split(",", -1))).toList()) {
+            int equals = entry.lastIndexOf('=');
+            ColumnType type = Arguments.choice(
+                    "a type in --types", entry.substring(equals + 1).strip(), ColumnType.values());
+            if (equals < 0) {
+                listed.add(type);
+            } else {
+                named.put(entry.substring(0, equals).strip(), type);
+            }
+        }
+        if (!listed.isEmpty() && !named.isEmpty()) {
+            throw new Refusal("--types takes either a type for each column, or COLUMN=TYPE for some");
+        }
+        return new CsvOptions(
+                !noHeader,
+                skip == null ? null : (int) Arguments.number("--skip", skip, 0, 1_000_000),
+                delimiter == null ? null : character(delimiter),
+                decimal == null
+                        ? null
+                        : Arguments.choice(
+                                "--decimal", decimal, new NumberStyle[] {NumberStyle.POINT, NumberStyle.COMMA}),
+                listed,
+                named,
+                raw);
+    }
+
+    private static char character(String given) {
+        if (given.equals("tab") || given.equals("\\t")) {
+            return '\t';
+        }
+        if (given.length() != 1 || "\"\r\n".contains(given)) {
+            throw new Refusal(
+                    "--delimiter needs tab, or one character that is no quote or line end, not '" + given + "'");
+        }
+        return given.charAt(0);
+    }
+}

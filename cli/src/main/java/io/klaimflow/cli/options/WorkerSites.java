@@ -1,0 +1,38 @@
+package io.klaimflow.cli.options;
+
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.sql.SqlDriver;
+import io.klaimflow.storm.SiteOpener;
+import io.klaimflow.storm.WorkerVariables;
+import java.util.function.Predicate;
+
+/** Packs and opens the sites of Storm workers. The module {@code storm} cannot, as it sees neither programs nor SQL. */
+public record WorkerSites(WorkerVariables variables) implements SiteOpener {
+
+    /**
+     * The settings that {@link #open} takes, without the sites of other programs, whose secrets must not be sent. A locality
+     * in one of the plan's databases is kept, since the site may be named after it.
+     */
+    public static String pack(Settings settings, Plan plan, ProgramTexts texts, Sites sites) {
+        Predicate<String> declared = locality -> texts.all().stream()
+                .anyMatch(text -> text.program().localities().containsKey(locality));
+        Predicate<String> sharing = locality ->
+                !sites.siteOf(locality).equals(Sites.DEFAULT) && plan.sites().containsKey(sites.siteOf(locality));
+        return new Settings(
+                        settings.store(),
+                        settings.sites().stream()
+                                .filter(site -> declared.or(sharing).test(site.locality()))
+                                .toList(),
+                        settings.limits())
+                .toJson();
+    }
+
+    @Override
+    public Sites open(String secrets) {
+        return new Sites(
+                new SqlDriver(), variables.unpack(secrets, System.getenv()), WorkerSites.class.getClassLoader());
+    }
+}

@@ -30,13 +30,13 @@ final class Prefetcher {
 
     /** What is worth knowing of a step beforehand: the slots that it reads, and whether a look-up can still come. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Outlook(int[] reads, boolean varies, boolean looksUp) {}
+    private record StepSummary(int[] reads, int[] binds, List<Integer> successors, boolean varies, boolean looksUp) {}
 
     private final StageSetup setup;
     private final TransactionCache workspace;
     private final WaitQueues waitQueues;
     private final Worklist worklist;
-    private final IdentityHashMap<Step, Outlook> outlooks = new IdentityHashMap<>();
+    private final IdentityHashMap<Step, StepSummary> summaries = new IdentityHashMap<>();
     private final Deque<Instance> open = new ArrayDeque<>();
     private Iterable<Instance> upcoming = List.of();
     private int missesToSkip;
@@ -108,8 +108,8 @@ final class Prefetcher {
     /** Takes a step, and says whether to go on. A slot whose value cannot be foreseen is left empty. */
     private boolean step(Instance instance) {
         Op op = instance.step.op();
-        Outlook outlook = outlooks.computeIfAbsent(instance.step, this::outlook);
-        if (!outlook.looksUp() || instance.state instanceof InstanceState.Ended) {
+        StepSummary summary = summaries.computeIfAbsent(instance.step, this::summary);
+        if (!summary.looksUp() || instance.state instanceof InstanceState.Ended) {
             return false;
         }
         if (instance.state instanceof InstanceState.Claimed claimed) {
@@ -120,22 +120,18 @@ final class Prefetcher {
             // Only a sleeper that is about to wake has a look-up in its turn.
             return instance.state instanceof InstanceState.Waiting && moveTo(instance, sleep.next());
         }
-        boolean known = !outlook.varies();
-        for (int slot : outlook.reads()) {
+        boolean known = !summary.varies();
+        for (int slot : summary.reads()) {
             known &= instance.frame[slot] != null;
         }
         if (op instanceof Op.Lookup lookup) {
-            return moveTo(
-                    instance,
-                    known
-                            ? lookUp(instance, lookup)
-                            : forget(instance, lookup, lookup.successors().get(0)));
+            return moveTo(instance, known ? lookUp(instance, lookup, summary) : forget(instance, summary));
         } else if (op instanceof Op.Each each) {
             return known && each(instance, each);
         } else if (op instanceof Op.Call call) {
             return call(instance, call, known);
         } else if (op instanceof Op.Fork || op instanceof Op.Eval) {
-            op.successors().stream().filter(next -> next != Step.END).forEach(next -> {
+            summary.successors().stream().filter(next -> next != Step.END).forEach(next -> {
                 Instance child = instance.child();
                 child.moveTo(next);
                 open.add(child);
@@ -144,18 +140,11 @@ final class Prefetcher {
         } else if (op instanceof Compute compute && known && !(op instanceof Compute.NewSpace)) {
             return moveTo(instance, compute.apply(instance.frame, setup.ambient()));
         }
-        return moveTo(
-                instance,
-                forget(
-                        instance,
-                        op,
-                        op instanceof Compute.For loop
-                                ? loop.after()
-                                : op.successors().get(0)));
+        int next = forget(instance, summary);
+        return moveTo(instance, op instanceof Compute.For loop ? loop.after() : next);
     }
 
-    private int lookUp(Instance instance, Op.Lookup lookup) {
-        int next = lookup.successors().get(0);
+    private int lookUp(Instance instance, Op.Lookup lookup, StepSummary summary) {
         SpaceRef target = instance.target(lookup.place());
         if (!target.space().isStored() || !setup.stage().holds(target.space())) {
             return Step.END;
@@ -168,16 +157,16 @@ final class Prefetcher {
             if (lookup instanceof Op.Await && lookup.takes()) {
                 waitQueues.expect(target.space(), pattern);
             }
-            return forget(instance, lookup, next);
+            return forget(instance, summary);
         } else if (lookup instanceof Op.Gather) {
-            return forget(instance, lookup, next);
+            return forget(instance, summary);
         }
         TupleCache.Entry match = matches.firstKnown();
         if (match == null) {
-            return lookup.successors().get(1);
+            return summary.successors().get(1);
         }
         instance.bind(lookup.template(), target.unwrap(match.tuple()));
-        return next;
+        return summary.successors().get(0);
     }
 
     private boolean each(Instance instance, Op.Each each) {
@@ -207,13 +196,12 @@ final class Prefetcher {
         return ++instance.calls < MAX_CALLS;
     }
 
-    private static int forget(Instance instance, Op op, int next) {
-        if (op instanceof Op.Lookup lookup) {
-            lookup.template().formals().forEach(formal -> instance.frame[formal.slot()] = null);
-        } else if (op instanceof Compute) {
-            op.binds().forEach(slot -> instance.frame[slot] = null);
+    /** Passes the step without knowing what it binds, and gives the next. */
+    private static int forget(Instance instance, StepSummary summary) {
+        for (int slot : summary.binds()) {
+            instance.frame[slot] = null;
         }
-        return next;
+        return summary.successors().get(0);
     }
 
     private static boolean moveTo(Instance instance, int next) {
@@ -223,12 +211,14 @@ final class Prefetcher {
         return next != Step.END;
     }
 
-    private Outlook outlook(Step step) {
+    private StepSummary summary(Step step) {
         Op op = step.op();
         List<Expression> expressions =
                 op instanceof Op.Lookup lookup ? lookup.template().actuals() : op.expressions();
-        return new Outlook(
+        return new StepSummary(
                 expressions.stream().flatMapToInt(Expression::reads).toArray(),
+                op.binds().toArray(),
+                op.successors(),
                 expressions.stream().anyMatch(Expression::varies),
                 op instanceof Op.Sleep
                         || setup.stage().visit(step).uses().stream()

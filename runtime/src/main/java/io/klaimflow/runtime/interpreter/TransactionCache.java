@@ -2,13 +2,10 @@ package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Pattern;
-import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Limit;
-import io.klaimflow.runtime.model.Page;
-import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
-import io.klaimflow.runtime.store.RowSource;
+import io.klaimflow.runtime.store.SpaceRows;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.UserRows;
@@ -22,17 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The spaces and tables that a transaction has touched, as its instances see them. Changes stay in memory for as long as they can. */
 final class TransactionCache {
-    private record SpaceRows(Spaces spaces, Space space) implements RowSource {
-        @Override
-        public List<Page<Spaces.Row>> find(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
-            return spaces.find(space, shape, seeks, maxBytes);
-        }
-
-        @Override
-        public void remove(List<Long> ids) {
-            spaces.remove(space, ids);
-        }
-    }
 
     private final Transaction transaction;
     private final StageSetup setup;

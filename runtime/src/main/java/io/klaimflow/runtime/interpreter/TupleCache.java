@@ -150,10 +150,9 @@ final class TupleCache {
         }
 
         private void add(Page<Spaces.Row> page) {
-            entries.addAll(
-                    storedCount,
-                    page.rows().stream().map(TupleCache.this::entry).toList());
-            storedCount += page.rows().size();
+            for (Spaces.Row row : page.rows()) {
+                entries.add(storedCount++, entry(row));
+            }
             asked |= !page.more() || page.lastId() != afterId;
             afterId = page.lastId();
             moreStored = page.more();
@@ -163,7 +162,13 @@ final class TupleCache {
 
     private final class Index {
         private final Shape shape;
-        private final Map<List<Value>, Matches> byKey = new HashMap<>();
+        /** A key of one field is filed under that field alone, which is far quicker to hash and compare than a list. */
+        private final Map<Object, Matches> byKey = new HashMap<>();
+
+        /** A turn often puts back what it has just looked up, and then finds it here. */
+        private @Nullable Object lastKey;
+
+        private @Nullable Matches last;
         private final List<Matches> expected = new ArrayList<>();
         private int indexedAdditions;
 
@@ -172,12 +177,15 @@ final class TupleCache {
         }
 
         Matches matches(List<Value> key) {
-            Matches matches = byKey.get(key);
+            Object filed = key.size() == 1 ? key.get(0) : key;
+            Matches matches = filed.equals(lastKey) ? last : byKey.get(filed);
             if (matches == null) {
                 budget.hold(key);
                 matches = new Matches(this, key);
-                byKey.put(key, matches);
+                byKey.put(filed, matches);
             }
+            lastKey = filed;
+            last = matches;
             return matches;
         }
 
@@ -219,6 +227,7 @@ final class TupleCache {
         if (lastIndex == null || !lastIndex.shape.equals(pattern.shape())) {
             lastIndex = indexes.computeIfAbsent(pattern.shape(), Index::new);
         }
+        lastIndex.catchUp();
         return lastIndex.matches(pattern.key());
     }
 

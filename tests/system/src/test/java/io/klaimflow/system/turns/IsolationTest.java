@@ -292,4 +292,30 @@ class IsolationTest {
             assertThat(work.status().get("dead").asInt()).isZero();
         }
     }
+
+    /** Hundreds of keys are found by a scan if the space is small, and by seeks if an old row lies far behind. */
+    @ParameterizedTest
+    @CsvSource({"SQLITE, 1", "SQLITE, 100000", "POSTGRES, 1", "POSTGRES, 100000"})
+    void manyKeysFindTheirOldestMatchesHoweverTheyAreRead(Database.Kind kind, int firstId) throws SQLException {
+        Database store = work.store(kind);
+        work.write(
+                "p.klaim",
+                "newloc(a : sql). newloc(s : sql). newloc(b : sql). in(!k)@a. if inp(k, !n:int)@s then out(k, n)@b");
+        work.put("s", "[0, -1]", "[1, \"no int\"]", "[2, 2, 2]");
+        work.put("a", IntStream.range(0, 600).mapToObj(k -> "[" + k + "]"));
+        if (firstId > 1) {
+            store.execute(
+                    kind == Database.Kind.SQLITE
+                            ? "INSERT INTO space_s VALUES (" + firstId + ", '[null]')"
+                            : "ALTER TABLE space_s ALTER id RESTART " + firstId);
+        }
+        work.put("s", IntStream.range(0, 1000).mapToObj(n -> "[" + n % 500 + ".0, " + n + "]"));
+
+        work.klaim("run p.klaim --drain").succeeds();
+
+        assertThat(work.get("b"))
+                .isEqualTo(IntStream.range(0, 500)
+                        .mapToObj(k -> "[" + k + "," + (k == 0 ? -1 : k) + "]")
+                        .toList());
+    }
 }

@@ -4,8 +4,18 @@ import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.postgres.BorrowedConnection;
+import io.klaimflow.sql.postgres.PostgresDialect;
+import io.klaimflow.sql.postgres.PostgresErrors;
+import io.klaimflow.sql.postgres.PostgresUrl;
+import io.klaimflow.sql.schema.Schema;
+import io.klaimflow.sql.sqlite.SqliteDialect;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -16,8 +26,8 @@ public final class SqlDriver implements Driver {
     private static final Pattern OTHER_URL =
             Pattern.compile("(?i)[a-z][a-z0-9+.:-]+://|(jdbc|java|postgres|postgresql):");
 
-    /** By address. */
-    private final Map<String, DataSource> lenders = new ConcurrentHashMap<>();
+    /** The attached PostgreSQL data sources, by address. */
+    private final Map<String, DataSource> dataSources = new ConcurrentHashMap<>();
 
     /**
      * Gives a URL under which this driver reaches the data source's database. PostgreSQL's connections are then borrowed, for
@@ -25,10 +35,10 @@ public final class SqlDriver implements Driver {
      * handler that could not all be undone.
      */
     public String attach(DataSource source) {
-        String address = DataSources.address(source);
+        String address = addressOf(source);
         // Behind tunnels or socket factories, two databases can have one address.
         if (PostgresUrl.isOne(address)
-                && !lenders.computeIfAbsent(address, unseen -> source).equals(source)) {
+                && !dataSources.computeIfAbsent(address, unseen -> source).equals(source)) {
             throw new StoreException.Setup(
                     "two data sources lead to " + address + "; give one and the same for one database", null);
         }
@@ -51,7 +61,7 @@ public final class SqlDriver implements Driver {
         try (Session session = dialect.connect(false)) {
             Schema.migrate(dialect, session);
         } catch (StoreException.Absent none) {
-            // Whoever needs the store says so.
+            // There is nothing to migrate. A caller that needs the store finds it missing when it opens it.
         }
     }
 
@@ -59,15 +69,13 @@ public final class SqlDriver implements Driver {
     public Capture.Script script(String url, Capture capture) {
         Dialect dialect = resolve(url);
         try (Session session = dialect.connect(false)) {
-            return session.transact(Session.Access.READ, reading -> dialect.capture(reading, capture));
+            return session.transact(Session.Mode.READ, reading -> dialect.capture(reading, capture));
         }
     }
 
     private Dialect resolve(String url) {
-        DataSource lender = lenders.get(url);
-        return lender == null
-                ? dialect(url)
-                : new PostgresDialect(url, (create, watermarks) -> PostgresSession.borrow(lender, url, watermarks));
+        DataSource dataSource = dataSources.get(url);
+        return dataSource == null ? dialect(url) : new PostgresDialect(url, dataSource);
     }
 
     static Dialect dialect(String url) {
@@ -84,6 +92,23 @@ public final class SqlDriver implements Driver {
             return new SqliteDialect(Path.of(url).toAbsolutePath().normalize());
         } catch (InvalidPathException e) {
             throw new StoreException.Setup("the store's path is not valid: " + e.getReason(), e);
+        }
+    }
+
+    /** See {@link Dialect#address}. */
+    private static String addressOf(DataSource source) {
+        try (Connection connection = source.getConnection()) {
+            if (BorrowedConnection.isPostgres(connection)) {
+                return BorrowedConnection.addressOf(connection);
+            }
+            String product = connection.getMetaData().getDatabaseProductName();
+            if (product.equals("SQLite")) {
+                return SqliteDialect.fileOf(connection);
+            }
+            throw new SQLException("a store needs SQLite, or PostgreSQL through its own JDBC driver, and this is "
+                    + product + " through " + connection.getMetaData().getDriverName());
+        } catch (SQLException e) {
+            throw PostgresErrors.dataSourceFailure("the data source", e);
         }
     }
 }

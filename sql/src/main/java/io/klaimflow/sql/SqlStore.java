@@ -4,31 +4,22 @@ import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
-import io.klaimflow.runtime.store.Activity;
-import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Capture;
-import io.klaimflow.runtime.store.Catalog;
-import io.klaimflow.runtime.store.Continuations;
-import io.klaimflow.runtime.store.Cursors;
-import io.klaimflow.runtime.store.DeadLetters;
-import io.klaimflow.runtime.store.Keys;
-import io.klaimflow.runtime.store.LargeValues;
-import io.klaimflow.runtime.store.Ledger;
-import io.klaimflow.runtime.store.LockSet;
-import io.klaimflow.runtime.store.ReadyQueue;
-import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
-import io.klaimflow.runtime.store.UserRows;
-import io.klaimflow.runtime.store.Waiters;
-import io.klaimflow.sql.Session.Access;
+import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Identifiers;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.dialect.SessionPool;
+import io.klaimflow.sql.schema.Schema;
+import io.klaimflow.sql.store.MetadataCache;
+import io.klaimflow.sql.store.SqlTransaction;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.WeakHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,21 +31,19 @@ final class SqlStore implements Store {
 
     private final Dialect dialect;
     private final String id;
-    private final Pool writers;
-    private final Pool readers;
-    private final Matchers matchers;
-    private final UserTables userTables;
+    private final SessionPool writers;
+    private final SessionPool readers;
+    private final MetadataCache metadata;
 
-    /** The connections that are known to reach this store. A borrowed one comes again and again. */
+    /** The connections that are known to reach this store, so that one from the user's pool is checked only once. */
     private final Set<Object> checked = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     private SqlStore(Dialect dialect, String id) {
         this.dialect = dialect;
         this.id = id;
-        matchers = new Matchers(dialect);
-        userTables = new UserTables(dialect);
-        readers = new Pool(dialect.address(), CONNECTIONS, this::reconnect);
-        writers = dialect.hasOneWriter() ? new Pool(dialect.address(), 1, this::reconnect) : readers;
+        metadata = new MetadataCache(dialect);
+        readers = new SessionPool(dialect.address(), CONNECTIONS, this::reconnect);
+        writers = dialect.hasOneWriter() ? new SessionPool(dialect.address(), 1, this::reconnect) : readers;
     }
 
     static SqlStore open(Dialect dialect, boolean create) {
@@ -63,13 +52,14 @@ final class SqlStore implements Store {
             if (create) {
                 Schema.migrate(dialect, first);
             }
-            Optional<String> found = first.transact(Access.READ, session -> Schema.storeId(dialect, session));
+            Optional<String> found = first.transact(Session.Mode.READ, session -> Schema.storeId(dialect, session));
             if (found.isEmpty() && !create) {
                 throw new StoreException.Absent("there is no store at " + dialect.address());
             }
-            first.adopt();
-            String id = found.orElseGet(() -> first.transact(Access.DEFINE, session -> Schema.storeId(dialect, session)
-                    .orElseGet(() -> Schema.create(dialect, session))));
+            first.prepareDatabase();
+            String id =
+                    found.orElseGet(() -> first.transact(Session.Mode.DDL, session -> Schema.storeId(dialect, session)
+                            .orElseGet(() -> Schema.create(dialect, session))));
             SqlStore store = new SqlStore(dialect, id);
             store.writers.keep(first);
             return store;
@@ -79,7 +69,7 @@ final class SqlStore implements Store {
         }
     }
 
-    /** Another connection, to what must still be the same store. */
+    /** Opens another connection, and checks that the store has not been removed or replaced. */
     private Session reconnect() {
         Session session;
         try {
@@ -88,12 +78,12 @@ final class SqlStore implements Store {
             throw new StoreException.Setup(address() + ": the store was removed while it was in use", e);
         }
         try {
-            if (!checked.contains(session.line())) {
-                if (!session.transact(Access.READ, s -> Schema.storeId(dialect, s))
+            if (!checked.contains(session.physicalConnection())) {
+                if (!session.transact(Session.Mode.READ, s -> Schema.storeId(dialect, s))
                         .equals(Optional.of(id))) {
                     throw session.refusal("the store was removed or replaced while it was in use");
                 }
-                checked.add(session.line());
+                checked.add(session.physicalConnection());
             }
             return session;
         } catch (RuntimeException e) {
@@ -114,18 +104,20 @@ final class SqlStore implements Store {
 
     @Override
     public <T> T write(Function<Transaction, T> work) {
-        return writers.transact(Access.WRITE, session -> work.apply(new Tables(session)));
+        return writers.transact(
+                Session.Mode.WRITE, session -> work.apply(new SqlTransaction(session, dialect, metadata, id)));
     }
 
     @Override
     public <T> T read(Function<Transaction, T> work) {
-        return readers.transact(Access.READ, session -> work.apply(new Tables(session)));
+        return readers.transact(
+                Session.Mode.READ, session -> work.apply(new SqlTransaction(session, dialect, metadata, id)));
     }
 
     @Override
     public List<Space> spaces() {
-        return readers.transact(Access.READ, session -> registered(session).stream()
-                .filter(space -> dialect.exists(session, Names.table(space)))
+        return readers.transact(Session.Mode.READ, session -> registered(session).stream()
+                .filter(space -> dialect.exists(session, Identifiers.table(space)))
                 .sorted()
                 .toList());
     }
@@ -137,10 +129,13 @@ final class SqlStore implements Store {
     @Override
     public void create(Space space) {
         if (!space.equals(Space.FRESH)) {
-            define(session -> isRegistered(session, space) && dialect.exists(session, Names.table(space)), session -> {
-                dialect.createSpace(session, space);
-                session.update("INSERT INTO klaim_space (name) VALUES (?) ON CONFLICT DO NOTHING", space.name());
-            });
+            define(
+                    session -> isRegistered(session, space) && dialect.exists(session, Identifiers.table(space)),
+                    session -> {
+                        dialect.createSpace(session, space);
+                        session.update(
+                                "INSERT INTO klaim_space (name) VALUES (?) ON CONFLICT DO NOTHING", space.name());
+                    });
         }
     }
 
@@ -162,20 +157,20 @@ final class SqlStore implements Store {
     @Override
     public void index(Space space, Shape shape) {
         define(
-                session -> dialect.matcher(session, space, shape).isIndexed(),
-                session -> dialect.createIndex(session, space, shape));
+                session -> dialect.finder(session, space, shape).isIndexed(),
+                session -> dialect.finder(session, space, shape).createIndex(session));
     }
 
     @Override
     public void watch(Space space, String program) {
         define(
-                session -> dialect.exists(session, Names.watch(space, program)),
+                session -> dialect.exists(session, Identifiers.watch(space, program)),
                 session -> dialect.createWatch(session, space, program));
     }
 
     @Override
     public void check(UserTable table) {
-        readers.transact(Access.READ, session -> userTables.rowsAfresh(session, table));
+        readers.transact(Session.Mode.READ, session -> metadata.rowsAfresh(session, table));
     }
 
     @Override
@@ -186,15 +181,16 @@ final class SqlStore implements Store {
                 session -> dialect.capture(session, capture).statements().forEach(session::execute));
     }
 
-    Inlet inlet(Space space) {
-        String schema = readers.transact(Access.READ, dialect::schemaOf);
-        return new Inlet(address(), id, schema, space, dialect.words());
+    SpaceWriter writer(Space space) {
+        return new SpaceWriter(dialect, id, readers.transact(Session.Mode.READ, dialect::schemaOf), space);
     }
 
-    /** Makes something unless it is there. Only making it takes a lock, and under that it is looked for again. */
+    /**
+     * Creates a table, index or trigger unless it exists. Only creating takes the schema's lock, and checks again under it.
+     */
     private void define(Predicate<Session> isThere, Consumer<Session> make) {
-        if (!readers.transact(Access.READ, isThere::test)) {
-            writers.transact(Access.DEFINE, session -> {
+        if (!readers.transact(Session.Mode.READ, isThere::test)) {
+            writers.transact(Session.Mode.DDL, session -> {
                 if (!isThere.test(session)) {
                     make.accept(session);
                 }
@@ -207,108 +203,5 @@ final class SqlStore implements Store {
     public void close() {
         readers.close();
         writers.close();
-    }
-
-    private final class Tables implements Transaction {
-        private final Session session;
-
-        Tables(Session session) {
-            this.session = session;
-        }
-
-        @Override
-        public Spaces spaces() {
-            return new SqlSpaces(session, dialect, matchers);
-        }
-
-        @Override
-        public void lock(LockSet locks) {
-            SortedMap<String, LockSet.Mode> named =
-                    dialect.hasOneWriter() ? Collections.emptySortedMap() : locks.resolve(this::name);
-            if (!named.isEmpty()) {
-                dialect.lock(session, named);
-            }
-        }
-
-        /** Locks span the database, which may hold other stores. Those have spaces of their own, but share the user's tables. */
-        private String name(LockSet.Resource resource) {
-            if (resource instanceof LockSet.OfTable table) {
-                return "table " + rows(table.table()).traits().identity();
-            } else if (resource instanceof LockSet.OfKeys keys) {
-                return id + " keys " + keys.owner().locality() + " "
-                        + keys.owner().program();
-            }
-            return id + Names.table(((LockSet.OfSpace) resource).space());
-        }
-
-        @Override
-        public void keepAlive() {
-            session.firstLong("SELECT 1");
-        }
-
-        @Override
-        public Continuations continuations() {
-            return new SqlContinuations(session);
-        }
-
-        @Override
-        public Keys keys() {
-            return new SqlKeys(session, dialect.words());
-        }
-
-        @Override
-        public LargeValues values() {
-            return new SqlLargeValues(session);
-        }
-
-        @Override
-        public Savepoint savepoint() {
-            return session.savepoint();
-        }
-
-        @Override
-        public UserRows rows(UserTable table) {
-            return userTables.rows(session, table);
-        }
-
-        @Override
-        public Calls calls() {
-            return new SqlCalls(session);
-        }
-
-        @Override
-        public Cursors cursors() {
-            return new SqlCursors(session);
-        }
-
-        @Override
-        public Ledger ledger() {
-            return new SqlLedger(session);
-        }
-
-        @Override
-        public ReadyQueue ready() {
-            return new SqlReadyQueue(session);
-        }
-
-        @Override
-        public Waiters waiters() {
-            return new SqlWaiters(session, dialect.words());
-        }
-
-        @Override
-        public DeadLetters dead() {
-            return new SqlDeadLetters(session);
-        }
-
-        @Override
-        public Activity activity() {
-            return new SqlActivity(session);
-        }
-
-        @Override
-        public Catalog catalog() {
-            return new SqlCatalog(session);
-        }
     }
 }

@@ -1,6 +1,6 @@
 /**
- * Stores on SQLite and PostgreSQL. The classes named {@code Sql...} hold the SQL that both run. What differs is behind
- * {@code Dialect} and the {@code Session} and {@code Matcher} that it makes.
+ * Stores on SQLite and PostgreSQL: the entry points for other modules. It may use every package below it, and is the only
+ * one that chooses between {@code postgres} and {@code sqlite}.
  */
 @NullMarked
 package io.klaimflow.sql;

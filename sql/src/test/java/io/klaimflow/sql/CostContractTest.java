@@ -7,6 +7,10 @@ import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Waiters;
+import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.store.MetadataCache;
+import io.klaimflow.sql.store.SqlTransaction;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -35,13 +39,18 @@ class CostContractTest extends StoreFixture {
     private long cost(BiConsumer<Session, Spaces> work) {
         Dialect dialect = SqlDriver.dialect(database.url());
         try (Session connection = dialect.connect(false)) {
-            return connection.transact(Session.Access.WRITE, session -> {
+            return connection.transact(Session.Mode.WRITE, session -> {
                 LongSupplier meter = onSqlite() ? instructions(session) : rowsRead(session);
                 long before = meter.getAsLong();
-                work.accept(session, new SqlSpaces(session, dialect, new Matchers(dialect)));
+                work.accept(session, transaction(session).spaces());
                 return meter.getAsLong() - before;
             });
         }
+    }
+
+    private SqlTransaction transaction(Session session) {
+        Dialect dialect = SqlDriver.dialect(database.url());
+        return new SqlTransaction(session, dialect, new MetadataCache(dialect), "store");
     }
 
     private static LongSupplier instructions(Session session) {
@@ -117,8 +126,7 @@ class CostContractTest extends StoreFixture {
         });
 
         assertThat(cost((session, spaces) -> {
-                    Waiters waiters = new SqlWaiters(
-                            session, SqlDriver.dialect(database.url()).words());
+                    Waiters waiters = transaction(session).waiters();
                     assertThat(waiters.any(1)).isTrue();
                     assertThat(waiters.any(2)).isFalse();
                     assertThat(waiters.find(1, List.of(new Seek<>("k1900", Seek.START, 5)), ALL.bytes())
@@ -127,7 +135,7 @@ class CostContractTest extends StoreFixture {
                             .hasSize(1);
                     assertThat(waiters.due("p", 2, ALL)).hasSize(2);
                     assertThat(waiters.nextDeadline("p")).hasValue(1);
-                    assertThat(new SqlReadyQueue(session).take("p", new Limit(1, 0)))
+                    assertThat(transaction(session).ready().take("p", new Limit(1, 0)))
                             .containsExactly(instance(2));
                     spaces.add(MAIN, tuples("[1]"));
                     assertThat(spaces.arrivals("p", 10)).hasSize(1);

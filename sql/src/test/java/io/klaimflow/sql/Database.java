@@ -1,6 +1,7 @@
 package io.klaimflow.sql;
 
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.testkit.Postgres;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -15,7 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An empty database, as another program sees it: through plain SQL. */
-record Database(String url, Session.Call<Connection> connector) {
+record Database(String url, Session.SqlCall<Connection> connector) {
     enum Kind {
         SQLITE,
         POSTGRES

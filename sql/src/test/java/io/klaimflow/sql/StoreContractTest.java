@@ -10,6 +10,7 @@ import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.sql.schema.Schema;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

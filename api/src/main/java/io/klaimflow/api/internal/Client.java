@@ -14,7 +14,7 @@ import io.klaimflow.runtime.program.SpaceRef;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Sites;
-import io.klaimflow.sql.Inlet;
+import io.klaimflow.sql.SpaceWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +32,7 @@ public final class Client implements Klaimflow {
     private final Lifetime lifetime = new Lifetime();
 
     /** By table, so all fresh spaces have one. */
-    private final Map<String, Inlet> inlets = new ConcurrentHashMap<>();
+    private final Map<String, SpaceWriter> writers = new ConcurrentHashMap<>();
 
     private final List<ProgramRun> runs = new ArrayList<>();
     private boolean closing;
@@ -56,9 +56,9 @@ public final class Client implements Klaimflow {
                 || others.tables().containsKey(name)) {
             throw new RefusalException(name + " is no space: its site is a service, a topic or a table", null);
         }
-        Inlet inlet = lifetime.call(
-                () -> inlets.computeIfAbsent(table.name(), unseen -> Inlet.of(tuples.create(name), table)));
-        return new StoredSpace(name, tuples, inlet, lifetime);
+        SpaceWriter writer = lifetime.call(
+                () -> writers.computeIfAbsent(table.name(), unseen -> SpaceWriter.of(tuples.create(name), table)));
+        return new StoredSpace(name, tuples, writer, lifetime);
     }
 
     /** See {@link SpaceAdmin#put}. */

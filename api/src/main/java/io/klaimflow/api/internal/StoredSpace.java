@@ -9,7 +9,7 @@ import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.program.SpaceRef;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.StoreException;
-import io.klaimflow.sql.Inlet;
+import io.klaimflow.sql.SpaceWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A space that is known to be there. */
-record StoredSpace(String name, SpaceAdmin tuples, Inlet inlet, Lifetime lifetime) implements Space {
+record StoredSpace(String name, SpaceAdmin tuples, SpaceWriter writer, Lifetime lifetime) implements Space {
     @Override
     public void outAll(List<Tuple> added) {
         SpaceAdmin.Load load = new SpaceAdmin.Load(name, values(added));
@@ -29,7 +29,7 @@ record StoredSpace(String name, SpaceAdmin tuples, Inlet inlet, Lifetime lifetim
     public void outAll(Connection connection, List<Tuple> added) throws SQLException {
         lifetime.requireOpen();
         SpaceRef target = SpaceRef.of(name);
-        inlet.add(connection, values(added).stream().map(target::wrap).toList());
+        writer.add(connection, values(added).stream().map(target::wrap).toList());
     }
 
     private static List<List<Value>> values(List<Tuple> tuples) {

@@ -1,0 +1,97 @@
+package io.klaimflow.sql.dialect;
+
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.UserTable;
+import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.LockSet;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.UserRows;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Function;
+
+/**
+ * One database, and the only way in which common code reaches what differs between databases. Creating one does not connect.
+ * Besides its own methods, it hands out four things that each database implements:
+ *
+ * <ul>
+ * <li>{@link #syntax}: fragments of SQL for the statements that all databases share.
+ * <li>{@link #connect}: a {@link Session}, for transactions, errors, row locks, and bulk reads and writes.
+ * <li>{@link #finder}: a {@link TupleFinder}, which matches tuples in a space.
+ * <li>{@link #describe}: {@link UserRows}, which read and write a user's table.
+ * </ul>
+ */
+public interface Dialect {
+    /**
+     * Fragments for the statements that all databases share.
+     *
+     * @param serial the type of a generated primary key that orders the existing rows, and may reuse the ids of deleted ones
+     * @param lastingSerial like {@code serial}, but an id is never reused
+     * @param tupleSize about how many bytes the column {@code tuple} holds, found without reading it
+     * @param elements a table whose column {@code value} has the elements of a JSON array, which is its one parameter
+     * @param amongStrings follows a column, and is true if that is among the strings of a JSON array, which is its one
+     *     parameter
+     * @param clustered follows the definition of a table that is only ever reached through its primary key or an index
+     */
+    record Syntax(
+            String serial,
+            String lastingSerial,
+            String text,
+            String bytes,
+            String tupleSize,
+
+            String elements,
+            String amongStrings,
+            String clustered) {}
+
+    String address();
+
+    Syntax syntax();
+
+    /** Whether transactions that write exclude each other. */
+    boolean hasOneWriter();
+
+    /** Opens a connection. Without {@code create}, a missing database is a {@link StoreException.Absent}. */
+    Session connect(boolean create);
+
+    /** Whether the driver's error says that a table does not exist. */
+    boolean isMissingTable(SQLException e);
+
+    /** Whether a table, index or trigger has this name. It locks none of them. */
+    boolean exists(Session session, String name);
+
+    /** The schema that holds the store's tables. */
+    String schemaOf(Session session);
+
+    /** Adds to a new store what only this kind of database needs. */
+    default void completeSchema(Session session) {}
+
+    /** Makes the space's table, or checks that the one that the user made will do. */
+    void createSpace(Session session, Space space);
+
+    /** Creates the trigger that records inserts into the space in {@code klaim_arrival}, to wake the program's waiters. */
+    void createWatch(Session session, Space space, String program);
+
+    /** A finder that uses the best index that the space now has for the shape. */
+    TupleFinder finder(Session session, Space space, Shape shape);
+
+    /** Reads the table's definition, refuses it as {@link Store#check} does, and gives what opens it in a transaction. */
+    Function<Session, UserRows> describe(Session session, UserTable table);
+
+    Capture.Script capture(Session session, Capture capture);
+
+    /** See {@link Spaces#add}. */
+    void add(Session session, Space space, List<List<Value>> tuples);
+
+    /** Takes the locks in this order. It is not called if the database {@link #hasOneWriter}. */
+    default void lock(Session session, SortedMap<String, LockSet.Mode> locks) {}
+
+    /** Runs a migration's changes, so that a broken view or trigger of the user's does not stop them. */
+    default void alter(Session session, Runnable changes) {
+        changes.run();
+    }
+}

@@ -1,0 +1,224 @@
+package io.klaimflow.sql.postgres;
+
+import io.klaimflow.lang.value.FieldRule;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.sql.dialect.PageBuilder;
+import io.klaimflow.sql.dialect.RawRow;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.dialect.Sql;
+import io.klaimflow.sql.usertable.AbstractUserRows;
+import io.klaimflow.sql.usertable.ColumnMapping;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's table in PostgreSQL, which every statement calls {@code t}. A row's handle is a JSON array of its key's texts and a
+ * hash of its tuple, so that a row which someone has changed since it was read is not deleted unseen.
+ */
+final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
+    /** Up to this many keys are sought one by one even without an index, since each search can stop at its first match. */
+    private static final int FEW_KEYS = 4;
+
+    private static final String SEEKS =
+            "unnest(?::text[]::jsonb[], ?::text[]::jsonb[], ?::integer[]) WITH ORDINALITY AS seek (key, after, wanted, ordinal)";
+
+    private record Group(List<PostgresColumn.Search> searches, boolean resumes) {}
+
+    private final PostgresSession postgres;
+    private final String tuple;
+    private final String order;
+    private final String placeAndTuple;
+
+    PostgresUserRows(PostgresSession session, ColumnMapping<PostgresColumn> mapping, Traits traits) {
+        super(session, mapping, traits);
+        postgres = session;
+        tuple = "array_to_json(ARRAY [" + Sql.join(mapping.fields(), ", ", field -> field.json("t." + field.sql()))
+                + "])::text";
+        order = table.orderBy();
+        placeAndTuple = "ARRAY [" + Sql.join(table.order(), ", ", column -> "t." + column.sql() + "::text")
+                + "] AS place, " + tuple + " AS tuple";
+    }
+
+    @Override
+    protected Object group(Shape shape, Seek<List<Value>> seek) {
+        return new Group(searches(shape, seek.key()), seek.afterId() != Seek.START);
+    }
+
+    private List<PostgresColumn.Search> searches(Shape shape, List<Value> key) {
+        List<PostgresColumn> actuals = mapping.actuals(shape);
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> actuals.get(i).search(key.get(i)))
+                .toList();
+    }
+
+    /** Is true if the row matches the key in a jsonb expression, which calls for the same searches as this key. */
+    private String matches(Shape shape, List<Value> key, String jsonb) {
+        List<PostgresColumn.Search> searches = searches(shape, key);
+        List<String> conditions = new ArrayList<>();
+        int actual = 0;
+        for (int i = 0; i < mapping.fields().size(); i++) {
+            PostgresColumn field = mapping.fields().get(i);
+            FieldRule rule = shape.rules().get(i);
+            conditions.add(
+                    rule == FieldRule.ACTUAL
+                            ? field.has(searches.get(actual), "(" + jsonb + " -> " + actual++ + ")")
+                            : field.obeys(rule));
+        }
+        return String.join(" AND ", conditions);
+    }
+
+    private boolean hasIndex(Shape shape, List<Value> key) {
+        List<PostgresColumn> actuals = mapping.actuals(shape);
+        return IntStream.range(0, key.size())
+                .anyMatch(i -> table.leadsAnIndex(actuals.get(i))
+                        && actuals.get(i).search(key.get(i)).canUseIndex());
+    }
+
+    /** Compares the row's key with the one in a handle. */
+    private String keyIs(String operator, String handle) {
+        Function<PostgresColumn, String> fromHandle =
+                column -> "(" + handle + " ->> " + table.order().indexOf(column) + ")::" + column.type();
+        return "(" + order + ") " + operator + " (" + Sql.join(table.order(), ", ", fromHandle) + ")";
+    }
+
+    /** Turns a query's place and tuple into handle, size and tuple, and cuts it off as {@link PostgresSession#withinBytes} does. */
+    private static String withHandles(String sql, String otherColumns) {
+        return PostgresSession.withinBytes(
+                "*",
+                "SELECT to_json(place || hashtextextended(tuple, 0)::text) AS handle, octet_length(tuple) AS size, tuple"
+                        + otherColumns + " FROM (" + sql + ") AS matching");
+    }
+
+    private RawRow read(ResultSet row) throws SQLException {
+        byte[] json = row.getBytes(3);
+        return new RawRow(id(row.getString(1)), json, 0, json.length);
+    }
+
+    @Override
+    protected List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        Seek<List<Value>> sample = seeks.get(0);
+        boolean resumes = sample.afterId() != Seek.START;
+        String where = " WHERE " + matches(shape, sample.key(), "seek.key")
+                + (resumes ? " AND " + keyIs(">", "seek.after") : "");
+        // This lock lets rows of other tables refer to the row meanwhile.
+        String lock = locksWhatIsFound ? " FOR NO KEY UPDATE OF t" : "";
+        String keyByKey = "SELECT place, tuple, ordinal FROM " + SEEKS + ", LATERAL (SELECT " + placeAndTuple + " FROM "
+                + table.sql() + " AS t" + where + " ORDER BY " + order + " LIMIT seek.wanted" + lock + ") AS answer";
+        List<String> ranks =
+                IntStream.range(0, table.order().size()).mapToObj(i -> "by" + i).toList();
+        String inOneScan =
+                "SELECT place, tuple, ordinal FROM (SELECT *, row_number() OVER (PARTITION BY ordinal ORDER BY "
+                        + String.join(", ", ranks)
+                        + ") AS rank FROM (SELECT " + placeAndTuple + ", seek.ordinal, seek.wanted, " + order + " FROM "
+                        + SEEKS + ", " + table.sql() + " AS t" + where + lock
+                        + ") AS found (place, tuple, ordinal, wanted, " + String.join(", ", ranks)
+                        + ")) AS ranked WHERE rank <= wanted ORDER BY ordinal, rank";
+        String sql = seeks.size() <= FEW_KEYS || hasIndex(shape, sample.key()) ? keyByKey : inOneScan;
+        Session.ResultReader<List<Page<Spaces.Row>>> pages = result -> {
+            PageBuilder<Spaces.Row> pager = new PageBuilder<>(seeks, maxBytes);
+            while (result.next()) {
+                int seek = result.getInt(4) - 1;
+                RawRow row = read(result);
+                Pattern pattern = new Pattern(shape, seeks.get(seek).key());
+                pager.add(seek, row.id(), row.length(), row.matching(pattern));
+            }
+            return pager.pages();
+        };
+        return postgres.queryByStatistics(
+                withHandles(sql, ", ordinal"),
+                pages,
+                seeks.stream().map(seek -> Json.writeTuple(seek.key())).toArray(String[]::new),
+                seeks.stream()
+                        .map(seek -> resumes ? handle(seek.afterId()) : "null")
+                        .toArray(String[]::new),
+                seeks.stream().mapToInt(Seek::rows).toArray(),
+                Math.max(0, maxBytes));
+    }
+
+    /** Takes {@link #keys} as its parameter. */
+    private String fromMatches(List<Pattern> patterns) {
+        return " FROM (SELECT ?::jsonb AS keys) AS seek, " + table.sql() + " AS t WHERE "
+                + IntStream.range(0, patterns.size())
+                        .mapToObj(i -> "("
+                                + matches(
+                                        patterns.get(i).shape(), patterns.get(i).key(), "seek.keys -> " + i) + ")")
+                        .collect(Collectors.joining(" OR "));
+    }
+
+    private static String keys(List<Pattern> patterns) {
+        return "[" + Sql.join(patterns, ",", pattern -> Json.writeTuple(pattern.key())) + "]";
+    }
+
+    @Override
+    public boolean canClaim(Pattern pattern) {
+        return fits(pattern.shape())
+                && postgres.queryByStatistics(
+                        "SELECT 1" + fromMatches(List.of(pattern)) + " LIMIT 1",
+                        ResultSet::next,
+                        keys(List.of(pattern)));
+    }
+
+    @Override
+    protected Spaces.Rows oldestFitting(List<Pattern> patterns, Limit limit) {
+        String sql = "SELECT " + placeAndTuple + fromMatches(patterns) + " ORDER BY " + order
+                + " LIMIT ? FOR UPDATE OF t SKIP LOCKED";
+        return RawRow.parseAll(postgres.queryByStatistics(
+                withHandles(sql, ""), Session.each(this::read), keys(patterns), limit.rows(), limit.bytes()));
+    }
+
+    @Override
+    protected int delete(List<String> rows) {
+        Object handles = rows.toArray(String[]::new);
+        return session.update(
+                "DELETE FROM " + table.sql() + " AS t USING unnest(?::text[]::jsonb[]) AS gone (handle) WHERE "
+                        + keyIs("=", "gone.handle") + " AND "
+                        + PostgresColumn.unestimated(
+                                "hashtextextended(" + tuple + ", 0) = (gone.handle ->> -1)::bigint"),
+                handles);
+    }
+
+    @Override
+    protected List<@Nullable Object> encode(List<Value> fields) {
+        StringBuilder json = new StringBuilder();
+        for (int i = 0; i < fields.size(); i++) {
+            PostgresColumn column = mapping.fields().get(i);
+            if (!column.computed()) {
+                column.checkWritable(fields.get(i));
+            }
+            Json.append(
+                    json.append(i == 0 ? "{\"f" : ",\"f").append(i).append("\":"),
+                    column.computed() ? Value.NULL : fields.get(i));
+        }
+        return List.of(json.append('}').toString());
+    }
+
+    @Override
+    protected void checkConstraintsAtOnce() {
+        session.execute("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+
+    /** A statement for each row, so that each sees those before it; the driver sends them without waiting in between. */
+    @Override
+    protected void write(List<Encoded> rows) throws SQLException {
+        PreparedStatement statement = session.prepare(new PostgresUpsert(mapping).sql());
+        for (Encoded row : rows) {
+            statement.setObject(1, row.parameters().get(0));
+            statement.addBatch();
+        }
+        statement.executeBatch();
+    }
+}

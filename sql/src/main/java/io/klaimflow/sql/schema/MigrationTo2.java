@@ -1,0 +1,132 @@
+package io.klaimflow.sql.schema;
+
+import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.store.InstanceColumns;
+import io.klaimflow.sql.store.SqlCatalog;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Gives instances an id, a parent and a named state, gives waits their own rows, and adds the tables of keys and turns. */
+final class MigrationTo2 implements Migration {
+    /** A new store is made with these too. */
+    static List<String> newTables(Dialect.Syntax syntax) {
+        String text = syntax.text() + " NOT NULL";
+        return List.of(
+                "CREATE TABLE klaim_wait (waiter bigint NOT NULL, branch integer NOT NULL, program " + text
+                        + ", queue bigint NOT NULL, match_key " + text
+                        + ", deadline_ms bigint, PRIMARY KEY (waiter, branch))" + syntax.clustered(),
+                "CREATE INDEX klaim_wait_by_key ON klaim_wait (queue, match_key, (waiter + 0))",
+                "CREATE INDEX klaim_wait_by_deadline ON klaim_wait (program, deadline_ms,"
+                        + " waiter) WHERE deadline_ms IS NOT NULL",
+                "CREATE TABLE klaim_key (id " + syntax.serial() + ", queue bigint NOT NULL, program " + text
+                        + ", locality " + text + ", match_key " + text + ", slot integer NOT NULL, text_id " + text
+                        + ", step integer NOT NULL, holder bigint NOT NULL,"
+                        + " running bigint NOT NULL CHECK (running >= 0), held bigint NOT NULL CHECK (held >= 0))",
+                "CREATE UNIQUE INDEX klaim_key_by_key ON klaim_key (queue, match_key)",
+                "CREATE INDEX klaim_key_free ON klaim_key (queue, " + Session.INDEXED_ID + ") WHERE running = 0",
+                "CREATE TABLE klaim_held (id " + syntax.serial() + ", queue bigint NOT NULL, match_key " + text
+                        + ", tuple " + text + ")",
+                "CREATE INDEX klaim_held_by_key ON klaim_held (queue, match_key, " + Session.INDEXED_ID + ")",
+                "CREATE TABLE klaim_join (id bigint PRIMARY KEY, program " + text + ", parent " + text + ", text_id "
+                        + text + ", step integer NOT NULL, running bigint NOT NULL CHECK (running > 0))",
+                "CREATE TABLE klaim_continuation (id " + syntax.serial() + ", program " + text + ", stream " + text
+                        + ", rank bigint NOT NULL, instances integer NOT NULL, stalled integer NOT NULL, payload "
+                        + syntax.bytes() + " NOT NULL)",
+                "CREATE INDEX klaim_continuation_in_order ON klaim_continuation (stream, rank DESC, id)",
+                "CREATE TABLE klaim_ticket (program " + syntax.text() + " PRIMARY KEY, ticket bigint NOT NULL)",
+                "CREATE TABLE klaim_value (hash " + syntax.text() + " PRIMARY KEY, json " + text + ")",
+                "CREATE TABLE klaim_value_use (hash " + syntax.text()
+                        + " PRIMARY KEY, uses bigint NOT NULL, is_stored integer NOT NULL)" + syntax.clustered());
+    }
+
+    /**
+     * Stops a process of the earlier release that is still running. It checks the format only when it connects, but each of
+     * its transactions names one of these columns, or {@code carried}, so its next one fails. They are renamed first, in the
+     * order in which such a process locks the tables, to avoid a deadlock.
+     */
+    private static final List<String> SHUT_OUT_OLD_RUNS = List.of(
+            "ALTER TABLE klaim_stream RENAME COLUMN plan_id TO holding_plan",
+            "ALTER TABLE klaim_progress RENAME COLUMN origin TO source_store",
+            "ALTER TABLE klaim_call RENAME COLUMN lease TO lease_id",
+            "ALTER TABLE klaim_meter RENAME COLUMN stage TO stage_id",
+            "ALTER TABLE klaim_attempt RENAME COLUMN notable TO is_notable");
+
+    /** The instance ids given here are negative, so that they differ from all that a run generates. */
+    private static List<String> instanceColumns(Dialect.Syntax syntax, String table, String state, int idOffset) {
+        String alter = "ALTER TABLE " + table;
+        return List.of(
+                alter + " RENAME COLUMN carried TO operands",
+                alter + " ADD COLUMN instance_id bigint NOT NULL DEFAULT 0",
+                alter + " ADD COLUMN parent " + syntax.text(),
+                alter + " ADD COLUMN shared " + syntax.text(),
+                alter + " ADD COLUMN instance_state " + syntax.text() + " NOT NULL DEFAULT '" + state + "'",
+                "UPDATE " + table + " SET instance_id = -(4 * id + " + idOffset + ")");
+    }
+
+    private static final List<String> WAITS = List.of(
+            "INSERT INTO klaim_wait (waiter, branch, program, queue, match_key, deadline_ms) SELECT id,"
+                    + " 0, program, queue, match_key, deadline_ms FROM klaim_waiter",
+            "DROP INDEX klaim_waiter_by_key",
+            "DROP INDEX klaim_waiter_by_deadline",
+            "ALTER TABLE klaim_waiter DROP COLUMN queue",
+            "ALTER TABLE klaim_waiter DROP COLUMN match_key",
+            "ALTER TABLE klaim_waiter DROP COLUMN deadline_ms");
+
+    /** An {@code each} carried the elements that it had left, and now has them as a binding. */
+    private static final String FORKING = """
+            instance_state = 'forking', operands = '[0]', bindings = substr(bindings, 1, length(bindings) - 1)
+                || CASE WHEN bindings = '{}' THEN '' ELSE ',' END || '"each items":' || operands || '}'""";
+
+    @Override
+    public void apply(Dialect dialect, Session session) {
+        Stream.of(
+                        SHUT_OUT_OLD_RUNS,
+                        instanceColumns(dialect.syntax(), "klaim_call", "calling", 0),
+                        instanceColumns(dialect.syntax(), "klaim_waiter", "waiting", 1),
+                        instanceColumns(dialect.syntax(), "klaim_ready", "ready", 2),
+                        instanceColumns(dialect.syntax(), "klaim_dead", "ready", 3),
+                        newTables(dialect.syntax()),
+                        WAITS,
+                        List.of("UPDATE klaim_stream SET phase = 'CLOSING' WHERE phase = 'FENCED'"))
+                .flatMap(List::stream)
+                .forEach(session::execute);
+        nameStates(session, "klaim_ready");
+        nameStates(session, "klaim_dead");
+    }
+
+    /** Format 1 did not store an instance's state, so it is derived from the step at which the instance stands. */
+    private static void nameStates(Session session, String table) {
+        Map<List<String>, ProgramText> texts = new HashMap<>();
+        for (InstanceCount spot : InstanceColumns.tally(session, table + " WHERE operands IS NOT NULL")) {
+            ProgramText text = texts.computeIfAbsent(
+                    List.of(spot.program(), spot.text()),
+                    unused -> new ProgramText(
+                            spot.text(),
+                            Klaim.load(new SqlCatalog(session)
+                                    .text(spot.program(), spot.text())
+                                    .orElseThrow(() -> session.refusal("the store is damaged: it lacks the text "
+                                            + spot.text() + " of " + spot.program())))));
+            Step step = text.at(spot.position());
+            String change = step.op() instanceof Op.Each
+                    ? FORKING
+                    : text.destination(step, Locality.Service.class).isPresent()
+                            ? "instance_state = 'calling'"
+                            : step.op() instanceof Op.Out ? "instance_state = 'evaluated'" : "operands = NULL";
+            session.update(
+                    "UPDATE " + table + " SET " + change
+                            + " WHERE program = ? AND text_id = ? AND step = ? AND operands IS NOT NULL",
+                    spot.program(),
+                    spot.text(),
+                    spot.position());
+        }
+    }
+}

@@ -1,0 +1,202 @@
+package io.klaimflow.sql.sqlite;
+
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.UserTable;
+import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Identifiers;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.dialect.TupleFinder;
+import io.klaimflow.sql.usertable.ColumnMapping;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * A SQLite file. Checks, indexes and triggers also run inside other programs that write to it, so they use only what
+ * SQLite 3.31 has built in.
+ */
+public final class SqliteDialect implements Dialect {
+    private static final Syntax SYNTAX = new Syntax(
+            "INTEGER PRIMARY KEY",
+            "INTEGER PRIMARY KEY AUTOINCREMENT",
+            "TEXT",
+            "BLOB",
+            "octet_length(tuple)",
+            "json_each(?)",
+            "IN (SELECT value FROM json_each(?))",
+            " WITHOUT ROWID");
+    private static final int INSERT_CHARS = 1 << 20;
+
+    private final Path file;
+
+    public SqliteDialect(Path file) {
+        this.file = file;
+    }
+
+    @Override
+    public String address() {
+        return file.toString();
+    }
+
+    @Override
+    public Syntax syntax() {
+        return SYNTAX;
+    }
+
+    @Override
+    public boolean hasOneWriter() {
+        return true;
+    }
+
+    @Override
+    public Session connect(boolean create) {
+        return SqliteSession.open(file, create);
+    }
+
+    @Override
+    public boolean exists(Session session, String name) {
+        return session.hasRows("SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE", name);
+    }
+
+    @Override
+    public String schemaOf(Session session) {
+        return "main";
+    }
+
+    @Override
+    public boolean isMissingTable(SQLException e) {
+        return String.valueOf(e.getMessage()).contains("no such table");
+    }
+
+    /** The file that the connection has open. */
+    public static String fileOf(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("PRAGMA database_list")) {
+            row.next();
+            String file = row.getString("file");
+            if (file.isEmpty()) {
+                throw new SQLException("a store needs a SQLite file, and this database is in memory or temporary");
+            }
+            return file;
+        }
+    }
+
+    static String spaceTable(Space space) {
+        return """
+                CREATE TABLE IF NOT EXISTS %s (
+                  id INTEGER PRIMARY KEY,
+                  tuple TEXT NOT NULL,
+                  CONSTRAINT "a tuple is a JSON array with at least one field" CHECK (
+                    CASE WHEN typeof(tuple) = 'text' AND json_valid(tuple) THEN json_array_length(tuple) > 0 ELSE 0 END),
+                  CONSTRAINT "a tuple holds no NUL and no half of a surrogate pair" CHECK (%s))""".formatted(Identifiers.quotedTable(space), wellFormedStrings());
+    }
+
+    @Override
+    public void createSpace(Session session, Space space) {
+        session.execute(spaceTable(space));
+        long fitting = session.singleLong("""
+                SELECT count(*) FROM pragma_table_info(?)
+                WHERE lower(name) = 'tuple' OR (lower(name) = 'id' AND upper(type) = 'INTEGER' AND pk = 1)""", Identifiers.table(space));
+        if (fitting != 2) {
+            throw session.refusal("the table " + Identifiers.table(space)
+                    + " cannot be a space: it needs the columns id INTEGER PRIMARY KEY and tuple TEXT");
+        }
+    }
+
+    /** Refuses what PostgreSQL's jsonb refuses. Only text with a Unicode escape in it pays for the search. */
+    private static String wellFormedStrings() {
+        // With escaped backslashes gone, each backslash starts an escape. JSON holds no raw control character, so
+        // char(1) can stand for the start of a high surrogate's escape, and char(2) for a low one's.
+        String escapes = "lower(replace(' ' || tuple, '\\\\', '__'))";
+        String marked = escapes;
+        for (char digit : "89abcdef".toCharArray()) {
+            marked = "replace(%s, '\\ud%c', char(%d))".formatted(marked, digit, digit < 'c' ? 1 : 2);
+        }
+        return """
+                instr(tuple, char(0)) = 0 AND (instr(tuple, '\\u') = 0 OR NOT (
+                  instr(%1$s, '\\u0000') > 0
+                  OR %2$s GLOB '*' || char(1) || '??[^' || char(2) || ']*'
+                  OR %2$s GLOB '*[^' || char(1) || ']??' || char(2) || '*'))""".formatted(escapes, marked);
+    }
+
+    @Override
+    public void createWatch(Session session, Space space, String program) {
+        session.execute("""
+                CREATE TRIGGER %1$s AFTER INSERT ON %2$s WHEN EXISTS (SELECT 1 FROM klaim_waiter)
+                BEGIN
+                  UPDATE klaim_arrival SET last_row = max(last_row, NEW.id)
+                  WHERE id = (SELECT id FROM klaim_arrival WHERE program = %3$s ORDER BY %5$s DESC LIMIT 1)
+                    AND growing AND space = %4$s AND NEW.id BETWEEN first_row AND last_row + 1;
+                  INSERT INTO klaim_arrival (program, space, first_row, last_row, growing)
+                  SELECT %3$s, %4$s, NEW.id, NEW.id, 1 WHERE changes() = 0;
+                END""".formatted(
+                        Identifiers.watch(space, program),
+                        Identifiers.quotedTable(space),
+                        literal(program),
+                        literal(space.name()),
+                        Session.INDEXED_ID));
+    }
+
+    static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    @Override
+    public TupleFinder finder(Session session, Space space, Shape shape) {
+        SqliteIndex index = Stream.of(SqliteIndex.own(space, shape), SqliteIndex.common(space, shape))
+                .filter(candidate -> candidate.exists(session))
+                .findFirst()
+                .orElse(null);
+        return new SqliteTupleFinder(space, shape, index);
+    }
+
+    /** SQLite checks the whole schema after each ALTER, and would refuse over a view of the user's that is broken already. */
+    @Override
+    public void alter(Session session, Runnable changes) {
+        session.execute("PRAGMA writable_schema = ON");
+        changes.run();
+        session.execute("PRAGMA writable_schema = OFF");
+    }
+
+    @Override
+    public Function<Session, UserRows> describe(Session session, UserTable table) {
+        ColumnMapping<SqliteColumn> mapping =
+                ColumnMapping.of(session, SqliteCatalog.layout(session, table.name()), table.kind());
+        SqliteDeferredKeys deferredKeys = SqliteDeferredKeys.of(session);
+        boolean mayRollBack = SqliteCatalog.mentions(session, mapping.table(), "table", "CONFLICT\\s+ROLLBACK");
+        boolean collates = Stream.of("table", "index")
+                .anyMatch(type -> SqliteCatalog.mentions(session, mapping.table(), type, "COLLATE"));
+        UserRows.Traits traits = SqliteCatalog.traits(session, mapping);
+        return own -> new SqliteUserRows(own, mapping, traits, deferredKeys, mayRollBack, collates);
+    }
+
+    @Override
+    public Capture.Script capture(Session session, Capture capture) {
+        return SqliteCapture.script(session, capture);
+    }
+
+    @Override
+    public void add(Session session, Space space, List<List<Value>> tuples) {
+        // json_each gives an element that is an array as text, with its numbers as they were spelled.
+        String sql = "INSERT INTO " + Identifiers.quotedTable(space) + " (tuple) SELECT value FROM json_each(?)";
+        StringBuilder json = new StringBuilder();
+        for (Iterator<List<Value>> rest = tuples.iterator(); rest.hasNext(); ) {
+            Json.appendTuple(json.append(json.isEmpty() ? '[' : ','), rest.next());
+            if (json.length() > INSERT_CHARS || !rest.hasNext()) {
+                session.update(sql, json.append(']').toString());
+                json.setLength(0);
+            }
+        }
+    }
+}

@@ -1,0 +1,321 @@
+package io.klaimflow.sql.sqlite;
+
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.sql.dialect.PageBuilder;
+import io.klaimflow.sql.dialect.RawRow;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.dialect.Sql;
+import io.klaimflow.sql.usertable.AbstractUserRows;
+import io.klaimflow.sql.usertable.ColumnMapping;
+import java.nio.ByteBuffer;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's table in SQLite, which every query calls {@code t}. SQL narrows the rows down, and Java decides. A row's handle is
+ * its key's values, with a blob in a buffer so that equal ones are equal.
+ */
+final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable Object>> {
+    /** Without an index, SQL still passes over a row about this many times as fast as Java can look at it. */
+    private static final int FEW_KEYS = 16;
+
+    /** A condition with its parameters. */
+    private static final class Where {
+        final List<String> conditions = new ArrayList<>(List.of("1"));
+        final List<@Nullable Object> parameters = new ArrayList<>();
+
+        void oneOf(SqliteColumn column, List<@Nullable Object> values) {
+            if (!values.isEmpty()) {
+                conditions.add("("
+                        + String.join(" OR ", Collections.nCopies(values.size(), "t." + column.sql() + " IS ?")) + ")");
+                values.forEach(this::add);
+            }
+        }
+
+        @SuppressWarnings("ByteBufferBackingArray") // A handle wraps whole arrays.
+        void add(@Nullable Object value) {
+            parameters.add(value instanceof ByteBuffer blob ? blob.array() : value);
+        }
+
+        String sql() {
+            return " WHERE " + String.join(" AND ", conditions);
+        }
+    }
+
+    private interface Visitor {
+        /** Says whether to go on. The row has no id until one is asked for, since each takes memory. */
+        boolean visit(RawRow row, Session.SqlCall<Long> id) throws SQLException;
+    }
+
+    private final SqliteDeferredKeys deferredKeys;
+    private final String onConflict;
+    private final boolean collates;
+    private final String order;
+    private final String select;
+
+    /** By their conditions. A query is long, and spelling it for each of many keys would cost more than running it. */
+    private final Map<List<String>, String> queries = new HashMap<>();
+
+    /**
+     * @param mayRollBack whether a constraint of the table may end the whole transaction, as ON CONFLICT ROLLBACK does
+     * @param collates whether the table may take different strings for equal
+     */
+    SqliteUserRows(
+            Session session,
+            ColumnMapping<SqliteColumn> mapping,
+            Traits traits,
+            SqliteDeferredKeys deferredKeys,
+            boolean mayRollBack,
+            boolean collates) {
+        super(session, mapping, traits);
+        this.collates = collates;
+
+        this.deferredKeys = deferredKeys;
+        // OR ABORT is used only where needed, since it also overrides what the table's triggers ask for.
+        onConflict = mayRollBack ? " OR ABORT " : " ";
+        order = table.orderBy();
+        select = "SELECT " + SqliteColumn.tuple(mapping.fields(), "t", SqliteDoubles::exactly) + " AS klaim_tuple, "
+                + order + " FROM " + table.sql() + " AS t";
+    }
+
+    private void scan(Where where, Visitor visitor) {
+        Session.ResultReader<Boolean> all = result -> {
+            boolean more = true;
+            while (more && result.next()) {
+                byte[] json = result.getBytes(1);
+                more = visitor.visit(new RawRow(0, json, 0, json.length), () -> id(handle(result)));
+            }
+            return more;
+        };
+        String sql = queries.computeIfAbsent(where.conditions, unused -> select + where.sql() + " ORDER BY " + order);
+        session.query(sql, all, where.parameters.toArray());
+    }
+
+    private List<@Nullable Object> handle(ResultSet row) throws SQLException {
+        List<@Nullable Object> handle = new ArrayList<>(table.order().size());
+        for (int i = 0; i < table.order().size(); i++) {
+            Object value = row.getObject(2 + i);
+            handle.add(value instanceof byte[] blob ? ByteBuffer.wrap(blob) : value);
+        }
+        return handle;
+    }
+
+    /** The rows that may match. */
+    private Where near(Pattern pattern) {
+        Where where = new Where();
+        List<SqliteColumn> actuals = mapping.actuals(pattern.shape());
+        for (int i = 0; i < actuals.size(); i++) {
+            where.oneOf(actuals.get(i), actuals.get(i).spellings(pattern.key().get(i)));
+        }
+        return where;
+    }
+
+    private void after(Where where, List<@Nullable Object> handle) {
+        if (!handle.contains(null)) {
+            where.conditions.add("(" + order + ") > (?" + ", ?".repeat(handle.size() - 1) + ")");
+            handle.forEach(where::add);
+            return;
+        }
+        // SQLite lets a primary key hold NULL, which sorts first but compares with nothing.
+        StringBuilder later = new StringBuilder("CASE");
+        for (int i = 0; i < handle.size(); i++) {
+            later.append(" WHEN t.%1$s IS NOT ? THEN coalesce(t.%1$s > ?, t.%1$s IS NOT NULL)"
+                    .formatted(table.order().get(i).sql()));
+            where.add(handle.get(i));
+            where.add(handle.get(i));
+        }
+        where.conditions.add(later + " END");
+    }
+
+    @Override
+    public boolean keepsExactly(int field, Value value) {
+        return super.keepsExactly(field, value)
+                && !(collates
+                        && value instanceof Value.Str
+                        && mapping.keys().contains(mapping.fields().get(field)));
+    }
+
+    @Override
+    protected Object group(Shape shape, Seek<List<Value>> seek) {
+        return seek.afterId() == Seek.START;
+    }
+
+    @Override
+    protected List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        boolean hasIndex = mapping.actuals(shape).stream()
+                .anyMatch(column -> table.leadsAnIndex(column) && column.meaning() != SqliteColumn.Meaning.JSON);
+        if (!hasIndex && seeks.size() > FEW_KEYS && seeks.get(0).afterId() == Seek.START) {
+            PageBuilder<Spaces.Row> pager =
+                    findInOneScan(shape, seeks, maxBytes).orElse(null);
+            // If the bytes ran out, they may have gone to any seek, and not to the first.
+            if (pager != null && pager.hasRoom()) {
+                return pager.pages();
+            }
+        }
+        PageBuilder<Spaces.Row> pager = new PageBuilder<>(seeks, maxBytes);
+        for (int i = 0; i < seeks.size(); i++) {
+            if (pager.wants(i)) {
+                findOne(shape, seeks.get(i), i, pager);
+            }
+        }
+        return pager.pages();
+    }
+
+    private void findOne(Shape shape, Seek<List<Value>> seek, int index, PageBuilder<Spaces.Row> pager) {
+        Pattern pattern = new Pattern(shape, seek.key());
+        Where where = near(pattern);
+        if (seek.afterId() != Seek.START) {
+            after(where, handle(seek.afterId()));
+        }
+        scan(where, (row, id) -> {
+            Spaces.Row match = row.matching(pattern);
+            if (match != null) {
+                long rowId = id.call();
+                pager.add(index, rowId, row.length(), new Spaces.Row(rowId, match.tuple(), match.unreadable()));
+            }
+            return pager.wants(index);
+        });
+    }
+
+    /** Gives nothing if it meets an unreadable row, since only SQL can tell which keys that may have. */
+    private Optional<PageBuilder<Spaces.Row>> findInOneScan(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        AtomicBoolean unreadable = new AtomicBoolean();
+        PageBuilder<Spaces.Row> pager = new PageBuilder<>(seeks, maxBytes);
+        Map<List<Value>, List<Integer>> open = new HashMap<>();
+        for (int i = 0; i < seeks.size(); i++) {
+            if (pager.wants(i)) {
+                open.computeIfAbsent(seeks.get(i).key(), key -> new ArrayList<>())
+                        .add(i);
+            }
+        }
+        scan(new Where(), (row, id) -> {
+            List<Value> tuple = row.tuple();
+            List<Value> key = tuple == null ? null : shape.keyOf(tuple);
+            List<Integer> asking = open.get(key);
+            if (tuple != null && asking != null) {
+                Spaces.Row found = new Spaces.Row(id.call(), tuple);
+                asking.forEach(seek -> pager.add(seek, found.id(), row.length(), found));
+                asking.removeIf(seek -> !pager.wants(seek));
+                if (asking.isEmpty()) {
+                    open.remove(key);
+                }
+            }
+            unreadable.set(tuple == null);
+            return tuple != null && !open.isEmpty() && pager.hasRoom();
+        });
+        return unreadable.get() ? Optional.empty() : Optional.of(pager);
+    }
+
+    @Override
+    public boolean canClaim(Pattern pattern) {
+        Spaces.Rows first = oldest(List.of(pattern), new Limit(1, 0));
+        return !first.readable().isEmpty() || !first.unreadable().isEmpty();
+    }
+
+    @Override
+    protected Spaces.Rows oldestFitting(List<Pattern> patterns, Limit limit) {
+        Where anyNear = new Where();
+        List<Where> each = patterns.stream().map(this::near).toList();
+        anyNear.conditions.add("(" + Sql.join(each, " OR ", where -> String.join(" AND ", where.conditions)) + ")");
+        each.forEach(where -> anyNear.parameters.addAll(where.parameters));
+        Spaces.Rows rows = new Spaces.Rows(new ArrayList<>(), new ArrayList<>());
+        AtomicLong bytes = new AtomicLong();
+        scan(anyNear, (row, id) -> {
+            List<Value> tuple = row.tuple();
+            if (tuple == null) {
+                new RawRow(id.call(), row.bytes(), 0, row.length()).addTo(rows, any -> true);
+            } else if (patterns.stream().anyMatch(pattern -> pattern.matches(tuple))) {
+                rows.readable().add(new Spaces.Row(id.call(), tuple));
+            } else {
+                return true;
+            }
+            return bytes.addAndGet(row.length()) <= limit.bytes()
+                    && rows.readable().size() + rows.unreadable().size() < limit.rows();
+        });
+        return rows;
+    }
+
+    @Override
+    protected int delete(List<List<@Nullable Object>> rows) {
+        String row =
+                " FROM " + table.sql() + " WHERE " + Sql.join(table.order(), " AND ", column -> column.sql() + " IS ?");
+        for (List<@Nullable Object> handle : rows) {
+            Where key = new Where();
+            handle.forEach(key::add);
+            Object[] parameters = key.parameters.toArray();
+            // No other writer can have come in between. A row that is gone went with an earlier one, by a cascade.
+            if (session.update("DELETE" + row, parameters) == 0 && session.hasRows("SELECT 1" + row, parameters)) {
+                throw undeletable();
+            }
+        }
+        return rows.size();
+    }
+
+    /** The values of all fields; those of computed columns are not used. */
+    @Override
+    protected List<@Nullable Object> encode(List<Value> tuple) {
+        List<@Nullable Object> values = new ArrayList<>(tuple.size());
+        for (int i = 0; i < tuple.size(); i++) {
+            SqliteColumn column = mapping.fields().get(i);
+            values.add(column.computed() ? null : column.stored(tuple.get(i)));
+        }
+        return values;
+    }
+
+    @Override
+    protected void checkConstraintsAtOnce() {
+        deferredKeys.install(session);
+    }
+
+    /** An upsert tries the update first, because an insert is refused for a missing NOT NULL column before any conflict is seen. */
+    @Override
+    protected void write(List<Encoded> rows) throws SQLException {
+        Function<SqliteColumn, String> isGiven = key -> key.meaning() == SqliteColumn.Meaning.TIME
+                ? " IN (%1$s, replace(%1$s, 'T', ' '))".formatted(parameter(key))
+                : " = " + parameter(key);
+        String sameKey = " WHERE " + Sql.join(mapping.keys(), " AND ", key -> key.sql() + isGiven.apply(key));
+        String insert = "INSERT" + onConflict + "INTO " + table.sql() + " ("
+                + Sql.join(mapping.inserted(), ", ", SqliteColumn::sql) + ") "
+                + (mapping.keys().isEmpty()
+                        ? "VALUES (" + Sql.join(mapping.inserted(), ", ", this::parameter) + ")"
+                        : "SELECT " + Sql.join(mapping.inserted(), ", ", this::parameter)
+                                + " WHERE NOT EXISTS (SELECT 1 FROM " + table.sql() + sameKey + ")");
+        String update = "UPDATE" + onConflict + table.sql()
+                + ColumnMapping.assignments(mapping.updated(), "", this::parameter) + sameKey;
+        boolean updates = !mapping.keys().isEmpty() && !mapping.updated().isEmpty();
+        for (Encoded row : rows) {
+            if (!updates || run(update, row) == 0) {
+                run(insert, row);
+            }
+        }
+    }
+
+    private String parameter(SqliteColumn column) {
+        return "?" + (mapping.fields().indexOf(column) + 1);
+    }
+
+    private int run(String sql, Encoded row) throws SQLException {
+        PreparedStatement statement = session.prepare(sql);
+        for (int i = statement.getParameterMetaData().getParameterCount(); i > 0; i--) {
+            statement.setObject(i, row.parameters().get(i - 1));
+        }
+        return statement.executeUpdate();
+    }
+}

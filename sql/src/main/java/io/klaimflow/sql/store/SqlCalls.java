@@ -1,0 +1,109 @@
+package io.klaimflow.sql.store;
+
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.store.Calls;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.dialect.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+
+/** The table {@code klaim_call}. */
+record SqlCalls(Session session) implements Calls {
+    private static final String TABLE = "klaim_call";
+    private static final int CHUNK = 16;
+    private static final String AMONG = " WHERE id IN (?" + ", ?".repeat(CHUNK - 1) + ")";
+    private static final String LEASED = " WHERE id = ? AND lease_id = ?";
+
+    @Override
+    public void add(String program, List<Call> calls, long dueMillis) {
+        session.insertAll(
+                TABLE,
+                InstanceColumns.columns("service", "state", "due_ms"),
+                calls,
+                call -> InstanceColumns.values(program, call.instance(), call.service(), State.DUE.name(), dueMillis));
+    }
+
+    @Override
+    public List<Row> due(String program, String service, long nowMillis, Limit limit) {
+        String sql = "SELECT id, " + InstanceColumns.SIZE + " AS size, " + InstanceColumns.COLUMNS
+                + ", state, failures FROM klaim_call"
+                + " WHERE program = ? AND service = ? AND due_ms <= ? ORDER BY due_ms, id" + session.lockedOrSkipped();
+        return session.listUpTo(sql, limit, SqlCalls::read, program, service, nowMillis);
+    }
+
+    private static Row read(ResultSet row) throws SQLException {
+        State state = State.valueOf(row.getString(InstanceColumns.OWN));
+        return new Row(row.getLong(1), InstanceColumns.read(row), state, row.getInt(InstanceColumns.OWN + 1));
+    }
+
+    @Override
+    public OptionalLong nextDue(String program, String service) {
+        return session.firstLong(
+                "SELECT due_ms FROM klaim_call WHERE program = ? AND service = ? ORDER BY due_ms LIMIT 1",
+                program,
+                service);
+    }
+
+    @Override
+    public void lease(List<Long> ids, long lease, State state, long untilMillis) {
+        for (Object[] some : chunks(ids)) {
+            session.update(
+                    "UPDATE klaim_call SET lease_id = ?, state = ?, due_ms = ?" + AMONG,
+                    Sql.append(new Object[] {lease, state.name(), untilMillis}, some));
+        }
+    }
+
+    /** The last is filled up with repeats, so that one prepared statement serves any number of ids. */
+    private static List<Object[]> chunks(List<Long> ids) {
+        List<Object[]> chunks = new ArrayList<>();
+        for (int from = 0; from < ids.size(); from += CHUNK) {
+            chunks.add(IntStream.range(from, from + CHUNK)
+                    .mapToObj(i -> ids.get(Math.min(i, ids.size() - 1)))
+                    .toArray());
+        }
+        return chunks;
+    }
+
+    @Override
+    public void renew(long id, long lease, long untilMillis) {
+        session.update("UPDATE klaim_call SET due_ms = ?" + LEASED, untilMillis, id, lease);
+    }
+
+    @Override
+    public void postpone(long id, long lease, long dueMillis) {
+        session.update(
+                "UPDATE klaim_call SET lease_id = NULL, state = ?, failures = failures + 1, due_ms = ?" + LEASED,
+                State.DUE.name(),
+                dueMillis,
+                id,
+                lease);
+    }
+
+    @Override
+    public List<Long> remove(List<Long> ids, long lease) {
+        List<Long> removed = new ArrayList<>();
+        for (Object[] some : chunks(ids)) {
+            removed.addAll(session.list(
+                    "DELETE FROM klaim_call" + AMONG + " AND lease_id = ? RETURNING id",
+                    row -> row.getLong(1),
+                    Sql.append(some, lease)));
+        }
+        return removed;
+    }
+
+    @Override
+    public boolean anyLeased(String program, long nowMillis) {
+        String sql = "SELECT id FROM klaim_call WHERE program = ? AND lease_id IS NOT NULL AND due_ms > ? LIMIT 1";
+        return session.hasRows(sql, program, nowMillis);
+    }
+
+    @Override
+    public List<InstanceCount> tally() {
+        return InstanceColumns.tally(session, TABLE);
+    }
+}

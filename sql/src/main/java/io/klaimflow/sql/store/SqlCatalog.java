@@ -1,0 +1,120 @@
+package io.klaimflow.sql.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.sql.dialect.Session;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause}, {@code klaim_generation}, {@code klaim_ticket} and {@code klaim_started}. */
+public record SqlCatalog(Session session) implements Catalog {
+    @Override
+    public void saveText(String program, String id, String text) {
+        // As bytes, because a comment may hold NUL and PostgreSQL's text may not.
+        session.update(
+                "INSERT INTO klaim_text (program, id, source) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                program,
+                id,
+                text.getBytes(UTF_8));
+    }
+
+    @Override
+    public Optional<String> text(String program, String id) {
+        return session.first(
+                "SELECT source FROM klaim_text WHERE program = ? AND id = ?",
+                row -> new String(row.getBytes(1), UTF_8),
+                program,
+                id);
+    }
+
+    @Override
+    public void savePlan(SavedPlan plan) {
+        session.update("""
+                INSERT INTO klaim_plan (program, id, json, saved)
+                VALUES (?, ?, ?, (SELECT coalesce(max(saved), 0) + 1 FROM klaim_plan))
+                ON CONFLICT (program, id) DO UPDATE SET json = excluded.json, saved = excluded.saved""", plan.program(), plan.id(), plan.json());
+    }
+
+    @Override
+    public List<SavedPlan> plans() {
+        return session.list(
+                "SELECT program, id, json FROM klaim_plan ORDER BY saved DESC, program, id",
+                row -> new SavedPlan(row.getString(1), row.getString(2), row.getString(3)));
+    }
+
+    @Override
+    public void keepOnly(String program, Set<String> planIds, Set<String> textIds) {
+        keepOnly(session, "klaim_plan", "id", program, planIds);
+        keepOnly(session, "klaim_text", "id", program, textIds);
+    }
+
+    /** Deletes the program's rows whose column has none of the kept values, in order, so that two callers cannot deadlock. */
+    static void keepOnly(Session session, String table, String column, String program, Set<String> kept) {
+        String values = "SELECT DISTINCT " + column + " FROM " + table + " WHERE program = ? ORDER BY " + column;
+        for (String value : session.strings(values, program)) {
+            if (!kept.contains(value)) {
+                session.update("DELETE FROM " + table + " WHERE program = ? AND " + column + " = ?", program, value);
+            }
+        }
+    }
+
+    @Override
+    public Set<String> started(String program) {
+        return Set.copyOf(session.strings("SELECT process FROM klaim_started WHERE program = ?", program));
+    }
+
+    @Override
+    public boolean markStarted(String program, String process) {
+        String sql = "INSERT INTO klaim_started (program, process) VALUES (?, ?) ON CONFLICT DO NOTHING";
+        return session.update(sql, program, process) == 1;
+    }
+
+    @Override
+    public boolean isPaused(String program) {
+        return session.hasRows("SELECT 1 FROM klaim_pause WHERE program = ?", program);
+    }
+
+    @Override
+    public boolean setPaused(String program, boolean paused) {
+        String sql = paused
+                ? "INSERT INTO klaim_pause (program) VALUES (?) ON CONFLICT DO NOTHING"
+                : "DELETE FROM klaim_pause WHERE program = ?";
+        return session.update(sql, program) == 1;
+    }
+
+    @Override
+    public long ticket(String program) {
+        if (session.writes()) {
+            // A row that is not there could not be locked.
+            session.update("INSERT INTO klaim_ticket (program, ticket) VALUES (?, 0) ON CONFLICT DO NOTHING", program);
+        }
+        return session.firstLong("SELECT ticket FROM klaim_ticket WHERE program = ?" + session.locked(), program)
+                .orElse(0);
+    }
+
+    @Override
+    public void setTicket(String program, long ticket) {
+        session.update("UPDATE klaim_ticket SET ticket = ? WHERE program = ?", ticket, program);
+    }
+
+    @Override
+    public Map<String, Long> generations(String program) {
+        String sql = "SELECT store, generation FROM klaim_generation WHERE program = ?";
+        return session.list(sql, row -> Map.entry(row.getString(1), row.getLong(2)), program).stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public void raiseGeneration(String program, String store, long generation) {
+        session.update(
+                "INSERT INTO klaim_generation (program, store, generation) VALUES (?, ?, ?) ON CONFLICT (program, store)"
+                        + " DO UPDATE SET generation = excluded.generation WHERE klaim_generation.generation < excluded.generation",
+                program,
+                store,
+                generation);
+    }
+}

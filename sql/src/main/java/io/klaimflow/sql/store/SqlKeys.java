@@ -1,0 +1,146 @@
+package io.klaimflow.sql.store;
+
+import io.klaimflow.lang.value.Hashes;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.store.Keys;
+import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Session;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** The tables {@code klaim_key}, {@code klaim_held} and {@code klaim_join}. */
+record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
+    private static final String KEYS =
+            "SELECT id, match_key, text_id, step, holder, running, held FROM klaim_key WHERE queue = ?";
+
+    private static final List<String> KEY_COLUMNS = List.of(
+            "queue", "program", "locality", "match_key", "slot", "text_id", "step", "holder", "running", "held");
+
+    /** The value of the column {@code queue} in an owner's rows: a hash, which is shorter to index than the names. */
+    private static long queue(Owner owner) {
+        return ByteBuffer.wrap(Hashes.sha256(owner.program() + "\n" + owner.locality()))
+                .getLong();
+    }
+
+    @Override
+    public List<Row> find(Owner owner, Collection<String> keys) {
+        return session.list(
+                KEYS + " AND match_key " + syntax.amongStrings(),
+                SqlKeys::read,
+                queue(owner),
+                Json.writeTuple(keys.stream().<Value>map(Value.Str::new).toList()));
+    }
+
+    @Override
+    public List<Row> due(Owner owner, String text, int lane, int lanes, int limit) {
+        return session.list(
+                KEYS + " AND running = 0 AND CASE WHEN text_id = ? THEN slot % ? ELSE 0 END = ? ORDER BY "
+                        + Session.INDEXED_ID + " LIMIT ? + 0",
+                SqlKeys::read,
+                queue(owner),
+                text,
+                lanes,
+                lane,
+                limit);
+    }
+
+    private static Row read(ResultSet row) throws SQLException {
+        String key = InstanceColumns.text(row, 2);
+        String text = InstanceColumns.text(row, 3);
+        return new Row(
+                row.getLong(1), new Key(key, text, row.getInt(4), row.getLong(5), row.getLong(6), row.getLong(7)));
+    }
+
+    @Override
+    public void replace(Owner owner, List<Long> rows, List<Key> keys) {
+        long queue = queue(owner);
+        session.deleteAll("klaim_key", rows);
+        session.insertAll("klaim_key", KEY_COLUMNS, keys, key -> new Object[] {
+            queue,
+            owner.program(),
+            owner.locality(),
+            key.key(),
+            Keys.slot(key.key()),
+            key.text(),
+            key.position(),
+            key.holder(),
+            key.running(),
+            key.held()
+        });
+    }
+
+    @Override
+    public void hold(Owner owner, List<Held> tuples) {
+        long queue = queue(owner);
+        session.insertAll("klaim_held", List.of("queue", "match_key", "tuple"), tuples, held ->
+                new Object[] {queue, held.key(), Json.writeTuple(held.tuple())});
+    }
+
+    @Override
+    public List<Page<Held>> held(Owner owner, List<Seek<String>> seeks, long maxBytes) {
+        long queue = queue(owner);
+        Session.SeekQuery sql =
+                (key, afterId) -> "SELECT id, octet_length(tuple) AS size, tuple FROM klaim_held WHERE queue = " + queue
+                        + " AND match_key = " + key + " AND " + Session.INDEXED_ID + " > " + afterId + " ORDER BY "
+                        + Session.INDEXED_ID;
+        return session.seek(
+                sql,
+                seeks,
+                maxBytes,
+                (seek, row) -> new Held(row.getLong(1), seeks.get(seek).key(), Json.parseRow(row.getBytes(3))));
+    }
+
+    @Override
+    public void removeHeld(List<Long> ids) {
+        session.deleteAll("klaim_held", ids);
+    }
+
+    @Override
+    public Optional<Join> join(long id) {
+        return session.first(
+                "SELECT parent, text_id, step, running FROM klaim_join WHERE id = ?",
+                row -> new Join(
+                        id, Parent.of(Json.parse(row.getString(1))), row.getString(2), row.getInt(3), row.getLong(4)),
+                id);
+    }
+
+    @Override
+    public void replaceJoins(String program, List<Long> ids, List<Join> joins) {
+        session.delete("klaim_join", "id", ids);
+        List<String> columns = List.of("id", "program", "parent", "text_id", "step", "running");
+        session.insertAll("klaim_join", columns, joins, join -> new Object[] {
+            join.id(), program, Json.write(join.parent().toValue()), join.text(), join.position(), join.running()
+        });
+    }
+
+    @Override
+    public long freeAll(String program) {
+        session.update("DELETE FROM klaim_join WHERE program = ?", program);
+        return (long) session.update("DELETE FROM klaim_key WHERE program = ? AND held = 0", program)
+                + session.update("UPDATE klaim_key SET running = 0 WHERE program = ? AND running > 0", program);
+    }
+
+    @Override
+    public List<InstanceCount> tally() {
+        return InstanceColumns.tally(session, "klaim_key");
+    }
+
+    @Override
+    public List<InstanceCount> joinTally() {
+        return InstanceColumns.tally(session, "klaim_join");
+    }
+
+    @Override
+    public List<InstanceCount> heldTally() {
+        return InstanceColumns.tally(session, "klaim_key", "sum(held)");
+    }
+}

@@ -1,0 +1,125 @@
+package io.klaimflow.sql.store;
+
+import io.klaimflow.runtime.model.UserTable;
+import io.klaimflow.runtime.store.Activity;
+import io.klaimflow.runtime.store.Calls;
+import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Continuations;
+import io.klaimflow.runtime.store.Cursors;
+import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Keys;
+import io.klaimflow.runtime.store.LargeValues;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.LockSet;
+import io.klaimflow.runtime.store.ReadyQueue;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.runtime.store.Waiters;
+import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Identifiers;
+import io.klaimflow.sql.dialect.Session;
+import java.util.Collections;
+import java.util.SortedMap;
+
+/** Gives the runtime the store's tables for the length of one transaction. */
+public record SqlTransaction(Session session, Dialect dialect, MetadataCache metadata, String storeId)
+        implements Transaction {
+    @Override
+    public Spaces spaces() {
+        return new SqlSpaces(session, dialect, metadata);
+    }
+
+    @Override
+    public void lock(LockSet locks) {
+        SortedMap<String, LockSet.Mode> named =
+                dialect.hasOneWriter() ? Collections.emptySortedMap() : locks.resolve(this::name);
+        if (!named.isEmpty()) {
+            dialect.lock(session, named);
+        }
+    }
+
+    /**
+     * A database may hold several stores. Their spaces and keys are separate, so those locks have the store's id in their
+     * names; users' tables are shared.
+     */
+    private String name(LockSet.Resource resource) {
+        if (resource instanceof LockSet.OfTable table) {
+            return "table " + rows(table.table()).traits().identity();
+        } else if (resource instanceof LockSet.OfKeys keys) {
+            return storeId + " keys " + keys.owner().locality() + " "
+                    + keys.owner().program();
+        }
+        return storeId + Identifiers.table(((LockSet.OfSpace) resource).space());
+    }
+
+    @Override
+    public void keepAlive() {
+        session.firstLong("SELECT 1");
+    }
+
+    @Override
+    public Continuations continuations() {
+        return new SqlContinuations(session);
+    }
+
+    @Override
+    public Keys keys() {
+        return new SqlKeys(session, dialect.syntax());
+    }
+
+    @Override
+    public LargeValues values() {
+        return new SqlLargeValues(session);
+    }
+
+    @Override
+    public Savepoint savepoint() {
+        return session.savepoint();
+    }
+
+    @Override
+    public UserRows rows(UserTable table) {
+        return metadata.rows(session, table);
+    }
+
+    @Override
+    public Calls calls() {
+        return new SqlCalls(session);
+    }
+
+    @Override
+    public Cursors cursors() {
+        return new SqlCursors(session);
+    }
+
+    @Override
+    public Ledger ledger() {
+        return new SqlLedger(session);
+    }
+
+    @Override
+    public ReadyQueue ready() {
+        return new SqlReadyQueue(session);
+    }
+
+    @Override
+    public Waiters waiters() {
+        return new SqlWaiters(session);
+    }
+
+    @Override
+    public DeadLetters dead() {
+        return new SqlDeadLetters(session);
+    }
+
+    @Override
+    public Activity activity() {
+        return new SqlActivity(session);
+    }
+
+    @Override
+    public Catalog catalog() {
+        return new SqlCatalog(session);
+    }
+}

@@ -1,0 +1,226 @@
+package io.klaimflow.sql.usertable;
+
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.sql.dialect.PageBuilder;
+import io.klaimflow.sql.dialect.Session;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of reading and writing a user's table that all databases share.
+ *
+ * @param <H> a row's handle: the values by which the database finds that row again
+ */
+public abstract class AbstractUserRows<C extends TableDefinition.Column, H> implements UserRows {
+    private static final int CAUSE_CODE_POINTS = 300;
+
+    /** A tuple that is ready to be written. */
+    protected record Encoded(int index, List<@Nullable Object> parameters) {}
+
+    protected final ColumnMapping<C> mapping;
+    protected final TableDefinition<C> table;
+    protected final Session session;
+    private final Traits traits;
+    private final Map<H, Long> ids = new HashMap<>();
+    private final List<H> handles = new ArrayList<>();
+
+    /** See {@link #lockWhatIsFound}. */
+    protected boolean locksWhatIsFound;
+
+    protected AbstractUserRows(Session session, ColumnMapping<C> mapping, Traits traits) {
+        this.traits = traits;
+        this.session = session;
+        this.mapping = mapping;
+        table = mapping.table();
+    }
+
+    /** Is equal for seeks that can be answered together. */
+    protected abstract Object group(Shape shape, Seek<List<Value>> seek);
+
+    /** {@link #find} for the seeks of one group. */
+    protected abstract List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes);
+
+    /** {@link #oldest} for one or more patterns that fit the table. */
+    protected abstract Spaces.Rows oldestFitting(List<Pattern> patterns, Limit limit);
+
+    /** Deletes those of the rows that are still as they were read, and counts them. */
+    protected abstract int delete(List<H> rows);
+
+    /** @throws Failure if a field does not fit its column */
+    protected abstract List<@Nullable Object> encode(List<Value> tuple);
+
+    /** Sees to it that a constraint which would wait for the commit is checked at each row. */
+    protected abstract void checkConstraintsAtOnce();
+
+    /** Writes the rows one after the other. */
+    protected abstract void write(List<Encoded> rows) throws SQLException;
+
+    protected final long id(H handle) {
+        return ids.computeIfAbsent(handle, unused -> {
+            handles.add(handle);
+            return (long) handles.size();
+        });
+    }
+
+    protected final H handle(long id) {
+        return handles.get(Math.toIntExact(id - 1));
+    }
+
+    protected final boolean fits(Shape shape) {
+        return shape.rules().size() == mapping.fields().size();
+    }
+
+    @Override
+    public final List<Page<Spaces.Row>> find(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
+        return fits(shape)
+                ? PageBuilder.inGroups(
+                        seeks,
+                        seek -> group(shape, seek),
+                        maxBytes,
+                        (group, some, bytes) -> findTogether(shape, some, bytes))
+                : seeks.stream()
+                        .map(seek -> new Page<Spaces.Row>(List.of(), seek.afterId(), false))
+                        .toList();
+    }
+
+    @Override
+    public final Traits traits() {
+        return traits;
+    }
+
+    @Override
+    public boolean keepsExactly(int field, Value value) {
+        C column = mapping.fields().get(field);
+        boolean replaced = column.computed()
+                || (column.numbered()
+                        && (value instanceof Value.Null || !mapping.keys().contains(column)));
+        return !replaced && column.keepsExactly(value);
+    }
+
+    @Override
+    public final void lockWhatIsFound() {
+        locksWhatIsFound = true;
+    }
+
+    @Override
+    public final Spaces.Rows oldest(List<Pattern> patterns, Limit limit) {
+        List<Pattern> fitting =
+                patterns.stream().filter(pattern -> fits(pattern.shape())).toList();
+        return fitting.isEmpty() ? new Spaces.Rows(List.of(), List.of()) : oldestFitting(fitting, limit);
+    }
+
+    @Override
+    public final Spaces.Rows claim(Pattern pattern, Limit limit) {
+        Spaces.Rows rows = oldest(List.of(pattern), limit);
+        List<H> taken = Stream.concat(
+                        rows.readable().stream().map(Spaces.Row::id),
+                        rows.unreadable().stream().map(Spaces.Unreadable::id))
+                .map(this::handle)
+                .toList();
+        if (!taken.isEmpty() && delete(taken) != taken.size()) {
+            throw undeletable();
+        }
+        return rows;
+    }
+
+    /** A queue's row that cannot be deleted would be taken again and again, so this is fatal. */
+    protected final StoreException undeletable() {
+        return session.refusal("the table " + table.name()
+                + " cannot be a queue: a trigger, rule or policy keeps its rows from being deleted");
+    }
+
+    @Override
+    public final void remove(List<Long> taken) {
+        session.requireWrite();
+        if (!taken.isEmpty() && delete(taken.stream().map(this::handle).toList()) != taken.size()) {
+            throw locksWhatIsFound
+                    ? undeletable()
+                    : session.stale("another writer removed or changed a row of " + table.name() + " first");
+        }
+    }
+
+    @Override
+    public final Map<Integer, String> put(List<List<Value>> tuples) {
+        Map<Integer, String> refusals = new TreeMap<>();
+        List<Encoded> rows = prepare(tuples, refusals);
+        if (!rows.isEmpty()) {
+            writeOrHalve(rows, refusals);
+        }
+        return refusals;
+    }
+
+    @Override
+    public final boolean putAllOrAbort(List<List<Value>> tuples) {
+        Map<Integer, String> refusals = new TreeMap<>();
+        List<Encoded> rows = prepare(tuples, refusals);
+        return refusals.isEmpty() && session.rowErrorOf(() -> write(rows)).isEmpty();
+    }
+
+    /** Gives the rows that can be sent, and notes why the others cannot. */
+    private List<Encoded> prepare(List<List<Value>> tuples, Map<Integer, String> refusals) {
+        session.requireWrite();
+        List<Encoded> rows = new ArrayList<>(tuples.size());
+        for (int i = 0; i < tuples.size(); i++) {
+            try {
+                checkFields(tuples.get(i));
+                rows.add(new Encoded(i, encode(tuples.get(i))));
+            } catch (Failure e) {
+                refusals.put(i, refusal(e.reason()));
+            }
+        }
+        if (!rows.isEmpty()) {
+            checkConstraintsAtOnce();
+        }
+        return rows;
+    }
+
+    private void checkFields(List<Value> tuple) {
+        if (tuple.size() != mapping.fields().size()) {
+            throw new Failure("it has " + tuple.size() + " fields, and the locality lists "
+                    + mapping.fields().size() + " columns");
+        }
+        for (C key : mapping.keys()) {
+            if (tuple.get(mapping.fields().indexOf(key)) instanceof Value.Null && !key.numbered()) {
+                throw new Failure("the key " + key.name() + " is null");
+            }
+        }
+    }
+
+    /**
+     * Finds refused rows by bisection. A savepoint for each row would cost round trips, and more than 64 in a transaction
+     * slow the whole of a PostgreSQL server.
+     */
+    private void writeOrHalve(List<Encoded> rows, Map<Integer, String> refusals) {
+        Optional<String> cause = session.attempt(() -> write(rows));
+        if (cause.isPresent() && rows.size() == 1) {
+            refusals.put(rows.get(0).index(), refusal(cause.get()));
+        } else if (cause.isPresent()) {
+            writeOrHalve(rows.subList(0, rows.size() / 2), refusals);
+            writeOrHalve(rows.subList(rows.size() / 2, rows.size()), refusals);
+        }
+    }
+
+    /** Shortens the cause, since a database may quote a whole value and a trigger may raise any text. */
+    private String refusal(String cause) {
+        StringBuilder text = new StringBuilder("the table " + table.name() + " refused the row: ");
+        cause.codePoints().limit(CAUSE_CODE_POINTS).forEach(text::appendCodePoint);
+        return text.append(cause.codePoints().count() > CAUSE_CODE_POINTS ? "..." : "")
+                .toString();
+    }
+}

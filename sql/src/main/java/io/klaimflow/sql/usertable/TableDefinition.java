@@ -1,0 +1,77 @@
+package io.klaimflow.sql.usertable;
+
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.sql.dialect.Identifiers;
+import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.dialect.Sql;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A table of the user's, as the database describes it.
+ *
+ * @param name without schema or quotes
+ * @param sql the whole name, quoted
+ * @param order what tells rows apart and orders them: the primary key, or else where they are stored
+ * @param indexes those that cover all rows. An expression among their columns is the empty string.
+ */
+public record TableDefinition<C extends TableDefinition.Column>(
+        String name, String sql, List<C> columns, List<C> order, boolean hasPrimaryKey, List<Index> indexes) {
+    public interface Column {
+        String name();
+
+        /** Whether the database always works out the value, so that none can be written. */
+        boolean computed();
+
+        /** Whether the database generates ids for this column. */
+        boolean numbered();
+
+        /** See {@link UserRows#keepsExactly}. It is not asked of a value that the database would replace by its own. */
+        boolean keepsExactly(Value value);
+
+        default String sql() {
+            return Identifiers.quote(name());
+        }
+    }
+
+    public record Index(List<String> columns, boolean unique, boolean deferrable) {}
+
+    /** The columns that order the rows, for a query that calls the table {@code t}. */
+    public String orderBy() {
+        return Sql.join(order, ", ", column -> "t." + column.sql());
+    }
+
+    public List<String> columnNames() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    /** Refuses to capture a space's table, since captures between spaces could trigger each other for ever. */
+    public void checkCapturable(Session session) {
+        if (name.toLowerCase(Locale.ROOT).startsWith("space_") && columnNames().contains("tuple")) {
+            throw session.refusal(
+                    name + " is a space's table and cannot be captured; a program can take its tuples as they are");
+        }
+    }
+
+    public boolean leadsAnIndex(C column) {
+        return indexes.stream().anyMatch(index -> index.columns().get(0).equals(column.name()));
+    }
+
+    /** The unique indexes that have exactly these columns. */
+    public List<Index> uniqueOn(List<C> key) {
+        Set<String> names = key.stream().map(Column::name).collect(Collectors.toSet());
+        return indexes.stream()
+                .filter(index -> index.unique() && Set.copyOf(index.columns()).equals(names))
+                .toList();
+    }
+
+    public static <C extends Column> C named(List<C> columns, String name) {
+        return columns.stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+}

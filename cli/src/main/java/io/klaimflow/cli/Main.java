@@ -7,7 +7,7 @@ import io.klaimflow.cli.commands.Commands;
 import io.klaimflow.cli.commands.ExitStatus;
 import io.klaimflow.cli.commands.Invocation;
 import io.klaimflow.cli.commands.StopRequests;
-import io.klaimflow.cli.output.Environment;
+import io.klaimflow.cli.output.CliEnvironment;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
@@ -32,7 +32,7 @@ public final class Main {
         // Options are strings, numbers and flags; picocli would load converters for java.sql and java.time at each
         // start.
         System.setProperty("picocli.converters.excludes", ".*");
-        Environment environment = new Environment(
+        CliEnvironment environment = new CliEnvironment(
                 System.in,
                 new PrintStream(new BufferedOutputStream(new StandardOutput(), 1 << 16), false, StandardCharsets.UTF_8),
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8),
@@ -45,12 +45,12 @@ public final class Main {
     }
 
     /** Gives the exit status. No signal reaches a command that is run this way. */
-    public static int run(String[] args, Environment environment) {
+    public static int run(String[] args, CliEnvironment environment) {
         return run(args, environment, (stop, work) -> work.run());
     }
 
     @SuppressWarnings("CatchAndPrintStackTrace") // Only on request.
-    static int run(String[] args, Environment environment, StopRequests stopRequests) {
+    static int run(String[] args, CliEnvironment environment, StopRequests stopRequests) {
         Terminal terminal = new Terminal(environment);
         try {
             return Commands.execute(args, new Invocation(environment, terminal, stopRequests));

@@ -7,7 +7,7 @@ import io.klaimflow.cli.commands.ExitStatus;
 import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.options.WorkerSites;
-import io.klaimflow.cli.output.Environment;
+import io.klaimflow.cli.output.CliEnvironment;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;
@@ -100,7 +100,7 @@ headers = { Authorization = "Bearer ${PASSWORD}" }
         Map<String, String> secret = Map.of("PASSWORD", "hunter2 @/\"\\%", "WHOLE", "postgres://u:hunter2@other/db");
         env.putAll(secret);
         env.put("NAME", "shop");
-        Environment environment = new Environment(in, System.out, System.err, env, folder, false, false);
+        CliEnvironment environment = new CliEnvironment(in, System.out, System.err, env, folder, false, false);
         WorkerVariables variables = new WorkerVariables(List.of("PASSWORD", "WHOLE"));
 
         Settings sent = new SiteOptions().settings(environment, variables.placeholders());

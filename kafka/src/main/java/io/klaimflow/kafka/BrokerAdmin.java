@@ -43,7 +43,7 @@ final class BrokerAdmin {
             return work.get();
         } catch (KafkaException failure) {
             requireOpen();
-            throw Failures.translate(site, failure);
+            throw KafkaFailures.translate(site, failure);
         } catch (IllegalStateException failure) {
             // That is how a client says that it was closed.
             requireOpen();
@@ -116,7 +116,7 @@ final class BrokerAdmin {
         try {
             return Optional.ofNullable(await(answer));
         } catch (KafkaException failure) {
-            if (Failures.has(failure, expected)) {
+            if (KafkaFailures.has(failure, expected)) {
                 return Optional.empty();
             }
             throw failure;

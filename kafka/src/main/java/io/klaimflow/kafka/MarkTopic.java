@@ -53,7 +53,7 @@ final class MarkTopic {
                 return;
             }
         } catch (KafkaException failure) {
-            if (Failures.has(failure, AuthorizationException.class)) {
+            if (KafkaFailures.has(failure, AuthorizationException.class)) {
                 throw unfit(
                         "this client may not see or create it. Create it with cleanup.policy=compact, and let the client read and write it");
             }

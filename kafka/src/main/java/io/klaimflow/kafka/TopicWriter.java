@@ -88,7 +88,7 @@ final class TopicWriter {
                 return attempt.get();
             } catch (RuntimeException failure) {
                 resign();
-                if (!Failures.isFenced(failure) || contests == MAX_CONTESTS) {
+                if (!KafkaFailures.isFenced(failure) || contests == MAX_CONTESTS) {
                     throw failure;
                 }
             }
@@ -124,7 +124,7 @@ final class TopicWriter {
         try {
             return commit(records, new Mark(txid, token, refused));
         } catch (KafkaException failure) {
-            if (!Failures.isOfARecord(failure)) {
+            if (!KafkaFailures.isOfARecord(failure)) {
                 throw failure;
             }
         }
@@ -157,14 +157,14 @@ final class TopicWriter {
             send(suspects.stream().map(Map.Entry::getValue).toList());
             producer().abortTransaction();
         } catch (KafkaException failure) {
-            if (!Failures.isOfARecord(failure)) {
+            if (!KafkaFailures.isOfARecord(failure)) {
                 throw failure;
             }
             producer().abortTransaction();
             if (suspects.size() == 1) {
                 refused.put(
                         suspects.get(0).getKey(),
-                        "Kafka refuses the record: " + Failures.explain(cluster.site, failure));
+                        "Kafka refuses the record: " + KafkaFailures.explain(cluster.site, failure));
             } else {
                 sift(suspects.subList(0, suspects.size() / 2), refused);
                 sift(suspects.subList(suspects.size() / 2, suspects.size()), refused);
@@ -219,7 +219,7 @@ final class TopicWriter {
             try {
                 BrokerAdmin.await(receipt);
             } catch (KafkaException failure) {
-                if (Failures.isOfARecord(failure)) {
+                if (KafkaFailures.isOfARecord(failure)) {
                     return Optional.of(failure);
                 }
             }

@@ -6,12 +6,12 @@ import io.klaimflow.lang.check.Warnings;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.compile.Compiler;
 import io.klaimflow.lang.syntax.Field;
-import io.klaimflow.lang.syntax.Finding;
 import io.klaimflow.lang.syntax.Parser;
 import io.klaimflow.lang.syntax.Report;
 import io.klaimflow.lang.syntax.SourceText;
 import io.klaimflow.lang.syntax.SyntaxError;
 import io.klaimflow.lang.syntax.Tree;
+import io.klaimflow.lang.syntax.UnplacedDiagnostic;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Pattern;
 import java.math.BigDecimal;
@@ -111,13 +111,14 @@ public final class Klaim {
         return new Compilation(program, located(Diagnostic.Severity.WARNING, report.warnings(), source));
     }
 
-    private static List<Diagnostic> errors(List<Finding> findings, SourceText source) {
+    private static List<Diagnostic> errors(List<UnplacedDiagnostic> findings, SourceText source) {
         return located(Diagnostic.Severity.ERROR, findings, source);
     }
 
-    private static List<Diagnostic> located(Diagnostic.Severity severity, List<Finding> findings, SourceText source) {
+    private static List<Diagnostic> located(
+            Diagnostic.Severity severity, List<UnplacedDiagnostic> findings, SourceText source) {
         List<Diagnostic> diagnostics = new ArrayList<>();
-        for (Finding finding : findings) {
+        for (UnplacedDiagnostic finding : findings) {
             int start = finding.span().start();
             diagnostics.add(new Diagnostic(
                     severity,

@@ -153,6 +153,25 @@ class RestoredStageTest {
     }
 
     @Test
+    void aGapBehindAStageThatHasLostItsRowCanBeAccepted() {
+        start("sql", "out(n)@middle. out(n)@last. out(n, n)@source");
+        through(3, through(2, through(1, first)));
+        // The first two stages forget everything, and the third does not.
+
+        for (String space : List.of("middle", "last")) {
+            simulation.simulated.storeOf(space).store().execute(tx -> tx.ledger()
+                    .dropProgress(lane.stream(), Long.MAX_VALUE));
+        }
+
+        assertThatThrownBy(() -> RestoreCheck.require(lane)).hasMessageContaining("was restored");
+
+        assertThat(GapRepair.accept("p", sites)).isNotEmpty();
+
+        RestoreCheck.require(lane);
+        assertThat(new LaneFinisher(lane, context).finish(() -> true)).isTrue();
+    }
+
+    @Test
     void theSameResultsAreNoGap() {
         start("sql", "out(n)@middle. out(n)@last");
         through(2, through(1, first));

@@ -18,6 +18,9 @@ import java.util.stream.Collectors;
  * too, and so that SQLite need not upgrade a read lock to a write lock, which fails at once if the file is busy.
  */
 public final class SpaceWriter {
+    private static final String POSTGRES_NO_TABLE = "42P01";
+    private static final String SQLITE_NO_TABLE = "no such table";
+
     private final Dialect dialect;
     private final String storeId;
     private final String lookUp;
@@ -49,7 +52,9 @@ public final class SpaceWriter {
             statement.setString(2, storeId);
             added = statement.executeUpdate();
         } catch (SQLException e) {
-            if (dialect.isMissingTable(e)) {
+            // The connection may be to either kind of database, whichever the store is in.
+            if (POSTGRES_NO_TABLE.equals(e.getSQLState())
+                    || String.valueOf(e.getMessage()).contains(SQLITE_NO_TABLE)) {
                 String message = e.getMessage() + "; is the connection to " + dialect.address() + "?";
                 throw new SQLException(message, e.getSQLState(), e.getErrorCode(), e);
             }

@@ -159,7 +159,7 @@ public final class Client implements Klaimflow {
         try {
             closing.run();
         } catch (RuntimeException e) {
-            failures.add(Failures.translated(e));
+            failures.add(ApiFailures.translated(e));
         }
     }
 }

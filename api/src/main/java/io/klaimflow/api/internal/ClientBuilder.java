@@ -105,13 +105,13 @@ public final class ClientBuilder implements Klaimflow.Builder {
 
     @Override
     public Client open() {
-        Sites sites = Failures.translating(this::sites);
+        Sites sites = ApiFailures.translating(this::sites);
         try {
             sites.open(Sites.DEFAULT, true);
             return new Client(sites);
         } catch (RuntimeException e) {
             sites.close();
-            throw Failures.translated(e);
+            throw ApiFailures.translated(e);
         }
     }
 

@@ -32,7 +32,7 @@ final class Lifetime {
         work.readLock().lock();
         try {
             requireOpen();
-            return Failures.translating(call);
+            return ApiFailures.translating(call);
         } finally {
             work.readLock().unlock();
         }

@@ -159,7 +159,7 @@ public final class ProgramRun implements Run {
             failureThrown = true;
         }
         if (cause instanceof RuntimeException exception) {
-            throw Failures.translated(exception);
+            throw ApiFailures.translated(exception);
         } else if (cause instanceof Error error) {
             throw error;
         }

@@ -1,6 +1,6 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.cli.options.Arguments;
+import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.cli.output.TextTable;
 import io.klaimflow.lang.syntax.Spelling;
@@ -101,7 +101,7 @@ public final class Commands {
             return ExitStatus.DONE;
         }
 
-        if (Arguments.choice("--log-format", action.logFormat, Subcommand.LogFormat.values())
+        if (OptionValues.choice("--log-format", action.logFormat, Subcommand.LogFormat.values())
                 == Subcommand.LogFormat.JSON) {
             terminal.speakJson();
         }

@@ -2,7 +2,7 @@ package io.klaimflow.cli.commands;
 
 import io.klaimflow.api.internal.Client;
 import io.klaimflow.api.internal.Naming;
-import io.klaimflow.cli.options.Arguments;
+import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.OutputOptions;
 import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.TuplePrinter;
@@ -52,7 +52,7 @@ final class GetCommand extends Subcommand {
         SpaceAdmin.Query query = new SpaceAdmin.Query(
                 Naming.space(space),
                 template == null ? null : pattern(template),
-                limit == null ? Long.MAX_VALUE : Arguments.number("--limit", limit, 1, Long.MAX_VALUE),
+                limit == null ? Long.MAX_VALUE : OptionValues.number("--limit", limit, 1, Long.MAX_VALUE),
                 take);
         TuplePrinter printer = output.printers(invocation.terminal()).apply(space);
         Sites sites = where.sites(invocation.environment());
@@ -62,7 +62,7 @@ final class GetCommand extends Subcommand {
                     String note = template == null ? space + " is empty." : "Nothing in " + space + " matches.";
                     invocation.terminal().say(note);
                 }
-            } else if (!klaim.await(query, Arguments.duration("--wait", wait), printer)) {
+            } else if (!klaim.await(query, OptionValues.duration("--wait", wait), printer)) {
                 String missing = klaim.exists(space) ? "" : "; there is no such space";
                 invocation.terminal().error("nothing in " + space + " matched within " + wait + missing);
                 return ExitStatus.FAILED;

@@ -1,6 +1,6 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.cli.options.Arguments;
+import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.RunFlags;
 import io.klaimflow.cli.options.SiteOptions;
@@ -30,7 +30,7 @@ final class PlanCommand extends Subcommand {
 
     @Override
     int run(Invocation invocation) {
-        PlanFormat chosen = Arguments.choice("--format", format, PlanFormat.values());
+        PlanFormat chosen = OptionValues.choice("--format", format, PlanFormat.values());
         PlanOptions options = flags.options().plan();
         String name = source.name();
         Program program = source.compile(invocation.terminal()).code();

@@ -2,7 +2,7 @@ package io.klaimflow.cli.commands;
 
 import io.klaimflow.api.internal.Client;
 import io.klaimflow.api.internal.Naming;
-import io.klaimflow.cli.options.InputOptions;
+import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
 import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Humanize;
@@ -42,7 +42,7 @@ final class PutCommand extends Subcommand {
     boolean raw;
 
     @Mixin
-    InputOptions input = new InputOptions();
+    InputFormatOptions input = new InputFormatOptions();
 
     @Mixin
     SiteOptions where = new SiteOptions();

@@ -5,10 +5,10 @@ import io.klaimflow.api.internal.Client;
 import io.klaimflow.api.internal.CompiledProgram;
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.api.internal.ProgramRun;
-import io.klaimflow.cli.options.Arguments;
 import io.klaimflow.cli.options.ConsoleOptions;
-import io.klaimflow.cli.options.InputOptions;
+import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
+import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.OutputOptions;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.RunFlags;
@@ -42,7 +42,7 @@ final class RunCommand extends Subcommand {
     RunFlags flags = new RunFlags();
 
     @Mixin
-    InputOptions input = new InputOptions();
+    InputFormatOptions input = new InputFormatOptions();
 
     @Mixin
     OutputOptions output = new OutputOptions();
@@ -106,7 +106,7 @@ final class RunCommand extends Subcommand {
     private void load(Terminal terminal, Program program, Client klaim) {
         try (Inputs inputs = new Inputs(terminal, input, output.raw)) {
             for (String load : flags.loads) {
-                Map.Entry<String, String> pair = Arguments.pair("--load", "SPACE=FILE", load);
+                Map.Entry<String, String> pair = OptionValues.pair("--load", "SPACE=FILE", load);
                 requireKnown("--load", pair.getKey(), program, klaim);
                 inputs.add(pair.getKey(), pair.getValue());
             }

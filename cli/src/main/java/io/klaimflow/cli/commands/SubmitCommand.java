@@ -1,12 +1,12 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.cli.options.Arguments;
 import io.klaimflow.cli.options.ClusterOptions;
+import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.options.WorkerSites;
-import io.klaimflow.cli.output.Environment;
+import io.klaimflow.cli.output.CliEnvironment;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;
@@ -74,12 +74,12 @@ final class SubmitCommand extends Subcommand {
         RunOptions options = new RunOptions(shape.plan(), shape.batch(), Optional.empty(), Duration.ZERO, List.of());
         OptionalInt processes = workers == null
                 ? OptionalInt.empty()
-                : OptionalInt.of((int) Arguments.number("--workers", workers, 1, MAX_WORKERS));
+                : OptionalInt.of((int) OptionValues.number("--workers", workers, 1, MAX_WORKERS));
         Duration grace = storm.grace();
         String name = source.name();
         Terminal terminal = invocation.terminal();
         Program program = source.compile(terminal).code();
-        Environment environment = invocation.environment();
+        CliEnvironment environment = invocation.environment();
         try (Sites sites = where.sites(environment).forWriting()) {
             where.warnOfUndeclared(program, terminal);
             Run.validate(name, program, sites, options);
@@ -99,7 +99,7 @@ final class SubmitCommand extends Subcommand {
         return ExitStatus.DONE;
     }
 
-    private Path topologyJar(Environment environment) {
+    private Path topologyJar(CliEnvironment environment) {
         // `storm jar` sets the property.
         String named = jar != null ? jar : System.getProperty("storm.jar");
         Path path = named != null ? environment.path(named) : ownJar().resolveSibling(JAR);

@@ -1,8 +1,8 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.cli.options.Arguments;
-import io.klaimflow.cli.options.InputOptions;
+import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
+import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.SiteOptions;
@@ -54,7 +54,7 @@ final class VerifyCommand extends Subcommand {
     PlanFlags shape = new PlanFlags();
 
     @Mixin
-    InputOptions input = new InputOptions();
+    InputFormatOptions input = new InputFormatOptions();
 
     @Mixin
     SiteOptions where = new SiteOptions();
@@ -91,7 +91,7 @@ final class VerifyCommand extends Subcommand {
     private Map<String, SimulatedProgram.Behaviour> services(Program program, Sites sites) {
         Map<String, List<Value>> given = new HashMap<>();
         for (String reply : replies) {
-            Map.Entry<String, String> pair = Arguments.pair("--reply", "SERVICE=TUPLE", reply);
+            Map.Entry<String, String> pair = OptionValues.pair("--reply", "SERVICE=TUPLE", reply);
             if (!(kind("--reply", pair.getKey(), program) instanceof Locality.Service)) {
                 throw new Refusal("--reply names '" + pair.getKey() + "', which is no service");
             }
@@ -115,7 +115,7 @@ final class VerifyCommand extends Subcommand {
 
     private List<SpaceAdmin.Load> load(Program program, Inputs inputs) {
         for (String load : loads) {
-            Map.Entry<String, String> pair = Arguments.pair("--load", "LOCALITY=FILE", load);
+            Map.Entry<String, String> pair = OptionValues.pair("--load", "LOCALITY=FILE", load);
             Locality.Kind kind = kind("--load", pair.getKey(), program);
             if (kind instanceof Locality.Service || kind instanceof Locality.Clock) {
                 throw new Refusal("--load names '" + pair.getKey() + "', which holds no tuples");

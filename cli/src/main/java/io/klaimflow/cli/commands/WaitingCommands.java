@@ -1,7 +1,7 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.cli.options.Arguments;
 import io.klaimflow.cli.options.FilterOptions;
+import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.JsonObject;
@@ -53,7 +53,7 @@ final class WaitingCommands {
         int run(Invocation invocation) {
             Terminal terminal = invocation.terminal();
             long fallback = json ? Long.MAX_VALUE : SHOWN_PER_ACTION;
-            long most = limit == null ? fallback : Arguments.number("--limit", limit, 1, Long.MAX_VALUE);
+            long most = limit == null ? fallback : OptionValues.number("--limit", limit, 1, Long.MAX_VALUE);
             long now = System.currentTimeMillis();
             try (Sites sites = where.sites(invocation.environment())) {
                 WaiterAdmin waiting = new WaiterAdmin(sites);

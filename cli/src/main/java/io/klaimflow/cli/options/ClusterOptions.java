@@ -1,6 +1,6 @@
 package io.klaimflow.cli.options;
 
-import io.klaimflow.cli.output.Environment;
+import io.klaimflow.cli.output.CliEnvironment;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.RunReporter;
 import io.klaimflow.cli.output.Terminal;
@@ -45,7 +45,7 @@ public final class ClusterOptions {
     String wait = "30s";
 
     /** Connects to nothing yet. */
-    public RemoteCluster cluster(Environment environment) {
+    public RemoteCluster cluster(CliEnvironment environment) {
         Optional<Path> file = Optional.ofNullable(stormConfig).map(environment::path);
         if (file.isPresent() && !Files.isRegularFile(file.get())) {
             throw new Refusal("--storm-config names '" + stormConfig + "', which is no file");
@@ -61,7 +61,7 @@ public final class ClusterOptions {
     }
 
     public Duration grace() {
-        return Arguments.duration("--wait", wait);
+        return OptionValues.duration("--wait", wait);
     }
 
     private static InetSocketAddress address(String given) {
@@ -71,6 +71,6 @@ public final class ClusterOptions {
         }
         String port = Objects.requireNonNullElse(parts.group(2), "6627");
         return InetSocketAddress.createUnresolved(
-                parts.group(1), (int) Arguments.number("the port of --nimbus", port, 1, 65_535));
+                parts.group(1), (int) OptionValues.number("the port of --nimbus", port, 1, 65_535));
     }
 }

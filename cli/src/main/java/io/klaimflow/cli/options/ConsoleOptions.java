@@ -36,7 +36,7 @@ public final class ConsoleOptions {
     public Serving serve(Terminal terminal, SiteOptions where) {
         String token = terminal.environment().env().getOrDefault(ConsoleSettings.TOKEN_VARIABLE, "");
         ConsoleSettings access = new ConsoleSettings(
-                host, (int) Arguments.number("--port", port, 0, 65_535), names, token.isEmpty() ? null : token);
+                host, (int) OptionValues.number("--port", port, 0, 65_535), names, token.isEmpty() ? null : token);
         Supplier<Sites> sites = where.opener(terminal.environment());
         // Open the sites once, so that a wrong setting fails the command and not each later request.
         sites.get().close();

@@ -17,6 +17,6 @@ public final class FilterOptions {
     public InstanceFilter filter() {
         return new InstanceFilter(
                 program,
-                line == null ? null : Integer.valueOf((int) Arguments.number("--line", line, 1, Integer.MAX_VALUE)));
+                line == null ? null : Integer.valueOf((int) OptionValues.number("--line", line, 1, Integer.MAX_VALUE)));
     }
 }

@@ -29,7 +29,7 @@ public final class Inputs implements AutoCloseable {
     public static final String STANDARD_INPUT = "-";
 
     private final Terminal terminal;
-    private final InputOptions options;
+    private final InputFormatOptions options;
     private final CsvOptions csvOptions;
     private final ProgressBar progress;
     private final List<InputFile> open = new ArrayList<>();
@@ -37,7 +37,7 @@ public final class Inputs implements AutoCloseable {
     private final List<CsvFile> csvFiles = new ArrayList<>();
     private boolean standardInputRead;
 
-    public Inputs(Terminal terminal, InputOptions options, boolean raw) {
+    public Inputs(Terminal terminal, InputFormatOptions options, boolean raw) {
         this.terminal = terminal;
         this.options = options;
         this.csvOptions = options.csv(raw);
@@ -46,13 +46,13 @@ public final class Inputs implements AutoCloseable {
 
     public void add(String space, String file) {
         String name = file.equals(STANDARD_INPUT) ? "standard input" : file;
-        InputOptions.Format format = options.format(file);
+        InputFormatOptions.Format format = options.format(file);
         TextSource text = new TextSource(open(file, name)::open, options.charset());
         Supplier<TupleReader> readers =
                 switch (format) {
                     case JSONL -> () -> new JsonLinesReader(text);
                     case JSON -> () -> new JsonArrayReader(text);
-                    case CSV, TSV -> profile(text, name, format == InputOptions.Format.TSV)::open;
+                    case CSV, TSV -> profile(text, name, format == InputFormatOptions.Format.TSV)::open;
                 };
         progress.begin("Checking");
         tuples(readers, name).forEachRemaining(tuple -> {});

@@ -31,7 +31,7 @@ public final class OutputOptions {
         TuplePrinter.Format fallback =
                 terminal.environment().outIsTerminal() ? TuplePrinter.Format.TABLE : TuplePrinter.Format.JSONL;
         TuplePrinter.Format chosen =
-                format == null ? fallback : Arguments.choice("--format", format, TuplePrinter.Format.values());
+                format == null ? fallback : OptionValues.choice("--format", format, TuplePrinter.Format.values());
         if (columns != null && (chosen == TuplePrinter.Format.JSONL || chosen == TuplePrinter.Format.JSON)) {
             throw new Refusal("--columns needs --format csv, tsv or table");
         }

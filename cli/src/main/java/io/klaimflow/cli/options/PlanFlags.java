@@ -36,13 +36,13 @@ public final class PlanFlags {
     public PlanOptions plan() {
         return new PlanOptions(
                 !noFuse,
-                Arguments.choice("--guarantee", guarantee, Guarantee.values(), Guarantee::spelling),
+                OptionValues.choice("--guarantee", guarantee, Guarantee.values(), Guarantee::spelling),
                 checkpoint(),
-                (int) Arguments.number("--lanes", lanes, 1, RunLimits.MAX_LANES));
+                (int) OptionValues.number("--lanes", lanes, 1, RunLimits.MAX_LANES));
     }
 
     public int batch() {
-        return (int) Arguments.number("--batch", batch, 1, RunLimits.MAX_BATCH);
+        return (int) OptionValues.number("--batch", batch, 1, RunLimits.MAX_BATCH);
     }
 
     private int checkpoint() {
@@ -50,7 +50,7 @@ public final class PlanFlags {
             case "tuple" -> 1;
             case "batch" -> PlanOptions.WHOLE_BATCH;
             default ->
-                (int) Arguments.number("--checkpoint, if not tuple or batch,", checkpoint, 1, RunLimits.MAX_BATCH);
+                (int) OptionValues.number("--checkpoint, if not tuple or batch,", checkpoint, 1, RunLimits.MAX_BATCH);
         };
     }
 }

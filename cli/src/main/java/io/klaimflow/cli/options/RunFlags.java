@@ -73,16 +73,16 @@ public final class RunFlags {
     public ConsoleOptions consoleOptions = new ConsoleOptions();
 
     public EngineKind engine() {
-        return Arguments.choice("--engine", engine, EngineKind.values());
+        return OptionValues.choice("--engine", engine, EngineKind.values());
     }
 
     public RunOptions options() {
-        Duration patience = Arguments.duration("--linger", linger);
+        Duration patience = OptionValues.duration("--linger", linger);
         return new RunOptions(
                 shape.plan(),
                 shape.batch(),
                 drain ? Optional.of(patience) : Optional.empty(),
-                advance == null ? Duration.ZERO : Arguments.duration("--advance", advance),
+                advance == null ? Duration.ZERO : OptionValues.duration("--advance", advance),
                 Stream.concat(
                                 failures.stream().map(given -> fault("--fail-at", given, false)),
                                 crashes.stream().map(given -> fault("--crash-at", given, true)))

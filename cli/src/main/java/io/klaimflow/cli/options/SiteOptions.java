@@ -1,7 +1,7 @@
 package io.klaimflow.cli.options;
 
 import io.klaimflow.api.internal.Naming;
-import io.klaimflow.cli.output.Environment;
+import io.klaimflow.cli.output.CliEnvironment;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
@@ -56,23 +56,23 @@ public final class SiteOptions {
     private List<String> configured = List.of();
 
     /** Connects to nothing yet. */
-    public Sites sites(Environment environment) {
+    public Sites sites(CliEnvironment environment) {
         return opener(environment).get();
     }
 
     /** Reads the settings once. */
-    Supplier<Sites> opener(Environment environment) {
+    Supplier<Sites> opener(CliEnvironment environment) {
         Settings settings = settings(environment, Map.of());
         ClassLoader classes = Classpath.loader(classpath(environment));
         return () -> new Sites(new SqlDriver(), settings, classes);
     }
 
-    public List<Path> classpath(Environment environment) {
+    public List<Path> classpath(CliEnvironment environment) {
         return Classpath.entries(classpath, environment::path);
     }
 
     /** @param overrides take the place of the environment's own variables */
-    public Settings settings(Environment environment, Map<String, String> overrides) {
+    public Settings settings(CliEnvironment environment, Map<String, String> overrides) {
         Map<String, String> env = new LinkedHashMap<>(environment.env());
         env.putAll(overrides);
         Path cwd = environment.cwd();
@@ -118,7 +118,7 @@ public final class SiteOptions {
     private Map<String, String> flagged() {
         Map<String, String> urls = new LinkedHashMap<>();
         for (String site : sites) {
-            Map.Entry<String, String> pair = Arguments.pair("--site", "LOCALITY=URL", site);
+            Map.Entry<String, String> pair = OptionValues.pair("--site", "LOCALITY=URL", site);
             if (urls.put(Naming.locality(pair.getKey()), pair.getValue()) != null) {
                 throw new Refusal("--site names '" + pair.getKey() + "' twice");
             }

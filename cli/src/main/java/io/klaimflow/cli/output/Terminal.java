@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Terminal {
     private static final String ERASE_LINE = "\r\u001b[K";
 
-    private final Environment environment;
+    private final CliEnvironment environment;
     private boolean progressShown;
     private volatile boolean json;
 
@@ -31,11 +31,11 @@ public final class Terminal {
         }
     }
 
-    public Terminal(Environment environment) {
+    public Terminal(CliEnvironment environment) {
         this.environment = environment;
     }
 
-    public Environment environment() {
+    public CliEnvironment environment() {
         return environment;
     }
 

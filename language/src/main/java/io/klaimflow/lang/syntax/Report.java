@@ -14,8 +14,8 @@ public final class Report {
 
     private static final int QUOTED_CHARS = 60;
 
-    private final List<Finding> errors = new ArrayList<>();
-    private final List<Finding> warnings = new ArrayList<>();
+    private final List<UnplacedDiagnostic> errors = new ArrayList<>();
+    private final List<UnplacedDiagnostic> warnings = new ArrayList<>();
 
     /** A piece of a program as messages show it. */
     public static String quote(String code) {
@@ -28,21 +28,21 @@ public final class Report {
 
     public void error(Span span, String message, Supplier<String> hint) {
         if (errors.size() < MAX_FINDINGS) {
-            errors.add(new Finding(span, message, hint.get()));
+            errors.add(new UnplacedDiagnostic(span, message, hint.get()));
         }
     }
 
     public void warning(Span span, String message, String hint) {
         if (warnings.size() < MAX_FINDINGS) {
-            warnings.add(new Finding(span, message, hint));
+            warnings.add(new UnplacedDiagnostic(span, message, hint));
         }
     }
 
-    public List<Finding> errors() {
+    public List<UnplacedDiagnostic> errors() {
         return Collections.unmodifiableList(errors);
     }
 
-    public List<Finding> warnings() {
+    public List<UnplacedDiagnostic> warnings() {
         return Collections.unmodifiableList(warnings);
     }
 }

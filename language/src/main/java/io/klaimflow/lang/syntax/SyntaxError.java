@@ -4,14 +4,14 @@ package io.klaimflow.lang.syntax;
 public final class SyntaxError extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final transient Finding finding;
+    private final transient UnplacedDiagnostic finding;
 
     SyntaxError(Span span, String message, String hint) {
         super(message, null, false, false);
-        this.finding = new Finding(span, message, hint);
+        this.finding = new UnplacedDiagnostic(span, message, hint);
     }
 
-    public Finding finding() {
+    public UnplacedDiagnostic finding() {
         return finding;
     }
 }

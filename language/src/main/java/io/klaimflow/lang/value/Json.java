@@ -57,7 +57,7 @@ public final class Json {
 
     /** The same, from UTF-8. */
     public static List<Value> parseTuple(byte[] json, int offset, int length) {
-        List<Value> plain = PlainTuple.read(json, offset, length);
+        List<Value> plain = FastTupleParser.read(json, offset, length);
         return plain != null
                 ? plain
                 : limited(
@@ -115,7 +115,7 @@ public final class Json {
 
     /** The same, from UTF-8. */
     public static List<Value> parseRow(byte[] jsonArray) {
-        List<Value> plain = PlainTuple.read(jsonArray, 0, jsonArray.length);
+        List<Value> plain = FastTupleParser.read(jsonArray, 0, jsonArray.length);
         return plain != null ? plain : parseRow(new String(jsonArray, StandardCharsets.UTF_8));
     }
 

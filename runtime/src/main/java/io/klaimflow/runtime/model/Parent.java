@@ -1,15 +1,14 @@
 package io.klaimflow.runtime.model;
 
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.store.Keys;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The row that counts an instance among those that hold a key, and must hear of its end. That is the key's own row, unless the
- * instance comes from a fork in another database: such a fork is counted by a {@link Keys.Join} there.
+ * instance comes from a fork in another database: such a fork is counted by a {@code Keys.Join} there.
  *
- * @param key as {@link Keys#spell} gives it
+ * @param key as {@code Keys#spell} gives it
  * @param id of the join, or of the instance that got the key
  * @param store the id of the join's store, or null for the key's own row
  */

@@ -1,7 +1,5 @@
 package io.klaimflow.runtime.model;
 
-import io.klaimflow.runtime.store.Catalog;
-import io.klaimflow.runtime.store.LargeValues;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id stays the same for as long as the instance lives
  * @param parent null unless it holds a key
- * @param text the id of its program's text in the {@link Catalog}
+ * @param text the id of its program's text in the {@code Catalog}
  * @param position where in that text it goes on
  * @param bindings a JSON object of the small ones
- * @param shared the hashes of the large ones, by name. Each counts as one reference in the store's {@link LargeValues}.
+ * @param shared the hashes of the large ones, by name. Each counts as one reference in the store's {@code LargeValues}.
  */
 public record StoredInstance(
         long id,

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** A space's rows. Where the keys that are sought are a large part of the space, one scan takes the place of a seek for each. */
 public record SpaceRows(Spaces spaces, Space space) implements RowSource {
@@ -41,7 +42,10 @@ public record SpaceRows(Spaces spaces, Space space) implements RowSource {
         boolean complete = rows.unreadable().isEmpty()
                 && !readable.isEmpty()
                 && readable.get(readable.size() - 1).id() == lastId;
-        return complete ? Optional.of(readable) : Optional.empty();
+        // A plain SQL writer may have replaced a row with a newer one meanwhile, and the scan would have seen neither.
+        return complete && spaces.lastId(space).equals(OptionalLong.of(lastId))
+                ? Optional.of(readable)
+                : Optional.empty();
     }
 
     private static List<Page<Spaces.Row>> pages(List<Spaces.Row> rows, Shape shape, List<Seek<List<Value>>> seeks) {

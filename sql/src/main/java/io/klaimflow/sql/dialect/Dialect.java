@@ -9,7 +9,6 @@ import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.UserRows;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
@@ -57,9 +56,6 @@ public interface Dialect {
 
     /** Opens a connection. Without {@code create}, a missing database is a {@link StoreException.Absent}. */
     Session connect(boolean create);
-
-    /** Whether the driver's error says that a table does not exist. */
-    boolean isMissingTable(SQLException e);
 
     /** Whether a table, index or trigger has this name. It locks none of them. */
     boolean exists(Session session, String name);

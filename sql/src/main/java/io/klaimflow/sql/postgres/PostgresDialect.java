@@ -13,7 +13,6 @@ import io.klaimflow.sql.dialect.Identifiers;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.TupleFinder;
 import io.klaimflow.sql.usertable.ColumnMapping;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
@@ -68,11 +67,6 @@ public final class PostgresDialect implements Dialect {
     @Override
     public Session connect(boolean create) {
         return connector.apply(create);
-    }
-
-    @Override
-    public boolean isMissingTable(SQLException e) {
-        return PostgresErrors.NO_TABLE.equals(e.getSQLState());
     }
 
     @Override

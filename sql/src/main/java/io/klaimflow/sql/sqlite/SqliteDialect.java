@@ -74,11 +74,6 @@ public final class SqliteDialect implements Dialect {
         return "main";
     }
 
-    @Override
-    public boolean isMissingTable(SQLException e) {
-        return String.valueOf(e.getMessage()).contains("no such table");
-    }
-
     /** The file that the connection has open. */
     public static String fileOf(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement();

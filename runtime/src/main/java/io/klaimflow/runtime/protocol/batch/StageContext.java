@@ -24,13 +24,12 @@ final class StageContext {
     private final LockSet locks;
 
     StageContext(Lane lane, int index, RunContext context) {
-        StageRouter map = lane.map(index);
+        StageRouter map = lane.router(index);
         this.lane = lane;
         this.stage = lane.flow().stages().get(index);
         this.store = lane.deployment().store(stage);
         this.context = context;
-        this.setup =
-                lane.setting(map, context.environment(), context.supervisor().listener());
+        this.setup = lane.setup(map, context.environment(), context.supervisor().listener());
         this.locks = map.locks(lane.number());
     }
 

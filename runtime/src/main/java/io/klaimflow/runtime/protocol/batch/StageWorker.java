@@ -137,7 +137,7 @@ public final class StageWorker implements Worker {
 
         Verdict write() {
             if (publisher != null && input.total() > 0) {
-                // Only a batch whose turn it is may reach the topic.
+                // A batch is published only if the progress row says that it is next.
                 Verdict next = shared.store.read(this::fence);
                 if (!(next instanceof Slice)) {
                     return next;

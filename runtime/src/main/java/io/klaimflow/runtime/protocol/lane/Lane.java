@@ -51,11 +51,11 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
         return row.epoch() == epoch && row.phase() == Ledger.Phase.OPEN;
     }
 
-    public StageRouter map(int stage) {
+    public StageRouter router(int stage) {
         return new StageRouter(deployment.plan(), deployment.graph(), flow, stage);
     }
 
-    public StageSetup setting(StageRouter stage, EvaluationContext ambient, EffectListener listener) {
+    public StageSetup setup(StageRouter stage, EvaluationContext ambient, EffectListener listener) {
         return new StageSetup(
                 deployment.plan().program(),
                 deployment.graph(),

@@ -51,7 +51,8 @@ public final class Diagnosis {
             return Stream.empty();
         }
         Gap gap = Gap.restoredSource(at.source());
-        // A stream that is being prepared has yet to open its epoch.
+        // A stream that is being prepared has sent nothing in its epoch, so a row with batches in that epoch is stale
+        // too.
         return stream != null && row.epoch() > stream.epoch() - (stream.phase() == Ledger.Phase.PREPARING ? 1 : 0)
                 ? finding(Finding.Kind.FORGOTTEN_EPOCH, gap, new Finding.DropProgress(at.store(), row.stream()))
                 : finding(

@@ -25,7 +25,7 @@ public record RestoreCheck(String program, List<Store> stores, Endpoints endpoin
         }
     }
 
-    /** Checks what holds whichever plan is in force. */
+    /** Runs the checks that need no plan: generations, and progress rows against their sources. */
     public void requireStores() {
         require(new Snapshot(reader().generations(), reader().rows(), List.of(), List.of()));
     }

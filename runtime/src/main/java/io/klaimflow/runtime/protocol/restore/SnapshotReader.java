@@ -78,7 +78,9 @@ public record SnapshotReader(String program, List<Store> stores) {
         boolean pruned = row.finishedTxid() >= unretired
                 && store.read(transaction -> transaction.ledger().previousToken(lane.stream(), stage.id(), unretired))
                         .isEmpty();
-        OptionalLong retiredToken = lane.tokenFrom(index - 1, stream.retired());
+        // Before the first batch every token is 0, also where the stage before has lost its row.
+        OptionalLong retiredToken =
+                stream.retired() == 0 ? OptionalLong.of(0) : lane.tokenFrom(index - 1, stream.retired());
         return new Snapshot.StageState(
                 store.address(),
                 row,

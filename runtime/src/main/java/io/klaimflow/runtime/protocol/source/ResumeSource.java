@@ -42,7 +42,7 @@ final class ResumeSource implements Source {
         this.seldomDue = awaited.isEmpty()
                 && deployment.plan().flows().stream()
                         .allMatch(flow -> flow.stages().size() == 1 && flow.kind() != Flow.Kind.CALLS);
-        this.tables = new TablePoll(lane.setting(lane.map(0), environment, EffectListener.NONE), awaited);
+        this.tables = new TablePoll(lane.setup(lane.router(0), environment, EffectListener.NONE), awaited);
         if (lane.flow().source().site().equals(Sites.DEFAULT)) {
             text.program().processes().stream()
                     .filter(process -> !process.trigger())

@@ -30,7 +30,7 @@ final class TriggerSource implements Source {
         this.queue = space.isUserTable() ? lane.deployment().plan().table(space) : null;
         this.claimsAtOnce = triggers.patterns().size() == 1
                 && !lane.flow().circular()
-                && !lane.map(0).looksInto(space);
+                && !lane.router(0).looksInto(space);
     }
 
     @Override

@@ -54,11 +54,11 @@ public final class GapRepair {
         return List.copyOf(repair.consequences);
     }
 
-    /** The ticket stops a takeover that is under way. A restored default store needs a new one for each store that is ahead of it. */
+    /** The ticket makes a takeover that is under way read the stores again. A restored default store needs several, to catch up. */
     private void openStores() {
         while (true) {
             try {
-                stored.openAll(new Ticket(program, sites.open(Sites.DEFAULT, true)), this::replaceLostStores);
+                stored.openAll(new Ticket(program, sites.open(Sites.DEFAULT, true), 0), this::replaceLostStores);
                 return;
             } catch (Ticket.Superseded superseded) {
                 // The next ticket is above the stamp that was found.

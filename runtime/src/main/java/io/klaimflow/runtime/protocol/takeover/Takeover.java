@@ -28,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a plan in force. It draws a {@link Ticket}, finishes the work in flight of all other plans as that work began, closes their
@@ -44,7 +45,7 @@ public final class Takeover {
         }
     }
 
-    /** A turn may be endless, and the edit may be its fix. */
+    /** How long to wait for an old text's turns to end. It is limited, because the edit may be the fix of an endless loop. */
     private static final long PATIENCE_WITH_OLD_TEXT_MILLIS = 30_000;
 
     /** Of two rivals that keep voiding each other's tickets, one soon waits for long enough to let the other finish. */
@@ -57,6 +58,10 @@ public final class Takeover {
     private final RunContext context;
     private final Observer observer;
     private final StoredProgram stored;
+    private final Backoff rivalBackoff = new Backoff(MAX_WAIT_FOR_RIVAL_MILLIS);
+
+    /** It is kept through outages, or a takeover that cannot get on would void its rivals' tickets at each try. */
+    private @Nullable Ticket held;
 
     public Takeover(String program, ProgramText text, Sites sites, PlanOptions options, RunContext context) {
         this.program = program;
@@ -71,9 +76,15 @@ public final class Takeover {
 
     /** Gives the lanes of the plan that is in force then. */
     public List<Lane> complete() {
-        Backoff backoff = new Backoff(MAX_WAIT_FOR_RIVAL_MILLIS);
+
         while (true) {
-            Ticket ticket = new Ticket(program, sites.open(Sites.DEFAULT, true));
+            Ticket ticket = held != null
+                    ? held
+                    : new Ticket(
+                            program,
+                            sites.open(Sites.DEFAULT, true),
+                            context.environment().token());
+            held = ticket;
             try {
                 return attempt(ticket);
             } catch (Ticket.Superseded superseded) {
@@ -84,7 +95,10 @@ public final class Takeover {
                     throw failure;
                 }
             }
-            if (context.supervisor().awaitEnd(backoff.nextMillis())) {
+            held = null;
+            long millis = rivalBackoff.nextMillis();
+            if (context.supervisor()
+                    .awaitEnd(millis + Math.floorMod(context.environment().token(), millis))) {
                 throw new Stopped();
             }
         }
@@ -130,7 +144,7 @@ public final class Takeover {
         }
     }
 
-    /** The saved plan if it will do, since another copy of the program may be running it; else one with no text to spare. */
+    /** The saved plan if it will do, since another copy of the program may be running it; else a new one, with only the texts that are in use. */
     private Plan choosePlan(Map<String, Plan> saved, Set<String> inUse) {
         for (Map.Entry<String, Plan> entry : saved.entrySet()) {
             List<String> texts = entry.getValue().texts();
@@ -226,7 +240,7 @@ public final class Takeover {
      * the others note it. A copy from before can then be told for good.
      */
     private void advanceGenerations(Ticket ticket) {
-        List<Store> stores = sites.opened();
+        List<Store> stores = ticket.stores();
         if (stores.size() < 2) {
             return;
         }
@@ -275,7 +289,7 @@ public final class Takeover {
         }
     }
 
-    /** The dropped plans' newest texts stay until the next change, in case {@code dead retry --latest} is just moving an instance to one. */
+    /** Keeps each dropped plan's newest text until the next change, since {@code dead retry --latest} may be moving an instance to it. */
     private void dropOtherPlans(Ticket ticket, Deployment deployment, Map<String, Plan> found) {
         Set<String> kept = Set.of(deployment.id());
         if (kept.containsAll(found.keySet())) {
@@ -284,7 +298,7 @@ public final class Takeover {
         Set<String> texts = new HashSet<>(deployment.plan().texts());
         found.values().forEach(plan -> texts.add(plan.texts().get(0)));
         try {
-            sites.opened()
+            ticket.stores()
                     .forEach(store -> ticket.execute(
                             store, transaction -> transaction.catalog().keepOnly(program, kept, texts)));
         } catch (Ticket.Superseded superseded) {

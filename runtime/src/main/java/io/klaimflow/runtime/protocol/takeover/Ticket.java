@@ -4,7 +4,7 @@ import io.klaimflow.runtime.error.Invariants;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -12,7 +12,7 @@ import java.util.function.Function;
 
 /**
  * The right to change which plan of a program is in force. Tickets are numbered in the default store, and a newer one voids all
- * older ones. A takeover stamps its ticket on each store before it reads the streams there, and each of its writes checks the stamp
+ * older ones. A takeover stamps its ticket on each store before it reads the streams there, and each of its writes of streams, progress rows, plans and generations checks the stamp
  * in the same transaction. So it is a fencing token: what a takeover has read, no rival can change without its noticing.
  */
 final class Ticket {
@@ -28,14 +28,18 @@ final class Ticket {
     private final String program;
     private final Store defaultStore;
     private final long number;
-    private final Set<Store> stamped = new HashSet<>();
+    private final Set<Store> stamped = new LinkedHashSet<>();
 
-    /** Draws the next ticket. */
-    Ticket(String program, Store defaultStore) {
+    /**
+     * Draws a new ticket.
+     *
+     * @param chance any random number. It leaves numbers out, so that a counter that was restored does not give one out again.
+     */
+    Ticket(String program, Store defaultStore, long chance) {
         this.program = program;
         this.defaultStore = defaultStore;
         this.number = defaultStore.write(transaction -> {
-            long next = transaction.catalog().ticket(program) + 1;
+            long next = transaction.catalog().ticket(program) + 1 + Math.floorMod(chance, 1 << 20);
             transaction.catalog().setTicket(program, next);
             return next;
         });
@@ -44,7 +48,8 @@ final class Ticket {
 
     /** Stamps those of the stores that this ticket has not stamped yet, and says whether there were any. */
     boolean stamp(List<Store> stores) {
-        List<Store> fresh = stores.stream().filter(stamped::add).toList();
+        List<Store> fresh =
+                stores.stream().filter(store -> !stamped.contains(store)).toList();
         for (Store store : fresh) {
             long found = store.write(transaction -> raise(transaction.catalog(), number));
             if (found >= number) {
@@ -52,8 +57,14 @@ final class Ticket {
                 defaultStore.write(transaction -> raise(transaction.catalog(), found));
                 throw new Superseded();
             }
+            stamped.add(store);
         }
         return !fresh.isEmpty();
+    }
+
+    /** The default store is first. */
+    List<Store> stores() {
+        return List.copyOf(stamped);
     }
 
     /** Gives the number that was there before. */

@@ -2,7 +2,7 @@ package io.klaimflow.system.harness;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.cli.Main;
-import io.klaimflow.cli.output.Environment;
+import io.klaimflow.cli.output.CliEnvironment;
 import io.klaimflow.testkit.Postgres;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -150,7 +150,7 @@ public final class Workspace implements AutoCloseable {
     private Result call(String input, List<String> arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        Environment environment = new Environment(
+        CliEnvironment environment = new CliEnvironment(
                 new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)),
                 new PrintStream(out, true, StandardCharsets.UTF_8),
                 new PrintStream(err, true, StandardCharsets.UTF_8),

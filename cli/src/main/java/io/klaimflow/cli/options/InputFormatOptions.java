@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How input files are read. */
-public final class InputOptions {
+public final class InputFormatOptions {
     enum Format {
         JSONL,
         JSON,
@@ -74,7 +74,7 @@ public final class InputOptions {
 
     Format format(String file) {
         if (format != null) {
-            return Arguments.choice("--input-format", format, Format.values());
+            return OptionValues.choice("--input-format", format, Format.values());
         }
         return switch (file.substring(Math.max(0, file.lastIndexOf('.'))).toLowerCase(Locale.ROOT)) {
             case ".jsonl", ".ndjson" -> Format.JSONL;
@@ -101,7 +101,7 @@ public final class InputOptions {
         for (String entry :
                 types.stream().flatMap(list -> Stream.of(list.split(",", -1))).toList()) {
             int equals = entry.lastIndexOf('=');
-            ColumnType type = Arguments.choice(
+            ColumnType type = OptionValues.choice(
                     "a type in --types", entry.substring(equals + 1).strip(), ColumnType.values());
             if (equals < 0) {
                 listed.add(type);
@@ -114,11 +114,11 @@ public final class InputOptions {
         }
         return new CsvOptions(
                 !noHeader,
-                skip == null ? null : (int) Arguments.number("--skip", skip, 0, 1_000_000),
+                skip == null ? null : (int) OptionValues.number("--skip", skip, 0, 1_000_000),
                 delimiter == null ? null : character(delimiter),
                 decimal == null
                         ? null
-                        : Arguments.choice(
+                        : OptionValues.choice(
                                 "--decimal", decimal, new NumberStyle[] {NumberStyle.POINT, NumberStyle.COMMA}),
                 listed,
                 named,

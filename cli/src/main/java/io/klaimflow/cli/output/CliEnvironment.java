@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /** The streams, variables and working folder of the process, which tests replace. Both print streams must write UTF-8. */
-public record Environment(
+public record CliEnvironment(
         InputStream in,
         PrintStream out,
         PrintStream err,

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the commonest kind of tuple: a short one of small integers and of ASCII strings without escapes. Setting a parser up
  * takes several times as long as that. It never refuses a text, but leaves all that it is unsure of to {@link JsonReader}.
  */
-final class PlainTuple {
+final class FastTupleParser {
     /** Far below every limit. */
     private static final int MAX_BYTES = 4096;
 
@@ -19,7 +19,7 @@ final class PlainTuple {
     private final int end;
     private int at;
 
-    private PlainTuple(byte[] json, int offset, int length) {
+    private FastTupleParser(byte[] json, int offset, int length) {
         this.json = json;
         this.at = offset;
         this.end = offset + length;
@@ -27,7 +27,7 @@ final class PlainTuple {
 
     /** Null unless the bytes are such a tuple. */
     static @Nullable List<Value> read(byte[] json, int offset, int length) {
-        return length > MAX_BYTES ? null : new PlainTuple(json, offset, length).fields();
+        return length > MAX_BYTES ? null : new FastTupleParser(json, offset, length).fields();
     }
 
     private @Nullable List<Value> fields() {

@@ -27,12 +27,12 @@ import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.common.errors.UnknownServerException;
 
 /** What Kafka's exceptions mean. The telling one is often a cause of the one that is thrown. */
-final class Failures {
+final class KafkaFailures {
     private static final Pattern INVALID_VALUE =
             Pattern.compile("(?s)Invalid value .* for configuration ([\\w.]+)(: .*)?");
     private static final int MAX_CHARS = 400;
 
-    private Failures() {}
+    private KafkaFailures() {}
 
     /** The exception itself is not kept as the cause, since it may quote a secret. */
     static StoreException translate(KafkaSite site, RuntimeException failure) {

@@ -8,7 +8,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-class PlainTupleTest {
+class FastTupleParserTest {
     private static final List<String> FIELDS = List.of(
             "0",
             "-0",
@@ -36,7 +36,7 @@ class PlainTupleTest {
 
     private static List<Value> read(String text) {
         byte[] amidOthers = ("[1" + text + "\"]").getBytes(StandardCharsets.UTF_8);
-        return PlainTuple.read(amidOthers, 2, amidOthers.length - 4);
+        return FastTupleParser.read(amidOthers, 2, amidOthers.length - 4);
     }
 
     @Test

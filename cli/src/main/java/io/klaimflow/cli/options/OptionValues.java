@@ -12,8 +12,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads the values of options, and names the option when one is wrong. */
-public final class Arguments {
-    private Arguments() {}
+public final class OptionValues {
+    private OptionValues() {}
 
     public static <T> T choice(String option, String given, T[] choices, Function<T, String> spelling) {
         List<String> known = Stream.of(choices).map(spelling).toList();

@@ -1,4 +1,4 @@
 package io.klaimflow.lang.syntax;
 
 /** An error or a warning, before it has been given a line and a column. */
-public record Finding(Span span, String message, String hint) {}
+public record UnplacedDiagnostic(Span span, String message, String hint) {}

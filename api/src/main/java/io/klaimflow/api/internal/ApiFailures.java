@@ -9,8 +9,8 @@ import io.klaimflow.runtime.store.StoreException;
 import java.util.function.Supplier;
 
 /** Turns the runtime's exceptions into the API's. */
-final class Failures {
-    private Failures() {}
+final class ApiFailures {
+    private ApiFailures() {}
 
     static <T> T translating(Supplier<T> work) {
         try {

@@ -186,7 +186,7 @@ out(order, region, amount, "first")@shipped
     /** The ids of the spout that takes orders, and then of its bolts. */
     private List<String> triggerStages() throws Exception {
         String flow = klaim.run("plan shipping.klaim").split("\n\n", -1)[1];
-        assertThat(flow).contains("a trigger");
+        assertThat(flow).contains("the triggers on orders");
         return Pattern.compile("stage (\\w+)")
                 .matcher(flow)
                 .results()

@@ -1,12 +1,17 @@
 package io.klaimflow.api;
 
-import io.klaimflow.api.internal.RunLimits;
+import static io.klaimflow.runtime.RunOptions.DEFAULT_BATCH;
+import static io.klaimflow.runtime.RunOptions.MAX_BATCH;
+import static io.klaimflow.runtime.RunOptions.MAX_LANES;
+
 import java.time.Duration;
 
 /** How a program is run. It is immutable: each {@code with} method gives a copy, or throws an {@link IllegalArgumentException}. */
 public final class RunOptions {
-    private static final RunOptions DEFAULTS =
-            new RunOptions(RunLimits.DEFAULT_BATCH, 1, Duration.ofSeconds(5), Duration.ZERO);
+    /** Keeps a time far from the end of a {@code long}. */
+    private static final long MAX_DAYS = 1_000_000;
+
+    private static final RunOptions DEFAULTS = new RunOptions(DEFAULT_BATCH, 1, Duration.ofSeconds(5), Duration.ZERO);
 
     private final int batch;
     private final int lanes;
@@ -27,22 +32,22 @@ public final class RunOptions {
 
     /** Sets the most tuples in a batch, from 1 to 1,000,000. */
     public RunOptions withBatch(int batch) {
-        return new RunOptions(RunLimits.batch(batch), lanes, linger, advance);
+        return new RunOptions(count("batch", batch, MAX_BATCH), lanes, linger, advance);
     }
 
     /** Sets the parallel copies of each flow, from 1 to 64. With more than one, tuples may overtake each other. */
     public RunOptions withLanes(int lanes) {
-        return new RunOptions(batch, RunLimits.lanes(lanes), linger, advance);
+        return new RunOptions(batch, count("lanes", lanes, MAX_LANES), linger, advance);
     }
 
     /** Sets how soon a timer must be due for {@link Run#drain} to wait for it. */
     public RunOptions withLinger(Duration linger) {
-        return new RunOptions(batch, lanes, RunLimits.span("linger", linger), advance);
+        return new RunOptions(batch, lanes, span("linger", linger), advance);
     }
 
     /** Runs as if this much time had passed, to test long timeouts. */
     public RunOptions withAdvance(Duration advance) {
-        return new RunOptions(batch, lanes, linger, RunLimits.span("advance", advance));
+        return new RunOptions(batch, lanes, linger, span("advance", advance));
     }
 
     /** See {@link #withBatch}. */
@@ -63,5 +68,19 @@ public final class RunOptions {
     /** See {@link #withAdvance}. */
     public Duration advance() {
         return advance;
+    }
+
+    private static Duration span(String option, Duration span) {
+        if (span.isNegative() || span.toDays() > MAX_DAYS) {
+            throw new IllegalArgumentException(option + " must be from 0 to " + MAX_DAYS + " days, not " + span);
+        }
+        return span;
+    }
+
+    private static int count(String option, int count, int most) {
+        if (count < 1 || count > most) {
+            throw new IllegalArgumentException(option + " must be from 1 to " + most + ", not " + count);
+        }
+        return count;
     }
 }

@@ -5,8 +5,6 @@ import io.klaimflow.api.KlaimException;
 import io.klaimflow.api.RefusalException;
 import io.klaimflow.cli.commands.Commands;
 import io.klaimflow.cli.commands.ExitStatus;
-import io.klaimflow.cli.commands.Invocation;
-import io.klaimflow.cli.commands.StopRequests;
 import io.klaimflow.cli.output.CliEnvironment;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.error.Refusal;
@@ -50,10 +48,10 @@ public final class Main {
     }
 
     @SuppressWarnings("CatchAndPrintStackTrace") // Only on request.
-    static int run(String[] args, CliEnvironment environment, StopRequests stopRequests) {
-        Terminal terminal = new Terminal(environment);
+    static int run(String[] args, CliEnvironment environment, Terminal.StopRequests stopRequests) {
+        Terminal terminal = new Terminal(environment, stopRequests);
         try {
-            return Commands.execute(args, new Invocation(environment, terminal, stopRequests));
+            return Commands.execute(args, terminal);
         } catch (Terminal.OutputClosed e) {
             return ExitStatus.DONE;
         } catch (CompileException alreadyPrinted) {

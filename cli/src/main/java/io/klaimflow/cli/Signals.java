@@ -1,6 +1,6 @@
 package io.klaimflow.cli;
 
-import io.klaimflow.cli.commands.StopRequests;
+import io.klaimflow.cli.output.Terminal;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Ctrl-C and SIGTERM. A shutdown hook would not do: Storm's own hooks would take the cluster apart beside it, and the exit
  * status would be the signal's.
  */
-final class Signals implements StopRequests {
+final class Signals implements Terminal.StopRequests {
     private static final int INTERRUPTED = 130;
 
     @Override

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.cli.commands.ExitStatus;
-import io.klaimflow.cli.commands.StopRequests;
+import io.klaimflow.cli.output.Terminal.StopRequests;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -116,17 +116,21 @@ headers = { Authorization = "Bearer ${PASSWORD}" }
 
     @Test
     void onlyTheProgramsOwnSitesAreSent() {
-        Settings all = Settings.of(
+        Settings all = new Settings(
                 STORE,
                 Map.of(
-                        "s1",
-                        "postgres://u@far/db",
-                        "a",
-                        "postgres://u@far/db",
-                        "other",
-                        "postgres://u@third/db",
-                        "billing",
-                        "https://billing.example/"));
+                                "s1",
+                                "postgres://u@far/db",
+                                "a",
+                                "postgres://u@far/db",
+                                "other",
+                                "postgres://u@third/db",
+                                "billing",
+                                "https://billing.example/")
+                        .entrySet()
+                        .stream()
+                        .map(site -> SiteSettings.of(site.getKey(), site.getValue()))
+                        .toList());
         Program program = Klaim.load(FIRST_FIELD);
         try (Sites sites = new Sites(new SqlDriver(), all, getClass().getClassLoader())) {
             Plan plan = Run.preview("p", program, sites, new PlanFlags().plan());

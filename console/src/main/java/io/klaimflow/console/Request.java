@@ -14,12 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads the parts of a request, and names the one that is wrong. */
-final class Request {
-    private final HttpExchange exchange;
-
-    Request(HttpExchange exchange) {
-        this.exchange = exchange;
-    }
+record Request(HttpExchange exchange) {
 
     String method() {
         return exchange.getRequestMethod();

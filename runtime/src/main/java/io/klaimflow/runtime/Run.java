@@ -5,7 +5,6 @@ import io.klaimflow.runtime.engine.Engine;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.interpreter.Triggers;
-import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Planner;
@@ -25,7 +24,6 @@ import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.StoreException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -76,12 +74,10 @@ public final class Run {
      *
      * @throws Refusal if the run could not start
      */
-    public static void validate(String name, Program program, Sites sites, RunOptions options) {
-        Plan plan = preview(name, program, sites, options.plan());
-        FaultInjector.check(ProgramText.of(program), options.faults());
-        plan.flows().stream().filter(flow -> flow.kind() == Flow.Kind.CALLS).forEach(flow -> sites.endpoints()
-                .service(Objects.requireNonNull(flow.locality()))
-                .prepare());
+    public Plan validate() {
+        Plan plan = preview(name, text.program(), sites, options.plan());
+        plan.prepareServices(sites.endpoints());
+        return plan;
     }
 
     /**
@@ -102,16 +98,12 @@ public final class Run {
         Set<String> used =
                 preview(name, text.program(), sites, options.plan()).sites().keySet();
         Takeover takeover = new Takeover(name, text, sites, options.plan(), context);
-        return patiently(PATIENCE_AT_START, () -> sites.names().stream()
-                        .filter(used::contains)
-                        .map(site -> sites.open(site, true))
-                        .toList())
-                .flatMap(opened -> complete(takeover));
-    }
-
-    private Optional<List<Lane>> complete(Takeover takeover) {
         try {
-            return patiently(FOR_EVER, takeover::complete);
+            return patiently(PATIENCE_AT_START, () -> sites.names().stream()
+                            .filter(used::contains)
+                            .map(site -> sites.open(site, true))
+                            .toList())
+                    .flatMap(opened -> patiently(FOR_EVER, takeover::complete));
         } catch (Takeover.Stopped stopped) {
             return Optional.empty();
         }

@@ -13,4 +13,6 @@ import java.util.Optional;
  */
 public record RunOptions(PlanOptions plan, int batch, Optional<Duration> linger, Duration advance, List<Fault> faults) {
     public static final int DEFAULT_BATCH = 5000;
+    public static final int MAX_BATCH = 1_000_000;
+    public static final int MAX_LANES = 64;
 }

@@ -100,7 +100,7 @@ final class EffectLedger implements EffectListener {
                 .collect(Collectors.joining(",", "{", "}"));
         String state = instance.state.name() + Json.writeTuple(instance.state.operands());
         String shown = instance.state instanceof InstanceState.Evaluated evaluated
-                ? Json.writeTuple(evaluated.tuple())
+                ? Json.writeTuple(evaluated.operands())
                 : bindings;
         if (instance.state instanceof InstanceState.CallState call) {
             // It comes back with the call's ending, and is the same instance.

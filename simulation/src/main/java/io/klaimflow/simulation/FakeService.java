@@ -17,7 +17,7 @@ final class FakeService implements Service {
     private final EffectLedger ledger;
     private final FaultSchedule schedule;
     private final Set<List<Object>> seen = new HashSet<>();
-    private final List<List<Value>> effects = new ArrayList<>();
+    final List<List<Value>> effects = new ArrayList<>();
     private List<Runnable> replies = new ArrayList<>();
 
     FakeService(String locality, SimulatedProgram.Behaviour behaviour, EffectLedger ledger, FaultSchedule schedule) {
@@ -78,10 +78,6 @@ final class FakeService implements Service {
         List<Runnable> taken = replies;
         replies = new ArrayList<>();
         return taken;
-    }
-
-    List<List<Value>> effects() {
-        return effects;
     }
 
     @Override

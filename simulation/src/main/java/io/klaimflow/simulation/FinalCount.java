@@ -1,11 +1,13 @@
 package io.klaimflow.simulation;
 
+import static io.klaimflow.runtime.admin.StoreAccess.PAGE;
+
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Schedule;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.admin.StoreAccess;
 import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
@@ -13,22 +15,19 @@ import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.Waiters;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Function;
-import java.util.function.LongFunction;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** Counts what is still there when a run is over, so that the {@link EffectLedger} can be balanced. */
 record FinalCount(EffectLedger effects) {
-    private static final Limit PAGE = new Limit(1000, 1 << 20);
 
     void count(Store store) {
-        Stream.concat(Stream.of(Space.FRESH), store.spaces().stream()).forEach(space -> rows(store, space)
+        Stream.concat(Stream.of(Space.FRESH), store.schema().spaces().stream()).forEach(space -> rows(store, space)
                 .forEach(row -> effects.post(EffectLedger.Kind.TUPLE, space.name(), row.tuple(), -1)));
         waiters(store).stream()
                 .map(row -> effects.restore(store, row.waiter().instance()))
@@ -45,23 +44,22 @@ record FinalCount(EffectLedger effects) {
                 .distinct()
                 .forEach(key -> {
                     Keys.Owner owner = new Keys.Owner(program, key.get(0));
-                    all(
-                                    after -> storeOf.apply(owner.locality())
-                                            .read(transaction -> transaction
-                                                    .keys()
-                                                    .held(
-                                                            owner,
-                                                            List.of(new Seek<>(key.get(1), after, PAGE.rows())),
-                                                            PAGE.bytes()))
-                                            .get(0)
-                                            .rows(),
+                    StoreAccess.rows(
+                                    storeOf.apply(owner.locality()),
+                                    (transaction, after) -> held(transaction, owner, key.get(1), after),
                                     Keys.Held::id)
                             .forEach(held -> effects.held(owner.locality(), held.tuple(), -1));
                 });
     }
 
+    private static List<Keys.Held> held(Transaction transaction, Keys.Owner owner, String key, long afterId) {
+        List<Seek<String>> seek = List.of(new Seek<>(key, afterId, PAGE.rows()));
+        return transaction.keys().held(owner, seek, PAGE.bytes()).get(0).rows();
+    }
+
     static List<Waiters.Row> waiters(Store store) {
-        return all(after -> store.read(transaction -> transaction.waiters().list(after, PAGE)), Waiters.Row::id);
+        return StoreAccess.rows(store, (tx, after) -> tx.waiters().list(after, PAGE), Waiters.Row::id)
+                .toList();
     }
 
     /** One that does has lost its wake-up. It is left out of the count, and so shows as a loss. */
@@ -91,23 +89,17 @@ record FinalCount(EffectLedger effects) {
     }
 
     static List<Spaces.Row> rows(Store store, Space space) {
-        return all(
-                after -> store.read(transaction -> transaction.spaces().scan(space, after, Long.MAX_VALUE, PAGE))
-                        .readable(),
-                Spaces.Row::id);
+        return StoreAccess.rows(
+                        store,
+                        (tx, after) -> tx.spaces()
+                                .scan(space, after, Long.MAX_VALUE, PAGE)
+                                .readable(),
+                        Spaces.Row::id)
+                .toList();
     }
 
     static List<DeadLetters.Row> deadLetters(Store store) {
-        return all(after -> store.read(transaction -> transaction.dead().list(after, PAGE)), DeadLetters.Row::id);
-    }
-
-    private static <R> List<R> all(LongFunction<List<R>> pageAfter, ToLongFunction<R> id) {
-        List<R> rows = new ArrayList<>();
-        for (List<R> page = pageAfter.apply(0);
-                !page.isEmpty();
-                page = pageAfter.apply(id.applyAsLong(rows.get(rows.size() - 1)))) {
-            rows.addAll(page);
-        }
-        return rows;
+        return StoreAccess.rows(store, (tx, after) -> tx.dead().list(after, PAGE), DeadLetters.Row::id)
+                .toList();
     }
 }

@@ -21,20 +21,19 @@ final class LossyEngine {
     private record Message(
             SimulatedRun sender,
             Lane lane,
-            Feeder feeder,
-            long deliveryId,
+            Feeder.Delivery delivery,
             int stage,
             @Nullable Batch batch,
             long dueMillis) {
         Message with(int newStage, @Nullable Batch newBatch, long newDueMillis) {
-            return new Message(sender, lane, feeder, deliveryId, newStage, newBatch, newDueMillis);
+            return new Message(sender, lane, delivery, newStage, newBatch, newDueMillis);
         }
     }
 
     private final FaultSchedule schedule;
     private final SeededEnvironment environment;
     private final List<SimulatedRun> copies;
-    private List<Message> messages = new ArrayList<>();
+    List<Message> messages = new ArrayList<>();
 
     /** @param copies those that are running, at any time */
     LossyEngine(FaultSchedule schedule, List<SimulatedRun> copies) {
@@ -43,8 +42,8 @@ final class LossyEngine {
         this.copies = copies;
     }
 
-    void send(SimulatedRun sender, Lane lane, Feeder feeder, Feeder.Delivery delivery) {
-        send(new Message(sender, lane, feeder, delivery.deliveryId(), 1, delivery.batch(), environment.nowMillis()));
+    void send(SimulatedRun sender, Lane lane, Feeder.Delivery delivery) {
+        send(new Message(sender, lane, delivery, 1, delivery.batch(), environment.nowMillis()));
     }
 
     private void send(Message message) {
@@ -63,10 +62,6 @@ final class LossyEngine {
         return environment.nowMillis() + environment.below(1 + environment.below(LONGEST_DELAY_MILLIS));
     }
 
-    void dropAll() {
-        messages.clear();
-    }
-
     /** Delivers the messages that are due, in order. */
     void deliver() {
         Map<Boolean, List<Message>> due = messages.stream()
@@ -78,7 +73,7 @@ final class LossyEngine {
     private void deliver(Message message) {
         Batch batch = message.batch();
         if (batch != null && message.stage() == message.lane().flow().stages().size()) {
-            message.feeder().ack(message.deliveryId());
+            message.delivery().ack().run();
             return;
         }
         Optional<Batch> onward =
@@ -86,7 +81,7 @@ final class LossyEngine {
         if (onward.isPresent()) {
             send(message.with(message.stage() + 1, onward.get(), environment.nowMillis()));
         } else {
-            message.feeder().fail(message.deliveryId());
+            message.delivery().fail().run();
         }
     }
 

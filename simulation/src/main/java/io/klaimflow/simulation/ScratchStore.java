@@ -1,17 +1,11 @@
 package io.klaimflow.simulation;
 
-import io.klaimflow.lang.value.Shape;
-import io.klaimflow.runtime.model.Space;
-import io.klaimflow.runtime.model.UserTable;
-import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoreSchema;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.sql.SqlDriver;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -22,7 +16,6 @@ final class ScratchStore implements AutoCloseable {
     private final EffectLedger effects;
     private final List<EffectLedger.Posting> postings = new ArrayList<>();
     private Store store;
-    private int postingsInBackup;
 
     ScratchStore(Path file, EffectLedger effects) {
         this.file = file;
@@ -31,7 +24,7 @@ final class ScratchStore implements AutoCloseable {
     }
 
     private static Store open(Path file) {
-        return new SqlDriver().open(file.toString(), true);
+        return new SqlDriver().open(file.toString(), Driver.Access.CREATE);
     }
 
     Path file() {
@@ -47,29 +40,10 @@ final class ScratchStore implements AutoCloseable {
         return postings;
     }
 
-    void backUp() {
-        copy(file, backup());
-        postingsInBackup = postings.size();
-    }
-
-    /** Processes that are running do not notice. */
-    void restore() {
-        copy(backup(), file);
-        postings.subList(postingsInBackup, postings.size()).clear();
-    }
-
-    private Path backup() {
-        return file.resolveSibling(file.getFileName() + ".backup");
-    }
-
-    private void copy(Path from, Path to) {
-        // Closing moves the log into the file.
+    /** Closes the store meanwhile, so that its database can be copied. Processes that are running do not notice. */
+    void whileClosed(Runnable work) {
         store.close();
-        try {
-            Files.copy(from, to, StandardCopyOption.REPLACE_EXISTING);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        work.run();
         store = open(file);
     }
 
@@ -103,33 +77,8 @@ final class ScratchStore implements AutoCloseable {
             }
 
             @Override
-            public List<Space> spaces() {
-                return store.spaces();
-            }
-
-            @Override
-            public void create(Space space) {
-                store.create(space);
-            }
-
-            @Override
-            public void index(Space space, Shape shape) {
-                store.index(space, shape);
-            }
-
-            @Override
-            public void watch(Space space, String program) {
-                store.watch(space, program);
-            }
-
-            @Override
-            public void check(UserTable table) {
-                store.check(table);
-            }
-
-            @Override
-            public void install(Capture capture) {
-                store.install(capture);
+            public StoreSchema schema() {
+                return store.schema();
             }
 
             @Override

@@ -69,7 +69,7 @@ final class SimulatedRun {
             threads.add(() -> {
                 Feeder.Delivery delivery = feeder.next();
                 if (delivery != null) {
-                    engine.send(this, lane, feeder, delivery);
+                    engine.send(this, lane, delivery);
                 }
             });
         }

@@ -36,7 +36,7 @@ final class SimulatedSites implements AutoCloseable {
     private final SimulatedProgram subject;
     private final Path folder;
     private final Map<String, ScratchStore> stores = new TreeMap<>();
-    private final Map<String, FakeService> services = new TreeMap<>();
+    final Map<String, FakeService> services = new TreeMap<>();
     private final Map<String, FakeTopic> topics = new TreeMap<>();
 
     SimulatedSites(SimulatedProgram subject, FaultSchedule schedule) {
@@ -63,7 +63,7 @@ final class SimulatedSites implements AutoCloseable {
             } else if (locality.kind() instanceof Locality.Table table) {
                 ScratchTables.create(storeOf(name).file(), new UserTable(name, table));
             } else if (locality.kind() instanceof Locality.Sql) {
-                storeOf(name).store().create(new Space(name));
+                storeOf(name).store().schema().create(new Space(name));
             }
         }
     }
@@ -85,10 +85,7 @@ final class SimulatedSites implements AutoCloseable {
                         throw new Refusal("tuple " + (index + 1) + " does not fit " + name + ": " + cause);
                     });
         } else {
-            storeOf(name).store().write(transaction -> {
-                transaction.spaces().add(new Space(name), tuples);
-                return tuples;
-            });
+            storeOf(name).store().execute(transaction -> transaction.spaces().add(new Space(name), tuples));
             effects.changed(new Space(name), List.of(), tuples);
         }
     }
@@ -103,10 +100,6 @@ final class SimulatedSites implements AutoCloseable {
 
     List<ScratchStore> stores() {
         return List.copyOf(stores.values());
-    }
-
-    FakeService service(String locality) {
-        return Objects.requireNonNull(services.get(locality));
     }
 
     FakeTopic topic(String locality) {
@@ -130,15 +123,12 @@ final class SimulatedSites implements AutoCloseable {
             }
 
             @Override
-            public void migrate(String url) {}
-
-            @Override
             public Capture.Script script(String url, Capture capture) {
                 return new SqlDriver().script(url, capture);
             }
 
             @Override
-            public Store open(String url, boolean create) {
+            public Store open(String url, Access access) {
                 return Objects.requireNonNull(byAddress.get(url));
             }
         };
@@ -204,7 +194,7 @@ final class SimulatedSites implements AutoCloseable {
     private Optional<String> position(String locality) {
         return storeAt(Sites.DEFAULT)
                 .store()
-                .read(transaction -> transaction.cursors().position(subject.name(), locality));
+                .read(transaction -> transaction.catalog().cursor(subject.name(), locality));
     }
 
     @Override

@@ -19,10 +19,12 @@ final class Simulation implements AutoCloseable {
     private final SimulatedProgram subject;
     private final Observer observer;
     private final SeededEnvironment environment;
-    private final List<SimulatedRun> copies = new ArrayList<>();
+    final List<SimulatedRun> copies = new ArrayList<>();
     private final List<Throwable> failures = new ArrayList<>();
-    private final LossyEngine engine;
-    private boolean delivering = true;
+    final LossyEngine engine;
+    /** While it is false, batches stay on their way. */
+    boolean delivering = true;
+
     private int frozenThreads;
     private int roundMillis = 1;
 
@@ -45,22 +47,6 @@ final class Simulation implements AutoCloseable {
 
     int running() {
         return copies.size();
-    }
-
-    void killAll() {
-        copies.forEach(copy -> copy.process.end());
-        reap();
-    }
-
-    void dropBatchesInTransit() {
-        engine.dropAll();
-    }
-
-    /** Batches that are sent meanwhile, or are on their way, arrive only afterwards. */
-    void withoutDeliveries(Runnable meanwhile) {
-        delivering = false;
-        meanwhile.run();
-        delivering = true;
     }
 
     /** Hands over the reasons for which copies have stopped by themselves. */
@@ -103,7 +89,7 @@ final class Simulation implements AutoCloseable {
         environment.advance(Math.max(0, millis - environment.nowMillis()));
     }
 
-    private void reap() {
+    void reap() {
         for (SimulatedRun copy : List.copyOf(copies)) {
             if (!copy.isAlive()) {
                 copy.failure().ifPresent(failures::add);

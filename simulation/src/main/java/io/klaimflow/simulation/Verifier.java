@@ -2,6 +2,7 @@ package io.klaimflow.simulation;
 
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.protocol.trace.Observer;
@@ -72,7 +73,7 @@ public final class Verifier {
                     simulation.start(text, options);
                 }
                 Optional<Long> idleUntil = simulation.runBriefly();
-                simulation.takeFailures().forEach(Verifier::rethrow);
+                simulation.takeFailures().forEach(RunFailure::rethrow);
                 if (idleUntil.isPresent() && (idleUntil.get() == Due.NEVER || skips++ == MOST_SKIPS)) {
                     SimulatedSites end = simulation.simulated;
                     return new Outcome(
@@ -88,12 +89,5 @@ public final class Verifier {
                     subject.name() + " has not drained after " + mostPoints / 2
                             + " commits, which is the limit for verify. Load fewer tuples, or use a larger --batch or --checkpoint; a program that never rests cannot be verified");
         }
-    }
-
-    private static void rethrow(Throwable failure) {
-        if (failure instanceof Error error) {
-            throw error;
-        }
-        throw failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
     }
 }

@@ -91,7 +91,7 @@ class GuaranteeTableTest {
                     assertThat(round).isLessThan(TUPLES);
                     simulation.round();
                 }
-                simulation.killAll();
+                SeededTrial.killAll(simulation);
             }
             simulation.start(TEXT, options(plan, List.of()));
             for (int scan = 0; simulation.runBriefly().isEmpty(); scan++) {

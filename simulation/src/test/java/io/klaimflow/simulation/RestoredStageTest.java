@@ -35,6 +35,8 @@ import org.junit.jupiter.api.Test;
 
 /** One of a flow's three stores is put back at an awkward moment, and work goes on before any audit. */
 class RestoredStageTest {
+    private Backup backup;
+
     /** Its results change with {@link #restoreAndChangeMiddle}. */
     private static final String OTHER_RESULTS =
             "out(n)@middle. if readp(0)@middle then out(null, -n)@last else out(null, n)@last";
@@ -80,7 +82,7 @@ class RestoredStageTest {
         first = feeder.next().batch();
         second = feeder.next().batch();
         middle = simulation.simulated.storeOf("middle");
-        middle.backUp();
+        backup = Backup.of(middle);
     }
 
     @AfterEach
@@ -93,7 +95,7 @@ class RestoredStageTest {
     }
 
     private void restoreAndChangeMiddle() {
-        middle.restore();
+        backup.restore();
         simulation.simulated.load(new SpaceAdmin.Load("middle", List.of(Json.parseTuple("[0]"))));
     }
 
@@ -141,10 +143,10 @@ class RestoredStageTest {
         start("kafka", OTHER_RESULTS);
         Batch forgotten = through(1, first);
         ScratchStore publisher = simulation.simulated.storeOf("last");
-        publisher.backUp();
+        backup = Backup.of(publisher);
         assertThat(through(2, forgotten)).isNotNull();
         // As if its transaction had failed after the topic's.
-        publisher.restore();
+        backup.restore();
         restoreAndChangeMiddle();
 
         assertThat(through(2, through(1, first))).isNull();
@@ -175,7 +177,7 @@ class RestoredStageTest {
     void theSameResultsAreNoGap() {
         start("sql", "out(n)@middle. out(n)@last");
         through(2, through(1, first));
-        middle.restore();
+        backup.restore();
 
         assertThat(through(2, through(1, first))).isNotNull();
 
@@ -190,12 +192,12 @@ class RestoredStageTest {
         new LaneFinisher(lane, context).finish(() -> true);
         ScratchStore source = simulation.simulated.storeOf("source");
         setPhase(source, Ledger.Phase.PREPARING);
-        source.backUp();
+        backup = Backup.of(source);
         setPhase(source, Ledger.Phase.OPEN);
         simulation.simulated.load(new SpaceAdmin.Load("source", List.of(Json.parseTuple("[3]"))));
         new LaneFeeder(lane, context).next();
         new LaneFinisher(lane, context).finish(() -> true);
-        source.restore();
+        backup.restore();
         assertThatThrownBy(takeover::complete).hasMessageContaining(source.file() + " was restored");
 
         GapRepair.accept("p", sites);

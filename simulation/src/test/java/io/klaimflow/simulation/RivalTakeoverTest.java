@@ -149,15 +149,12 @@ class RivalTakeoverTest {
             }
 
             @Override
-            public void migrate(String url) {}
-
-            @Override
             public Capture.Script script(String url, Capture capture) {
                 throw new UnsupportedOperationException();
             }
 
             @Override
-            public Store open(String url, boolean create) {
+            public Store open(String url, Access access) {
                 Store store = sites.openFormer(url);
                 return (Store) Proxy.newProxyInstance(
                         Store.class.getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {

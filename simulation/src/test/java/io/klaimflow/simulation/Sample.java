@@ -222,7 +222,7 @@ record Sample(
     static Map<String, List<String>> receiptsIn(SimulatedSites simulated) {
         Map<String, List<List<Value>>> tuples = new HashMap<>(Map.of(
                 "service",
-                simulated.service("service").effects(),
+                simulated.services.get("service").effects,
                 "topic",
                 simulated.topic("topic").recordsFrom("0")));
         SPACES.forEach(space -> tuples.put(

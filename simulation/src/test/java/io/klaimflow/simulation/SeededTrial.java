@@ -7,6 +7,7 @@ import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Guarantee;
+import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.protocol.takeover.GapRepair;
@@ -39,6 +40,7 @@ final class SeededTrial {
     private ProgramText text;
     private RunOptions options;
     private ScratchStore backedUp;
+    private Backup backup;
     private String lastStop;
     private boolean restored;
     private boolean stoppedAtGap;
@@ -74,6 +76,11 @@ final class SeededTrial {
         }
     }
 
+    static void killAll(Simulation simulation) {
+        simulation.copies.forEach(copy -> copy.process.end());
+        simulation.reap();
+    }
+
     private RunOptions anyOptions() {
         int checkpoint = random.nextBoolean() ? PlanOptions.WHOLE_BATCH : 1 + random.nextInt(2);
         return new RunOptions(
@@ -106,12 +113,14 @@ final class SeededTrial {
                 List<ScratchStore> stores = simulation.simulated.stores();
                 backedUp = stores.get(random.nextInt(stores.size()));
                 if (forks) {
-                    simulation.withoutDeliveries(this::forkHistory);
+                    simulation.delivering = false;
+                    forkHistory();
+                    simulation.delivering = true;
                 } else {
-                    backedUp.backUp();
+                    backup = Backup.of(backedUp);
                 }
             } else if (scan == restoreAt) {
-                backedUp.restore();
+                backup.restore();
                 restored = true;
             }
             Optional<Long> idleUntil = simulation.runBriefly();
@@ -130,11 +139,11 @@ final class SeededTrial {
     private void forkHistory() {
         // In its first round a run only takes the streams over.
         simulation.round();
-        backedUp.backUp();
+        backup = Backup.of(backedUp);
         simulation.round();
         simulation.round();
-        simulation.killAll();
-        backedUp.restore();
+        killAll(simulation);
+        backup.restore();
         restored = true;
         options = new RunOptions(options.plan(), options.batch() % 4 + 1, Optional.empty(), Duration.ZERO, List.of());
         simulation.start(text, options);
@@ -171,12 +180,12 @@ final class SeededTrial {
         settle();
         if (restored && !stoppedAtGap) {
             // A store that forgot work which had ended is only found out at the next start.
-            simulation.killAll();
+            killAll(simulation);
             settle();
         }
         if (stoppedAtGap) {
-            simulation.killAll();
-            simulation.dropBatchesInTransit();
+            killAll(simulation);
+            simulation.engine.messages.clear();
             stoppedAtGap = false;
             GapRepair.accept(
                     "sample",
@@ -236,8 +245,8 @@ final class SeededTrial {
                                         + (restored && scratch.equals(backedUp) ? ", restored" : "")),
                                 transaction.ledger().streams(),
                                 transaction.ledger().progress(),
-                                transaction.ready().tally(),
-                                transaction.waiters().tally())))
+                                transaction.tally(InstanceCount.Kind.READY),
+                                transaction.tally(InstanceCount.Kind.WAITING))))
                 .flatMap(List::stream)
                 .map(String::valueOf)
                 .collect(Collectors.joining("\n"));

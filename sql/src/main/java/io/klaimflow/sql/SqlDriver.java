@@ -10,7 +10,6 @@ import io.klaimflow.sql.postgres.BorrowedConnection;
 import io.klaimflow.sql.postgres.PostgresDialect;
 import io.klaimflow.sql.postgres.PostgresErrors;
 import io.klaimflow.sql.postgres.PostgresUrl;
-import io.klaimflow.sql.schema.Schema;
 import io.klaimflow.sql.sqlite.SqliteDialect;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -51,18 +50,8 @@ public final class SqlDriver implements Driver {
     }
 
     @Override
-    public Store open(String url, boolean create) {
-        return SqlStore.open(resolve(url), create);
-    }
-
-    @Override
-    public void migrate(String url) {
-        Dialect dialect = resolve(url);
-        try (Session session = dialect.connect(false)) {
-            Schema.migrate(dialect, session);
-        } catch (StoreException.Absent none) {
-            // There is nothing to migrate. A caller that needs the store finds it missing when it opens it.
-        }
+    public Store open(String url, Access access) {
+        return SqlStore.open(resolve(url), access);
     }
 
     @Override

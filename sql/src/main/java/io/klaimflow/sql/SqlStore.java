@@ -5,8 +5,10 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.StoreSchema;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.sql.dialect.Dialect;
 import io.klaimflow.sql.dialect.Identifiers;
@@ -26,7 +28,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** A store in a SQL database. */
-final class SqlStore implements Store {
+final class SqlStore implements Store, StoreSchema {
     private static final int CONNECTIONS = 16;
 
     private final Dialect dialect;
@@ -46,10 +48,11 @@ final class SqlStore implements Store {
         writers = dialect.hasOneWriter() ? new SessionPool(dialect.address(), 1, this::reconnect) : readers;
     }
 
-    static SqlStore open(Dialect dialect, boolean create) {
+    static SqlStore open(Dialect dialect, Driver.Access access) {
+        boolean create = access == Driver.Access.CREATE;
         Session first = dialect.connect(create);
         try {
-            if (create) {
+            if (access != Driver.Access.LOOK) {
                 Schema.migrate(dialect, first);
             }
             Optional<String> found = first.transact(Session.Mode.READ, session -> Schema.storeId(dialect, session));
@@ -112,6 +115,11 @@ final class SqlStore implements Store {
     public <T> T read(Function<Transaction, T> work) {
         return readers.transact(
                 Session.Mode.READ, session -> work.apply(new SqlTransaction(session, dialect, metadata, id)));
+    }
+
+    @Override
+    public StoreSchema schema() {
+        return this;
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.klaimflow.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Transaction;
@@ -52,7 +53,8 @@ class CallsContractTest extends StoreFixture {
 
         assertThat(due(20)).extracting(row -> row.instance().position()).containsExactly(2, 3, 1);
         assertThat(nextDue()).hasValue(10);
-        assertThat(read((Transaction tx) -> tx.calls().tally())).hasSize(6);
+        assertThat(read((Transaction tx) -> tx.tally(InstanceCount.Kind.CALLING)))
+                .hasSize(6);
     }
 
     @Test
@@ -110,18 +112,18 @@ class CallsContractTest extends StoreFixture {
         together(
                 6,
                 () -> write(tx -> {
-                    tx.cursors().create("p", "tick", "0");
-                    tx.cursors()
-                            .move(
+                    tx.catalog().createCursor("p", "tick", "0");
+                    tx.catalog()
+                            .moveCursor(
                                     "p",
                                     "tick",
-                                    tx.cursors().position("p", "tick").orElseThrow() + "+");
+                                    tx.catalog().cursor("p", "tick").orElseThrow() + "+");
                     return true;
                 }));
 
-        assertThat(store.read(tx -> tx.cursors().position("p", "tick")).orElseThrow())
+        assertThat(store.read(tx -> tx.catalog().cursor("p", "tick")).orElseThrow())
                 .isEqualTo("0++++++");
-        assertThat(store.read(tx -> tx.cursors().position("other", "tick")).isEmpty())
+        assertThat(store.read(tx -> tx.catalog().cursor("other", "tick")).isEmpty())
                 .isTrue();
     }
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Capture;
+import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import java.nio.file.Path;
@@ -33,8 +34,8 @@ class CaptureContractTest extends TableFixture {
         define(
                 "CREATE TABLE t (id $serial, name text" + (onSqlite() ? " COLLATE NOCASE)" : ")"),
                 "INSERT INTO t (name) VALUES ('before')");
-        store.install(new Capture("t", MAIN, false));
-        store.install(new Capture("T", MAIN, false));
+        store.schema().install(new Capture("t", MAIN, false));
+        store.schema().install(new Capture("T", MAIN, false));
 
         define(
                 "INSERT INTO t (name) VALUES ('a'), (NULL)",
@@ -58,7 +59,7 @@ class CaptureContractTest extends TableFixture {
                 + ", 0.10, 0.30000000000000004, true, 'dk', '2024-01-01T10:00:00Z', '2024-01-01 10:00:00', '{\"a\": [1e40]}', "
                 + (onSqlite() ? "x'00ff')" : "'\\x00ff')");
         define(insert);
-        store.install(new Capture("It's $body$", MAIN, true));
+        store.schema().install(new Capture("It's $body$", MAIN, true));
 
         define(
                 onSqlite()
@@ -79,7 +80,7 @@ class CaptureContractTest extends TableFixture {
     void aWideTableIsCapturedAndRead() {
         List<String> names = IntStream.range(0, 1100).mapToObj(i -> "c" + i).toList();
         define("CREATE TABLE t (" + String.join(" smallint, ", names) + " smallint)");
-        store.install(new Capture("t", MAIN, false));
+        store.schema().install(new Capture("t", MAIN, false));
         UserTable table = table("t", String.join(", ", names));
         String tuple = IntStream.range(0, names.size()).boxed().toList().toString();
 
@@ -91,7 +92,7 @@ class CaptureContractTest extends TableFixture {
     @Test
     void renamingAColumnStopsNoWriterAndLosesNoRow() {
         define("CREATE TABLE t (id $serial, name text)");
-        store.install(new Capture("t", MAIN, false));
+        store.schema().install(new Capture("t", MAIN, false));
 
         define("ALTER TABLE t RENAME name TO title", "INSERT INTO t (title) VALUES ('a')");
 
@@ -107,8 +108,8 @@ class CaptureContractTest extends TableFixture {
                 "GRANT INSERT ON t TO shop",
                 "GRANT USAGE ON SCHEMA "
                         + database.column("SELECT current_schema()").get(0) + " TO shop");
-        store.install(new Capture("t", MAIN, false));
-        store.watch(MAIN, "p");
+        store.schema().install(new Capture("t", MAIN, false));
+        store.schema().watch(MAIN, "p");
 
         define("SET ROLE shop", "INSERT INTO t VALUES (1)");
 
@@ -123,14 +124,15 @@ class CaptureContractTest extends TableFixture {
         Capture.Script script = new SqlDriver().script(plain.url(), new Capture("t", MAIN, false));
 
         assertThat(script.columns()).containsExactly("a", "b");
-        assertThatThrownBy(() -> new SqlDriver().open(plain.url(), false)).isInstanceOf(StoreException.Absent.class);
+        assertThatThrownBy(() -> new SqlDriver().open(plain.url(), Driver.Access.LOOK))
+                .isInstanceOf(StoreException.Absent.class);
         try (Connection connection = plain.connector().call();
                 Statement statement = connection.createStatement()) {
             statement.executeUpdate(script.text());
         }
         plain.execute("INSERT INTO t VALUES (1, 'x')");
         try (Store later = plain.open()) {
-            later.create(MAIN);
+            later.schema().create(MAIN);
             assertThat(tuplesOf(later.read(tx -> find(tx.spaces(), MAIN, pattern("__")))))
                     .isEqualTo(tuples("[1, \"x\"]"));
         }
@@ -138,7 +140,7 @@ class CaptureContractTest extends TableFixture {
 
     @Test
     void aSpaceIsNotCaptured() {
-        assertThatThrownBy(() -> store.install(new Capture("space_main", MAIN, false)))
+        assertThatThrownBy(() -> store.schema().install(new Capture("space_main", MAIN, false)))
                 .isInstanceOf(StoreException.Setup.class)
                 .hasMessageContaining("cannot be captured");
     }
@@ -146,7 +148,7 @@ class CaptureContractTest extends TableFixture {
     @Test
     void theNewestTupleHasWhatTheTablesOwnTriggerSet() {
         define("CREATE TABLE t (id $serial, stamp integer)");
-        store.install(new Capture("t", MAIN, false));
+        store.schema().install(new Capture("t", MAIN, false));
         if (onSqlite()) {
             define("CREATE TRIGGER touch AFTER INSERT ON t BEGIN UPDATE t SET stamp = 7 WHERE id = NEW.id; END");
         } else {

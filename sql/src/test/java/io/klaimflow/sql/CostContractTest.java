@@ -92,8 +92,8 @@ class CostContractTest extends StoreFixture {
                 pattern("==", "1700", "\"k1700\""),
                 pattern("_"),
                 pattern("b_"));
-        store.index(MAIN, shape("__"));
-        patterns.forEach(pattern -> store.index(MAIN, pattern.shape()));
+        store.schema().index(MAIN, shape("__"));
+        patterns.forEach(pattern -> store.schema().index(MAIN, pattern.shape()));
         database.execute("ANALYZE space_main");
 
         for (Pattern pattern : patterns) {
@@ -103,7 +103,7 @@ class CostContractTest extends StoreFixture {
 
     @Test
     void aClaimReadsNoFurtherThanItsLimit() {
-        store.index(MAIN, shape("=_"));
+        store.schema().index(MAIN, shape("=_"));
         add(MAIN, tuples(ROWS, i -> "[\"same\", " + i + "]"));
 
         assertThat(cost((session, spaces) -> assertThat(
@@ -115,7 +115,7 @@ class CostContractTest extends StoreFixture {
 
     @Test
     void instancesThatRestCostNothing() {
-        store.watch(MAIN, "p");
+        store.schema().watch(MAIN, "p");
         change(tx -> {
             tx.waiters()
                     .add(IntStream.range(0, ROWS)

@@ -1,5 +1,6 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.testkit.Postgres;
@@ -46,7 +47,7 @@ record Database(String url, Session.SqlCall<Connection> connector) {
     }
 
     Store open() {
-        return new SqlDriver().open(url, true);
+        return new SqlDriver().open(url, Driver.Access.CREATE);
     }
 
     void execute(String... statements) {

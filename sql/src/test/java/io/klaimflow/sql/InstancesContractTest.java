@@ -69,7 +69,7 @@ class InstancesContractTest extends StoreFixture {
         assertThat(read((Transaction tx) -> tx.ready().any(PROGRAM))).isTrue();
         assertThat(write((Transaction tx) -> tx.ready().take(PROGRAM, ALL))).isEqualTo(instances.subList(3, count));
         assertThat(read((Transaction tx) -> tx.ready().any(PROGRAM))).isFalse();
-        assertThat(read((Transaction tx) -> tx.ready().tally()))
+        assertThat(read((Transaction tx) -> tx.tally(InstanceCount.Kind.READY)))
                 .containsExactly(new InstanceCount("other", "text", 3, 2));
     }
 
@@ -100,7 +100,7 @@ class InstancesContractTest extends StoreFixture {
         assertThat(read((Transaction tx) ->
                         List.of(tx.waiters().any(queue), tx.waiters().any(1))))
                 .containsExactly(true, false);
-        assertThat(read((Transaction tx) -> tx.waiters().tally()))
+        assertThat(read((Transaction tx) -> tx.tally(InstanceCount.Kind.WAITING)))
                 .contains(new InstanceCount(PROGRAM, "text", 1, count))
                 .hasSize(2);
     }
@@ -131,7 +131,7 @@ class InstancesContractTest extends StoreFixture {
     }
 
     private void await(String program, Space space) {
-        store.watch(space, program);
+        store.schema().watch(space, program);
         change(tx -> tx.waiters().add(List.of(waiter(program, 1, "", NEVER))));
     }
 
@@ -152,7 +152,7 @@ class InstancesContractTest extends StoreFixture {
         await(PROGRAM, MAIN);
         await(PROGRAM, Space.FRESH);
         await("other", MAIN);
-        store.watch(MAIN, "other");
+        store.schema().watch(MAIN, "other");
 
         database.insert("[0]", "[1]");
         add(MAIN, tuples("[2]"));
@@ -214,6 +214,7 @@ class InstancesContractTest extends StoreFixture {
         assertThat(read((Transaction tx) -> tx.dead().list(id, ALL))).hasSize(2);
         assertThat(read((Transaction tx) -> tx.dead().list(id, new Limit(9, 1))))
                 .hasSize(1);
-        assertThat(read((Transaction tx) -> tx.dead().tally())).containsExactly(new InstanceCount("p", "text", 1, 2));
+        assertThat(read((Transaction tx) -> tx.tally(InstanceCount.Kind.DEAD)))
+                .containsExactly(new InstanceCount("p", "text", 1, 2));
     }
 }

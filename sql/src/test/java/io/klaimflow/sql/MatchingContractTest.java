@@ -90,7 +90,7 @@ class MatchingContractTest extends StoreFixture {
     void aKeyFindsEverySpellingOfItsValueAndNoOther(boolean indexed) {
         insertEverySpelling();
         if (indexed) {
-            store.index(MAIN, shape("=s"));
+            store.schema().index(MAIN, shape("=s"));
         }
         change(tx -> {
             for (List<String> spellings : SPELLINGS) {
@@ -115,7 +115,7 @@ class MatchingContractTest extends StoreFixture {
         for (String code : List.of("i_", "n_", "s_", "b_", "l_", "o_", "__", "_")) {
             Pattern pattern = pattern(code);
             if (indexed) {
-                store.index(MAIN, pattern.shape());
+                store.schema().index(MAIN, pattern.shape());
             }
             List<List<Value>> expected = all.stream().filter(pattern::matches).toList();
             assertThat(expected).isNotEmpty();
@@ -137,7 +137,7 @@ class MatchingContractTest extends StoreFixture {
             }
         }
         database.insert(spelled.toArray(String[]::new));
-        store.index(MAIN, shape("="));
+        store.schema().index(MAIN, shape("="));
         List<List<Value>> all = tuples(spelled.size(), spelled::get);
         List<Seek<List<Value>>> seeks =
                 all.stream().map(key -> new Seek<>(key, Seek.START, 1000)).toList();
@@ -156,7 +156,7 @@ class MatchingContractTest extends StoreFixture {
         byte[] noise = new byte[7500];
         new Random(1).nextBytes(noise);
         String key = Base64.getEncoder().encodeToString(noise);
-        store.index(MAIN, shape("=_"));
+        store.schema().index(MAIN, shape("=_"));
         add(MAIN, tuples("[\"" + key + "a\", 1]", "[\"" + key + "b\", 2]"));
 
         Pattern second = pattern("=_", "\"" + key + "b\"");
@@ -171,7 +171,7 @@ class MatchingContractTest extends StoreFixture {
         String[] key = Collections.nCopies(rule.equals("=") ? width : 0, "1").toArray(String[]::new);
         Pattern pattern = pattern(rule.repeat(width), key);
         String front = "[" + "1,".repeat(width - 1);
-        store.index(MAIN, pattern.shape());
+        store.schema().index(MAIN, pattern.shape());
         add(MAIN, tuples(front + "\"1\"]", front + "1.5]", front + "1]"));
 
         assertThat(tuplesOf(find(MAIN, pattern))).isEqualTo(tuples(front + "1]"));
@@ -180,7 +180,7 @@ class MatchingContractTest extends StoreFixture {
 
     @Test
     void aMatchIsFoundBehindManyNearMisses() {
-        store.index(MAIN, shape("="));
+        store.schema().index(MAIN, shape("="));
         add(MAIN, tuples(300, i -> "[{\"n\": " + i + "}]"));
 
         assertThat(claim(pattern("=", "{\"n\": 299}"), new Limit(1, 0))).isEqualTo(tuples("[{\"n\": 299}]"));
@@ -190,13 +190,13 @@ class MatchingContractTest extends StoreFixture {
     @Test
     void freshSpacesShareATableButNoTuples() {
         Shape shape = shape("i").prefixed();
-        store.create(Space.FRESH);
-        store.index(Space.FRESH, shape);
+        store.schema().create(Space.FRESH);
+        store.schema().index(Space.FRESH, shape);
         add(Space.FRESH, tuples("[\"~a\", 1]", "[\"~b\", 2]", "[\"~a\", 3]"));
 
         assertThat(tuplesOf(find(Space.FRESH, pattern(shape.code(), "\"~a\""))))
                 .isEqualTo(tuples("[\"~a\", 1]", "[\"~a\", 3]"));
-        assertThat(store.spaces()).containsExactly(MAIN);
+        assertThat(store.schema().spaces()).containsExactly(MAIN);
     }
 
     /** SQLite asks for many keys in groups, and to its index all objects look alike. */
@@ -204,8 +204,8 @@ class MatchingContractTest extends StoreFixture {
     @ValueSource(longs = {500, Long.MAX_VALUE})
     void manyKeysAtOnceEachGetTheirOldestMatches(long maxBytes) {
         Space space = new Space("what?1");
-        store.create(space);
-        store.index(space, shape("=_"));
+        store.schema().create(space);
+        store.schema().index(space, shape("=_"));
         IntFunction<String> key = i -> i % 10 == 0 ? "{\"k\": " + i + "}" : String.valueOf(i);
         add(space, tuples(3 * 150, i -> "[" + key.apply(i % 150) + ", " + i / 150 + "]"));
         List<Seek<List<Value>>> seeks = tuples(203, i -> "[" + key.apply(i) + "]").stream()

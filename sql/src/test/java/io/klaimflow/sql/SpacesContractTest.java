@@ -59,7 +59,7 @@ class SpacesContractTest extends StoreFixture {
                 "[".repeat(Limits.MAX_DEPTH) + "]".repeat(Limits.MAX_DEPTH),
                 "[" + "7".repeat(Limits.MAX_DIGITS) + "]",
                 "[1e-9999]");
-        store.index(MAIN, shape("="));
+        store.schema().index(MAIN, shape("="));
         add(MAIN, tuples);
 
         for (List<Value> tuple : tuples) {
@@ -188,7 +188,7 @@ class SpacesContractTest extends StoreFixture {
 
     @Test
     void theTableMayHaveMoreColumnsAndTriggers() {
-        store.index(MAIN, ANY.shape());
+        store.schema().index(MAIN, ANY.shape());
         add(MAIN, tuples("[\"before\"]"));
         assertThat(claim(ANY, ALL)).hasSize(1);
         // The names are those that the store's own queries use for other things.
@@ -225,17 +225,17 @@ class SpacesContractTest extends StoreFixture {
                 "CREATE TABLE space_odd (" + id + ", body text)");
         Space own = new Space("own");
 
-        store.create(own);
-        store.index(own, shape("="));
+        store.schema().create(own);
+        store.schema().index(own, shape("="));
         add(own, tuples("[1]", "[2]"));
 
         assertThat(write((Transaction tx) -> tx.spaces().claim(own, pattern("=", "1"), ALL))
                         .readable())
                 .hasSize(2);
-        assertThatThrownBy(() -> store.create(new Space("odd")))
+        assertThatThrownBy(() -> store.schema().create(new Space("odd")))
                 .isInstanceOf(StoreException.Setup.class)
                 .hasMessageContaining("space_odd cannot be a space");
-        assertThat(store.spaces()).containsExactly(MAIN, own);
+        assertThat(store.schema().spaces()).containsExactly(MAIN, own);
     }
 
     @Test
@@ -253,22 +253,22 @@ class SpacesContractTest extends StoreFixture {
                 "é".repeat(23) + "ac");
         for (String name : names) {
             Space space = new Space(name);
-            store.create(space);
-            store.index(space, shape("="));
-            store.watch(space, "program");
+            store.schema().create(space);
+            store.schema().index(space, shape("="));
+            store.schema().watch(space, "program");
             database.execute("INSERT INTO space_" + name + " (tuple) VALUES ('[\"" + name + "\"]')");
             assertThat(contents(space)).isEqualTo(tuples("[\"" + name + "\"]"));
             assertThat(find(space, pattern("=", "\"" + name + "\""))).hasSize(1);
         }
-        assertThat(store.spaces()).hasSize(names.size() + 1).isSorted().contains(new Space("Orders"));
+        assertThat(store.schema().spaces()).hasSize(names.size() + 1).isSorted().contains(new Space("Orders"));
     }
 
     @Test
     void aNameThatCannotHaveItsOwnTableIsRefused() {
-        assertThatThrownBy(() -> store.create(new Space("Main")))
+        assertThatThrownBy(() -> store.schema().create(new Space("Main")))
                 .isInstanceOf(StoreException.Setup.class)
                 .hasMessageContaining("only in case from main");
-        assertThatThrownBy(() -> store.create(new Space("é".repeat(25))))
+        assertThatThrownBy(() -> store.schema().create(new Space("é".repeat(25))))
                 .isInstanceOf(StoreException.Setup.class)
                 .hasMessageContaining("48 bytes");
     }

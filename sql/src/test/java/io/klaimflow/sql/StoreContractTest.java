@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
@@ -103,7 +104,7 @@ class StoreContractTest extends StoreFixture {
             tx.spaces().add(MAIN, tuples("[1]"));
             assertThat(contents(MAIN)).isEmpty();
             try (Store other = database.open()) {
-                other.create(MAIN);
+                other.schema().create(MAIN);
                 assertThat(other.id()).isEqualTo(store.id());
             }
         });
@@ -113,11 +114,13 @@ class StoreContractTest extends StoreFixture {
     void lookingForAStoreMakesNone(@TempDir Path directory) {
         Database empty = either(directory.resolve("none.db"));
 
-        assertThatThrownBy(() -> new SqlDriver().open(empty.url(), false)).isInstanceOf(StoreException.Absent.class);
+        assertThatThrownBy(() -> new SqlDriver().open(empty.url(), Driver.Access.LOOK))
+                .isInstanceOf(StoreException.Absent.class);
         assertThat(directory).isEmptyDirectory();
 
         empty.execute("CREATE TABLE unrelated (n integer)");
-        assertThatThrownBy(() -> new SqlDriver().open(empty.url(), false)).isInstanceOf(StoreException.Absent.class);
+        assertThatThrownBy(() -> new SqlDriver().open(empty.url(), Driver.Access.LOOK))
+                .isInstanceOf(StoreException.Absent.class);
     }
 
     @Test
@@ -126,9 +129,9 @@ class StoreContractTest extends StoreFixture {
 
         List<String> ids = together(6, () -> {
             try (Store opened = empty.open()) {
-                opened.create(MAIN);
-                opened.index(MAIN, shape("=_"));
-                opened.watch(MAIN, "p");
+                opened.schema().create(MAIN);
+                opened.schema().index(MAIN, shape("=_"));
+                opened.schema().watch(MAIN, "p");
                 return opened.id();
             }
         });

@@ -48,7 +48,7 @@ abstract class StoreFixture {
         this.kind = kind;
         database = either(directory.resolve("store.db"));
         store = database.open();
-        store.create(MAIN);
+        store.schema().create(MAIN);
     }
 
     @AfterEach

@@ -23,7 +23,7 @@ class TableSetupContractTest extends TableFixture {
     }
 
     private void assertRefused(UserTable table, String... parts) {
-        assertThatThrownBy(() -> store.check(table))
+        assertThatThrownBy(() -> store.schema().check(table))
                 .isInstanceOf(StoreException.Setup.class)
                 .hasMessageStartingWith(store.address())
                 .hasMessageContainingAll(parts);
@@ -38,8 +38,8 @@ class TableSetupContractTest extends TableFixture {
                 "CREATE TABLE log (line text)",
                 "CREATE VIEW cheap AS SELECT * FROM orders");
 
-        store.check(queue("orders", "key id, price"));
-        store.check(table("log", "line"));
+        store.schema().check(queue("orders", "key id, price"));
+        store.schema().check(table("log", "line"));
         assertRefused(table("ordres", "id"), "no table `ordres`", "did you mean `orders`");
         assertRefused(table("nowhere.orders", "id"), "no schema", "nowhere");
         assertRefused(table("orders", "id, prise"), "no column `prise`", "did you mean `price`");

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.UserTable;
+import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
@@ -205,7 +206,8 @@ class TableWritesContractTest extends TableFixture {
                 "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
                 "CREATE POLICY lucky ON t WITH CHECK (n <> 13)");
 
-        try (Store clerk = new SqlDriver().open(database.url().replace("//postgres@", "//clerk@"), false)) {
+        try (Store clerk =
+                new SqlDriver().open(database.url().replace("//postgres@", "//clerk@"), Driver.Access.LOOK)) {
             Map<Integer, String> refused =
                     clerk.write(tx -> tx.rows(table("t", "n")).put(tuples("[1]", "[13]")));
             assertThat(refused).containsOnlyKeys(1);

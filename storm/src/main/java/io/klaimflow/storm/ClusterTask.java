@@ -14,7 +14,7 @@ final class ClusterTask<T> implements JobHandle.Guarded<T> {
     private @Nullable T part;
     private boolean haltReported;
 
-    ClusterTask(ClusterJob job, TaskContext task, Function<Job, T> maker) {
+    ClusterTask(ClusterJob job, JobHandle.TaskContext task, Function<Job, T> maker) {
         this.process = WorkerProcess.of(job, task);
         this.maker = maker;
         this.observer = new TaskObserver(task);

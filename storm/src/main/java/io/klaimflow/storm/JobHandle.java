@@ -1,21 +1,25 @@
 package io.klaimflow.storm;
 
-import io.klaimflow.runtime.engine.Feeder;
-import io.klaimflow.runtime.engine.Worker;
+import io.klaimflow.runtime.engine.Job;
 import java.io.Serializable;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.storm.task.IErrorReporter;
+import org.apache.storm.task.TopologyContext;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that a spout or a bolt knows of its job. Storm serialises components, so this must find or build the job in the
- * process where it ends up. Flows are counted in the order of the plan.
+ * process where it ends up.
  */
 interface JobHandle extends Serializable {
-    Guarded<Feeder> feeder(int flow, int lane, TaskContext task);
+    /** What Storm gives to one lane of one stage. */
+    record TaskContext(TopologyContext context, @Nullable Map<String, String> credentials, IErrorReporter errors) {}
 
-    Guarded<Worker> worker(int flow, int stage, int lane, TaskContext task);
+    /** The task's feeder or worker. */
+    <T> Guarded<T> part(Function<Job, T> maker, TaskContext task);
 
     /** Storm ends the process when a task throws, so a task reaches its feeder or worker only through this. */
     interface Guarded<T> {

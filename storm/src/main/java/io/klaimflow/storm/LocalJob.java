@@ -1,8 +1,6 @@
 package io.klaimflow.storm;
 
-import io.klaimflow.runtime.engine.Feeder;
 import io.klaimflow.runtime.engine.Job;
-import io.klaimflow.runtime.engine.Worker;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
+import org.apache.storm.spout.SpoutOutputCollector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,15 +84,12 @@ final class LocalJob {
 
     private record Handle(String name) implements JobHandle {
         @Override
-        public Guarded<Feeder> feeder(int flow, int lane, TaskContext task) {
-            Optional<Feeder> feeder = call(job -> job.feeder(job.plan().flows().get(flow), lane));
-            Optional.ofNullable(OPEN.get(name)).ifPresent(local -> local.launchEnded.complete(null));
-            return new Gated<>(this, feeder);
-        }
-
-        @Override
-        public Guarded<Worker> worker(int flow, int stage, int lane, TaskContext task) {
-            return new Gated<>(this, call(job -> job.worker(job.plan().flows().get(flow), stage, lane)));
+        public <T> Guarded<T> part(Function<Job, T> maker, TaskContext task) {
+            Optional<T> part = call(maker);
+            if (task.errors() instanceof SpoutOutputCollector) {
+                Optional.ofNullable(OPEN.get(name)).ifPresent(local -> local.launchEnded.complete(null));
+            }
+            return new Gated<>(this, part);
         }
 
         <T> Optional<T> call(Function<Job, @Nullable T> action) {

@@ -12,7 +12,7 @@ import org.apache.storm.topology.OutputFieldsDeclarer;
 import org.apache.storm.topology.base.BaseRichSpout;
 import org.jspecify.annotations.Nullable;
 
-/** Drives the feeder of one lane. A delivery's id is its message id. */
+/** Drives the feeder of one lane. A delivery is its own message id, which never leaves this task. */
 @SuppressWarnings("NullAway.Init") // Storm calls open first.
 final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
     private static final long serialVersionUID = 1;
@@ -42,7 +42,9 @@ final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
     @Override
     public void open(Map<String, Object> config, TopologyContext context, SpoutOutputCollector collector) {
         this.collector = collector;
-        feeder = job.feeder(flow, context.getThisTaskIndex(), new TaskContext(context, credentials, collector));
+        feeder = job.part(
+                it -> it.feeder(it.plan().flows().get(flow), context.getThisTaskIndex()),
+                new JobHandle.TaskContext(context, credentials, collector));
     }
 
     @Override
@@ -55,7 +57,7 @@ final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
             }
         } else {
             inFlight++;
-            collector.emit(List.of(delivery.batch().toBytes()), delivery.deliveryId());
+            collector.emit(List.of(delivery.batch().toBytes()), delivery);
         }
     }
 
@@ -66,15 +68,15 @@ final class SourceSpout extends BaseRichSpout implements ICredentialsListener {
     }
 
     @Override
-    public void ack(Object deliveryId) {
+    public void ack(Object delivery) {
         inFlight--;
-        feeder.run(it -> it.ack((Long) deliveryId));
+        feeder.run(it -> ((Feeder.Delivery) delivery).ack().run());
     }
 
     @Override
-    public void fail(Object deliveryId) {
+    public void fail(Object delivery) {
         inFlight--;
-        feeder.run(it -> it.fail((Long) deliveryId));
+        feeder.run(it -> ((Feeder.Delivery) delivery).fail().run());
     }
 
     @Override

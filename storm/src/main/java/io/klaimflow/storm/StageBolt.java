@@ -54,7 +54,9 @@ final class StageBolt extends BaseRichBolt implements ICredentialsListener {
     public void prepare(Map<String, Object> config, TopologyContext context, OutputCollector collector) {
         this.collector = collector;
         held = new ArrayDeque<>();
-        worker = job.worker(flow, stage, context.getThisTaskIndex(), new TaskContext(context, credentials, collector));
+        worker = job.part(
+                it -> it.worker(it.plan().flows().get(flow), stage, context.getThisTaskIndex()),
+                new JobHandle.TaskContext(context, credentials, collector));
         String name = "stage-" + context.getThisComponentId() + "-lane-" + context.getThisTaskIndex();
         workerThread = Executors.newSingleThreadExecutor(work -> new Thread(work, name));
     }

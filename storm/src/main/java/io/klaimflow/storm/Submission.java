@@ -2,6 +2,8 @@ package io.klaimflow.storm;
 
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.protocol.lane.Deployment;
+import io.klaimflow.runtime.site.Sites;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
@@ -21,4 +23,9 @@ public record Submission(
         Function<Deployment, String> secrets,
         OptionalInt workers,
         Path jar,
-        List<Path> classpath) {}
+        List<Path> classpath) {
+    /** Makes a program's sites in a worker's process. It is part of the topology, which is public, so it holds no secret. */
+    public interface SiteOpener extends Serializable {
+        Sites open(String secrets);
+    }
+}

@@ -58,7 +58,7 @@ final class TaskObserver {
     private final Counter replays;
     private final Counter halts;
 
-    TaskObserver(TaskContext task) {
+    TaskObserver(JobHandle.TaskContext task) {
         errors = task.errors();
         tuples = task.context().registerCounter("klaim-tuples");
         checkpoints = task.context().registerCounter("klaim-checkpoints");

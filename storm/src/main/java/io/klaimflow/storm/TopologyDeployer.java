@@ -2,6 +2,7 @@ package io.klaimflow.storm;
 
 import io.klaimflow.runtime.Run;
 import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.admin.StoreAccess;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.plan.Plan;
@@ -19,10 +20,9 @@ import java.util.Optional;
  * Starts, upgrades and stops programs on a remote cluster.
  *
  * @param grace the most time that a running topology gets to finish its batches in flight
- * @param graceText the same time, as messages show it
+ *
  */
-public record TopologyDeployer(
-        RemoteCluster cluster, Sites sites, Observer observer, Duration grace, String graceText) {
+public record TopologyDeployer(RemoteCluster cluster, Sites sites, Observer observer, Duration grace) {
     private static final Duration POLL = Duration.ofMillis(250);
 
     /** How long spouts take to learn of a kill. Until then, idle stores may only be between two batches. */
@@ -109,17 +109,14 @@ public record TopologyDeployer(
             return Optional.of(PlanInForce.find(topology.program(), topology.planId(), sites));
         } catch (StoreException | RunFailure | Refusal e) {
             observer.notice("The stores do not show the topology's work (" + e.getMessage() + "), so it gets "
-                    + graceText + " to end it.");
+                    + grace.toSeconds() + " s to end it.");
             return Optional.empty();
         }
     }
 
     private static void pause(Duration time) {
-        try {
-            Thread.sleep(time.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new RunFailure("interrupted while the topology was stopping", e);
+        if (!StoreAccess.pause(time.toMillis())) {
+            throw new RunFailure("interrupted while the topology was stopping");
         }
     }
 

@@ -31,7 +31,7 @@ final class WorkerProcess {
         this.secrets = credentials == null ? null : credentials.get(ClusterJob.SECRETS);
     }
 
-    static WorkerProcess of(ClusterJob handle, TaskContext task) {
+    static WorkerProcess of(ClusterJob handle, JobHandle.TaskContext task) {
         return BY_TOPOLOGY.computeIfAbsent(
                 task.context().getStormId(), id -> new WorkerProcess(handle, task.credentials()));
     }
@@ -41,7 +41,7 @@ final class WorkerProcess {
         if (job == null && System.nanoTime() - retryAtNanos >= 0) {
             try {
                 PlanInForce plan = PlanInForce.find(handle.program(), handle.planId(), sites());
-                plan.prepareServices();
+                plan.lanes().get(0).deployment().plan().prepareServices(sites().endpoints());
                 job = plan.job(supervisor, handle.batch(), handle.checkpoint());
             } finally {
                 retryAtNanos = System.nanoTime() + RETRY_NANOS;

@@ -81,23 +81,17 @@ final class FakeJob implements Job {
             @Override
             public Delivery next() {
                 Long txid = due.poll();
-                return txid == null ? null : new Delivery(txid, new Batch("stream", txid, 0, 0, 0, payload));
+                return txid == null
+                        ? null
+                        : new Delivery(new Batch("stream", txid, 0, 0, 0, payload), unacked::countDown, () -> {
+                            failed.add(txid);
+                            due.add(txid);
+                        });
             }
 
             @Override
             public void pause(long maxMillis) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(maxMillis));
-            }
-
-            @Override
-            public void ack(long deliveryId) {
-                unacked.countDown();
-            }
-
-            @Override
-            public void fail(long deliveryId) {
-                failed.add(deliveryId);
-                due.add(deliveryId);
             }
         };
     }

@@ -5,28 +5,21 @@ import io.klaimflow.api.Program;
 import io.klaimflow.api.RefusalException;
 import io.klaimflow.api.Space;
 import io.klaimflow.lang.code.Locality;
-import io.klaimflow.runtime.Run;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.admin.SpaceAdmin;
-import io.klaimflow.runtime.engine.DirectEngine;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.program.SpaceRef;
-import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SpaceWriter;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * The API over some sites, and what only the command line needs besides: tuples in streams of any length, stores that are not made
- * by looking at them, and runs with any engine, faults and observer.
- */
-public final class Client implements Klaimflow {
+/** The API over some sites. */
+final class Client implements Klaimflow {
     private final Sites sites;
     private final SpaceAdmin tuples;
     private final Lifetime lifetime = new Lifetime();
@@ -38,13 +31,9 @@ public final class Client implements Klaimflow {
     private boolean closing;
 
     /** Connects to nothing yet. The sites are closed with this. */
-    public Client(Sites sites) {
+    Client(Sites sites) {
         this.sites = sites;
         this.tuples = new SpaceAdmin(sites);
-    }
-
-    public Sites sites() {
-        return sites;
     }
 
     @Override
@@ -61,26 +50,6 @@ public final class Client implements Klaimflow {
         return new StoredSpace(name, tuples, writer, lifetime);
     }
 
-    /** See {@link SpaceAdmin#put}. */
-    public long put(List<SpaceAdmin.Load> loads) {
-        return lifetime.call(() -> tuples.put(loads));
-    }
-
-    /** See {@link SpaceAdmin#exists}. */
-    public boolean exists(String space) {
-        return lifetime.call(() -> tuples.exists(space));
-    }
-
-    /** See {@link SpaceAdmin#get}. */
-    public long get(SpaceAdmin.Query query, SpaceAdmin.Sink sink) {
-        return lifetime.call(() -> tuples.get(query, sink));
-    }
-
-    /** Like {@link #get}, but waits for the first match, and for the space itself. Says whether one came in time. */
-    public boolean await(SpaceAdmin.Query query, Duration timeout, SpaceAdmin.Sink sink) throws InterruptedException {
-        return lifetime.repeat(() -> tuples.exists(query.space()) && tuples.find(query, sink) > 0, timeout);
-    }
-
     @Override
     public ProgramRun start(Program given, io.klaimflow.api.RunOptions chosen) {
         CompiledProgram program = CompiledProgram.of(given);
@@ -92,10 +61,9 @@ public final class Client implements Klaimflow {
                 chosen.advance(),
                 List.of());
         requireServices(program);
-        validate(program, options);
-        RunLog log = new RunLog(program.name());
-        ProgramRun run = keep(new ProgramRun(program, sites, lifetime, options, chosen.linger(), log));
-        run.start(new DirectEngine(), log::failed);
+
+        ProgramRun run = keep(new ProgramRun(program, sites, lifetime, options, chosen.linger()));
+        run.start();
         return run;
     }
 
@@ -112,17 +80,6 @@ public final class Client implements Klaimflow {
                         null);
             }
         }
-    }
-
-    /** See {@link Run#validate}. */
-    public void validate(CompiledProgram program, RunOptions options) {
-        lifetime.run(() -> Run.validate(program.name(), program.code(), sites, options));
-    }
-
-    /** Gives a run that has not started. If the options have a linger, it ends by itself when it has drained. */
-    public ProgramRun prepare(CompiledProgram program, RunOptions options, Observer observer) {
-        return keep(new ProgramRun(
-                program, sites, lifetime, options, options.linger().orElse(Duration.ZERO), observer));
     }
 
     private synchronized ProgramRun keep(ProgramRun run) {

@@ -104,7 +104,7 @@ public final class ClientBuilder implements Klaimflow.Builder {
     }
 
     @Override
-    public Client open() {
+    public Klaimflow open() {
         Sites sites = ApiFailures.translating(this::sites);
         try {
             sites.open(Sites.DEFAULT, true);

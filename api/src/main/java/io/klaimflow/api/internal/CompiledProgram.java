@@ -14,7 +14,8 @@ public record CompiledProgram(String name, io.klaimflow.lang.code.Program code, 
         Naming.program(name);
         Compilation compilation = Klaim.compile(text);
         List<Diagnostic> diagnostics = compilation.diagnostics().stream()
-                .<Diagnostic>map(found -> new InText(found, text))
+                .<Diagnostic>map(
+                        found -> new InText(found.line(), found.column(), found.message(), found.hint(), found, text))
                 .toList();
         var code = compilation.program();
         if (code == null) {
@@ -37,26 +38,9 @@ public record CompiledProgram(String name, io.klaimflow.lang.code.Program code, 
         return name;
     }
 
-    private record InText(io.klaimflow.lang.Diagnostic found, String text) implements Diagnostic {
-        @Override
-        public int line() {
-            return found.line();
-        }
-
-        @Override
-        public int column() {
-            return found.column();
-        }
-
-        @Override
-        public String message() {
-            return found.message();
-        }
-
-        @Override
-        public String hint() {
-            return found.hint();
-        }
+    private record InText(
+            int line, int column, String message, String hint, io.klaimflow.lang.Diagnostic found, String text)
+            implements Diagnostic {
 
         @Override
         public String render(String fileName) {

@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The time for which a client is open. Work is kept within it, because sites that are used after closing would open again. */
-final class Lifetime {
+public final class Lifetime {
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -46,7 +46,7 @@ final class Lifetime {
     }
 
     /** Makes an attempt, and more at growing intervals until one succeeds. Says whether one did in time. */
-    boolean repeat(BooleanSupplier attempt, Duration timeout) throws InterruptedException {
+    public boolean repeat(BooleanSupplier attempt, Duration timeout) throws InterruptedException {
         long startNanos = System.nanoTime();
         long timeoutNanos = Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
         for (long pauseNanos = FIRST_PAUSE_NANOS; !interruptibly(attempt); ) {

@@ -4,16 +4,16 @@ import io.klaimflow.api.KlaimException;
 import io.klaimflow.api.Run;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.admin.RemainingWork;
+import io.klaimflow.runtime.engine.DirectEngine;
 import io.klaimflow.runtime.engine.Engine;
-import io.klaimflow.runtime.protocol.trace.Observer;
+import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.site.Sites;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A run on a thread of its own. */
-public final class ProgramRun implements Run {
+final class ProgramRun implements Run {
 
     private final CompiledProgram program;
     private final Sites sites;
@@ -28,28 +28,21 @@ public final class ProgramRun implements Run {
 
     private boolean closed;
 
-    ProgramRun(
-            CompiledProgram program,
-            Sites sites,
-            Lifetime lifetime,
-            RunOptions options,
-            Duration linger,
-            Observer observer) {
+    ProgramRun(CompiledProgram program, Sites sites, Lifetime lifetime, RunOptions options, Duration linger) {
         this.program = program;
         this.sites = sites;
         this.lifetime = lifetime;
         this.linger = linger;
 
-        this.run = new io.klaimflow.runtime.Run(program.name(), program.code(), sites, options, observer);
+        this.run = new io.klaimflow.runtime.Run(
+                program.name(), program.code(), sites, options, new RunLog(program.name()));
+        lifetime.run(run::validate);
     }
 
-    /**
-     * Returns once the engine carries the program.
-     *
-     * @param onFailure hears of a failure after that, when nobody may be waiting for it
-     */
-    public void start(Engine engine, Consumer<Throwable> onFailure) {
-        Thread own = new Thread(() -> execute(engine, onFailure), "klaim-" + program.name());
+    /** Returns once the engine carries the program. */
+    void start() {
+
+        Thread own = new Thread(this::execute, "klaim-" + program.name());
         own.setDaemon(false);
         launch(own);
         try {
@@ -70,10 +63,10 @@ public final class ProgramRun implements Run {
         thread = own;
     }
 
-    private void execute(Engine engine, Consumer<Throwable> onFailure) {
+    private void execute() {
         try {
             run.execute(job -> {
-                Engine.Running running = engine.start(job);
+                Engine.Running running = new DirectEngine().start(job);
 
                 startedOrEnded.countDown();
                 return running;
@@ -81,7 +74,8 @@ public final class ProgramRun implements Run {
         } catch (RuntimeException | Error e) {
             failure = e;
             if (startedOrEnded.getCount() == 0) {
-                onFailure.accept(e);
+                // Nobody may be waiting to hear of it.
+                new RunLog(program.name()).failed(e);
             }
         } finally {
             startedOrEnded.countDown();
@@ -109,15 +103,12 @@ public final class ProgramRun implements Run {
 
     @Override
     public long deadLetters() {
-        return leftovers().dead();
-    }
-
-    public RemainingWork leftovers() {
-        return lifetime.call(() -> RemainingWork.read(program.name(), program.code(), sites));
+        return lifetime.call(
+                () -> RemainingWork.read(program.name(), program.code(), sites).dead());
     }
 
     /** Asks for a clean stop, and returns at once. Any thread may call it, also before the start. */
-    public void stop() {
+    void stop() {
         run.stop();
     }
 
@@ -155,13 +146,7 @@ public final class ProgramRun implements Run {
 
     private void throwFailure() {
         Throwable cause = failure;
-        if (cause != null) {
-            failureThrown = true;
-        }
-        if (cause instanceof RuntimeException exception) {
-            throw ApiFailures.translated(exception);
-        } else if (cause instanceof Error error) {
-            throw error;
-        }
+        failureThrown = cause != null;
+        RunFailure.rethrow(cause instanceof RuntimeException e ? ApiFailures.translated(e) : cause);
     }
 }

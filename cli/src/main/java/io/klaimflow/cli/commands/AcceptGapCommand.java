@@ -1,7 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.ProgramFile;
-import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.protocol.takeover.GapRepair;
 import io.klaimflow.runtime.site.Sites;
 import java.util.List;
@@ -13,17 +13,14 @@ final class AcceptGapCommand extends Subcommand {
     @Mixin
     ProgramFile source = new ProgramFile();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         String name = source.name();
-        try (Sites sites = where.sites(invocation.environment())) {
+        try (Sites sites = sites(terminal)) {
             List<String> consequences = GapRepair.accept(name, sites);
-            consequences.forEach(invocation.terminal()::say);
+            consequences.forEach(terminal::say);
             String unchanged = "The stores show no gap for " + name + "; nothing was changed.";
-            invocation.terminal().say(consequences.isEmpty() ? unchanged : "Accepted. " + name + " can run again.");
+            terminal.say(consequences.isEmpty() ? unchanged : "Accepted. " + name + " can run again.");
         }
         return ExitStatus.DONE;
     }

@@ -1,15 +1,14 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.api.internal.Naming;
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Printable;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.StoreException;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -30,23 +29,20 @@ final class CaptureCommand extends Subcommand {
     @Option(names = "--existing", description = "Also copy the rows that are there already.")
     boolean existing;
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         Capture capture = new Capture(table, new Space(Naming.locality(space)), existing);
-        try (Sites sites = where.sites(invocation.environment())) {
+        try (Sites sites = sites(terminal)) {
             String site = sites.siteOf(space);
             Capture.Script script = script(sites, site, capture);
             String fields = " The fields are (" + String.join(", ", script.columns()) + ").";
             if (install) {
-                sites.open(site, true).install(capture);
-                invocation.terminal().say("New and changed rows of " + table + " now go into " + space + "." + fields);
+                sites.open(site, true).schema().install(capture);
+                terminal.say("New and changed rows of " + table + " now go into " + space + "." + fields);
             } else {
-                String sql = invocation.environment().outIsTerminal() ? Printable.lines(script.text()) : script.text();
-                invocation.terminal().print(sql);
-                invocation.terminal().say("Nothing was changed: run this SQL, or add --install." + fields);
+                String sql = terminal.environment().outIsTerminal() ? Printable.lines(script.text()) : script.text();
+                terminal.print(sql);
+                terminal.say("Nothing was changed: run this SQL, or add --install." + fields);
             }
         }
         return ExitStatus.DONE;

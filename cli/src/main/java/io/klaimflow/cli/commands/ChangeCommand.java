@@ -1,8 +1,8 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.FilterOptions;
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Humanize;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.admin.ChangeResult;
 import io.klaimflow.runtime.admin.InstanceFilter;
 import io.klaimflow.runtime.admin.InstanceRef;
@@ -29,9 +29,6 @@ abstract class ChangeCommand extends Subcommand {
     @Mixin
     FilterOptions only = new FilterOptions();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     private List<InstanceRef> given = List.of();
 
     abstract ChangeResult change(Sites sites);
@@ -44,7 +41,7 @@ abstract class ChangeCommand extends Subcommand {
     }
 
     @Override
-    final int run(Invocation invocation) {
+    final int run(Terminal terminal) {
         InstanceFilter filter = only.filter();
         if (all != ids.isEmpty()) {
             throw new Refusal("give either ids or --all");
@@ -53,11 +50,11 @@ abstract class ChangeCommand extends Subcommand {
             throw new Refusal("--program and --line go with --all");
         }
         given = ids.stream().map(InstanceRef::parse).toList();
-        try (Sites sites = where.sites(invocation.environment()).forWriting()) {
+        try (Sites sites = sites(terminal).forWriting()) {
             ChangeResult changes = change(sites);
-            changes.refused().forEach((reason, refs) -> invocation.terminal().error(name(refs) + ": " + reason));
+            changes.refused().forEach((reason, refs) -> terminal.error(name(refs) + ": " + reason));
             if (changes.done() > 0 || changes.refused().isEmpty()) {
-                invocation.terminal().say(report(changes.done()));
+                terminal.say(report(changes.done()));
             }
             return changes.refused().isEmpty() ? ExitStatus.DONE : ExitStatus.REFUSED;
         }

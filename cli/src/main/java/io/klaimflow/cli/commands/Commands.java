@@ -6,7 +6,9 @@ import io.klaimflow.cli.output.TextTable;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.error.Refusal;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -17,58 +19,35 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Picks the command and reads its arguments. Only that command's model is built, since each one costs start-up time. */
 public final class Commands {
-    static final List<String> NAMES = List.of(
-            "check",
-            "plan",
-            "run",
-            "put",
-            "get",
-            "status",
-            "dead list",
-            "dead retry",
-            "dead drop",
-            "waiting list",
-            "waiting cancel",
-            "pause",
-            "resume",
-            "console",
-            "accept-gap",
-            "submit",
-            "stop",
-            "verify",
-            "capture",
-            "completion");
+    /** In the order of the overview. */
+    static final Map<String, Class<? extends Subcommand>> BY_NAME = new LinkedHashMap<>();
+
+    static {
+        BY_NAME.put("check", CheckCommand.class);
+        BY_NAME.put("plan", PlanCommand.class);
+        BY_NAME.put("run", RunCommand.class);
+        BY_NAME.put("put", PutCommand.class);
+        BY_NAME.put("get", GetCommand.class);
+        BY_NAME.put("status", StatusCommand.class);
+        BY_NAME.put("dead list", DeadCommands.Show.class);
+        BY_NAME.put("dead retry", DeadCommands.Retry.class);
+        BY_NAME.put("dead drop", DeadCommands.Drop.class);
+        BY_NAME.put("waiting list", WaitingCommands.Show.class);
+        BY_NAME.put("waiting cancel", WaitingCommands.Cancel.class);
+        BY_NAME.put("pause", PauseCommands.Pause.class);
+        BY_NAME.put("resume", PauseCommands.Resume.class);
+        BY_NAME.put("console", ConsoleCommand.class);
+        BY_NAME.put("accept-gap", AcceptGapCommand.class);
+        BY_NAME.put("submit", SubmitCommand.class);
+        BY_NAME.put("stop", StopCommand.class);
+        BY_NAME.put("verify", VerifyCommand.class);
+        BY_NAME.put("capture", CaptureCommand.class);
+        BY_NAME.put("completion", CompletionCommand.class);
+    }
 
     private Commands() {}
 
-    static Subcommand create(String name) {
-        return switch (name) {
-            case "check" -> new CheckCommand();
-            case "plan" -> new PlanCommand();
-            case "run" -> new RunCommand();
-            case "put" -> new PutCommand();
-            case "get" -> new GetCommand();
-            case "status" -> new StatusCommand();
-            case "dead list" -> new DeadCommands.Show();
-            case "dead retry" -> new DeadCommands.Retry();
-            case "dead drop" -> new DeadCommands.Drop();
-            case "waiting list" -> new WaitingCommands.Show();
-            case "waiting cancel" -> new WaitingCommands.Cancel();
-            case "console" -> new ConsoleCommand();
-            case "pause" -> new PauseCommands.Hold();
-            case "resume" -> new PauseCommands.Resume();
-            case "accept-gap" -> new AcceptGapCommand();
-            case "capture" -> new CaptureCommand();
-            case "verify" -> new VerifyCommand();
-            case "submit" -> new SubmitCommand();
-            case "stop" -> new StopCommand();
-            case "completion" -> new CompletionCommand();
-            default -> throw new IllegalArgumentException(name);
-        };
-    }
-
-    public static int execute(String[] args, Invocation invocation) {
-        Terminal terminal = invocation.terminal();
+    public static int execute(String[] args, Terminal terminal) {
         List<String> words = new ArrayList<>(List.of(args));
         if (words.isEmpty()) {
             terminal.say(overview());
@@ -83,9 +62,10 @@ public final class Commands {
             words.add("--help");
         }
         String name = takeName(words);
-        Subcommand action = create(name);
-        CommandLine line =
-                new CommandLine(action).setCommandName("klaim " + name).setExpandAtFiles(false);
+        CommandLine line = new CommandLine(BY_NAME.get(name))
+                .setCommandName("klaim " + name)
+                .setExpandAtFiles(false);
+        Subcommand action = line.getCommand();
         try {
             line.parseArgs(words.toArray(String[]::new));
         } catch (ParameterException e) {
@@ -105,7 +85,7 @@ public final class Commands {
                 == Subcommand.LogFormat.JSON) {
             terminal.speakJson();
         }
-        return action.run(invocation);
+        return action.run(terminal);
     }
 
     /** Removes the command's one or two words. A group such as {@code dead} lists unless it is told otherwise. */
@@ -114,12 +94,12 @@ public final class Commands {
         if (name.startsWith("-")) {
             throw new Refusal("the command comes first, as in 'klaim status --store shop.db'\nSee 'klaim --help'.");
         }
-        if (NAMES.contains(name + " list")) {
+        if (BY_NAME.containsKey(name + " list")) {
             name += " " + (words.isEmpty() || words.get(0).startsWith("-") ? "list" : words.remove(0));
         }
-        if (!NAMES.contains(name)) {
-            List<String> known =
-                    Stream.concat(NAMES.stream(), Stream.of("dead", "waiting")).toList();
+        if (!BY_NAME.containsKey(name)) {
+            List<String> known = Stream.concat(BY_NAME.keySet().stream(), Stream.of("dead", "waiting"))
+                    .toList();
             throw new Refusal("there is no command '" + name + "'" + "; "
                     + Spelling.hint(name, known, "'klaim --help' lists them"));
         }
@@ -138,11 +118,8 @@ public final class Commands {
 
     private static String overview() {
         TextTable table = new TextTable();
-        for (String name : NAMES) {
-            table.add(
-                    "  " + name,
-                    create(name).getClass().getAnnotation(Command.class).description()[0]);
-        }
+        BY_NAME.forEach((name, type) ->
+                table.add("  " + name, type.getAnnotation(Command.class).description()[0]));
         return "Usage: klaim COMMAND [OPTIONS]\nRuns KLAIM programs exactly once over SQL tuple spaces.\n\n"
                 + table.take() + "\n'klaim COMMAND --help' shows a command's options.";
     }

@@ -1,5 +1,6 @@
 package io.klaimflow.cli.commands;
 
+import io.klaimflow.cli.output.Terminal;
 import java.util.Objects;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -9,14 +10,14 @@ import picocli.CommandLine.Model.CommandSpec;
 @Command(description = "Print a script with which Bash completes commands and options.")
 final class CompletionCommand extends Subcommand {
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         CommandLine klaim = new CommandLine(CommandSpec.create().name("klaim"));
-        for (String name : Commands.NAMES) {
+        Commands.BY_NAME.forEach((name, type) -> {
             String[] words = name.split(" ", -1);
             CommandLine parent = words.length == 1 ? klaim : group(klaim, words[0]);
-            parent.addSubcommand(words[words.length - 1], new CommandLine(Commands.create(name)));
-        }
-        invocation.terminal().print(AutoComplete.bash("klaim", klaim));
+            parent.addSubcommand(words[words.length - 1], new CommandLine(type));
+        });
+        terminal.print(AutoComplete.bash("klaim", klaim));
         return ExitStatus.DONE;
     }
 

@@ -1,7 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.ConsoleOptions;
-import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.output.Terminal;
 import java.util.concurrent.Semaphore;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -11,14 +11,11 @@ final class ConsoleCommand extends Subcommand {
     @Mixin
     ConsoleOptions console = new ConsoleOptions();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         Semaphore stops = new Semaphore(0);
-        invocation.stopRequests().during(stops::release, () -> {
-            ConsoleOptions.Serving served = console.serve(invocation.terminal(), where);
+        terminal.stopRequests().during(stops::release, () -> {
+            ConsoleOptions.Serving served = console.serve(terminal, where);
             stops.acquireUninterruptibly();
             served.close();
         });

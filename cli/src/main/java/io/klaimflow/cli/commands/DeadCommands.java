@@ -1,7 +1,6 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.FilterOptions;
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.JsonObject;
 import io.klaimflow.cli.output.Printable;
@@ -32,14 +31,10 @@ final class DeadCommands {
         @Mixin
         FilterOptions only = new FilterOptions();
 
-        @Mixin
-        SiteOptions where = new SiteOptions();
-
         @Override
-        int run(Invocation invocation) {
-            Terminal terminal = invocation.terminal();
+        int run(Terminal terminal) {
             InstanceFilter filter = only.filter();
-            try (Sites sites = where.sites(invocation.environment())) {
+            try (Sites sites = sites(terminal)) {
                 DeadLetterAdmin dead = new DeadLetterAdmin(sites);
                 if (json) {
                     JsonObject.printArray(terminal, array -> dead.list(filter, entry -> array.accept(json(entry))));

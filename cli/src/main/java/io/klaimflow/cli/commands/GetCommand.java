@@ -1,10 +1,10 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.api.internal.Client;
+import io.klaimflow.api.internal.Lifetime;
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.OutputOptions;
-import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.cli.output.TuplePrinter;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.Rejected;
@@ -44,27 +44,27 @@ final class GetCommand extends Subcommand {
     @Mixin
     OutputOptions output = new OutputOptions();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         SpaceAdmin.Query query = new SpaceAdmin.Query(
                 Naming.space(space),
                 template == null ? null : pattern(template),
                 limit == null ? Long.MAX_VALUE : OptionValues.number("--limit", limit, 1, Long.MAX_VALUE),
                 take);
-        TuplePrinter printer = output.printers(invocation.terminal()).apply(space);
-        Sites sites = where.sites(invocation.environment());
-        try (Client klaim = new Client(take ? sites.forWriting() : sites)) {
+        TuplePrinter printer = output.printers(terminal).apply(space);
+        try (Sites sites = sites(terminal)) {
+            SpaceAdmin spaces = new SpaceAdmin(take ? sites.forWriting() : sites);
             if (wait == null) {
-                if (klaim.get(query, printer) == 0 && invocation.environment().outIsTerminal()) {
+                if (spaces.get(query, printer) == 0 && terminal.environment().outIsTerminal()) {
                     String note = template == null ? space + " is empty." : "Nothing in " + space + " matches.";
-                    invocation.terminal().say(note);
+                    terminal.say(note);
                 }
-            } else if (!klaim.await(query, OptionValues.duration("--wait", wait), printer)) {
-                String missing = klaim.exists(space) ? "" : "; there is no such space";
-                invocation.terminal().error("nothing in " + space + " matched within " + wait + missing);
+            } else if (!new Lifetime()
+                    .repeat(
+                            () -> spaces.exists(space) && spaces.find(query, printer) > 0,
+                            OptionValues.duration("--wait", wait))) {
+                String missing = spaces.exists(space) ? "" : "; there is no such space";
+                terminal.error("nothing in " + space + " matched within " + wait + missing);
                 return ExitStatus.FAILED;
             }
         } catch (InterruptedException e) {

@@ -3,8 +3,8 @@ package io.klaimflow.cli.commands;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.RunFlags;
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.PlanFormat;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;
 import io.klaimflow.runtime.plan.Plan;
@@ -25,19 +25,16 @@ final class PlanCommand extends Subcommand {
     @Mixin
     RunFlags flags = new RunFlags();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         PlanFormat chosen = OptionValues.choice("--format", format, PlanFormat.values());
         PlanOptions options = flags.options().plan();
         String name = source.name();
-        Program program = source.compile(invocation.terminal()).code();
-        try (Sites sites = where.sites(invocation.environment())) {
-            where.warnOfUndeclared(program, invocation.terminal());
+        Program program = source.compile(terminal);
+        try (Sites sites = sites(terminal)) {
+            where.warnOfUndeclared(program, terminal);
             Plan plan = Run.preview(name, program, sites, options);
-            invocation.terminal().print(chosen.render(plan, flags.engine() == RunFlags.EngineKind.STORM));
+            terminal.print(chosen.render(plan, flags.engine() == RunFlags.EngineKind.STORM));
         }
         return ExitStatus.DONE;
     }

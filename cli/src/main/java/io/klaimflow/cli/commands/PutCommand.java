@@ -1,11 +1,10 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.api.internal.Client;
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Humanize;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.files.JsonLinesReader;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Failure;
@@ -44,31 +43,28 @@ final class PutCommand extends Subcommand {
     @Mixin
     InputFormatOptions input = new InputFormatOptions();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Option(names = "--format", paramLabel = "FORMAT", description = "Short for --input-format.")
     void format(String format) {
         input.format = format;
     }
 
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         String name = Naming.space(space);
         SpaceAdmin.Load given =
                 new SpaceAdmin.Load(name, tuples.stream().map(PutCommand::parse).toList());
-        Sites sites = where.sites(invocation.environment()).forWriting();
-        try (Client klaim = new Client(sites);
-                Inputs inputs = new Inputs(invocation.terminal(), input, raw)) {
+        try (Sites sites = sites(terminal).forWriting();
+                Inputs inputs = new Inputs(terminal, input, raw)) {
             if (file != null || tuples.isEmpty()) {
                 inputs.add(name, file == null ? Inputs.STANDARD_INPUT : file);
             }
             String hint = Spelling.hint(name, new SpaceAdmin(sites).neighboursIfNew(name), "");
-            long added = klaim.put(
-                    Stream.concat(inputs.loads().stream(), Stream.of(given)).toList());
-            invocation.terminal().say("Put " + Humanize.count(added, "tuple") + " into " + name + ".");
+            long added = new SpaceAdmin(sites)
+                    .put(Stream.concat(inputs.loads().stream(), Stream.of(given))
+                            .toList());
+            terminal.say("Put " + Humanize.count(added, "tuple") + " into " + name + ".");
             if (!hint.isEmpty()) {
-                invocation.terminal().say("note: " + name + " is a new space; " + hint);
+                terminal.say("note: " + name + " is a new space; " + hint);
             }
         }
         return ExitStatus.DONE;

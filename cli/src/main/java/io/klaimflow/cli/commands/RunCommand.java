@@ -1,10 +1,6 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.api.KlaimException;
-import io.klaimflow.api.internal.Client;
-import io.klaimflow.api.internal.CompiledProgram;
 import io.klaimflow.api.internal.Naming;
-import io.klaimflow.api.internal.ProgramRun;
 import io.klaimflow.cli.options.ConsoleOptions;
 import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
@@ -12,7 +8,6 @@ import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.OutputOptions;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.RunFlags;
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.RunReporter;
 import io.klaimflow.cli.output.RunSummary;
@@ -21,11 +16,15 @@ import io.klaimflow.cli.output.TuplePrinter;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.runtime.Run;
 import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.admin.RemainingWork;
 import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.engine.DirectEngine;
-import io.klaimflow.runtime.engine.Engine;
 import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.storm.StormEngine;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -47,28 +46,26 @@ final class RunCommand extends Subcommand {
     @Mixin
     OutputOptions output = new OutputOptions();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
     @SuppressWarnings("try") // The console only has to be open.
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         RunOptions options = flags.options();
         RunFlags.EngineKind engine = flags.engine();
-        Terminal terminal = invocation.terminal();
         Function<String, TuplePrinter> printers = output.printers(terminal);
         String name = source.name();
-        CompiledProgram program = source.compile(terminal);
-        try (Client klaim = new Client(where.sites(invocation.environment()).forWriting());
+        Program program = source.compile(terminal);
+        try (Sites sites = sites(terminal).forWriting();
                 ConsoleOptions.Serving unused = flags.console ? flags.consoleOptions.serve(terminal, where) : null) {
-            where.warnOfUndeclared(program.code(), terminal);
-            klaim.validate(program, options);
-            flags.prints.forEach(space -> requireKnown("--print", space, program.code(), klaim));
-            load(terminal, program.code(), klaim);
-
+            where.warnOfUndeclared(program, terminal);
             RunReporter reporter = new RunReporter(terminal, flags.trace);
+            Run run = new Run(name, program, sites, options, reporter);
+            run.validate();
+            SpaceAdmin spaces = new SpaceAdmin(sites);
+            flags.prints.forEach(space -> requireKnown("--print", space, program, spaces));
+            load(terminal, program, spaces);
+
+            reporter.startClock();
             RunSummary summary = new RunSummary(terminal, name, reporter);
-            ProgramRun run = klaim.prepare(program, options, reporter);
             AtomicBoolean stopped = new AtomicBoolean();
             Runnable stop = () -> {
                 if (!stopped.getAndSet(true)) {
@@ -77,65 +74,56 @@ final class RunCommand extends Subcommand {
                 run.stop();
             };
             try {
-                Runnable work = () -> execute(run, engine);
-                invocation.stopRequests().during(stop, () -> reporter.showProgressDuring(work));
-            } catch (KlaimException e) {
+                Runnable work =
+                        () -> run.execute(engine == RunFlags.EngineKind.STORM ? new StormEngine() : new DirectEngine());
+                terminal.stopRequests().during(stop, () -> reporter.showProgressDuring(work));
+            } catch (RunFailure | StoreException | Refusal e) {
                 summary.failed();
                 throw e;
             }
-            print(terminal, klaim, printers);
+            print(terminal, spaces, printers);
             if (stopped.get()) {
                 summary.stopped();
             } else {
-                summary.drained(run.leftovers());
+                summary.drained(RemainingWork.read(name, program, sites));
             }
             return reporter.deadLetters() > 0 ? ExitStatus.DEAD_LETTERS : ExitStatus.DONE;
         }
     }
 
-    private static void execute(ProgramRun run, RunFlags.EngineKind kind) {
-        Engine engine = kind == RunFlags.EngineKind.STORM ? new StormEngine() : new DirectEngine();
-        try (run) {
-            run.start(engine, failure -> {});
-            run.await();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
-    private void load(Terminal terminal, Program program, Client klaim) {
+    private void load(Terminal terminal, Program program, SpaceAdmin spaces) {
         try (Inputs inputs = new Inputs(terminal, input, output.raw)) {
             for (String load : flags.loads) {
                 Map.Entry<String, String> pair = OptionValues.pair("--load", "SPACE=FILE", load);
-                requireKnown("--load", pair.getKey(), program, klaim);
+                requireKnown("--load", pair.getKey(), program, spaces);
                 inputs.add(pair.getKey(), pair.getValue());
             }
             if (!inputs.loads().isEmpty()) {
-                terminal.say("Loaded " + Humanize.count(klaim.put(inputs.loads()), "tuple") + ".");
+                terminal.say("Loaded " + Humanize.count(spaces.put(inputs.loads()), "tuple") + ".");
             }
         }
     }
 
     /** A space that neither the program nor the store knows is a typing error. */
-    private static void requireKnown(String option, String space, Program program, Client klaim) {
+    private static void requireKnown(String option, String space, Program program, SpaceAdmin spaces) {
         Locality declared = program.localities().get(space);
         if (declared != null && !(declared.kind() instanceof Locality.Sql)) {
             throw new Refusal(option + " needs a locality of the kind sql, which '" + space + "' is not");
         }
-        if (declared == null && !Naming.space(space).startsWith("~") && !klaim.exists(space)) {
+        if (declared == null && !Naming.space(space).startsWith("~") && !spaces.exists(space)) {
             throw new Refusal(option + " names '" + space + "', which the program does not declare" + "; "
                     + Spelling.hint(space, program.localities().keySet(), "declare it with newloc"));
         }
     }
 
-    private void print(Terminal terminal, Client klaim, Function<String, TuplePrinter> printers) {
+    private void print(Terminal terminal, SpaceAdmin spaces, Function<String, TuplePrinter> printers) {
         try {
             for (String space : flags.prints) {
                 if (flags.prints.size() > 1) {
                     terminal.say(space + ":");
                 }
                 TuplePrinter printer = printers.apply(space);
-                klaim.get(new SpaceAdmin.Query(space, null, Long.MAX_VALUE, false), printer);
+                spaces.get(new SpaceAdmin.Query(space, null, Long.MAX_VALUE, false), printer);
                 printer.finish();
             }
         } catch (Terminal.OutputClosed e) {

@@ -1,6 +1,5 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.JsonObject;
 import io.klaimflow.cli.output.Printable;
@@ -11,7 +10,6 @@ import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.site.Sites;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(description = "Show spaces, stages, waiting instances and dead letters.")
@@ -19,13 +17,9 @@ final class StatusCommand extends Subcommand {
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
-        Terminal terminal = invocation.terminal();
-        try (Sites sites = where.sites(invocation.environment())) {
+    int run(Terminal terminal) {
+        try (Sites sites = sites(terminal)) {
             Status status = Status.read(sites);
             terminal.print(json ? json(status) + "\n" : text(status));
             status.absent().forEach(address -> terminal.say("note: there is no store at " + address + " yet"));

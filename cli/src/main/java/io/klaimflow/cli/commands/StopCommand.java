@@ -1,7 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.ClusterOptions;
-import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.storm.RemoteCluster;
 import java.time.Duration;
@@ -17,18 +17,14 @@ final class StopCommand extends Subcommand {
     @Mixin
     ClusterOptions storm = new ClusterOptions();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         Duration grace = storm.grace();
-        RemoteCluster cluster = storm.cluster(invocation.environment());
-        try (Sites sites = where.sites(invocation.environment())) {
-            ClusterOptions.deployer(cluster, sites, grace, invocation.terminal())
-                    .stop(name);
+        RemoteCluster cluster = storm.cluster(terminal.environment());
+        try (Sites sites = sites(terminal)) {
+            ClusterOptions.deployer(cluster, sites, grace, terminal).stop(name);
         }
-        invocation.terminal().say(name + " stopped.");
+        terminal.say(name + " stopped.");
         return ExitStatus.DONE;
     }
 }

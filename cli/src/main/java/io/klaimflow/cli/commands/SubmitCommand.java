@@ -4,9 +4,9 @@ import io.klaimflow.cli.options.ClusterOptions;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.ProgramFile;
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.options.WorkerSites;
 import io.klaimflow.cli.output.CliEnvironment;
+import io.klaimflow.cli.output.RunReporter;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;
@@ -66,24 +66,20 @@ final class SubmitCommand extends Subcommand {
     @Nullable
     String jar;
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         RunOptions options = new RunOptions(shape.plan(), shape.batch(), Optional.empty(), Duration.ZERO, List.of());
         OptionalInt processes = workers == null
                 ? OptionalInt.empty()
                 : OptionalInt.of((int) OptionValues.number("--workers", workers, 1, MAX_WORKERS));
         Duration grace = storm.grace();
         String name = source.name();
-        Terminal terminal = invocation.terminal();
-        Program program = source.compile(terminal).code();
-        CliEnvironment environment = invocation.environment();
+        Program program = source.compile(terminal);
+        CliEnvironment environment = terminal.environment();
         try (Sites sites = where.sites(environment).forWriting()) {
             where.warnOfUndeclared(program, terminal);
-            Run.validate(name, program, sites, options);
-            Plan preview = Run.preview(name, program, sites, options.plan());
+            Run run = new Run(name, program, sites, options, new RunReporter(terminal, false));
+            Plan preview = run.validate();
             preview.sites().forEach(TopologyDeployer::requireServer);
             WorkerVariables variables = new WorkerVariables(workerEnv);
             Settings settings = where.settings(environment, variables.placeholders());
@@ -93,7 +89,7 @@ final class SubmitCommand extends Subcommand {
             Path topologyJar = topologyJar(environment);
             Submission submission = new Submission(
                     options, new WorkerSites(variables), secrets, processes, topologyJar, where.classpath(environment));
-            deployer.submit(new Run(name, program, sites, options, deployer.observer()), preview, submission);
+            deployer.submit(run, preview, submission);
         }
         terminal.say(name + " submitted as the topology " + RemoteCluster.topologyName(name) + ".");
         return ExitStatus.DONE;

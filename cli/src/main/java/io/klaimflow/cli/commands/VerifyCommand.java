@@ -5,7 +5,7 @@ import io.klaimflow.cli.options.Inputs;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.ProgramFile;
-import io.klaimflow.cli.options.SiteOptions;
+import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.syntax.Spelling;
@@ -56,17 +56,14 @@ final class VerifyCommand extends Subcommand {
     @Mixin
     InputFormatOptions input = new InputFormatOptions();
 
-    @Mixin
-    SiteOptions where = new SiteOptions();
-
     @Override
-    int run(Invocation invocation) {
+    int run(Terminal terminal) {
         RunOptions options = new RunOptions(shape.plan(), shape.batch(), Optional.empty(), Duration.ZERO, List.of());
         String name = source.name();
-        Program program = source.compile(invocation.terminal()).code();
-        try (Sites sites = where.sites(invocation.environment());
-                Inputs inputs = new Inputs(invocation.terminal(), input, false)) {
-            where.warnOfUndeclared(program, invocation.terminal());
+        Program program = source.compile(terminal);
+        try (Sites sites = sites(terminal);
+                Inputs inputs = new Inputs(terminal, input, false)) {
+            where.warnOfUndeclared(program, terminal);
             sites.check(program);
             SimulatedProgram subject = new SimulatedProgram(
                     name,
@@ -76,7 +73,7 @@ final class VerifyCommand extends Subcommand {
                     load(program, inputs),
                     Instant.now(),
                     sites.limits());
-            return new Verification(name, new Verifier(subject, options), invocation.terminal()).run()
+            return new Verification(name, new Verifier(subject, options), terminal).run()
                     ? ExitStatus.DONE
                     : ExitStatus.FAILED;
         }

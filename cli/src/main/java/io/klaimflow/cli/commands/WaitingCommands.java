@@ -2,7 +2,6 @@ package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.FilterOptions;
 import io.klaimflow.cli.options.OptionValues;
-import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.JsonObject;
 import io.klaimflow.cli.output.Printable;
@@ -46,16 +45,12 @@ final class WaitingCommands {
         @Mixin
         FilterOptions only = new FilterOptions();
 
-        @Mixin
-        SiteOptions where = new SiteOptions();
-
         @Override
-        int run(Invocation invocation) {
-            Terminal terminal = invocation.terminal();
+        int run(Terminal terminal) {
             long fallback = json ? Long.MAX_VALUE : SHOWN_PER_ACTION;
             long most = limit == null ? fallback : OptionValues.number("--limit", limit, 1, Long.MAX_VALUE);
             long now = System.currentTimeMillis();
-            try (Sites sites = where.sites(invocation.environment())) {
+            try (Sites sites = sites(terminal)) {
                 WaiterAdmin waiting = new WaiterAdmin(sites);
                 List<WaiterAdmin.Spot> spots = waiting.spots(only.filter());
                 if (json) {

@@ -1,7 +1,6 @@
 package io.klaimflow.cli.options;
 
 import io.klaimflow.cli.output.CliEnvironment;
-import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.RunReporter;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.error.Refusal;
@@ -56,8 +55,7 @@ public final class ClusterOptions {
     }
 
     public static TopologyDeployer deployer(RemoteCluster cluster, Sites sites, Duration grace, Terminal terminal) {
-        String graceText = Humanize.span(grace.toMillis());
-        return new TopologyDeployer(cluster, sites, new RunReporter(terminal, false), grace, graceText);
+        return new TopologyDeployer(cluster, sites, new RunReporter(terminal, false), grace);
     }
 
     public Duration grace() {

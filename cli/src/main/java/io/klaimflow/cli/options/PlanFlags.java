@@ -1,6 +1,5 @@
 package io.klaimflow.cli.options;
 
-import io.klaimflow.api.internal.RunLimits;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.plan.PlanOptions;
@@ -38,11 +37,11 @@ public final class PlanFlags {
                 !noFuse,
                 OptionValues.choice("--guarantee", guarantee, Guarantee.values(), Guarantee::spelling),
                 checkpoint(),
-                (int) OptionValues.number("--lanes", lanes, 1, RunLimits.MAX_LANES));
+                (int) OptionValues.number("--lanes", lanes, 1, RunOptions.MAX_LANES));
     }
 
     public int batch() {
-        return (int) OptionValues.number("--batch", batch, 1, RunLimits.MAX_BATCH);
+        return (int) OptionValues.number("--batch", batch, 1, RunOptions.MAX_BATCH);
     }
 
     private int checkpoint() {
@@ -50,7 +49,7 @@ public final class PlanFlags {
             case "tuple" -> 1;
             case "batch" -> PlanOptions.WHOLE_BATCH;
             default ->
-                (int) OptionValues.number("--checkpoint, if not tuple or batch,", checkpoint, 1, RunLimits.MAX_BATCH);
+                (int) OptionValues.number("--checkpoint, if not tuple or batch,", checkpoint, 1, RunOptions.MAX_BATCH);
         };
     }
 }

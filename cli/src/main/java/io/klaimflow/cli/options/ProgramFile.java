@@ -6,6 +6,7 @@ import io.klaimflow.api.RefusalException;
 import io.klaimflow.api.internal.CompiledProgram;
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.output.Terminal;
+import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.protocol.trace.Message;
 import java.util.List;
@@ -36,12 +37,12 @@ public final class ProgramFile {
     }
 
     /** Prints the warnings, or prints the errors and then throws {@link CompileException}. */
-    public CompiledProgram compile(Terminal terminal) {
+    public Program compile(Terminal terminal) {
         String text = TextFiles.read(terminal.environment().path(file), file);
         try {
             CompiledProgram program = CompiledProgram.compile(name(), text);
             report(Message.Level.WARNING, program.warnings(), terminal);
-            return program;
+            return program.code();
         } catch (CompileException e) {
             report(Message.Level.ERROR, e.errors(), terminal);
             throw e;

@@ -5,12 +5,12 @@ import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.site.Settings;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SqlDriver;
-import io.klaimflow.storm.SiteOpener;
+import io.klaimflow.storm.Submission;
 import io.klaimflow.storm.WorkerVariables;
 import java.util.function.Predicate;
 
 /** Packs and opens the sites of Storm workers. The module {@code storm} cannot, as it sees neither programs nor SQL. */
-public record WorkerSites(WorkerVariables variables) implements SiteOpener {
+public record WorkerSites(WorkerVariables variables) implements Submission.SiteOpener {
 
     /**
      * The settings that {@link #open} takes, without the sites of other programs, whose secrets must not be sent. A locality

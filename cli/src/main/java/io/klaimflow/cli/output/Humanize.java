@@ -3,6 +3,7 @@ package io.klaimflow.cli.output;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -18,11 +19,7 @@ public final class Humanize {
     }
 
     public static String number(long number) {
-        StringBuilder digits = new StringBuilder(Long.toString(number));
-        for (int at = digits.length() - 3; at > 0; at -= 3) {
-            digits.insert(at, ',');
-        }
-        return digits.toString();
+        return String.format(Locale.ROOT, "%,d", number);
     }
 
     /** To its two largest units: {@code 0.3s}, {@code 5m 12s}, {@code 2d 23h}. */

@@ -20,7 +20,7 @@ public final class RunReporter implements Observer {
     private final LongAdder resumed = new LongAdder();
     private final LongAdder replayed = new LongAdder();
     private final LongAdder deadLetters = new LongAdder();
-    private final long startNanos = System.nanoTime();
+    private volatile long startNanos = System.nanoTime();
     private long drawnCount;
     private long drawnMillis;
     private boolean ended;
@@ -82,6 +82,11 @@ public final class RunReporter implements Observer {
 
     public long deadLetters() {
         return deadLetters.sum();
+    }
+
+    /** The time that loading took is no part of the run's. */
+    public void startClock() {
+        startNanos = System.nanoTime();
     }
 
     long elapsedMillis() {

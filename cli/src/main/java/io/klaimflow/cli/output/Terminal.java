@@ -11,12 +11,19 @@ public final class Terminal {
     private static final String ERASE_LINE = "\r\u001b[K";
 
     private final CliEnvironment environment;
+    private final StopRequests stopRequests;
     private boolean progressShown;
     private volatile boolean json;
 
     /** Nobody reads standard output any more. */
     public static final class OutputClosed extends RuntimeException {
         private static final long serialVersionUID = 1L;
+    }
+
+    /** Where requests to stop a run come from. */
+    public interface StopRequests {
+        /** Does the work, and meanwhile answers a request by calling {@code stop} from another thread. */
+        void during(Runnable stop, Runnable work);
     }
 
     public enum Colour {
@@ -31,8 +38,13 @@ public final class Terminal {
         }
     }
 
-    public Terminal(CliEnvironment environment) {
+    public Terminal(CliEnvironment environment, StopRequests stopRequests) {
+        this.stopRequests = stopRequests;
         this.environment = environment;
+    }
+
+    public StopRequests stopRequests() {
+        return stopRequests;
     }
 
     public CliEnvironment environment() {

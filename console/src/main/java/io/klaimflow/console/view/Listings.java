@@ -55,7 +55,8 @@ public final class Listings {
     private Listings() {}
 
     public static Source source(Sites sites, String program, String text) {
-        return new Source(TextCache.source(List.of(sites.open(Sites.DEFAULT, false)), program, text)
+        return new Source(sites.open(Sites.DEFAULT, false)
+                .read(tx -> tx.catalog().text(program, text))
                 .orElseThrow(() -> new Refusal("the default store has no text " + text + " of " + program)));
     }
 

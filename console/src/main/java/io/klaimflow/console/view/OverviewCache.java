@@ -5,6 +5,7 @@ import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Store;
@@ -30,7 +31,8 @@ public final class OverviewCache {
     private final LongSupplier clock;
     private final TupleAges ages = new TupleAges();
     private final StallDetector stalls = new StallDetector();
-    private final TextCache library = new TextCache();
+    private TextCache texts = new TextCache();
+    private List<Catalog.SavedPlan> plans = List.of();
     private final AtomicBoolean outdated = new AtomicBoolean();
     private @Nullable Overview latest;
     private long freshUntilMillis;
@@ -77,10 +79,14 @@ public final class OverviewCache {
         }
         List<Overview.Program> programs = new ArrayList<>();
         Set<String> unseen = new TreeSet<>();
-        for (Catalog.SavedPlan saved : newestPlans(byStore.values())) {
+        List<Catalog.SavedPlan> newest = List.copyOf(newestPlans(byStore.values()));
+        // A console outlives many edits, whose texts must not pile up.
+        texts = newest.equals(plans) ? texts : new TextCache();
+        plans = newest;
+        for (Catalog.SavedPlan saved : newest) {
             try {
                 Plan plan = PlanJson.read(saved.json());
-                programs.add(new ProgramOverviewBuilder(saved.id(), plan, byStore, library, now).read(stalls));
+                programs.add(new ProgramOverviewBuilder(saved.id(), plan, byStore, texts, now).read(stalls));
                 plan.sites().values().stream()
                         .filter(site -> !byStore.containsKey(site.store()))
                         .forEach(site -> unseen.add(site.address()));
@@ -94,8 +100,8 @@ public final class OverviewCache {
 
     private List<Overview.Space> spaces(String site, Store store, long now) {
         List<Overview.Space> views = new ArrayList<>();
-        for (Space space :
-                Stream.concat(store.spaces().stream(), Stream.of(Space.FRESH)).toList()) {
+        for (Space space : Stream.concat(store.schema().spaces().stream(), Stream.of(Space.FRESH))
+                .toList()) {
             Overview.Space view = store.read(tx -> new Overview.Space(
                     space.name(), site, tx.spaces().size(space), ages.oldestMillis(store, space, tx.spaces(), now)));
             if (!space.equals(Space.FRESH) || view.tuples().value() > 0) {

@@ -10,6 +10,7 @@ import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Ledger;
@@ -20,34 +21,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Puts together what the stores say of one program, under its newest plan. */
-final class ProgramOverviewBuilder {
+record ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContents> byStore, TextCache texts, long now) {
     /** Longer than any lock is waited for, and than a cluster takes to replace a worker. */
     private static final long STALLED_MILLIS = 60_000;
 
-    private final String planId;
-    private final Plan plan;
-    private final String name;
-    private final Map<String, StoreContents> byStore;
-    private final TextCache library;
-    private final ProgramText text;
-    private final long now;
-
-    ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContents> byStore, TextCache library, long now) {
-        this.planId = planId;
-        this.plan = plan;
-        this.name = plan.program();
-        this.byStore = byStore;
-        this.library = library;
-        this.now = now;
-        this.text = text(plan.texts().get(0));
-    }
-
     Overview.Program read(StallDetector stalls) {
+        String name = plan.program();
         boolean paused =
                 byStore.values().stream().anyMatch(held -> held.paused().contains(name));
         boolean busy = false;
@@ -81,26 +64,27 @@ final class ProgramOverviewBuilder {
                         : busy ? Overview.State.BUSY : Overview.State.IDLE;
         return new Overview.Program(
                 name,
-                text.id(),
+                plan.texts().get(0),
                 state,
                 stillMillis,
-                sum(all(StoreContents::waiting)),
-                sum(all(StoreContents::dead)),
-                byLine(all(StoreContents::waiting)),
-                byLine(all(StoreContents::dead)),
+                sum(all(InstanceCount.Kind.WAITING)),
+                sum(all(InstanceCount.Kind.DEAD)),
+                byLine(all(InstanceCount.Kind.WAITING)),
+                byLine(all(InstanceCount.Kind.DEAD)),
                 flows);
     }
 
     private Backlog backlog(Flow flow, StoreContents held) {
+        String name = plan.program();
         if (flow.kind() == Flow.Kind.FEED) {
             return Backlog.UNKNOWN;
         } else if (flow.kind() == Flow.Kind.TRIGGER) {
-            return held.store().read(tx -> Backlog.ofTrigger(tx, plan, text, flow));
+            return held.store().read(tx -> Backlog.ofTrigger(tx, plan, newest(), flow));
         } else if (flow.kind() == Flow.Kind.RESUME) {
-            return held.store().read(tx -> Backlog.ofResume(tx, name, sum(own(held.ready())), now));
+            return held.store().read(tx -> Backlog.ofResume(tx, name, sum(own(held, InstanceCount.Kind.READY)), now));
         }
         String service = Objects.requireNonNull(flow.locality());
-        long calling = sum(own(held.calling()).filter(tally -> calls(tally, service)));
+        long calling = sum(own(held, InstanceCount.Kind.CALLING).filter(tally -> calls(tally, service)));
         return held.store().read(tx -> Backlog.ofCalls(tx, name, service, calling, now));
     }
 
@@ -131,7 +115,8 @@ final class ProgramOverviewBuilder {
         }
         Map<String, Long> totals = holdings(Sites.DEFAULT).stream()
                 .flatMap(held -> held.meters().stream())
-                .filter(meter -> meter.program().equals(name) && meter.stage().equals(stage.id()))
+                .filter(meter ->
+                        meter.program().equals(plan.program()) && meter.stage().equals(stage.id()))
                 .collect(Collectors.toMap(Activity.Meter::name, Activity.Meter::total));
         return new Overview.Stage(
                 stage.id(),
@@ -148,7 +133,7 @@ final class ProgramOverviewBuilder {
 
     private List<Overview.Link> links(Stage stage) {
         return stage.actions().stream()
-                .flatMap(action -> text.actions(text.at(action.position())).stream())
+                .flatMap(action -> newest().actions(newest().at(action.position())).stream())
                 .map(this::link)
                 .distinct()
                 .toList();
@@ -160,7 +145,8 @@ final class ProgramOverviewBuilder {
             return new Overview.Link(verb, variable.name(), "variable", null);
         }
         String locality = action.place().name();
-        Locality.Kind kind = Objects.requireNonNull(text.program().localities().get(locality))
+        Locality.Kind kind = Objects.requireNonNull(
+                        newest().program().localities().get(locality))
                 .kind();
         String declared = kind instanceof Locality.Table table && table.queue()
                 ? "queue"
@@ -175,15 +161,20 @@ final class ProgramOverviewBuilder {
     }
 
     private ProgramText text(String id) {
-        return library.get(byStore.values().stream().map(StoreContents::store).toList(), name, id);
+        return texts.get(byStore.values().stream().map(StoreContents::store).toList(), plan.program(), id);
     }
 
-    private Stream<InstanceCount> all(Function<StoreContents, List<InstanceCount>> table) {
-        return byStore.values().stream().map(table).flatMap(this::own);
+    private ProgramText newest() {
+        return text(plan.texts().get(0));
     }
 
-    private Stream<InstanceCount> own(List<InstanceCount> tallies) {
-        return tallies.stream().filter(tally -> tally.program().equals(name));
+    private Stream<InstanceCount> all(InstanceCount.Kind kind) {
+        return byStore.values().stream().flatMap(held -> own(held, kind));
+    }
+
+    private Stream<InstanceCount> own(StoreContents held, InstanceCount.Kind kind) {
+        return held.tallies().getOrDefault(kind, List.of()).stream()
+                .filter(tally -> tally.program().equals(plan.program()));
     }
 
     private static long sum(Stream<InstanceCount> tallies) {
@@ -191,8 +182,8 @@ final class ProgramOverviewBuilder {
     }
 
     private Map<Integer, Long> byLine(Stream<InstanceCount> tallies) {
-        return tallies.filter(tally -> tally.text().equals(text.id()))
+        return tallies.filter(tally -> tally.text().equals(plan.texts().get(0)))
                 .collect(Collectors.groupingBy(
-                        tally -> text.at(tally.position()).line(), Collectors.summingLong(InstanceCount::count)));
+                        tally -> newest().at(tally.position()).line(), Collectors.summingLong(InstanceCount::count)));
     }
 }

@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Pages through a space, oldest first. Ids and fields are text, which a browser cannot round. */
-public final class SpaceBrowser {
+public record SpaceBrowser(Store store, Space space) {
     /** A template that no program uses has no index, so it is tried on this many ids at a time. */
     private static final long WINDOW_IDS = 100_000;
 
@@ -29,14 +29,6 @@ public final class SpaceBrowser {
     public record Item(
             String id, List<String> fields, @Nullable String problem) {}
 
-    private final Store store;
-    private final Space space;
-
-    private SpaceBrowser(Store store, Space space) {
-        this.store = store;
-        this.space = space;
-    }
-
     /** @param name {@code ~} for all fresh spaces, each tuple behind the name of its own */
     public static SpaceBrowser of(Sites sites, Optional<String> site, String name) {
         String where = site.orElse(sites.siteOf(name));
@@ -45,7 +37,7 @@ public final class SpaceBrowser {
         }
         Store store = sites.open(where, false);
         Space space = new Space(name);
-        if (!space.equals(Space.FRESH) && !store.spaces().contains(space)) {
+        if (!space.equals(Space.FRESH) && !store.schema().spaces().contains(space)) {
             throw new Refusal("there is no space '" + name + "' in " + store.address());
         }
         return new SpaceBrowser(store, space);

@@ -1,13 +1,16 @@
 package io.klaimflow.console.view;
 
 import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.InstanceCount.Kind;
 import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One store's records, of all programs. */
 record StoreContents(
@@ -16,10 +19,7 @@ record StoreContents(
         Set<String> paused,
         List<Ledger.Stream> streams,
         List<Ledger.Progress> progress,
-        List<InstanceCount> ready,
-        List<InstanceCount> waiting,
-        List<InstanceCount> calling,
-        List<InstanceCount> dead,
+        Map<Kind, List<InstanceCount>> tallies,
         List<Activity.Meter> meters) {
 
     static StoreContents of(Store store) {
@@ -34,10 +34,8 @@ record StoreContents(
                             .collect(Collectors.toSet()),
                     tx.ledger().streams(),
                     tx.ledger().progress(),
-                    tx.ready().tally(),
-                    tx.waiters().tally(),
-                    tx.calls().tally(),
-                    tx.dead().tally(),
+                    Stream.of(Kind.READY, Kind.WAITING, Kind.CALLING, Kind.DEAD)
+                            .collect(Collectors.toMap(kind -> kind, tx::tally)),
                     tx.activity().meters());
         });
     }

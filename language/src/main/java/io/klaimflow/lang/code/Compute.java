@@ -12,16 +12,11 @@ public sealed interface Compute extends Op {
     /** Changes the frame and gives the next step. One that fails leaves the frame as it was. */
     int apply(@Nullable Value[] frame, EvaluationContext ambient);
 
-    record Let(int slot, Expression value, int next) implements Compute {
+    record Let(int slot, Expression value, int next) implements Compute, Sequential {
         @Override
         public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
             frame[slot] = value.evaluate(frame, ambient);
             return next;
-        }
-
-        @Override
-        public List<Integer> successors() {
-            return List.of(next);
         }
 
         @Override
@@ -35,16 +30,11 @@ public sealed interface Compute extends Op {
         }
     }
 
-    record NewSpace(int slot, int next) implements Compute {
+    record NewSpace(int slot, int next) implements Compute, Sequential {
         @Override
         public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
             frame[slot] = new Value.Str("~" + ambient.uuid().toString().replace("-", ""));
             return next;
-        }
-
-        @Override
-        public List<Integer> successors() {
-            return List.of(next);
         }
 
         @Override

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a step does, as data: one can ask what it evaluates, binds and acts on. An {@code int} named for a continuation is a
  * step's index, or {@link Step#END}.
  */
-public sealed interface Op permits Op.Located, Compute, Op.Each, Op.Fork, Op.Eval, Op.Call, Op.Sleep, Op.Atomic {
+public sealed interface Op permits Op.Sequential, Op.Located, Compute, Op.Fork, Op.Eval, Op.Call, Op.Atomic {
     /** The steps that the instance, or those it starts, can reach next, a handler and a called proc aside. */
     List<Integer> successors();
 
@@ -21,6 +21,16 @@ public sealed interface Op permits Op.Located, Compute, Op.Each, Op.Fork, Op.Eva
     /** The slots that it may give a value. */
     default IntStream binds() {
         return IntStream.empty();
+    }
+
+    /** A step with one way on. */
+    sealed interface Sequential extends Op permits Out, Gather, Each, Sleep, Compute.Let, Compute.NewSpace {
+        int next();
+
+        @Override
+        default List<Integer> successors() {
+            return List.of(next());
+        }
     }
 
     /** An action on a locality. */
@@ -45,25 +55,27 @@ public sealed interface Op permits Op.Located, Compute, Op.Each, Op.Fork, Op.Eva
         }
     }
 
-    record Out(List<Expression> fields, Place place, int next) implements Located {
+    /** A look-up for one match, with a way on for when there is none. */
+    sealed interface Match extends Lookup {
+        int next();
+
+        int otherwise();
+
+        @Override
+        default List<Integer> successors() {
+            return List.of(next(), otherwise());
+        }
+    }
+
+    record Out(List<Expression> fields, Place place, int next) implements Located, Sequential {
         @Override
         public List<Expression> expressions() {
             return fields;
         }
-
-        @Override
-        public List<Integer> successors() {
-            return List.of(next);
-        }
     }
 
     /** {@code inp} and {@code readp}. */
-    record Probe(boolean takes, Template template, Place place, int next, int otherwise) implements Lookup {
-        @Override
-        public List<Integer> successors() {
-            return List.of(next, otherwise);
-        }
-    }
+    record Probe(boolean takes, Template template, Place place, int next, int otherwise) implements Match {}
 
     /**
      * {@code in} and {@code read}. Without {@code within}, {@code otherwise} is {@link Step#END}.
@@ -78,30 +90,20 @@ public sealed interface Op permits Op.Located, Compute, Op.Each, Op.Fork, Op.Eva
             @Nullable Expression by,
             int next,
             int otherwise)
-            implements Lookup {
+            implements Match {
         @Override
         public List<Expression> expressions() {
             return Stream.of(template.actuals().stream(), Stream.ofNullable(within), Stream.ofNullable(by))
                     .flatMap(some -> some)
                     .toList();
         }
-
-        @Override
-        public List<Integer> successors() {
-            return List.of(next, otherwise);
-        }
     }
 
     /** {@code inall} and {@code readall}. */
-    record Gather(boolean takes, Template template, Place place, int next) implements Lookup {
-        @Override
-        public List<Integer> successors() {
-            return List.of(next);
-        }
-    }
+    record Gather(boolean takes, Template template, Place place, int next) implements Lookup, Sequential {}
 
     /** @param items the hidden slot that keeps the list until every child has started */
-    record Each(int slot, Expression list, int items, int next) implements Op {
+    record Each(int slot, Expression list, int items, int next) implements Sequential {
         @Override
         public List<Expression> expressions() {
             return List.of(list);
@@ -110,11 +112,6 @@ public sealed interface Op permits Op.Located, Compute, Op.Each, Op.Fork, Op.Eva
         @Override
         public IntStream binds() {
             return IntStream.of(slot, items);
-        }
-
-        @Override
-        public List<Integer> successors() {
-            return List.of(next);
         }
     }
 
@@ -146,15 +143,10 @@ public sealed interface Op permits Op.Located, Compute, Op.Each, Op.Fork, Op.Eva
         }
     }
 
-    record Sleep(Expression millis, int next) implements Op {
+    record Sleep(Expression millis, int next) implements Sequential {
         @Override
         public List<Expression> expressions() {
             return List.of(millis);
-        }
-
-        @Override
-        public List<Integer> successors() {
-            return List.of(next);
         }
     }
 

@@ -33,19 +33,10 @@ public sealed interface Term {
     /** @param varies whether the function can give another value for the same operands */
     record Apply(String function, boolean varies, List<Term> operands) implements Term {}
 
-    record Not(Term operand) implements Term {
-        @Override
-        public List<Term> operands() {
-            return List.of(operand);
-        }
-    }
+    /** It has one operand, as has {@link Negate}. */
+    record Not(List<Term> operands) implements Term {}
 
-    record Negate(Term operand) implements Term {
-        @Override
-        public List<Term> operands() {
-            return List.of(operand);
-        }
-    }
+    record Negate(List<Term> operands) implements Term {}
 
     /** There is one operator fewer than there are operands, and all are of one level. */
     record Chain(List<Operator> operators, List<Term> operands) implements Term {}

@@ -48,9 +48,9 @@ public final class Compiler {
         }
     };
 
-    private final SourceText source;
-    private final Declarations declarations;
-    private final Report report;
+    final SourceText source;
+    final Declarations declarations;
+    final Report report;
     private final List<Step> steps = new ArrayList<>();
     private final List<Name> reboundFormals = new ArrayList<>();
     private final Map<String, Integer> equalProcesses = new HashMap<>();
@@ -128,18 +128,6 @@ public final class Compiler {
             report.error(span, "this template has no value: " + failure.reason(), "correct the field that fails");
             return Optional.empty();
         }
-    }
-
-    SourceText source() {
-        return source;
-    }
-
-    Declarations declarations() {
-        return declarations;
-    }
-
-    Report report() {
-        return report;
     }
 
     /** Whether this is the {@code in} that begins a trigger. */

@@ -4,13 +4,5 @@ import io.klaimflow.lang.code.Step;
 
 /** A way from a step to one that may not be compiled yet. One that is never led anywhere ends the instance. */
 final class Edge {
-    private int target = Step.END;
-
-    int target() {
-        return target;
-    }
-
-    void leadTo(int step) {
-        target = step;
-    }
+    int target = Step.END;
 }

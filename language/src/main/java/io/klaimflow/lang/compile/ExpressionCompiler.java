@@ -73,9 +73,9 @@ final class ExpressionCompiler {
         } else if (expr instanceof Expr.Apply apply) {
             return apply(apply.function(), resolve(apply.arguments()));
         } else if (expr instanceof Expr.Not not) {
-            return new Term.Not(resolve(not.operand()));
+            return new Term.Not(List.of(resolve(not.operand())));
         } else if (expr instanceof Expr.Negate negate) {
-            return new Term.Negate(resolve(negate.operand()));
+            return new Term.Negate(List.of(resolve(negate.operand())));
         } else if (expr instanceof Expr.Chain chain) {
             return new Term.Chain(
                     parts(chain.links(), Expr.Link::operator),

@@ -46,7 +46,7 @@ final class ProcessCompiler {
 
     ProcessCompiler(Compiler program, int firstIndex) {
         this.program = program;
-        this.expressions = new ExpressionCompiler(program.declarations(), names, program.report());
+        this.expressions = new ExpressionCompiler(program.declarations, names, program.report);
         this.steps = new StepList(firstIndex);
     }
 
@@ -61,7 +61,7 @@ final class ProcessCompiler {
 
     List<Step> compile(Sequence process) {
         sequence(process);
-        return steps.finish(program.source(), names.frameSize());
+        return steps.finish(program.source, names.frameSize());
     }
 
     private void sequence(Sequence sequence) {
@@ -130,8 +130,8 @@ final class ProcessCompiler {
         boolean takes = lookup.verb().takes();
         Expression key = key(lookup);
         addWithNext(span, next -> switch (lookup.verb()) {
-            case IN, READ -> new Op.Await(takes, template, place.get(), deadline, key, next, otherwise.target());
-            case INP, READP -> new Op.Probe(takes, template, place.get(), next, otherwise.target());
+            case IN, READ -> new Op.Await(takes, template, place.get(), deadline, key, next, otherwise.target);
+            case INP, READP -> new Op.Probe(takes, template, place.get(), next, otherwise.target);
             case INALL, READALL -> new Op.Gather(takes, template, place.get(), next);
         });
         around.located().add(steps.lastIndex());
@@ -164,7 +164,7 @@ final class ProcessCompiler {
                 lookup(match.lookup(), match.within(), match.span(), otherwise);
             } else if (arm.test() instanceof Ending.Condition condition) {
                 Expression test = expressions.compile(condition.value());
-                addWithNext(condition.span(), then -> new Compute.Branch(test, then, otherwise.target()));
+                addWithNext(condition.span(), then -> new Compute.Branch(test, then, otherwise.target));
             }
             sequence(arm.then());
             join.endBranch();
@@ -176,7 +176,9 @@ final class ProcessCompiler {
 
     private void fork(Ending.Parallel parallel) {
         List<Edge> starts = new ArrayList<>();
-        add(parallel.bar(), () -> new Op.Fork(starts.stream().map(Edge::target).toList()));
+        add(
+                parallel.bar(),
+                () -> new Op.Fork(starts.stream().map(start -> start.target).toList()));
         for (Sequence branch : parallel.branches()) {
             Edge start = new Edge();
             starts.add(start);
@@ -188,8 +190,8 @@ final class ProcessCompiler {
         Supplier<Place> place = expressions.place(eval.place());
         Edge body = new Edge();
         Edge next = new Edge();
-        String source = program.source().oneLine(eval.span(), EVAL_SOURCE_CHARS);
-        add(eval.span().start(), source, () -> new Op.Eval(body.target(), place.get(), next.target()));
+        String source = program.source.oneLine(eval.span(), EVAL_SOURCE_CHARS);
+        add(eval.span().start(), source, () -> new Op.Eval(body.target, place.get(), next.target));
         BindingChain before = names.here();
         names.push(Name.SELF);
         instance(body, eval.body(), before);
@@ -227,7 +229,7 @@ final class ProcessCompiler {
         Compute.Loop slots = new Compute.Loop(slot(loop.name()), names.slot(items), names.slot(index));
         Edge body = new Edge();
         Edge after = new Edge();
-        add(loop.span(), () -> new Compute.For(slots, list, body.target(), after.target()));
+        add(loop.span(), () -> new Compute.For(slots, list, body.target, after.target));
 
         BindingChain before = names.here();
         names.push(items);
@@ -237,8 +239,8 @@ final class ProcessCompiler {
         steps.open(body);
         inside(new Surroundings(around.handler(), depth, around.tries(), around.located()), loop.body());
         names.rewind(betweenRounds);
-        String source = "repeat " + program.source().oneLine(loop.span());
-        add(loop.closingBrace(), source, () -> new Compute.Repeat(slots, body.target(), after.target()));
+        String source = "repeat " + program.source.oneLine(loop.span());
+        add(loop.closingBrace(), source, () -> new Compute.Repeat(slots, body.target, after.target));
         names.rewind(before);
         steps.open(after);
     }
@@ -248,8 +250,7 @@ final class ProcessCompiler {
         List<Handler.Saved> saved = new ArrayList<>();
         int errorSlot = slot(attempt.error());
         Edge recovery = new Edge();
-        Supplier<Handler> handler =
-                () -> new Handler(Collections.unmodifiableList(saved), errorSlot, recovery.target());
+        Supplier<Handler> handler = () -> new Handler(Collections.unmodifiableList(saved), errorSlot, recovery.target);
         addWithNext(attempt.span(), body -> new Compute.Try(handler.get(), body));
 
         Join join = new Join();
@@ -287,12 +288,12 @@ final class ProcessCompiler {
     /** Adds a step, and opens its edge to what is compiled next. */
     private void addWithNext(Span span, IntFunction<Op> op) {
         Edge next = new Edge();
-        add(span, () -> op.apply(next.target()));
+        add(span, () -> op.apply(next.target));
         steps.open(next);
     }
 
     private void add(Span span, Supplier<Op> op) {
-        add(span.start(), program.source().oneLine(span), op);
+        add(span.start(), program.source.oneLine(span), op);
     }
 
     private void add(int position, String source, Supplier<Op> op) {

@@ -34,7 +34,7 @@ final class StepList {
     /** Adds a step, and leads all open edges to it. */
     void add(int position, String source, BindingChain bound, @Nullable Supplier<Handler> handler, Supplier<Op> op) {
         drafts.add(new Draft(position, source, bound, handler, op));
-        suspend().forEach(edge -> edge.leadTo(lastIndex()));
+        suspend().forEach(edge -> edge.target = lastIndex());
     }
 
     int lastIndex() {

@@ -2,6 +2,7 @@ package io.klaimflow.lang.value;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,14 @@ public record Shape(List<FieldRule> rules) {
         StringBuilder code = new StringBuilder();
         rules.forEach(rule -> code.append(rule.code()));
         return code.toString();
+    }
+
+    /** The positions of the fields whose values a template of this shape gives. */
+    public List<Integer> actuals() {
+        return IntStream.range(0, rules.size())
+                .filter(i -> rules.get(i) == FieldRule.ACTUAL)
+                .boxed()
+                .toList();
     }
 
     /** This shape behind one more actual field. */

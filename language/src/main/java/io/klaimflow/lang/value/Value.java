@@ -102,25 +102,63 @@ public sealed interface Value {
         }
     }
 
-    /** A list. It knows its weight and depth, so that a list that shares its parts is measured in one step. */
-    final class Seq implements Value {
-        private final List<Value> items;
+    /** A list or an object. It knows its weight and depth, so that one that shares its parts is measured in one step. */
+    abstract sealed class Container implements Value {
         private final int weight;
         private final int depth;
-
         private final int parts;
         private int surplus = -1;
 
-        private Seq(List<Value> items, long weight, int depth, int parts) {
-            this.parts = parts;
+        private Container(long weight, int depth, int parts) {
             Limits.checkSize(weight);
             Limits.checkDepth(depth);
-            this.items = items;
             this.weight = (int) weight;
             this.depth = depth;
+            this.parts = parts;
+        }
+
+        abstract long countSurplus();
+
+        /** The bytes that escapes and UTF-8 add to the weight. Only values near the limit are asked. */
+        final int surplus() {
+            surplus = surplus < 0 ? (int) countSurplus() : surplus;
+            return surplus;
+        }
+
+        final void checkExactSize() {
             if (Limits.mayBeTooLarge(weight)) {
-                Limits.checkSize(weight + surplus());
+                Limits.checkSize((long) weight + surplus());
             }
+        }
+
+        @Override
+        public final long weight() {
+            return weight;
+        }
+
+        @Override
+        public final int depth() {
+            return depth;
+        }
+
+        @Override
+        public final int parts() {
+            return parts;
+        }
+
+        @Override
+        public final String toString() {
+            return Json.write(this);
+        }
+    }
+
+    final class Seq extends Container {
+        private final List<Value> items;
+
+        private Seq(List<Value> items, long weight, int depth, int parts) {
+            super(weight, depth, parts);
+            this.items = items;
+            checkExactSize();
         }
 
         public static Seq of(List<Value> items) {
@@ -156,12 +194,9 @@ public sealed interface Value {
             return new Seq(items, weight, 1, count + 1);
         }
 
-        /** The bytes that escapes and UTF-8 add to the weight. Only values near the limit are asked. */
-        int surplus() {
-            if (surplus < 0) {
-                surplus = (int) JsonWriter.surplusBytes(items);
-            }
-            return surplus;
+        @Override
+        long countSurplus() {
+            return JsonWriter.surplusBytes(items);
         }
 
         public List<Value> items() {
@@ -169,69 +204,35 @@ public sealed interface Value {
         }
 
         @Override
-        public long weight() {
-            return weight;
-        }
-
-        @Override
-        public int depth() {
-            return depth;
-        }
-
-        @Override
-        public int parts() {
-            return parts;
-        }
-
-        @Override
         public boolean equals(@Nullable Object other) {
-            return this == other || (other instanceof Seq that && weight == that.weight && items.equals(that.items));
+            return this == other
+                    || (other instanceof Seq that && weight() == that.weight() && items.equals(that.items));
         }
 
         @Override
         public int hashCode() {
             return items.hashCode();
         }
-
-        @Override
-        public String toString() {
-            return Json.write(this);
-        }
     }
 
-    /** An object. Like a list, it knows its weight and depth. */
-    final class Obj implements Value {
+    final class Obj extends Container {
         /** A tuple can hold millions of these, each of which would take 72 bytes. */
         private static final Obj EMPTY = new Obj(Map.of(), 2, 1, 1);
 
-        private final SortedMap<String, Value> fields;
-        private final int weight;
-        private final int depth;
-
-        private final int parts;
-        private int surplus = -1;
+        private final SortedMap<String, Value> fields = new TreeMap<>(Values.CODE_POINT_ORDER);
 
         private Obj(Map<String, Value> fields, long weight, int depth, int parts) {
-            this.parts = parts;
-            Limits.checkSize(weight);
-            Limits.checkDepth(depth);
-            this.fields = new TreeMap<>(Values.CODE_POINT_ORDER);
+            super(weight, depth, parts);
             this.fields.putAll(fields);
-            this.weight = (int) weight;
-            this.depth = depth;
-            if (Limits.mayBeTooLarge(weight)) {
-                Limits.checkSize(weight + surplus());
-            }
+            checkExactSize();
         }
 
-        int surplus() {
-            if (surplus < 0) {
-                surplus = (int) (JsonWriter.surplusBytes(fields.values())
-                        + fields.keySet().stream()
-                                .mapToLong(JsonWriter::surplusBytes)
-                                .sum());
-            }
-            return surplus;
+        @Override
+        long countSurplus() {
+            return JsonWriter.surplusBytes(fields.values())
+                    + fields.keySet().stream()
+                            .mapToLong(JsonWriter::surplusBytes)
+                            .sum();
         }
 
         public static Obj of(Map<String, Value> fields) {
@@ -255,33 +256,14 @@ public sealed interface Value {
         }
 
         @Override
-        public long weight() {
-            return weight;
-        }
-
-        @Override
-        public int depth() {
-            return depth;
-        }
-
-        @Override
-        public int parts() {
-            return parts;
-        }
-
-        @Override
         public boolean equals(@Nullable Object other) {
-            return this == other || (other instanceof Obj that && weight == that.weight && fields.equals(that.fields));
+            return this == other
+                    || (other instanceof Obj that && weight() == that.weight() && fields.equals(that.fields));
         }
 
         @Override
         public int hashCode() {
             return fields.hashCode();
-        }
-
-        @Override
-        public String toString() {
-            return Json.write(this);
         }
     }
 }

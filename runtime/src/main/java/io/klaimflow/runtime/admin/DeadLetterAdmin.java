@@ -34,7 +34,7 @@ public final class DeadLetterAdmin {
     private static final String GONE = "there is no such dead letter";
 
     private final Sites sites;
-    private final InstanceReader texts = new InstanceReader();
+    private final InstanceReader reader = new InstanceReader();
 
     /**
      * @param action where a retry goes on
@@ -49,11 +49,16 @@ public final class DeadLetterAdmin {
 
     /** Site by site, oldest first. */
     public void list(InstanceFilter filter, Consumer<Entry> sink) {
-        each(filter, (ref, letter) -> sink.accept(entry(ref, letter)));
+        page(filter, InstanceRef.START, StoreAccess.ALL, sink);
     }
 
     /** A part of {@link #list}, which may be short. Gives the place to go on from, unless nothing follows. */
     public Optional<InstanceRef> page(InstanceFilter filter, InstanceRef after, int limit, Consumer<Entry> sink) {
+        return each(filter, after, limit, (ref, letter) -> sink.accept(entry(ref, letter)));
+    }
+
+    private Optional<InstanceRef> each(
+            InstanceFilter filter, InstanceRef after, int limit, BiConsumer<InstanceRef, DeadLetters.Letter> sink) {
         return StoreAccess.offer(
                 sites,
                 after,
@@ -64,20 +69,21 @@ public final class DeadLetterAdmin {
                     boolean wanted =
                             filter.admits(row.letter().program(), row.letter().line());
                     if (wanted) {
-                        sink.accept(entry(ref, row.letter()));
+                        sink.accept(ref, row.letter());
                     }
                     return wanted;
                 });
     }
 
     private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
-        Instance instance = texts.restore(sites.open(ref.site(), false), letter.program(), letter.instance());
+        Instance instance = reader.restore(sites.open(ref.site(), false), letter.program(), letter.instance());
         if (instance.state instanceof InstanceState.Claimed claimed) {
             Map<String, Value> fields = new TreeMap<>();
             ((Op.Await) instance.step.op())
                     .template()
                     .formals()
-                    .forEach(formal -> fields.put(formal.name(), claimed.tuple().get(formal.field())));
+                    .forEach(formal ->
+                            fields.put(formal.name(), claimed.operands().get(formal.field())));
             return new Entry(ref, letter, instance.step.source(), fields, 0);
         }
         return new Entry(
@@ -100,19 +106,8 @@ public final class DeadLetterAdmin {
     /** Those that are dead now. One that is retried and dies again has a new id, so working through these ends. */
     public List<InstanceRef> refs(InstanceFilter filter) {
         List<InstanceRef> refs = new ArrayList<>();
-        each(filter, (ref, letter) -> refs.add(ref));
+        each(filter, InstanceRef.START, StoreAccess.ALL, (ref, letter) -> refs.add(ref));
         return refs;
-    }
-
-    private void each(InstanceFilter filter, BiConsumer<InstanceRef, DeadLetters.Letter> sink) {
-        StoreAccess.existing(sites).forEach((site, store) -> {
-            for (DeadLetters.Row row : StoreAccess.rows(
-                    store, (tx, after) -> tx.dead().list(after, StoreAccess.PAGE), DeadLetters.Row::id)) {
-                if (filter.admits(row.letter().program(), row.letter().line())) {
-                    sink.accept(new InstanceRef(site, row.id()), row.letter());
-                }
-            }
-        });
     }
 
     /** An instance that holds a key ends like any other, so that the key's next tuple can start. */
@@ -120,7 +115,7 @@ public final class DeadLetterAdmin {
         return change(refs, (tx, ref) -> {
             DeadLetters.Letter letter = take(tx, ref);
             StoredInstance dead = letter.instance();
-            SharedValues values = texts.values(tx);
+            SharedValues values = reader.values(tx);
             values.release(dead);
             values.write(tx);
             if (dead.parent() != null) {
@@ -163,11 +158,11 @@ public final class DeadLetterAdmin {
                 throw new Refusal("no newer text of " + letter.program()
                         + " has been run; run the edited program first, or retry without --latest");
             }
-            Instance dead = texts.restore(tx, letter.program(), instance);
+            Instance dead = reader.restore(tx, letter.program(), instance);
             StepMatcher counterpart = counterparts.computeIfAbsent(
                     List.of(letter.program(), dead.text.id(), dead.step.index()),
                     key -> StepMatcher.find(dead.text.program(), dead.step, latest.program()));
-            SharedValues values = texts.values(tx);
+            SharedValues values = reader.values(tx);
             StoredInstance moved = counterpart.move(dead, latest, newKey).store(values);
             values.release(instance);
             values.write(tx);
@@ -180,10 +175,12 @@ public final class DeadLetterAdmin {
         Map<String, ProgramText> newest = new HashMap<>();
         for (Store store : StoreAccess.existing(sites).values()) {
             for (Catalog.SavedPlan saved : store.read(tx -> tx.catalog().plans())) {
-                newest.computeIfAbsent(saved.program(), program -> {
-                    String id = PlanJson.read(saved.json()).texts().get(0);
-                    return store.read(tx -> texts.get(tx, program, id));
-                });
+                newest.computeIfAbsent(
+                        saved.program(),
+                        program -> reader.texts.get(
+                                List.of(store),
+                                program,
+                                PlanJson.read(saved.json()).texts().get(0)));
             }
         }
         return newest;

@@ -5,11 +5,9 @@ import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.site.Sites;
-import io.klaimflow.runtime.store.Transaction;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
 
 /**
  * What one program has left in its stores.
@@ -32,15 +30,7 @@ public record RemainingWork(List<WaiterAdmin.Spot> waiting, SortedMap<String, Lo
         return new RemainingWork(
                 new WaiterAdmin(sites).spots(new InstanceFilter(name, null)),
                 untaken,
-                count(name, sites, tx -> tx.keys().heldTally()),
-                count(name, sites, tx -> tx.dead().tally()));
-    }
-
-    private static long count(String name, Sites sites, Function<Transaction, List<InstanceCount>> tallies) {
-        return StoreAccess.existing(sites).values().stream()
-                .flatMap(store -> store.read(tallies).stream())
-                .filter(tally -> tally.program().equals(name))
-                .mapToLong(InstanceCount::count)
-                .sum();
+                StoreAccess.count(sites, InstanceCount.Kind.HELD, name::equals),
+                StoreAccess.count(sites, InstanceCount.Kind.DEAD, name::equals));
     }
 }

@@ -80,7 +80,7 @@ public final class SpaceAdmin {
                             + table + ". Read and write that with SQL");
                 }
             }
-            return store.spaces().stream().map(Space::name).toList();
+            return store.schema().spaces().stream().map(Space::name).toList();
         } catch (StoreException.Absent e) {
             return List.of();
         }
@@ -90,14 +90,14 @@ public final class SpaceAdmin {
     public Store create(String space) {
         SpaceRef target = SpaceRef.of(space);
         Store store = sites.open(siteOf(target), true);
-        store.create(target.space());
+        store.schema().create(target.space());
         return store;
     }
 
-    /** See {@link Store#index}. */
+    /** See {@link StoreSchema#index}. */
     public void index(String space, Pattern pattern) {
         SpaceRef target = SpaceRef.of(space);
-        create(space).index(target.space(), target.wrap(pattern).shape());
+        create(space).schema().index(target.space(), target.wrap(pattern).shape());
     }
 
     /** Like {@link #put}, for spaces that are known to be there. */
@@ -141,25 +141,26 @@ public final class SpaceAdmin {
         SpaceRef target = SpaceRef.of(space);
         try {
             Store store = sites.open(siteOf(target), false);
-            return target.fresh() || store.spaces().contains(target.space());
+            return target.fresh() || store.schema().spaces().contains(target.space());
         } catch (StoreException.Absent e) {
             return false;
         }
     }
 
-    /** @throws Refusal if there is no such space */
-    public void require(String space) {
+    /**
+     * Like {@link #find}.
+     *
+     * @throws Refusal if there is no such space
+     */
+    public long get(Query query, Sink sink) {
+        String space = query.space();
         Store store = sites.open(siteOf(SpaceRef.of(space)), false);
         if (!exists(space)) {
             List<String> names = neighboursIfNew(space);
             throw new Refusal("there is no space '" + space + "' in " + store.address() + "; "
                     + Spelling.hint(space, names, "'klaim status' lists the spaces"));
         }
-    }
 
-    /** {@link #require}, and then {@link #find}. */
-    public long get(Query query, Sink sink) {
-        require(query.space());
         return find(query, sink);
     }
 

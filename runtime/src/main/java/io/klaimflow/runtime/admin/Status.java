@@ -10,7 +10,6 @@ import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
-import io.klaimflow.runtime.store.Transaction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,7 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,18 +86,19 @@ public record Status(
         }
         stores.values().forEach(store -> used.remove(store.id()));
         stages.sort(Comparator.comparing(StageProgress::program));
+        ToLongFunction<InstanceCount.Kind> total = kind -> StoreAccess.count(sites, kind, program -> true);
         return new Status(
                 spaces,
                 stages,
-                total(stores, tx -> tx.ready().tally())
+                total.applyAsLong(InstanceCount.Kind.READY)
                         + stores.values().stream()
                                 .mapToLong(store ->
                                         store.read(tx -> tx.continuations().count()))
                                 .sum(),
-                total(stores, tx -> tx.waiters().tally()),
-                total(stores, tx -> tx.keys().heldTally()),
-                total(stores, tx -> tx.calls().tally()),
-                total(stores, tx -> tx.dead().tally()),
+                total.applyAsLong(InstanceCount.Kind.WAITING),
+                total.applyAsLong(InstanceCount.Kind.HELD),
+                total.applyAsLong(InstanceCount.Kind.CALLING),
+                total.applyAsLong(InstanceCount.Kind.DEAD),
                 List.copyOf(paused),
                 sites.names().stream()
                         .filter(site -> !stores.containsKey(site))
@@ -109,7 +109,7 @@ public record Status(
 
     private static List<SpaceSize> spaces(String site, Store store) {
         List<SpaceSize> sizes = new ArrayList<>();
-        for (Space space : store.spaces()) {
+        for (Space space : store.schema().spaces()) {
             sizes.add(new SpaceSize(
                     space.name(), site, store.read(tx -> tx.spaces().count(space))));
         }
@@ -133,12 +133,5 @@ public record Status(
             }
         }
         return stages;
-    }
-
-    private static long total(Map<String, Store> stores, Function<Transaction, List<InstanceCount>> tally) {
-        return stores.values().stream()
-                .flatMap(store -> store.read(tally).stream())
-                .mapToLong(InstanceCount::count)
-                .sum();
     }
 }

@@ -77,7 +77,7 @@ record StepMatcher(Step step, Step entry) {
         }
         if (dead.state instanceof InstanceState.Claimed claimed) {
             if (!edited.triggerHeads().contains(step)
-                    || !Triggers.pattern(step, Environment.real(Duration.ZERO)).matches(claimed.tuple())) {
+                    || !Triggers.pattern(step, Environment.real(Duration.ZERO)).matches(claimed.operands())) {
                 throw new Refusal(quote(step) + " of the edited program does not match the instance's tuple");
             }
             moved.state = claimed;

@@ -1,11 +1,13 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,13 +16,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** How the operations of this package reach their stores. */
-final class StoreAccess {
+/** How operators' commands reach their stores. */
+public final class StoreAccess {
     /** One read: small enough for any heap, and for a running program not to notice. */
-    static final Limit PAGE = new Limit(1000, 4L << 20);
+    public static final Limit PAGE = new Limit(1000, 4L << 20);
+
+    /** As a limit, it asks for every row. */
+    static final int ALL = Integer.MAX_VALUE;
 
     private static final int MOST_OFFERED = 50_000;
     private static final int ATTEMPTS = 8;
@@ -47,6 +53,15 @@ final class StoreAccess {
             throw absent.get(0);
         }
         return stores;
+    }
+
+    /** How many instances of the kind the stores hold, of the programs that are wanted. */
+    static long count(Sites sites, InstanceCount.Kind kind, Predicate<String> programs) {
+        return existing(sites).values().stream()
+                .flatMap(store -> store.read(tx -> tx.tally(kind)).stream())
+                .filter(tally -> programs.test(tally.program()))
+                .mapToLong(InstanceCount::count)
+                .sum();
     }
 
     /**
@@ -76,7 +91,7 @@ final class StoreAccess {
     }
 
     /** Says whether the thread may go on, which it may not once it is interrupted. */
-    static boolean pause(long millis) {
+    public static boolean pause(long millis) {
         try {
             Thread.sleep(millis);
             return true;
@@ -87,14 +102,14 @@ final class StoreAccess {
     }
 
     /** The rows of a table that is listed by growing id. Each page is a transaction of its own, read when it is reached. */
-    static <R> Iterable<R> rows(Store store, BiFunction<Transaction, Long, List<R>> pageAfter, ToLongFunction<R> id) {
+    public static <R> Stream<R> rows(
+            Store store, BiFunction<Transaction, Long, List<R>> pageAfter, ToLongFunction<R> id) {
         Function<Long, List<R>> read = after -> store.read(tx -> pageAfter.apply(tx, after));
-        return () -> Stream.iterate(
+        return Stream.iterate(
                         read.apply(0L),
                         page -> !page.isEmpty(),
                         page -> read.apply(id.applyAsLong(page.get(page.size() - 1))))
-                .flatMap(List::stream)
-                .iterator();
+                .flatMap(List::stream);
     }
 
     /**
@@ -118,8 +133,11 @@ final class StoreAccess {
                 continue;
             }
             long firstAfter = order == 0 ? after.id() : 0;
-            for (R row : rows(site.getValue(), (tx, last) -> pageAfter.apply(tx, Math.max(last, firstAfter)), id)) {
-                if (accepted == limit || offered++ == MOST_OFFERED) {
+            Iterator<R> rows = rows(site.getValue(), (tx, last) -> pageAfter.apply(tx, Math.max(last, firstAfter)), id)
+                    .iterator();
+            while (rows.hasNext()) {
+                R row = rows.next();
+                if (limit != ALL && (accepted == limit || offered++ == MOST_OFFERED)) {
                     return Optional.of(reached);
                 }
                 reached = new InstanceRef(site.getKey(), id.applyAsLong(row));

@@ -37,7 +37,7 @@ public final class WaiterAdmin {
             .thenComparing(Spot::text);
 
     private final Sites sites;
-    private final InstanceReader texts = new InstanceReader();
+    private final InstanceReader reader = new InstanceReader();
 
     /** An action of one text of a program, and how many wait there. */
     public record Spot(String program, String text, int position, int line, String action, long count) {}
@@ -55,7 +55,14 @@ public final class WaiterAdmin {
             long sinceMillis,
             OptionalLong deadlineMillis) {}
 
-    private record Key(String program, String text, int position) {}
+    private record Key(String program, String text, int position) {
+        static Key of(Waiters.Waiter waiter) {
+            return new Key(
+                    waiter.program(),
+                    waiter.instance().text(),
+                    waiter.instance().position());
+        }
+    }
 
     public WaiterAdmin(Sites sites) {
         this.sites = sites;
@@ -65,8 +72,10 @@ public final class WaiterAdmin {
     public List<Spot> spots(InstanceFilter filter) {
         Map<Key, Spot> spots = new HashMap<>();
         for (Store store : StoreAccess.existing(sites).values()) {
-            for (InstanceCount tally : store.read(tx -> tx.waiters().tally())) {
-                Step step = texts.get(store, tally.program(), tally.text()).at(tally.position());
+            for (InstanceCount tally : store.read(tx -> tx.tally(InstanceCount.Kind.WAITING))) {
+                Step step = reader.texts
+                        .get(List.of(store), tally.program(), tally.text())
+                        .at(tally.position());
                 if (filter.admits(tally.program(), step.line())) {
                     Key key = new Key(tally.program(), tally.text(), tally.position());
                     Spot elsewhere = spots.get(key);
@@ -90,8 +99,7 @@ public final class WaiterAdmin {
                     .iterator();
             while (!wanted.isEmpty() && rows.hasNext()) {
                 Waiters.Row row = rows.next();
-                StoredInstance instance = row.waiter().instance();
-                Key key = new Key(row.waiter().program(), instance.text(), instance.position());
+                Key key = Key.of(row.waiter());
                 Spot spot = wanted.get(key);
                 if (spot != null) {
                     sink.accept(describe(new InstanceRef(site, row.id()), spot, row.waiter()));
@@ -116,8 +124,7 @@ public final class WaiterAdmin {
                 (tx, last) -> tx.waiters().list(last, StoreAccess.PAGE),
                 Waiters.Row::id,
                 (ref, row) -> {
-                    StoredInstance instance = row.waiter().instance();
-                    Spot spot = wanted.get(new Key(row.waiter().program(), instance.text(), instance.position()));
+                    Spot spot = wanted.get(Key.of(row.waiter()));
                     if (spot != null) {
                         sink.accept(describe(ref, spot, row.waiter()));
                     }
@@ -146,7 +153,7 @@ public final class WaiterAdmin {
                 tx.waiters()
                         .get(ref.id())
                         .map(Waiters.Row::waiter)
-                        .flatMap(waiter -> texts.restore(tx, waiter.program(), waiter.instance())
+                        .flatMap(waiter -> reader.restore(tx, waiter.program(), waiter.instance())
                                 .awaited())
                         .ifPresent(awaited -> locks.add(new LockSet.OfSpace(awaited.space()), LockSet.Mode.EXCLUSIVE));
             }
@@ -168,7 +175,10 @@ public final class WaiterAdmin {
         String program = row.waiter().program();
         StoredInstance was = row.waiter().instance();
         StoredInstance anew = was.with(InstanceState.Ready.INSTANCE);
-        int line = texts.get(tx, program, was.text()).at(was.position()).line();
+        int line = reader.texts
+                .get(tx.catalog(), program, was.text())
+                .at(was.position())
+                .line();
         tx.waiters().remove(List.of(row.id()));
         tx.dead()
                 .add(List.of(new DeadLetters.Letter(
@@ -176,7 +186,7 @@ public final class WaiterAdmin {
     }
 
     private Entry describe(InstanceRef ref, Spot spot, Waiters.Waiter waiter) {
-        Instance instance = texts.restore(sites.open(ref.site(), false), waiter.program(), waiter.instance());
+        Instance instance = reader.restore(sites.open(ref.site(), false), waiter.program(), waiter.instance());
         Op.Await await = instance.step.op() instanceof Op.Await waits ? waits : null;
         return new Entry(
                 ref,

@@ -47,7 +47,7 @@ public final class DirectEngine implements Engine {
                     .mapToObj(stage -> job.worker(flow, stage, lane))
                     .toList();
             if (!workers.isEmpty()) {
-                add(name + "-stages", () -> carry(queue, workers, feeder));
+                add(name + "-stages", () -> carry(queue, workers));
             }
         }
 
@@ -68,7 +68,7 @@ public final class DirectEngine implements Engine {
             }
         }
 
-        private void carry(BlockingQueue<Optional<Feeder.Delivery>> queue, List<Worker> workers, Feeder feeder) {
+        private void carry(BlockingQueue<Optional<Feeder.Delivery>> queue, List<Worker> workers) {
             for (Optional<Feeder.Delivery> next = take(queue); next.isPresent() && !closed; next = take(queue)) {
                 Batch batch = next.get().batch();
                 for (int i = 0; batch != null && i < workers.size(); i++) {
@@ -78,9 +78,10 @@ public final class DirectEngine implements Engine {
                     // Those behind it would be refused, and the feeder sends them again.
                     List<Optional<Feeder.Delivery>> behind = new ArrayList<>(List.of(next));
                     queue.drainTo(behind);
-                    behind.forEach(dropped -> dropped.ifPresent(delivery -> feeder.fail(delivery.deliveryId())));
+                    behind.forEach(dropped ->
+                            dropped.ifPresent(delivery -> delivery.fail().run()));
                 } else {
-                    feeder.ack(next.get().deliveryId());
+                    next.get().ack().run();
                 }
             }
         }

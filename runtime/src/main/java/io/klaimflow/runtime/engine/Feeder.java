@@ -14,18 +14,17 @@ public interface Feeder {
     /** After {@link #next} gave nothing: blocks until it is worth calling again, or for {@code maxMillis}. */
     void pause(long maxMillis);
 
-    /** The last stage has finished the delivery's batch. Unlike the other methods, any thread may call this. */
-    void ack(long deliveryId);
-
-    /** A stage refused the delivery, or it timed out. Any thread may call this. */
-    void fail(long deliveryId);
-
     /**
      * Before a pause in the calls of {@link #next}: waits for what this feeder has started and no replay could take up.
      * Unlike the other methods, it throws what its store does.
      */
     default void finishInFlight() {}
 
-    /** One attempt at a batch. */
-    record Delivery(long deliveryId, Batch batch) {}
+    /**
+     * One attempt at a batch. Any thread may give its verdict.
+     *
+     * @param ack says that the last stage has finished the batch
+     * @param fail says that a stage refused it, or that it timed out
+     */
+    record Delivery(Batch batch, Runnable ack, Runnable fail) {}
 }

@@ -136,7 +136,7 @@ final class Actions {
 
     List<Value> arguments(Instance instance, Op.Out out) {
         if (instance.state instanceof InstanceState.Evaluated evaluated) {
-            return evaluated.tuple();
+            return evaluated.operands();
         }
         List<Value> tuple = instance.evaluate(out.fields(), ambient);
         Limits.checkTuple(instance.target(out.place()).wrap(tuple));

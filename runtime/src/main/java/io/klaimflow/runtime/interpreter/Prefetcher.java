@@ -113,7 +113,7 @@ final class Prefetcher {
             return false;
         }
         if (instance.state instanceof InstanceState.Claimed claimed) {
-            instance.bind(((Op.Await) op).template(), claimed.tuple());
+            instance.bind(((Op.Await) op).template(), claimed.operands());
             return moveTo(instance, ((Op.Await) op).next());
         }
         if (op instanceof Op.Sleep sleep) {

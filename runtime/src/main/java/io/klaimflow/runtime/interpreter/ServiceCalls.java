@@ -65,7 +65,7 @@ record ServiceCalls(StageSetup setup, Actions actions, OutgoingInstances outgoin
         if (new Pattern(template.shape(), instance.evaluate(template.actuals(), setup.ambient()))
                 .matches(reply.tuple())) {
             instance.bind(template, reply.tuple());
-            return taker.op() instanceof Op.Probe probe ? probe.next() : ((Op.Await) taker.op()).next();
+            return ((Op.Match) taker.op()).next();
         }
         if (taker.op() instanceof Op.Probe probe) {
             return probe.otherwise();

@@ -1,7 +1,6 @@
 package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.lang.code.Locality;
-import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
@@ -31,10 +30,7 @@ final class TableCache {
         int seen;
 
         View(Shape shape) {
-            List<Integer> actuals = IntStream.range(0, shape.rules().size())
-                    .filter(i -> shape.rules().get(i) == FieldRule.ACTUAL)
-                    .boxed()
-                    .toList();
+            List<Integer> actuals = shape.actuals();
             fields = keyFields.isEmpty() ? actuals : actuals.containsAll(keyFields) ? keyFields : null;
             places = fields == null
                     ? List.of()

@@ -168,13 +168,13 @@ public final class TransactionBudget {
         }
         if (millis - since.millis() > limits.atomicTime().toMillis()) {
             throw new OverLimit(subject + " takes longer than the limit of "
-                    + limits.atomicTime().toMillis() + " ms; the setup " + TurnLimits.TIME + " raises it");
+                    + limits.atomicTime().toMillis() + " ms; the setting " + TurnLimits.TIME + " raises it");
         }
     }
 
     private OverLimit overMemory(String subject) {
         return new OverLimit(subject + " takes more than the limit of " + (limits.atomicBytes() >> 20)
-                + " MiB of memory; the setup " + TurnLimits.MEMORY + " raises it");
+                + " MiB of memory; the setting " + TurnLimits.MEMORY + " raises it");
     }
 
     /** Whether no further turn should begin. */

@@ -39,15 +39,11 @@ final class TransactionCache {
 
     /** What has been read of the table, which for a user's table may be out of date. */
     TupleCache cache(Space space) {
-        if (space.isUserTable()) {
-            return table(space).tuples;
-        }
-        TupleCache cache = spaces.get(space);
-        if (cache == null) {
-            cache = new TupleCache(new SpaceRows(transaction.spaces(), space), budget);
-            spaces.put(space, cache);
-        }
-        return cache;
+        return space.isUserTable() ? table(space).tuples : spaces.computeIfAbsent(space, this::newCache);
+    }
+
+    private TupleCache newCache(Space space) {
+        return new TupleCache(new SpaceRows(transaction.spaces(), space), budget);
     }
 
     private TableCache table(Space space) {

@@ -20,29 +20,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a locality's triggers on tuples that stay where they are until their turn comes: in the locality, or held for a key. */
-public final class TriggerStarter {
+public record TriggerStarter(
+        TurnScheduler scheduler, StageSetup setup, TransactionCache workspace, KeyCache keys, TurnCounter turnCounter) {
     /** A held tuple, and the instance that it starts on the newest text, if any. */
     private record Candidate(
             KeyCache.Key key, Keys.Held held, @Nullable Instance instance) {}
-
-    private final TurnScheduler scheduler;
-    private final StageSetup setup;
-    private final TransactionCache workspace;
-    private final KeyCache keys;
-    private final TurnCounter turnCounter;
-
-    TriggerStarter(
-            TurnScheduler scheduler,
-            StageSetup setup,
-            TransactionCache workspace,
-            KeyCache keys,
-            TurnCounter turnCounter) {
-        this.scheduler = scheduler;
-        this.setup = setup;
-        this.workspace = workspace;
-        this.keys = keys;
-        this.turnCounter = turnCounter;
-    }
 
     /** Takes the source's oldest tuples one after the other, so that each turn finds the later ones still there. */
     public void startOldest(Space source, Triggers triggers) {

@@ -127,7 +127,7 @@ public final class TurnScheduler {
     private void append(Instance instance, Task.Origin origin) {
         if (origin == Task.Origin.RESUMED && instance.state instanceof InstanceState.Claimed claimed) {
             // These names are not in the step's scope, so they were not stored.
-            instance.bind(((Op.Await) instance.step.op()).template(), claimed.tuple());
+            instance.bind(((Op.Await) instance.step.op()).template(), claimed.operands());
         }
         keys.expect(instance.parent);
         worklist.append(instance, origin);

@@ -20,37 +20,15 @@ import java.util.Set;
 import java.util.stream.LongStream;
 
 /** Runs the stored instances that can go on: those with a new tuple, those with a due timer, and those that are ready. */
-public final class Waker {
+public record Waker(
+        Transaction transaction,
+        StageSetup setup,
+        TurnScheduler scheduler,
+        Actions.Parts parts,
+        KeyCache keys,
+        SharedValues values) {
     /** Arrivals this close are read with one query, and what lies between them too. */
     private static final long NEAR_ROWS = 64;
-
-    private final Transaction transaction;
-    private final StageSetup setup;
-    private final TurnScheduler scheduler;
-    private final WaitQueues waitQueues;
-    private final TurnCounter turnCounter;
-    private final TransactionBudget budget;
-    private final TransactionCache workspace;
-    private final KeyCache keys;
-    private final SharedValues values;
-
-    Waker(
-            Transaction transaction,
-            StageSetup setup,
-            TurnScheduler scheduler,
-            Actions.Parts parts,
-            KeyCache keys,
-            SharedValues values) {
-        this.transaction = transaction;
-        this.setup = setup;
-        this.scheduler = scheduler;
-        this.waitQueues = parts.waitQueues();
-        this.turnCounter = parts.turnCounter();
-        this.budget = parts.budget();
-        this.workspace = parts.workspace();
-        this.keys = keys;
-        this.values = values;
-    }
 
     /** Runs what there is room for. The kinds of work take turns at going first, so that a flood of one cannot starve another.
      *
@@ -70,7 +48,7 @@ public final class Waker {
     private void takeReady() {
         for (StoredInstance stored : transaction
                 .ready()
-                .take(setup.program(), new Limit(turnCounter.room(), TransactionBudget.READ_BYTES))) {
+                .take(setup.program(), new Limit(parts.turnCounter().room(), TransactionBudget.READ_BYTES))) {
             scheduler.admit(Instance.restore(stored, setup.texts().get(stored.text()), values));
             values.release(stored);
         }
@@ -79,44 +57,47 @@ public final class Waker {
 
     /** Gives the matches that are there to their waiters, oldest first. Each waiter has its whole turn before the next. */
     private void serve() {
-        while (!waitQueues.toBeServed.isEmpty() && scheduler.hasRoom()) {
-            List<WaitQueues.Line> lines = List.copyOf(waitQueues.toBeServed);
+        while (!parts.waitQueues().toBeServed.isEmpty() && scheduler.hasRoom()) {
+            List<WaitQueues.Line> lines = List.copyOf(parts.waitQueues().toBeServed);
             readAhead(lines);
             for (int i = 0; i < lines.size(); i++) {
                 if (!serve(lines.get(i), upcoming(lines.subList(i, lines.size())))) {
                     return;
                 }
-                waitQueues.toBeServed.remove().toBeServed = false;
+                parts.waitQueues().toBeServed.remove().toBeServed = false;
             }
         }
     }
 
     private void readAhead(List<WaitQueues.Line> lines) {
-        waitQueues.readFirstPages(lines);
+        parts.waitQueues().readFirstPages(lines);
         for (WaitQueues.Line line : lines) {
-            waitQueues.known(line).forEach(waiter -> {
-                workspace.cache(line.space).matches(line.pattern).expect(true);
+            parts.waitQueues().known(line).forEach(waiter -> {
+                parts.workspace().cache(line.space).matches(line.pattern).expect(true);
                 keys.expect(waiter.parent());
             });
         }
-        workspace.prefetch();
+        parts.workspace().prefetch();
     }
 
     private Iterable<Instance> upcoming(List<WaitQueues.Line> lines) {
         return () -> lines.stream()
-                .flatMap(waitQueues::known)
-                .map(waitQueues::instance)
+                .flatMap(parts.waitQueues()::known)
+                .map(parts.waitQueues()::instance)
                 .iterator();
     }
 
     /** Says whether the line has been served to its end. */
     private boolean serve(WaitQueues.Line line, Iterable<Instance> upcoming) {
-        for (WaitQueues.Waiter waiter = waitQueues.first(line); waiter != null; waiter = waitQueues.first(line)) {
-            TupleCache.Entry match = workspace.matches(line.space, line.pattern).first();
+        for (WaitQueues.Waiter waiter = parts.waitQueues().first(line);
+                waiter != null;
+                waiter = parts.waitQueues().first(line)) {
+            TupleCache.Entry match =
+                    parts.workspace().matches(line.space, line.pattern).first();
             if (match == null) {
                 break;
             }
-            Instance instance = waitQueues.instance(waiter);
+            Instance instance = parts.waitQueues().instance(waiter);
             if (!scheduler.mayStart(instance)) {
                 return false;
             }
@@ -128,7 +109,7 @@ public final class Waker {
                         await.template(),
                         instance.target(await.place()).unwrap(match.tuple()));
                 if (await.takes()) {
-                    workspace.take(line.space, match);
+                    parts.workspace().take(line.space, match);
                 }
                 return await.next();
             });
@@ -138,11 +119,11 @@ public final class Waker {
 
     /** Serves the waiters whose tuples have come, beginning with the oldest arrival. */
     private void follow(List<Spaces.Arrival> arrivals, Map<Space, Set<Shape>> awaited) {
-        int rowsLeft = turnCounter.room();
+        int rowsLeft = parts.turnCounter().room();
         List<Stretch> stretches = stretches(arrivals);
         for (Stretch stretch : stretches) {
             List<Shape> shapes = awaited.getOrDefault(stretch.space, Set.of()).stream()
-                    .filter(shape -> waitQueues.anyStored(stretch.space, shape))
+                    .filter(shape -> parts.waitQueues().anyStored(stretch.space, shape))
                     .toList();
             stretch.seen = shapes.isEmpty() ? stretch.lastRow : stretch.firstRow - 1;
             while (stretch.seen < stretch.lastRow && rowsLeft > 0) {
@@ -191,22 +172,23 @@ public final class Waker {
 
     /** Ends the waits whose time is up. A match that is there wins, after the older waiters in its line. */
     private void fireTimers() {
-        Limit limit = new Limit(turnCounter.room(), TransactionBudget.READ_BYTES);
+        Limit limit = new Limit(parts.turnCounter().room(), TransactionBudget.READ_BYTES);
         List<WaitQueues.Waiter> due =
                 transaction.waiters().due(setup.program(), setup.ambient().nowMillis(), limit).stream()
-                        .map(waitQueues::load)
+                        .map(parts.waitQueues()::load)
                         .filter(waiter -> !waiter.left)
                         .toList();
-        List<Instance> instances = due.stream().map(waitQueues::instance).toList();
+        List<Instance> instances =
+                due.stream().map(parts.waitQueues()::instance).toList();
         for (Instance instance : instances) {
-            instance.awaited().ifPresent(awaited -> waitQueues.signal(awaited.space(), awaited.pattern()));
+            instance.awaited().ifPresent(awaited -> parts.waitQueues().signal(awaited.space(), awaited.pattern()));
             keys.expect(instance.parent);
         }
         for (int i = 0; i < due.size(); i++) {
             serve();
             Instance instance = instances.get(i);
             if (!due.get(i).left) {
-                if (!waitQueues.toBeServed.isEmpty() || !scheduler.mayStart(instance)) {
+                if (!parts.waitQueues().toBeServed.isEmpty() || !scheduler.mayStart(instance)) {
                     return;
                 }
                 due.get(i).left = true;
@@ -222,17 +204,17 @@ public final class Waker {
 
     /** Serves the waiters whose rows have been seen in users' tables. */
     private void follow(TablePoll poll) {
-        poll.takeFinds(transaction).forEach(find -> waitQueues.signal(find.table(), find.pattern()));
+        poll.takeFinds(transaction).forEach(find -> parts.waitQueues().signal(find.table(), find.pattern()));
         serve();
     }
 
     private void signal(Stretch stretch, List<Shape> shapes, Spaces.Row row) {
-        budget.hold(TransactionBudget.ENTRY_BYTES);
+        parts.budget().hold(TransactionBudget.ENTRY_BYTES);
         for (Shape shape : shapes) {
             List<Value> key = shape.keyOf(row.tuple());
             if (key != null) {
                 stretch.signalled.add(
-                        new Signalled(row.id(), waitQueues.signal(stretch.space, new Pattern(shape, key))));
+                        new Signalled(row.id(), parts.waitQueues().signal(stretch.space, new Pattern(shape, key))));
             }
         }
     }

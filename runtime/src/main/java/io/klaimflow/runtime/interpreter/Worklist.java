@@ -76,6 +76,7 @@ final class Worklist implements Iterable<Task> {
 
     @Override
     public Iterator<Task> iterator() {
+        // A stream's flatMap would copy a whole run to give its first task.
         Iterator<Deque<Task>> rest = groups.iterator();
         return new Iterator<>() {
             private Iterator<Task> group = Collections.emptyIterator();

@@ -3,12 +3,33 @@ package io.klaimflow.runtime.model;
 import io.klaimflow.lang.value.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How far an instance has come with the step that it stands at. */
 public sealed interface InstanceState {
-    /** What it is stored under. */
-    String name();
+    Map<Class<?>, String> NAMES = Map.of(
+            Ready.class,
+            "ready",
+            Claimed.class,
+            "claimed",
+            Evaluated.class,
+            "evaluated",
+            Waiting.class,
+            "waiting",
+            CallState.class,
+            "calling",
+            Forking.class,
+            "forking",
+            Spawned.class,
+            "spawned",
+            Ended.class,
+            "ended");
+    /** What it is stored under; {@link #of} is the way back. */
+    default String name() {
+        return Objects.requireNonNull(NAMES.get(getClass()));
+    }
 
     /** What is stored beside the name. They are one flat row, so that each has the language's limits to itself. */
     default List<Value> operands() {
@@ -32,58 +53,19 @@ public sealed interface InstanceState {
     /** It has not begun the step. */
     record Ready() implements InstanceState {
         public static final Ready INSTANCE = new Ready();
-
-        @Override
-        public String name() {
-            return "ready";
-        }
     }
 
-    /** Its trigger has taken this tuple, and it has yet to get its key. */
-    record Claimed(List<Value> tuple) implements InstanceState {
-        @Override
-        public String name() {
-            return "claimed";
-        }
-
-        @Override
-        public List<Value> operands() {
-            return tuple;
-        }
-    }
+    /** Its trigger has taken a tuple, whose fields are the operands, and it has yet to get its key. */
+    record Claimed(List<Value> operands) implements InstanceState {}
 
     /** It has evaluated the fields of its {@code out}, so that every attempt puts the same tuple. */
-    record Evaluated(List<Value> tuple) implements InstanceState {
-        @Override
-        public String name() {
-            return "evaluated";
-        }
+    record Evaluated(List<Value> operands) implements InstanceState {}
 
-        @Override
-        public List<Value> operands() {
-            return tuple;
-        }
-    }
-
-    /** @param key the actual fields of its template; none for a {@code sleep} */
-    record Waiting(List<Value> key) implements InstanceState {
-        @Override
-        public String name() {
-            return "waiting";
-        }
-
-        @Override
-        public List<Value> operands() {
-            return key;
-        }
-    }
+    /** @param operands the actual fields of its template; none for a {@code sleep} */
+    record Waiting(List<Value> operands) implements InstanceState {}
 
     /** Its {@code each} has started this many children. The list is in a hidden binding. */
     record Forking(int started) implements InstanceState {
-        @Override
-        public String name() {
-            return "forking";
-        }
 
         @Override
         public List<Value> operands() {
@@ -92,20 +74,10 @@ public sealed interface InstanceState {
     }
 
     /** An {@code eval} has made it, in a turn that is not over yet. */
-    record Spawned() implements InstanceState {
-        @Override
-        public String name() {
-            return "spawned";
-        }
-    }
+    record Spawned() implements InstanceState {}
 
     /** It is over, and is on its way to tell its parent in another database. */
-    record Ended() implements InstanceState {
-        @Override
-        public String name() {
-            return "ended";
-        }
-    }
+    record Ended() implements InstanceState {}
 
     /**
      * It stands at a call of a service. The operands are the key, the request's length, its fields, and then the ending's name
@@ -142,11 +114,6 @@ public sealed interface InstanceState {
 
         public CallState ended(@Nullable Ending newEnding) {
             return new CallState(key, request, newEnding);
-        }
-
-        @Override
-        public String name() {
-            return "calling";
         }
 
         @Override

@@ -5,6 +5,7 @@ import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.StepGraph;
+import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Sites;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,13 @@ public record Plan(
                         flow -> "the triggers on " + flow.locality()
                                 + " stay on one lane, because they change rows of a table, or feed a trigger that does or that has a key; by(...) would spread them")
                 .toList();
+    }
+
+    /** Only a process that will call the services needs this. */
+    public void prepareServices(Endpoints endpoints) {
+        flows.stream().filter(flow -> flow.kind() == Flow.Kind.CALLS).forEach(flow -> endpoints
+                .service(Objects.requireNonNull(flow.locality()))
+                .prepare());
     }
 
     public StepGraph graph(ProgramTexts all) {

@@ -155,8 +155,7 @@ public final class StageRouter {
         return new Route(way, !flow.stages().get(owners.get(0)).isTransactional());
     }
 
-    /** A join in a store that the plan lacks is lost, and any stage can find that out. */
-    /** The way to the row that counts an instance. */
+    /** The way to the row that counts an instance. A join in a store that the plan lacks is lost, and any stage can find that out. */
     public Way wayTo(Parent parent) {
         String site = parent.store() == null
                 ? plan.placement().getOrDefault(parent.locality(), Sites.DEFAULT)

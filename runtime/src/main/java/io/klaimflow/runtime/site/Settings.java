@@ -23,15 +23,6 @@ public record Settings(String store, List<SiteSettings> sites, TurnLimits limits
         this(store, sites, TurnLimits.DEFAULT);
     }
 
-    /** Settings that are only URLs, by locality. */
-    public static Settings of(String store, Map<String, String> urls) {
-        return new Settings(
-                store,
-                urls.entrySet().stream()
-                        .map(site -> SiteSettings.of(site.getKey(), site.getValue()))
-                        .toList());
-    }
-
     /** Reads what {@link #toJson} wrote. */
     public static Settings fromJson(String json) {
         Map<String, Value> root = Json.parseFields(json);

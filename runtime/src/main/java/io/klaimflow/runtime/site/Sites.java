@@ -34,7 +34,7 @@ public final class Sites implements AutoCloseable {
     private final Map<String, String> urlBySite = new LinkedHashMap<>();
     private final Map<String, String> siteByLocality = new HashMap<>();
     private final Map<String, Store> openByAddress = new LinkedHashMap<>();
-    private boolean migrates;
+    private Driver.Access existing = Driver.Access.LOOK;
 
     public Sites(Driver driver, Settings settings, ClassLoader classes) {
         this(driver, settings, classes, Endpoints.NONE);
@@ -167,7 +167,7 @@ public final class Sites implements AutoCloseable {
 
     /** From now on, opening a store of an earlier format migrates it. Otherwise only {@code create} does, and a look is refused. */
     public synchronized Sites forWriting() {
-        migrates = true;
+        existing = Driver.Access.MIGRATE;
         return this;
     }
 
@@ -206,10 +206,7 @@ public final class Sites implements AutoCloseable {
 
     private synchronized Store openUrl(String url, boolean create) {
         return openByAddress.computeIfAbsent(driver.address(url), address -> {
-            if (migrates && !create) {
-                driver.migrate(url);
-            }
-            Store store = driver.open(url, create);
+            Store store = driver.open(url, create ? Driver.Access.CREATE : existing);
             for (Store other : openByAddress.values()) {
                 if (other.id().equals(store.id())) {
                     store.close();

@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.store;
 
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
@@ -46,7 +45,4 @@ public interface Calls {
 
     /** Whether an attempt has a lease that has not ended. */
     boolean anyLeased(String program, long nowMillis);
-
-    /** Of all programs. */
-    List<InstanceCount> tally();
 }

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Programs' texts and plans. Each store that a plan uses has them, so that it can explain what it holds by itself. */
+/** What a store keeps of each program as a whole. Each store that a plan uses has its texts and plans, so that it can explain what it holds by itself. */
 public interface Catalog {
     /** @param json as {@code PlanJson} writes it */
     record SavedPlan(String program, String id, String json) {}
@@ -29,6 +29,14 @@ public interface Catalog {
 
     /** Marks the process, and says whether this was the first time. Of two transactions that try, one is first. */
     boolean markStarted(String program, String process);
+
+    /** How far the program has read a clock or topic, whatever its edits. In a write, the row stays locked until the transaction ends. */
+    Optional<String> cursor(String program, String locality);
+
+    /** Adds the cursor unless it is there. */
+    void createCursor(String program, String locality, String position);
+
+    void moveCursor(String program, String locality, String position);
 
     boolean isPaused(String program);
 

@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.store;
 
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
@@ -34,7 +33,4 @@ public interface DeadLetters {
 
     /** Removes and gives the letter. Of two transactions that try, one gets it. */
     Optional<Letter> take(long id);
-
-    /** Of all programs. */
-    List<InstanceCount> tally();
 }

@@ -10,13 +10,16 @@ public interface Driver {
      */
     String address(String url);
 
-    /**
-     * @param create whether to set up a store where there is none; if not, that is a {@link StoreException.Absent}
-     */
-    Store open(String url, boolean create);
+    /** What opening may change. Without a store, all but {@link #CREATE} throw a {@link StoreException.Absent}. */
+    enum Access {
+        /** Nothing, so a store of an earlier format is refused. */
+        LOOK,
+        MIGRATE,
+        /** It migrates a store, or sets one up. */
+        CREATE
+    }
 
-    /** Brings a store of an earlier format to this release's, if there is one. Opening it with {@code create} does that too. */
-    void migrate(String url);
+    Store open(String url, Access access);
 
     /** The SQL that installs the capture. This changes nothing, and the database need not have a store. */
     Capture.Script script(String url, Capture capture);

@@ -2,7 +2,6 @@ package io.klaimflow.runtime.store;
 
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;
@@ -66,13 +65,4 @@ public interface Keys {
 
     /** Frees all of the program's keys whatever instances hold them, and gives their number. */
     long freeAll(String program);
-
-    /** The keys of all programs. */
-    List<InstanceCount> tally();
-
-    /** The joins of all programs. */
-    List<InstanceCount> joinTally();
-
-    /** The held tuples of all programs, by their key's text and position. */
-    List<InstanceCount> heldTally();
 }

@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.store;
 
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
@@ -13,7 +12,4 @@ public interface ReadyQueue {
     List<StoredInstance> take(String program, Limit limit);
 
     boolean any(String program);
-
-    /** Of all programs. */
-    List<InstanceCount> tally();
 }

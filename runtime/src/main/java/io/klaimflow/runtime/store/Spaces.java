@@ -70,7 +70,7 @@ public interface Spaces {
     /** Like {@link #find} for one pattern, but among the ids up to {@code lastId}, which bounds its time without an index too. */
     Page<Row> search(Space space, Pattern pattern, long afterId, long lastId, Limit limit);
 
-    /** The program's oldest arrivals; see {@link Store#watch}. In a write, no other transaction gets the same ones. */
+    /** The program's oldest arrivals; see {@link StoreSchema#watch}. In a write, no other transaction gets the same ones. */
     List<Arrival> arrivals(String program, int limit);
 
     /** Adds arrivals behind the program's others, in this order. They get new ids. */

@@ -1,6 +1,8 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.UserTable;
+import java.util.List;
 
 /** A store's tables, for the length of one call of {@link Store#write} or {@link Store#read}, on one thread. */
 public interface Transaction {
@@ -21,14 +23,15 @@ public interface Transaction {
     /** Shows the server that the transaction is not abandoned, during a long computation. */
     void keepAlive();
 
+    /** Of all programs. */
+    List<InstanceCount> tally(InstanceCount.Kind kind);
+
     Spaces spaces();
 
     /** Each call gives an object with row ids of its own. */
     UserRows rows(UserTable table);
 
     Calls calls();
-
-    Cursors cursors();
 
     Ledger ledger();
 

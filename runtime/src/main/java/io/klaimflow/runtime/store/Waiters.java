@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.store;
 
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
@@ -49,7 +48,4 @@ public interface Waiters {
     List<Row> list(long afterId, Limit limit);
 
     Optional<Row> get(long id);
-
-    /** Of all programs. */
-    List<InstanceCount> tally();
 }

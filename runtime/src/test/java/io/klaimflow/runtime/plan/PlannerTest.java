@@ -7,12 +7,12 @@ import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.site.Settings;
+import io.klaimflow.runtime.site.SiteSettings;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,12 +25,7 @@ class PlannerTest {
         }
 
         @Override
-        public Store open(String url, boolean create) {
-            throw new AssertionError();
-        }
-
-        @Override
-        public void migrate(String url) {
+        public Store open(String url, Access access) {
             throw new AssertionError();
         }
 
@@ -55,7 +50,7 @@ class PlannerTest {
                         + actions));
         Sites sites = new Sites(
                 NO_DATABASE,
-                Settings.of("main.db", Map.of("far", "far.db")),
+                new Settings("main.db", List.of(SiteSettings.of("far", "far.db"))),
                 getClass().getClassLoader());
 
         Plan plan = Planner.plan(

@@ -7,7 +7,6 @@ import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Spaces;
-import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.UserRows;
 import java.util.List;
 import java.util.SortedMap;
@@ -75,7 +74,7 @@ public interface Dialect {
     /** A finder that uses the best index that the space now has for the shape. */
     TupleFinder finder(Session session, Space space, Shape shape);
 
-    /** Reads the table's definition, refuses it as {@link Store#check} does, and gives what opens it in a transaction. */
+    /** Reads the table's definition, refuses it as {@link StoreSchema#check} does, and gives what opens it in a transaction. */
     Function<Session, UserRows> describe(Session session, UserTable table);
 
     Capture.Script capture(Session session, Capture capture);

@@ -1,6 +1,5 @@
 package io.klaimflow.sql.dialect;
 
-import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
@@ -12,7 +11,6 @@ import io.klaimflow.runtime.store.Spaces;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 
 /** The SQL that finds the tuples of one shape in one space. */
 public interface TupleFinder {
@@ -50,13 +48,5 @@ public interface TupleFinder {
     static Session.SeekQuery cached(Session.SeekQuery query) {
         Map<List<String>, String> texts = new ConcurrentHashMap<>();
         return (key, afterId) -> texts.computeIfAbsent(List.of(key, afterId), unused -> query.sql(key, afterId));
-    }
-
-    /** The positions of the fields whose values a template of this shape gives. */
-    static List<Integer> actuals(Shape shape) {
-        return IntStream.range(0, shape.rules().size())
-                .filter(i -> shape.rules().get(i) == FieldRule.ACTUAL)
-                .boxed()
-                .toList();
     }
 }

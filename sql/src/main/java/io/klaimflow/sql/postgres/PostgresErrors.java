@@ -15,7 +15,7 @@ import org.postgresql.util.ServerErrorMessage;
 /** Classifies PostgreSQL's errors: an outage to retry, a wrong setup, or a refused row. */
 public final class PostgresErrors {
     static final String NO_DATABASE = "3D000";
-    static final String NO_TABLE = "42P01";
+
     static final String LOCK_TIMEOUT = "55P03";
 
     private static final String DISK_FULL = "53100";

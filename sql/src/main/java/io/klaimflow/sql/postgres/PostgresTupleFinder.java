@@ -52,9 +52,7 @@ final class PostgresTupleFinder implements TupleFinder {
         this.space = space;
         this.shape = shape;
         this.indexed = indexed;
-        actuals = TupleFinder.actuals(shape).stream()
-                .map(PostgresTupleFinder::field)
-                .toList();
+        actuals = shape.actuals().stream().map(PostgresTupleFinder::field).toList();
         String size = PostgresDialect.SYNTAX.tupleSize() + " AS size";
         String table = Identifiers.quotedTable(space);
         String inIndex = fits(shape, INDEXED_TYPES);

@@ -1,18 +1,16 @@
 package io.klaimflow.sql.schema;
 
-import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.sql.dialect.Dialect;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.store.InstanceColumns;
 import io.klaimflow.sql.store.SqlCatalog;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Gives instances an id, a parent and a named state, gives waits their own rows, and adds the tables of keys and turns. */
@@ -105,16 +103,9 @@ final class MigrationTo2 implements Migration {
 
     /** Format 1 did not store an instance's state, so it is derived from the step at which the instance stands. */
     private static void nameStates(Session session, String table) {
-        Map<List<String>, ProgramText> texts = new HashMap<>();
-        for (InstanceCount spot : InstanceColumns.tally(session, table + " WHERE operands IS NOT NULL")) {
-            ProgramText text = texts.computeIfAbsent(
-                    List.of(spot.program(), spot.text()),
-                    unused -> new ProgramText(
-                            spot.text(),
-                            Klaim.load(new SqlCatalog(session)
-                                    .text(spot.program(), spot.text())
-                                    .orElseThrow(() -> session.refusal("the store is damaged: it lacks the text "
-                                            + spot.text() + " of " + spot.program())))));
+        TextCache texts = new TextCache();
+        for (InstanceCount spot : InstanceColumns.tally(session, table + " WHERE operands IS NOT NULL", "count(*)")) {
+            ProgramText text = texts.get(new SqlCatalog(session), spot.program(), spot.text());
             Step step = text.at(spot.position());
             String change = step.op() instanceof Op.Each
                     ? FORKING

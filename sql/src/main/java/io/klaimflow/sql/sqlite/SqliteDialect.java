@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * A SQLite file. Checks, indexes and triggers also run inside other programs that write to it, so they use only what
  * SQLite 3.31 has built in.
  */
-public final class SqliteDialect implements Dialect {
+public record SqliteDialect(Path file) implements Dialect {
     private static final Syntax SYNTAX = new Syntax(
             "INTEGER PRIMARY KEY",
             "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -37,12 +37,6 @@ public final class SqliteDialect implements Dialect {
             "IN (SELECT value FROM json_each(?))",
             " WITHOUT ROWID");
     private static final int INSERT_CHARS = 1 << 20;
-
-    private final Path file;
-
-    public SqliteDialect(Path file) {
-        this.file = file;
-    }
 
     @Override
     public String address() {

@@ -6,7 +6,6 @@ import io.klaimflow.runtime.model.Space;
 import io.klaimflow.sql.dialect.Identifiers;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
-import io.klaimflow.sql.dialect.TupleFinder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -42,7 +41,7 @@ record SqliteIndex(
 
     /** It holds only the shape's rows, by their first actual fields. */
     static SqliteIndex own(Space space, Shape shape) {
-        List<Integer> actuals = TupleFinder.actuals(shape);
+        List<Integer> actuals = shape.actuals();
         List<Integer> fields = actuals.subList(0, Math.min(KEY_FIELDS, actuals.size()));
         return new SqliteIndex(
                 space, "index", shape.code(), keys(fields).toList(), fits(shape), sameFields(actuals, fields));
@@ -50,7 +49,7 @@ record SqliteIndex(
 
     /** It serves all shapes that have the same first and last actual field, whatever their arity and types. */
     static SqliteIndex common(Space space, Shape shape) {
-        List<Integer> actuals = TupleFinder.actuals(shape);
+        List<Integer> actuals = shape.actuals();
         List<Integer> ends = actuals.isEmpty()
                 ? actuals
                 : Stream.of(actuals.get(0), actuals.get(actuals.size() - 1))
@@ -81,7 +80,7 @@ record SqliteIndex(
      * @param leaves see {@link #leaves}
      */
     static SqliteIndex byMembers(Space space, Shape shape, List<List<String>> leaves) {
-        List<Integer> actuals = TupleFinder.actuals(shape);
+        List<Integer> actuals = shape.actuals();
         List<String> odd = new ArrayList<>(List.of("tuple GLOB '*\\u00[3-7]*'"));
         List<String> stored = new ArrayList<>();
         List<String> sought = new ArrayList<>();

@@ -82,10 +82,6 @@ public final class InstanceColumns {
         return new String(row.getBytes(column), StandardCharsets.UTF_8);
     }
 
-    public static List<InstanceCount> tally(Session session, String table) {
-        return tally(session, table, "count(*)");
-    }
-
     public static List<InstanceCount> tally(Session session, String table, String amount) {
         return session.list(
                 "SELECT program, text_id, step, " + amount + " FROM " + table + " GROUP BY 1, 2, 3 ORDER BY 1, 2, 3",

@@ -1,6 +1,5 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.sql.dialect.Session;
@@ -100,10 +99,5 @@ record SqlCalls(Session session) implements Calls {
     public boolean anyLeased(String program, long nowMillis) {
         String sql = "SELECT id FROM klaim_call WHERE program = ? AND lease_id IS NOT NULL AND due_ms > ? LIMIT 1";
         return session.hasRows(sql, program, nowMillis);
-    }
-
-    @Override
-    public List<InstanceCount> tally() {
-        return InstanceColumns.tally(session, TABLE);
     }
 }

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause}, {@code klaim_generation}, {@code klaim_ticket} and {@code klaim_started}. */
+/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause}, {@code klaim_cursor}, {@code klaim_generation}, {@code klaim_ticket} and {@code klaim_started}. */
 public record SqlCatalog(Session session) implements Catalog {
     @Override
     public void saveText(String program, String id, String text) {
@@ -71,6 +71,24 @@ public record SqlCatalog(Session session) implements Catalog {
     public boolean markStarted(String program, String process) {
         String sql = "INSERT INTO klaim_started (program, process) VALUES (?, ?) ON CONFLICT DO NOTHING";
         return session.update(sql, program, process) == 1;
+    }
+
+    @Override
+    public Optional<String> cursor(String program, String locality) {
+        String sql = "SELECT reached FROM klaim_cursor WHERE program = ? AND locality = ?" + session.locked();
+        return session.first(sql, row -> row.getString(1), program, locality);
+    }
+
+    @Override
+    public void createCursor(String program, String locality, String position) {
+        String sql = "INSERT INTO klaim_cursor (program, locality, reached) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+        session.update(sql, program, locality, position);
+    }
+
+    @Override
+    public void moveCursor(String program, String locality, String position) {
+        String sql = "UPDATE klaim_cursor SET reached = ? WHERE program = ? AND locality = ?";
+        session.update(sql, position, program, locality);
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.klaimflow.sql.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.sql.dialect.Session;
@@ -46,11 +45,6 @@ record SqlDeadLetters(Session session) implements DeadLetters {
     @Override
     public Optional<Letter> take(long id) {
         return session.first("DELETE FROM klaim_dead WHERE id = ? RETURNING " + FIELDS, SqlDeadLetters::read, id);
-    }
-
-    @Override
-    public List<InstanceCount> tally() {
-        return InstanceColumns.tally(session, TABLE);
     }
 
     private static Letter read(ResultSet row) throws SQLException {

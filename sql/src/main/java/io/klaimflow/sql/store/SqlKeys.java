@@ -3,7 +3,6 @@ package io.klaimflow.sql.store;
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;
@@ -127,20 +126,5 @@ record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
         session.update("DELETE FROM klaim_join WHERE program = ?", program);
         return (long) session.update("DELETE FROM klaim_key WHERE program = ? AND held = 0", program)
                 + session.update("UPDATE klaim_key SET running = 0 WHERE program = ? AND running > 0", program);
-    }
-
-    @Override
-    public List<InstanceCount> tally() {
-        return InstanceColumns.tally(session, "klaim_key");
-    }
-
-    @Override
-    public List<InstanceCount> joinTally() {
-        return InstanceColumns.tally(session, "klaim_join");
-    }
-
-    @Override
-    public List<InstanceCount> heldTally() {
-        return InstanceColumns.tally(session, "klaim_key", "sum(held)");
     }
 }

@@ -1,6 +1,5 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.ReadyQueue;
@@ -36,10 +35,5 @@ record SqlReadyQueue(Session session) implements ReadyQueue {
     @Override
     public boolean any(String program) {
         return QUEUE.head(session, program).isPresent();
-    }
-
-    @Override
-    public List<InstanceCount> tally() {
-        return InstanceColumns.tally(session, QUEUE.table());
     }
 }

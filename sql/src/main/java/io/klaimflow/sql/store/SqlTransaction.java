@@ -1,11 +1,11 @@
 package io.klaimflow.sql.store;
 
+import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Continuations;
-import io.klaimflow.runtime.store.Cursors;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.LargeValues;
@@ -20,11 +20,26 @@ import io.klaimflow.sql.dialect.Dialect;
 import io.klaimflow.sql.dialect.Identifiers;
 import io.klaimflow.sql.dialect.Session;
 import java.util.Collections;
+import java.util.List;
 import java.util.SortedMap;
 
 /** Gives the runtime the store's tables for the length of one transaction. */
 public record SqlTransaction(Session session, Dialect dialect, MetadataCache metadata, String storeId)
         implements Transaction {
+    @Override
+    public List<InstanceCount> tally(InstanceCount.Kind kind) {
+        String table =
+                switch (kind) {
+                    case CALLING -> "klaim_call";
+                    case WAITING -> "klaim_waiter";
+                    case DEAD -> "klaim_dead";
+                    case READY -> "klaim_ready";
+                    case KEYS, HELD -> "klaim_key";
+                    case JOINS -> "klaim_join";
+                };
+        return InstanceColumns.tally(session, table, kind == InstanceCount.Kind.HELD ? "sum(held)" : "count(*)");
+    }
+
     @Override
     public Spaces spaces() {
         return new SqlSpaces(session, dialect, metadata);
@@ -86,11 +101,6 @@ public record SqlTransaction(Session session, Dialect dialect, MetadataCache met
     @Override
     public Calls calls() {
         return new SqlCalls(session);
-    }
-
-    @Override
-    public Cursors cursors() {
-        return new SqlCursors(session);
     }
 
     @Override

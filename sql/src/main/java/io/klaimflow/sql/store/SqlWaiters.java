@@ -1,6 +1,5 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
@@ -100,11 +99,6 @@ record SqlWaiters(Session session) implements Waiters {
     @Override
     public Optional<Row> get(long id) {
         return session.first(BY_ID + " AND id = ?", SqlWaiters::read, id);
-    }
-
-    @Override
-    public List<InstanceCount> tally() {
-        return InstanceColumns.tally(session, TABLE);
     }
 
     private static Row read(ResultSet row) throws SQLException {

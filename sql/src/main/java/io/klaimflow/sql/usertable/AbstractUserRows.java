@@ -4,6 +4,7 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.lang.value.Values;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param <H> a row's handle: the values by which the database finds that row again
  */
 public abstract class AbstractUserRows<C extends TableDefinition.Column, H> implements UserRows {
-    private static final int CAUSE_CODE_POINTS = 300;
+    private static final int CAUSE_CHARS = 300;
 
     /** A tuple that is ready to be written. */
     protected record Encoded(int index, List<@Nullable Object> parameters) {}
@@ -218,9 +219,6 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
 
     /** Shortens the cause, since a database may quote a whole value and a trigger may raise any text. */
     private String refusal(String cause) {
-        StringBuilder text = new StringBuilder("the table " + table.name() + " refused the row: ");
-        cause.codePoints().limit(CAUSE_CODE_POINTS).forEach(text::appendCodePoint);
-        return text.append(cause.codePoints().count() > CAUSE_CODE_POINTS ? "..." : "")
-                .toString();
+        return "the table " + table.name() + " refused the row: " + Values.clip(cause, CAUSE_CHARS);
     }
 }

@@ -4,7 +4,6 @@ import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
-import io.klaimflow.sql.dialect.TupleFinder;
 import java.util.List;
 import java.util.function.Function;
 
@@ -57,7 +56,7 @@ public record ColumnMapping<C extends TableDefinition.Column>(TableDefinition<C>
 
     /** The columns of the shape's actual fields. */
     public List<C> actuals(Shape shape) {
-        return TupleFinder.actuals(shape).stream().map(fields::get).toList();
+        return shape.actuals().stream().map(fields::get).toList();
     }
 
     /** An update's SET clause. A null leaves a generated id as it is, which is read from the row by this prefix. */

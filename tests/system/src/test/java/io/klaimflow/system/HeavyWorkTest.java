@@ -32,16 +32,18 @@ class HeavyWorkTest {
         work.write(
                 "grow.klaim",
                 "newloc(a : sql). newloc(s : sql). newloc(b : sql). in(!n)@a. " + growth
-                        + ". sleep(0s). out(n, len(x))@b");
+                        + ".\nsleep(0s). out(n, len(x))@b");
         work.put("s", "[\"" + "x".repeat(100_000) + "\"]");
         work.put("a", IntStream.range(0, 400).mapToObj(n -> "[" + n + "]"));
 
         work.klaim("run grow.klaim --drain").succeeds();
 
         assertThat(work.get("b")).hasSize(400);
-        assertThat(work.status().at("/stages/0/txid").asInt())
-                .as("batches for 40 MB")
-                .isGreaterThanOrEqualTo(3);
+        assertThat(work.status().get("stages"))
+                .as("the trigger's batches for 40 MB")
+                .filteredOn(stage -> stage.at("/lines/0").asInt() == 1)
+                .singleElement()
+                .satisfies(stage -> assertThat(stage.get("txid").asInt()).isGreaterThanOrEqualTo(3));
     }
 
     @Test

@@ -14,7 +14,6 @@ import io.klaimflow.runtime.store.StoreException;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +29,6 @@ public final class LaneFeeder implements Feeder {
 
     private record Verdict(long deliveryId, boolean finished) {}
 
-    /** Delivery ids differ between feeders too, since an engine may give a new feeder its predecessor's verdicts. */
-    private static final AtomicLong DELIVERY_IDS = new AtomicLong();
-
     private final Lane lane;
     private final Environment environment;
     private final Supervisor supervisor;
@@ -43,6 +39,7 @@ public final class LaneFeeder implements Feeder {
     private final Backoff retries = new Backoff(MAX_RETRY_MILLIS);
     private SourceStage.@Nullable Finished toRetire;
     private long sentTxid;
+    private long deliveries;
     private long auditedAtOutages = UNAUDITED;
 
     /** Whether the last batch suggests that there is more, so that asking first would be a waste. */
@@ -105,7 +102,7 @@ public final class LaneFeeder implements Feeder {
         toRetire = null;
         busy = false;
         if (outcome instanceof SourceStage.Made made) {
-            busy = !lane.flow().circular() && made.turns() >= source.batchSize();
+            busy = !lane.flow().circular() && made.turns() >= source.sizer.current();
             return send(made.batch());
         } else if (outcome instanceof SourceStage.Replayed replayed) {
             return send(replayed.batch());
@@ -132,9 +129,14 @@ public final class LaneFeeder implements Feeder {
             recovered();
             return null;
         }
-        long deliveryId = DELIVERY_IDS.incrementAndGet();
+        long deliveryId = ++deliveries;
         inFlight.put(deliveryId, new SourceStage.Finished(batch.txid(), batch.token()));
-        return new Delivery(deliveryId, batch);
+        return new Delivery(batch, () -> hear(deliveryId, true), () -> hear(deliveryId, false));
+    }
+
+    private void hear(long deliveryId, boolean finished) {
+        verdicts.add(new Verdict(deliveryId, finished));
+        supervisor.signalWork();
     }
 
     private void readVerdicts() {
@@ -179,17 +181,5 @@ public final class LaneFeeder implements Feeder {
     @Override
     public void pause(long maxMillis) {
         supervisor.awaitSignal(seenSignals, Math.min(maxMillis, millisUntilDue()), () -> false);
-    }
-
-    @Override
-    public void ack(long deliveryId) {
-        verdicts.add(new Verdict(deliveryId, true));
-        supervisor.signalWork();
-    }
-
-    @Override
-    public void fail(long deliveryId) {
-        verdicts.add(new Verdict(deliveryId, false));
-        supervisor.signalWork();
     }
 }

@@ -46,7 +46,7 @@ public final class SourceStage {
     private final Lane lane;
     private final Environment environment;
     private final UnfinishedTurns unfinished;
-    private final BatchSizer sizer;
+    final BatchSizer sizer;
     private final Tracer tracer;
     private final PauseGate gate;
 
@@ -66,11 +66,6 @@ public final class SourceStage {
     private LaneSources sources() {
         sources = sources == null ? new LaneSources(lane, environment) : sources;
         return sources;
-    }
-
-    /** The most turns that the next batch can have. */
-    int batchSize() {
-        return sizer.current();
     }
 
     boolean isSeldomDue() {

@@ -280,14 +280,4 @@ public final class CallDispatcher implements Feeder {
         context.recorder()
                 .count(lane.flow().source(), outcome instanceof Service.Reply ? Meters.TUPLES : Meters.FAILURES, 1);
     }
-
-    @Override
-    public void ack(long deliveryId) {
-        throw new IllegalStateException("calls are not delivered to stages");
-    }
-
-    @Override
-    public void fail(long deliveryId) {
-        ack(deliveryId);
-    }
 }

@@ -60,14 +60,7 @@ public final class Supervisor {
 
     /** Throws what the run was aborted with, if it was. */
     public void rethrowFailure() {
-        Throwable cause = failure.get();
-        if (cause instanceof RuntimeException exception) {
-            throw exception;
-        } else if (cause instanceof Error error) {
-            throw error;
-        } else if (cause != null) {
-            throw new RunFailure("the engine failed: " + cause, cause);
-        }
+        RunFailure.rethrow(failure.get());
     }
 
     /** Waits for the run to be stopped or aborted, and says whether it has been. */

@@ -66,7 +66,7 @@ final class FeedSource implements Source {
                 && !next.slice().position().equals(next.from())) {
             next.slice().entries().forEach(entry -> admit(entry, scheduler));
             scheduler.run();
-            transaction.cursors().move(program, locality, next.slice().position());
+            transaction.catalog().moveCursor(program, locality, next.slice().position());
         }
     }
 
@@ -89,7 +89,7 @@ final class FeedSource implements Source {
     }
 
     private String position(Transaction transaction) {
-        return transaction.cursors().position(program, locality).orElseThrow(() -> Gap.restoredSource(store.address())
+        return transaction.catalog().cursor(program, locality).orElseThrow(() -> Gap.restoredSource(store.address())
                 .stop());
     }
 }

@@ -152,12 +152,12 @@ public final class GapRepair {
             return;
         }
         lane.source()
-                .read(transaction -> transaction.cursors().position(program, locality))
+                .read(transaction -> transaction.catalog().cursor(program, locality))
                 .ifPresent(position -> topic.feed().skipLoss(position).ifPresent(skip -> {
                     consequences.add(topic.address() + ": " + skip.loss());
                     lane.source().execute(transaction -> {
-                        if (transaction.cursors().position(program, locality).equals(Optional.of(position))) {
-                            transaction.cursors().move(program, locality, skip.position());
+                        if (transaction.catalog().cursor(program, locality).equals(Optional.of(position))) {
+                            transaction.catalog().moveCursor(program, locality, skip.position());
                         }
                     });
                 }));

@@ -70,7 +70,7 @@ final class PlanActivation {
     private void checkTablesAndTopics() {
         deployment.texts().newest().localities().stream()
                 .filter(Space::isUserTable)
-                .forEach(table -> storeOf(table).check(plan.table(table)));
+                .forEach(table -> storeOf(table).schema().check(plan.table(table)));
         plan.flows().stream()
                 .flatMap(flow -> flow.stages().stream())
                 .map(Stage::topic)
@@ -83,7 +83,7 @@ final class PlanActivation {
                 String start = deployment.feed(locality, environment).start();
                 deployment
                         .store(flow.source())
-                        .execute(transaction -> transaction.cursors().create(plan.program(), locality, start));
+                        .execute(transaction -> transaction.catalog().createCursor(plan.program(), locality, start));
             }
         }
     }
@@ -93,13 +93,13 @@ final class PlanActivation {
                 .flatMap(text -> text.localities().stream())
                 .filter(Space::isSql)
                 .distinct()
-                .forEach(space -> storeOf(space).create(space));
+                .forEach(space -> storeOf(space).schema().create(space));
         RequiredShapes.sought(deployment.texts())
                 .forEach((space, shapes) ->
-                        shapes.forEach(shape -> storeOf(space).index(space, shape)));
+                        shapes.forEach(shape -> storeOf(space).schema().index(space, shape)));
         RequiredShapes.awaited(deployment.texts()).keySet().stream()
                 .filter(Space::isSql)
-                .forEach(space -> storeOf(space).watch(space, plan.program()));
+                .forEach(space -> storeOf(space).schema().watch(space, plan.program()));
     }
 
     /** A store that is new to a paused program must not start it. A pause or resume meanwhile may be overwritten, hence the loop. */
@@ -107,22 +107,15 @@ final class PlanActivation {
         boolean paused;
         do {
             paused = isPaused();
-            setPausedElsewhere(paused);
+            boolean seen = paused;
+            deployment.stores().entrySet().stream()
+                    .filter(site -> !site.getKey().equals(Sites.DEFAULT))
+                    .forEach(site -> site.getValue().execute(tx -> tx.catalog().setPaused(plan.program(), seen)));
         } while (paused != isPaused());
     }
 
     private boolean isPaused() {
-        return deployment
-                .store(Sites.DEFAULT)
-                .read(transaction -> transaction.catalog().isPaused(plan.program()));
-    }
-
-    private void setPausedElsewhere(boolean paused) {
-        plan.sites().keySet().stream()
-                .filter(site -> !site.equals(Sites.DEFAULT))
-                .forEach(site -> deployment
-                        .store(site)
-                        .write(transaction -> transaction.catalog().setPaused(plan.program(), paused)));
+        return deployment.store(Sites.DEFAULT).read(tx -> tx.catalog().isPaused(plan.program()));
     }
 
     private Store storeOf(Space space) {

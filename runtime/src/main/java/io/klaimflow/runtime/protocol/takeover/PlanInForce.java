@@ -15,7 +15,6 @@ import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Ledger;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * A plan that another process has put in force, read back from the stores. Unlike a {@link Takeover} it never changes
@@ -56,18 +55,6 @@ public record PlanInForce(List<Lane> lanes) {
         return new RunFailure(
                 "another run of " + program
                         + ", with other text, sites or flags, has taken over, or a store was put back to before this one began");
-    }
-
-    /** Only a process that will call the services needs this. */
-    public void prepareServices() {
-        for (Lane lane : lanes) {
-            if (lane.flow().kind() == Flow.Kind.CALLS) {
-                lane.deployment()
-                        .endpoints()
-                        .service(Objects.requireNonNull(lane.flow().locality()))
-                        .prepare();
-            }
-        }
     }
 
     public LaneJob job(Supervisor supervisor, int batch, int checkpoint) {

@@ -5,6 +5,7 @@ import io.klaimflow.lang.code.Step;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.interpreter.WaitQueues;
 import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.InstanceCount.Kind;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.program.ProgramText;
@@ -15,54 +16,42 @@ import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Store;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A program's instances at rest in the stores, which keep their texts in use. */
 final class StoredInstances {
-    private record AtStore(
-            Store store,
-            List<InstanceCount> calling,
-            List<InstanceCount> waiting,
-            List<InstanceCount> dead,
-            List<InstanceCount> ready,
-            List<InstanceCount> keys,
-            List<InstanceCount> joins) {}
+    private record AtStore(Store store, Map<Kind, List<InstanceCount>> tallies) {
+        List<InstanceCount> of(Kind kind) {
+            return tallies.getOrDefault(kind, List.of());
+        }
+    }
 
     private final List<AtStore> stores = new ArrayList<>();
 
     StoredInstances(String program, List<Store> opened) {
-        UnaryOperator<List<InstanceCount>> own = tallies -> tallies.stream()
-                .filter(tally -> tally.program().equals(program))
-                .toList();
         for (Store store : opened) {
-            // In the order in which commands can move an instance, so that one on the move is seen.
-            stores.add(store.read(transaction -> new AtStore(
-                    store,
-                    own.apply(transaction.calls().tally()),
-                    own.apply(transaction.waiters().tally()),
-                    own.apply(transaction.dead().tally()),
-                    own.apply(transaction.ready().tally()),
-                    own.apply(transaction.keys().tally()),
-                    own.apply(transaction.keys().joinTally()))));
+            Map<Kind, List<InstanceCount>> tallies = new EnumMap<>(Kind.class);
+            for (Kind kind : Kind.values()) {
+                tallies.put(
+                        kind,
+                        store.read(transaction -> transaction.tally(kind)).stream()
+                                .filter(tally -> tally.program().equals(program))
+                                .toList());
+            }
+            stores.add(new AtStore(store, tallies));
         }
     }
 
     Set<String> texts() {
-        return Stream.of(
-                        all(AtStore::calling),
-                        all(AtStore::waiting),
-                        all(AtStore::dead),
-                        all(AtStore::ready),
-                        all(AtStore::keys),
-                        all(AtStore::joins))
-                .flatMap(List::stream)
+        return Stream.of(Kind.values())
+                .flatMap(kind -> all(kind).stream())
                 .map(InstanceCount::text)
                 .collect(Collectors.toCollection(TreeSet::new));
     }
@@ -70,24 +59,24 @@ final class StoredInstances {
     /** Stops the run if the plan would leave live instances where nothing ever wakes them */
     void requireServedBy(Deployment deployment) {
         for (AtStore at : stores) {
-            long live = count(at.waiting()) + count(at.ready()) + count(at.joins());
+            long live = count(at.of(Kind.WAITING)) + count(at.of(Kind.READY)) + count(at.of(Kind.JOINS));
             if (live > 0 && !deployment.stores().containsValue(at.store())) {
                 throw stranded(live, at.store(), "no locality is there any more");
             }
-            if (!at.dead().isEmpty()
-                    && !all(AtStore::keys).isEmpty()
+            if (!at.of(Kind.DEAD).isEmpty()
+                    && !all(Kind.KEYS).isEmpty()
                     && !deployment.stores().containsValue(at.store())) {
                 throw new RunFailure(
                         "no locality is in " + at.store().address() + " any more, but its dead letters may hold keys."
                                 + " Give the --site flags of the last run until they are retried or dropped");
             }
-            if (!at.calling().isEmpty() && !at.store().equals(deployment.store(Sites.DEFAULT))) {
-                throw stranded(count(at.calling()), at.store(), "calls are made from the default store only");
+            if (!at.of(Kind.CALLING).isEmpty() && !at.store().equals(deployment.store(Sites.DEFAULT))) {
+                throw stranded(count(at.of(Kind.CALLING)), at.store(), "calls are made from the default store only");
             }
-            for (InstanceCount tally : at.waiting()) {
+            for (InstanceCount tally : at.of(Kind.WAITING)) {
                 requireSpaceStays(deployment, at.store(), tally);
             }
-            for (InstanceCount tally : at.keys()) {
+            for (InstanceCount tally : at.of(Kind.KEYS)) {
                 requireKeysStay(deployment, at.store(), tally);
             }
         }
@@ -132,14 +121,14 @@ final class StoredInstances {
     void announce(ProgramTexts texts, Observer observer) {
         ProgramText newest = texts.newest();
         List<String> found = new ArrayList<>();
-        describe(found, all(AtStore::waiting), "waiting", newest);
-        describe(found, all(AtStore::calling), "calling a service", newest);
-        describe(found, all(AtStore::ready), "ready to go on", newest);
-        describe(found, all(AtStore::dead), "dead", newest);
+        describe(found, all(Kind.WAITING), "waiting", newest);
+        describe(found, all(Kind.CALLING), "calling a service", newest);
+        describe(found, all(Kind.READY), "ready to go on", newest);
+        describe(found, all(Kind.DEAD), "dead", newest);
         if (!found.isEmpty()) {
             observer.notice("found " + String.join(", ", found));
         }
-        all(AtStore::keys).stream()
+        all(Kind.KEYS).stream()
                 .map(keys -> texts.get(keys.text()).at(keys.position()))
                 .filter(head -> newest
                         .triggerHeads(((Op.Await) head.op()).place().name())
@@ -168,7 +157,7 @@ final class StoredInstances {
         return tallies.stream().mapToLong(InstanceCount::count).sum();
     }
 
-    private List<InstanceCount> all(Function<AtStore, List<InstanceCount>> kind) {
-        return stores.stream().flatMap(at -> kind.apply(at).stream()).toList();
+    private List<InstanceCount> all(Kind kind) {
+        return stores.stream().flatMap(at -> at.of(kind).stream()).toList();
     }
 }

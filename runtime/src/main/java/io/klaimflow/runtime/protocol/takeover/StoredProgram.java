@@ -1,11 +1,10 @@
 package io.klaimflow.runtime.protocol.takeover;
 
-import io.klaimflow.lang.Klaim;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
-import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.restore.RestoreCheck;
@@ -39,15 +38,11 @@ final class StoredProgram {
 
     private final String program;
     private final Sites sites;
-    private final Map<String, ProgramText> texts = new HashMap<>();
+    final TextCache texts = new TextCache();
 
     StoredProgram(String program, Sites sites) {
         this.program = program;
         this.sites = sites;
-    }
-
-    void know(ProgramText text) {
-        texts.put(text.id(), text);
     }
 
     /** The plans that the open stores have, by id, the default store's newest first. */
@@ -134,16 +129,7 @@ final class StoredProgram {
     }
 
     ProgramTexts texts(List<String> ids) {
-        return new ProgramTexts(ids.stream().map(this::text).toList());
-    }
-
-    ProgramText text(String id) {
-        return texts.computeIfAbsent(id, unused -> sites.opened().stream()
-                .flatMap(
-                        store -> store.read(transaction -> transaction.catalog().text(program, id)).stream())
-                .findFirst()
-                .map(source -> new ProgramText(id, Klaim.load(source)))
-                .orElseThrow(() -> new RunFailure(
-                        "no store has the text " + id + " of " + program + ", which stored work needs")));
+        return new ProgramTexts(
+                ids.stream().map(id -> texts.get(sites.opened(), program, id)).toList());
     }
 }

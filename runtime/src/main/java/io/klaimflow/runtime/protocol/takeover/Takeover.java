@@ -71,7 +71,7 @@ public final class Takeover {
         this.context = context;
         this.observer = context.supervisor().observer();
         this.stored = new StoredProgram(program, sites);
-        stored.know(text);
+        stored.texts.add(text);
     }
 
     /** Gives the lanes of the plan that is in force then. */

@@ -69,16 +69,12 @@ public final class FaultInjector {
     private final String textId;
     private final List<Trap> traps;
 
+    /** @throws Refusal if a fault's line has no action on a locality */
     public FaultInjector(ProgramText text, List<Fault> faults) {
         this.textId = text.id();
         this.traps = faults.stream()
                 .map(fault -> new Trap(fault, lastAction(text, fault), new AtomicLong()))
                 .toList();
-    }
-
-    /** Throws a {@link Refusal} if a fault's line has no action on a locality. */
-    public static void check(ProgramText text, List<Fault> faults) {
-        faults.forEach(fault -> lastAction(text, fault));
     }
 
     private static int lastAction(ProgramText text, Fault fault) {

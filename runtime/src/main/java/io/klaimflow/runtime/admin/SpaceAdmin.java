@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts tuples into spaces and gets them out, in memory that does not grow with their number. */
@@ -224,12 +223,8 @@ public final class SpaceAdmin {
                 .filter(row -> !target.fresh() || row.tuple().get(0).equals(new Value.Str(query.space())))
                 .limit(rows)
                 .toList();
-        long lastId = own.size() == rows
-                ? own.get(rows - 1).id()
-                : Stream.concat(
-                                scanned.readable().stream().map(Spaces.Row::id),
-                                scanned.unreadable().stream().map(Spaces.Unreadable::id))
-                        .reduce(afterId, Math::max);
+        long lastId =
+                own.size() == rows ? own.get(rows - 1).id() : scanned.lastId().orElse(afterId);
         scanned.unreadable().stream().filter(row -> row.id() <= lastId).forEach(unreadable);
         return new Page<>(own, lastId, lastId != afterId);
     }

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.LongStream;
 
 /** Runs the stored instances that can go on: those with a new tuple, those with a due timer, and those that are ready. */
 public record Waker(
@@ -136,7 +135,7 @@ public record Waker(
                                 new Limit(rowsLeft, TransactionBudget.READ_BYTES));
                 rows.readable().forEach(row -> signal(stretch, shapes, row));
                 rowsLeft -= rows.readable().size() + rows.unreadable().size();
-                stretch.seen = lastId(rows).orElse(stretch.lastRow);
+                stretch.seen = rows.lastId().orElse(stretch.lastRow);
             }
         }
         serve();
@@ -217,13 +216,6 @@ public record Waker(
                         new Signalled(row.id(), parts.waitQueues().signal(stretch.space, new Pattern(shape, key))));
             }
         }
-    }
-
-    private static OptionalLong lastId(Spaces.Rows rows) {
-        return LongStream.concat(
-                        rows.readable().stream().mapToLong(Spaces.Row::id),
-                        rows.unreadable().stream().mapToLong(Spaces.Unreadable::id))
-                .max();
     }
 
     private static List<Stretch> stretches(List<Spaces.Arrival> oldestFirst) {

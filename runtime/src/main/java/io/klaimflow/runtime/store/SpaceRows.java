@@ -33,18 +33,14 @@ public record SpaceRows(Spaces spaces, Space space) implements RowSource {
     private Optional<List<Spaces.Row>> allRows(Limit limit) {
         long lastId = spaces.lastId(space).orElse(0);
         long afterId = Math.max(lastId, Long.MIN_VALUE + limit.rows()) - limit.rows();
-        Spaces.Rows older = spaces.scan(space, Seek.START, afterId, new Limit(1, 0));
-        if (!older.readable().isEmpty() || !older.unreadable().isEmpty()) {
+        if (spaces.scan(space, Seek.START, afterId, new Limit(1, 0)).lastId().isPresent()) {
             return Optional.empty();
         }
         Spaces.Rows rows = spaces.scan(space, afterId, lastId, limit);
-        List<Spaces.Row> readable = rows.readable();
-        boolean complete = rows.unreadable().isEmpty()
-                && !readable.isEmpty()
-                && readable.get(readable.size() - 1).id() == lastId;
+        boolean complete = rows.unreadable().isEmpty() && rows.lastId().equals(OptionalLong.of(lastId));
         // A plain SQL writer may have replaced a row with a newer one meanwhile, and the scan would have seen neither.
         return complete && spaces.lastId(space).equals(OptionalLong.of(lastId))
-                ? Optional.of(readable)
+                ? Optional.of(rows.readable())
                 : Optional.empty();
     }
 

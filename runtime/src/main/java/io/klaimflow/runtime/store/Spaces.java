@@ -10,6 +10,7 @@ import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The tuples. Matching is exact, by value, whoever wrote the row and however it is spelled. */
@@ -24,7 +25,14 @@ public interface Spaces {
     /** A row that another program wrote and that is past a limit of the language. */
     record Unreadable(long id, String json, String cause) {}
 
-    record Rows(List<Row> readable, List<Unreadable> unreadable) {}
+    record Rows(List<Row> readable, List<Unreadable> unreadable) {
+        public OptionalLong lastId() {
+            return LongStream.concat(
+                            readable.stream().mapToLong(Row::id),
+                            unreadable.stream().mapToLong(Unreadable::id))
+                    .max();
+        }
+    }
 
     /** Rows may have been added to the space with ids in this range, both ends included. */
     record Arrival(long id, Space space, long firstRow, long lastRow) {}

@@ -225,8 +225,7 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
 
     @Override
     public boolean canClaim(Pattern pattern) {
-        Spaces.Rows first = oldest(List.of(pattern), new Limit(1, 0));
-        return !first.readable().isEmpty() || !first.unreadable().isEmpty();
+        return oldest(List.of(pattern), new Limit(1, 0)).lastId().isPresent();
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.klaimflow.runtime.protocol.trace;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.activity.ActivityRecorder;
 import io.klaimflow.runtime.activity.AttemptSample;
-import io.klaimflow.runtime.activity.AttemptSampler;
 import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.instance.Instance;
@@ -13,6 +12,7 @@ import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
@@ -36,7 +36,7 @@ public final class Tracer {
     private final Stage stage;
     private final Observer observer;
     private final ActivityRecorder recorder;
-    private final AttemptSampler sampler = new AttemptSampler();
+    private long sampledUntilNanos = System.nanoTime();
     /** A source's instances change as they run, so it has to copy those that may be shown. */
     private final int copiesWanted;
 
@@ -138,7 +138,7 @@ public final class Tracer {
     private void tell(Attempt.Outcome outcome, int culprit, @Nullable String cause) {
         boolean replay = finishedBefore || doneBefore > 0 || txid <= attemptedTxid;
         attemptedTxid = Math.max(attemptedTxid, txid);
-        if (replay || cause != null || (total > 0 && sampler.picks())) {
+        if (replay || cause != null || (total > 0 && isSampled())) {
             List<AttemptSample.Group> groups = ranges(culprit).stream()
                     .map(range -> AttemptSample.Group.of(
                             range.outcome().word(),
@@ -167,6 +167,15 @@ public final class Tracer {
         }
         // Or an idle stage would keep its last batch in memory.
         reset(txid, 0, List.<Instance>of()::get, 0);
+    }
+
+    /** Ordinary attempts are all kept while they are few, and else one a second. */
+    private boolean isSampled() {
+        long now = System.nanoTime();
+        long debt = Math.max(0, sampledUntilNanos - now);
+        boolean sampled = debt < TimeUnit.SECONDS.toNanos(5);
+        sampledUntilNanos = now + debt + (sampled ? TimeUnit.SECONDS.toNanos(1) : 0);
+        return sampled;
     }
 
     private List<Range> ranges(int culprit) {

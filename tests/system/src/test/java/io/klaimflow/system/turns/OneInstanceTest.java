@@ -139,7 +139,7 @@ in(!k)@a. if readp(k)@b then Nil else Work(k, 10001)
         work.spawn(DRAIN).result().exits(3);
 
         assertThat(work.get("b")).containsExactly("[\"first\"]", "[\"last\"]");
-        assertThat(cause()).contains("atomic_memory");
+        assertThat(cause()).contains("the setting atomic_memory raises it");
     }
 
     @ParameterizedTest

@@ -16,5 +16,10 @@
       <groupId>io.klaimflow</groupId>
       <artifactId>klaimflow-sql</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -52,10 +52,11 @@ launch() {
   esac
 
   # The JVM's own warnings would go to standard output, and its counters to a file that `kill -9` leaves behind.
+  # Storm's queues use sun.misc.Unsafe. The flag that allows it would stop Java 17, so this sets the property behind that flag.
   set -f
   # shellcheck disable=SC2086 # The options are meant to be split into words.
   exec "$java" $collector -Xlog:disable -XX:-UsePerfData -XX:SharedArchiveFile="$app/cache/classes.jsa" \
-    -Dorg.sqlite.lib.path="$app/cache/native" \
+    -Dorg.sqlite.lib.path="$app/cache/native" -Dsun.misc.unsafe.memory.access=allow \
     -Dklaim.terminal.out=$out_is_terminal -Dklaim.terminal.err=$err_is_terminal \
     ${KLAIM_JAVA_OPTS:-} -jar "$app/klaim.jar" "$@"
 }

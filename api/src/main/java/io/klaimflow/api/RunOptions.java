@@ -11,14 +11,19 @@ public final class RunOptions {
     /** Keeps a time far from the end of a {@code long}. */
     private static final long MAX_DAYS = 1_000_000;
 
-    private static final RunOptions DEFAULTS = new RunOptions(DEFAULT_BATCH, 1, Duration.ofSeconds(5), Duration.ZERO);
+    private static final RunOptions DEFAULTS =
+            new RunOptions(DEFAULT_BATCH, 1, Duration.ofSeconds(5), Duration.ZERO, false, false);
 
     private final int batch;
     private final int lanes;
     private final Duration linger;
     private final Duration advance;
+    private final boolean rollback;
+    private final boolean isNew;
 
-    private RunOptions(int batch, int lanes, Duration linger, Duration advance) {
+    private RunOptions(int batch, int lanes, Duration linger, Duration advance, boolean rollback, boolean isNew) {
+        this.rollback = rollback;
+        this.isNew = isNew;
         this.batch = batch;
         this.lanes = lanes;
         this.linger = linger;
@@ -32,22 +37,42 @@ public final class RunOptions {
 
     /** Sets the most tuples in a batch, from 1 to 1,000,000. */
     public RunOptions withBatch(int batch) {
-        return new RunOptions(count("batch", batch, MAX_BATCH), lanes, linger, advance);
+        return new RunOptions(count("batch", batch, MAX_BATCH), lanes, linger, advance, rollback, isNew);
     }
 
     /** Sets the parallel copies of each flow, from 1 to 64. With more than one, tuples may overtake each other. */
     public RunOptions withLanes(int lanes) {
-        return new RunOptions(batch, count("lanes", lanes, MAX_LANES), linger, advance);
+        return new RunOptions(batch, count("lanes", lanes, MAX_LANES), linger, advance, rollback, isNew);
     }
 
     /** Sets how soon a timer must be due for {@link Run#drain} to wait for it. */
     public RunOptions withLinger(Duration linger) {
-        return new RunOptions(batch, lanes, span("linger", linger), advance);
+        return new RunOptions(batch, lanes, span("linger", linger), advance, rollback, isNew);
     }
 
-    /** Runs as if this much time had passed, to test long timeouts. */
+    /** Steps through this much time, from timer to timer, to test long timeouts. */
     public RunOptions withAdvance(Duration advance) {
-        return new RunOptions(batch, lanes, linger, span("advance", advance));
+        return new RunOptions(batch, lanes, linger, span("advance", advance), rollback, isNew);
+    }
+
+    /** Makes the program's text the latest, as {@code --rollback} does. Without it, an earlier text is refused while a later one runs. */
+    public RunOptions withRollback(boolean rollback) {
+        return new RunOptions(batch, lanes, linger, advance, rollback, isNew);
+    }
+
+    /** Says, as {@code --new} does, that the program is another than one whose processes the store knows under another name. */
+    public RunOptions withNew(boolean isNew) {
+        return new RunOptions(batch, lanes, linger, advance, rollback, isNew);
+    }
+
+    /** See {@link #withRollback}. */
+    public boolean rollback() {
+        return rollback;
+    }
+
+    /** See {@link #withNew}. */
+    public boolean isNew() {
+        return isNew;
     }
 
     /** See {@link #withBatch}. */

@@ -37,8 +37,17 @@ public interface Space {
     void outAll(Connection connection, List<Tuple> tuples) throws SQLException;
 
     /**
+     * Removes a match in your transaction, and gives it. It is gone if and when you commit, together with whatever you do with it, so no
+     * crash can lose it or have it handled twice. A match that another transaction is taking is passed over. The connection is treated
+     * as by {@link #out(Connection, Tuple)}. To wait for a match, call {@link #read} first, outside the transaction.
+     *
+     * @throws SQLException if a statement fails, or the connection is to another database; roll back then
+     */
+    Optional<Tuple> inp(Connection connection, Template template) throws SQLException;
+
+    /**
      * Removes a match and gives it, waiting for one if need be. Nobody else gets the same tuple. Its removal has committed by the
-     * time you have it, so it is lost if this process dies just then; a program's {@code in} has no such gap.
+     * time you have it, so it is lost if this process dies just then; {@link #inp(Connection, Template)} has no such gap.
      *
      * @return empty if none came within the timeout
      * @throws InDoubtException with the tuple, if the commit of its removal was cut off, even by an interrupt

@@ -82,6 +82,9 @@ public final class Main {
             if (mayHoldSecret && !STORE_WITH_USER_ONLY.matcher(arg).matches()) {
                 message = message.replace(arg.substring(start), "://...");
             }
+            if (arg.matches("(?is).*(password|pwd)\\s*=.*")) {
+                message = message.replace(arg, "...");
+            }
         }
         return message;
     }

@@ -11,11 +11,15 @@ import io.klaimflow.runtime.plan.Planner;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.protocol.lane.Backoff;
+import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.RealEnvironment;
 import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.takeover.DeployGuard;
 import io.klaimflow.runtime.protocol.takeover.DrainDetector;
+import io.klaimflow.runtime.protocol.takeover.Heartbeat;
 import io.klaimflow.runtime.protocol.takeover.LaneJob;
 import io.klaimflow.runtime.protocol.takeover.Takeover;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
@@ -27,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** One run of a program: it takes over from earlier runs, lets an engine carry its batches, and ends when drained or stopped. */
@@ -39,12 +44,15 @@ public final class Run {
     private static final long MIN_SCAN_PAUSE_MILLIS = 10;
     private static final long MAX_SCAN_PAUSE_MILLIS = 100;
 
+    private static final String TAKEOVER = "takeover";
+
     private final String name;
     private final ProgramText text;
     private final Sites sites;
     private final RunOptions options;
     private final Supervisor supervisor;
     private final RunContext context;
+    private final TimeStepper stepper;
     private volatile List<Lane> carried = List.of();
 
     public Run(String name, Program program, Sites sites, RunOptions options, Observer observer) {
@@ -53,8 +61,10 @@ public final class Run {
         this.sites = sites;
         this.options = options;
         this.supervisor = new Supervisor(observer);
+        RealEnvironment environment = new RealEnvironment();
+        this.stepper = new TimeStepper(environment, supervisor, options.advance());
         this.context = new RunContext(
-                Environment.real(options.advance()),
+                environment,
                 supervisor,
                 new FaultInjector(text, options.faults()),
                 options.batch(),
@@ -65,7 +75,7 @@ public final class Run {
     public static Plan preview(String name, Program program, Sites sites, PlanOptions options) {
         ProgramText text = ProgramText.of(program);
         Plan plan = Planner.plan(name, new ProgramTexts(List.of(text)), sites, site -> "", options);
-        text.triggerHeads().forEach(head -> Triggers.pattern(head, Environment.real(Duration.ZERO)));
+        text.triggerHeads().forEach(head -> Triggers.pattern(head, Environment.real()));
         return plan;
     }
 
@@ -81,31 +91,81 @@ public final class Run {
     }
 
     /**
+     * Checks, without changing a store, that the start would undo no deploy and repeat no work. A takeover checks again.
+     *
+     * @throws Refusal if it would
+     */
+    public void checkDeploy() {
+        patiently(PATIENCE_AT_START, () -> {
+            guard(heartbeat(false)).check(usedSites());
+            return true;
+        });
+    }
+
+    /**
      * Blocks until the run is drained or stopped.
      *
      * @throws RunFailure if it cannot go on; so does a {@link StoreException}
      */
     public void execute(Engine engine) {
+        Heartbeat heartbeat = heartbeat(false);
+        Throwable failure = null;
         try {
-            takeOver().ifPresent(lanes -> carry(engine, lanes));
+            takeOver(heartbeat).ifPresent(lanes -> carry(engine, lanes));
+        } catch (RuntimeException | Error e) {
+            failure = e;
+            throw e;
         } finally {
             context.recorder().close();
+            heartbeat.end(failure);
         }
     }
 
-    /** Puts the plan in force and gives its lanes, for workers elsewhere to carry. Gives nothing if stopped first. */
-    public Optional<List<Lane>> takeOver() {
+    /**
+     * Puts the plan in force, and hands it to what starts its workers elsewhere. Until their own heartbeats come, this copy stands for
+     * them: it is not removed, and only falls silent.
+     */
+    public void handOver(Consumer<Deployment> submit) {
+        Heartbeat heartbeat = heartbeat(true);
+        try {
+            submit.accept(takeOver(heartbeat).orElseThrow().get(0).deployment());
+            heartbeat.fallSilent();
+        } catch (RuntimeException e) {
+            heartbeat.end(e);
+            throw e;
+        }
+    }
+
+    private Heartbeat heartbeat(boolean onCluster) {
+        return new Heartbeat(name, text.id(), context, onCluster);
+    }
+
+    private DeployGuard guard(Heartbeat heartbeat) {
+        return new DeployGuard(name, text, sites, options.intent(), heartbeat);
+    }
+
+    private List<String> usedSites() {
         Set<String> used =
                 preview(name, text.program(), sites, options.plan()).sites().keySet();
-        Takeover takeover = new Takeover(name, text, sites, options.plan(), context);
+        return sites.names().stream().filter(used::contains).toList();
+    }
+
+    /** Gives nothing if the run is stopped first. */
+    private Optional<List<Lane>> takeOver(Heartbeat heartbeat) {
+        DeployGuard guard = guard(heartbeat);
+        Takeover takeover = new Takeover(name, text, sites, options.plan(), context, guard);
+        List<String> used = usedSites();
         try {
-            return patiently(PATIENCE_AT_START, () -> sites.names().stream()
-                            .filter(used::contains)
-                            .map(site -> sites.open(site, true))
-                            .toList())
+            return patiently(PATIENCE_AT_START, () -> {
+                        used.forEach(site -> sites.open(site, true));
+                        guard.check(used);
+                        return true;
+                    })
                     .flatMap(opened -> patiently(FOR_EVER, takeover::complete));
         } catch (Takeover.Stopped stopped) {
             return Optional.empty();
+        } finally {
+            context.troubles().clear(TAKEOVER);
         }
     }
 
@@ -120,6 +180,7 @@ public final class Run {
         Engine.Running running = engine.start(job);
         boolean drained;
         try {
+            stepper.run(lanes);
             drained = awaitEnd();
         } finally {
             supervisor.stop();
@@ -129,6 +190,22 @@ public final class Run {
         if (!drained) {
             finishInFlight(job);
             supervisor.rethrowFailure();
+        } else {
+            forgetLoads();
+        }
+    }
+
+    /** The same content may be loaded again from now on. */
+    private void forgetLoads() {
+        try {
+            sites.opened()
+                    .forEach(store ->
+                            store.execute(transaction -> transaction.catalog().forgetLoads(name)));
+        } catch (StoreException.Outage outage) {
+            supervisor
+                    .observer()
+                    .notice(outage.getMessage()
+                            + "; --load skips what this run has loaded until another drain has ended");
         }
     }
 
@@ -148,7 +225,7 @@ public final class Run {
         while (!supervisor.awaitEnd(pauseMillis)) {
             long startNanos = System.nanoTime();
             try {
-                if (drain.isDrained()) {
+                if (stepper.isDone() && drain.isDrained()) {
                     return true;
                 }
             } catch (StoreException.Outage outage) {
@@ -181,7 +258,7 @@ public final class Run {
                 if (System.nanoTime() - startNanos > patience.toNanos()) {
                     throw outage;
                 }
-                supervisor.report(outage);
+                context.report(TAKEOVER, outage);
             }
         } while (!supervisor.awaitEnd(backoff.nextMillis()));
         return Optional.empty();

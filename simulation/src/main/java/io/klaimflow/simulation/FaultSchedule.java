@@ -33,7 +33,7 @@ final class FaultSchedule {
         return points;
     }
 
-    /** Threads interleave here and nowhere else. SQLite has one writer at a time, so no other order can arise. */
+    /** Threads interleave here and nowhere else. Writes never overlap, as on SQLite. */
     void beforeTransaction() {
         transactionsAtLastMillis = environment.nowMillis() == lastMillis ? transactionsAtLastMillis + 1 : 0;
         lastMillis = environment.nowMillis();

@@ -5,30 +5,25 @@ import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreSchema;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.sql.SqlDriver;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** A SQLite file that outlives the simulated processes, with the postings of the transactions that it holds. */
+/** A database that outlives the simulated processes, with the postings of the transactions that it holds. */
 final class ScratchStore implements AutoCloseable {
-    private final Path file;
+    final String url;
+    private final ScratchDatabases databases;
+    private final SqlDriver driver;
     private final EffectLedger effects;
     private final List<EffectLedger.Posting> postings = new ArrayList<>();
     private Store store;
 
-    ScratchStore(Path file, EffectLedger effects) {
-        this.file = file;
+    ScratchStore(ScratchDatabases databases, SqlDriver driver, EffectLedger effects) {
+        this.url = databases.create();
+        this.databases = databases;
+        this.driver = driver;
         this.effects = effects;
-        this.store = open(file);
-    }
-
-    private static Store open(Path file) {
-        return new SqlDriver().open(file.toString(), Driver.Access.CREATE);
-    }
-
-    Path file() {
-        return file;
+        this.store = driver.open(url, Driver.Access.CREATE);
     }
 
     /** Without faults, and unseen by the books. */
@@ -44,7 +39,7 @@ final class ScratchStore implements AutoCloseable {
     void whileClosed(Runnable work) {
         store.close();
         work.run();
-        store = open(file);
+        store = driver.open(url, Driver.Access.CREATE);
     }
 
     /** The store as one process has it. */
@@ -63,7 +58,8 @@ final class ScratchStore implements AutoCloseable {
 
             @Override
             public <T> T read(Function<Transaction, T> work) {
-                return process.read(() -> store.read(work));
+                return process.read(() ->
+                        store.read(transaction -> work.apply(databases.duringRead(transaction, process::giveWay))));
             }
 
             @Override

@@ -24,19 +24,20 @@ final class SimulatedProcess {
     }
 
     <T> T read(Supplier<T> transaction) {
-        begin();
+        giveWay();
         return transaction.get();
     }
 
     /** @param transaction runs its argument just before it commits */
     <T> T write(Function<Runnable, T> transaction) {
-        begin();
+        giveWay();
         T result = transaction.apply(() -> passPoint("before"));
         passPoint("after");
         return result;
     }
 
-    private void begin() {
+    /** Other threads may go on here. */
+    void giveWay() {
         if (!over) {
             schedule.beforeTransaction();
         }

@@ -15,12 +15,7 @@ import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
-import io.klaimflow.sql.ScratchTables;
 import io.klaimflow.sql.SqlDriver;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,19 +29,16 @@ import java.util.stream.Stream;
 final class SimulatedSites implements AutoCloseable {
     final EffectLedger effects = new EffectLedger();
     private final SimulatedProgram subject;
-    private final Path folder;
+    private final ScratchDatabases databases;
+    private final SqlDriver sql;
     private final Map<String, ScratchStore> stores = new TreeMap<>();
     final Map<String, FakeService> services = new TreeMap<>();
     private final Map<String, FakeTopic> topics = new TreeMap<>();
 
-    SimulatedSites(SimulatedProgram subject, FaultSchedule schedule) {
+    SimulatedSites(SimulatedProgram subject, FaultSchedule schedule, ScratchDatabases databases) {
         this.subject = subject;
-        try {
-            this.folder = Files.createTempDirectory("klaim-scratch");
-        } catch (IOException e) {
-            throw new UncheckedIOException(
-                    "cannot make a folder for scratch stores in " + System.getProperty("java.io.tmpdir"), e);
-        }
+        this.databases = databases;
+        this.sql = new SqlDriver(schedule.environment::nowMillis);
         storeAt(Sites.DEFAULT);
         for (Locality locality : subject.program().localities().values()) {
             String name = locality.name();
@@ -61,7 +53,7 @@ final class SimulatedSites implements AutoCloseable {
             } else if (locality.kind() instanceof Locality.Kafka) {
                 topics.put(name, new FakeTopic(name, effects));
             } else if (locality.kind() instanceof Locality.Table table) {
-                ScratchTables.create(storeOf(name).file(), new UserTable(name, table));
+                databases.createTable(storeOf(name).url, new UserTable(name, table));
             } else if (locality.kind() instanceof Locality.Sql) {
                 storeOf(name).store().schema().create(new Space(name));
             }
@@ -95,7 +87,7 @@ final class SimulatedSites implements AutoCloseable {
     }
 
     private ScratchStore storeAt(String site) {
-        return stores.computeIfAbsent(site, unused -> new ScratchStore(folder.resolve(stores.size() + ".db"), effects));
+        return stores.computeIfAbsent(site, unused -> new ScratchStore(databases, sql, effects));
     }
 
     List<ScratchStore> stores() {
@@ -115,7 +107,7 @@ final class SimulatedSites implements AutoCloseable {
     /** The sites as one process has them. */
     Sites seenBy(SimulatedProcess process) {
         Map<String, Store> byAddress = new HashMap<>();
-        stores.values().forEach(scratch -> byAddress.put(scratch.file().toString(), scratch.seenBy(process)));
+        stores.values().forEach(scratch -> byAddress.put(scratch.store().address(), scratch.seenBy(process)));
         Driver driver = new Driver() {
             @Override
             public String address(String url) {
@@ -124,7 +116,7 @@ final class SimulatedSites implements AutoCloseable {
 
             @Override
             public Capture.Script script(String url, Capture capture) {
-                return new SqlDriver().script(url, capture);
+                return sql.script(url, capture);
             }
 
             @Override
@@ -135,10 +127,10 @@ final class SimulatedSites implements AutoCloseable {
         Map<String, Topic> ownTopics = new HashMap<>();
         topics.forEach((name, topic) -> ownTopics.put(name, topic.seenBy(process)));
         Settings settings = new Settings(
-                storeAt(Sites.DEFAULT).file().toString(),
+                storeAt(Sites.DEFAULT).store().address(),
                 subject.sites().keySet().stream()
                         .map(locality -> SiteSettings.of(
-                                locality, storeOf(locality).file().toString()))
+                                locality, storeOf(locality).store().address()))
                         .toList(),
                 subject.limits());
         return new Sites(
@@ -200,13 +192,6 @@ final class SimulatedSites implements AutoCloseable {
     @Override
     public void close() {
         stores.values().forEach(ScratchStore::close);
-        try (Stream<Path> files = Files.list(folder)) {
-            for (Path file : files.toList()) {
-                Files.delete(file);
-            }
-            Files.delete(folder);
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot delete the scratch stores in " + folder, e);
-        }
+        databases.close();
     }
 }

@@ -29,12 +29,16 @@ final class Simulation implements AutoCloseable {
     private int roundMillis = 1;
 
     Simulation(SimulatedProgram subject, long seed, Observer observer) {
+        this(subject, seed, observer, new ScratchFiles());
+    }
+
+    Simulation(SimulatedProgram subject, long seed, Observer observer, ScratchDatabases databases) {
         this.subject = subject;
         this.observer = observer;
         this.environment = new SeededEnvironment(seed, subject.start());
         this.schedule = new FaultSchedule(environment, this::goOnAroundFrozenThread);
         this.engine = new LossyEngine(schedule, copies);
-        this.simulated = new SimulatedSites(subject, schedule);
+        this.simulated = new SimulatedSites(subject, schedule, databases);
     }
 
     void loadInputs() {

@@ -1,29 +1,17 @@
 package io.klaimflow.simulation;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** A copy of a scratch store, with the length of its books. */
-record Backup(ScratchStore store, Path copy, int postings) {
-    static Backup of(ScratchStore store) {
-        Path copy = store.file().resolveSibling(store.file().getFileName() + ".backup");
-        store.whileClosed(() -> copy(store.file(), copy));
-        return new Backup(store, copy, store.postings().size());
+record Backup(ScratchStore store, Runnable putBack, int postings) {
+    static Backup of(ScratchStore store, TrialDatabases databases) {
+        AtomicReference<Runnable> putBack = new AtomicReference<>();
+        store.whileClosed(() -> putBack.set(databases.backUp(store.url)));
+        return new Backup(store, putBack.get(), store.postings().size());
     }
 
     void restore() {
-        store.whileClosed(() -> copy(copy, store.file()));
+        store.whileClosed(putBack);
         store.postings().subList(postings, store.postings().size()).clear();
-    }
-
-    private static void copy(Path from, Path to) {
-        try {
-            Files.copy(from, to, StandardCopyOption.REPLACE_EXISTING);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -75,8 +75,8 @@ class GuaranteeTableTest {
                 Instant.EPOCH,
                 TurnLimits.DEFAULT);
         try (Simulation simulation = new Simulation(subject, 1, observer);
-                Connection connection = DriverManager.getConnection(
-                        "jdbc:sqlite:" + simulation.simulated.storeOf("s1").file());
+                Connection connection =
+                        DriverManager.getConnection("jdbc:sqlite:" + simulation.simulated.storeOf("s1").url);
                 Statement sql = connection.createStatement()) {
             sql.execute("CREATE TABLE writes (txid)");
             sql.execute(

@@ -35,6 +35,7 @@ import org.junit.jupiter.api.Test;
 
 /** One of a flow's three stores is put back at an awkward moment, and work goes on before any audit. */
 class RestoredStageTest {
+    private TrialDatabases databases;
     private Backup backup;
 
     /** Its results change with {@link #restoreAndChangeMiddle}. */
@@ -57,11 +58,13 @@ class RestoredStageTest {
         Map<String, String> places =
                 lastKind.equals("sql") ? Map.of("middle", "m", "last", "l") : Map.of("middle", "m");
         Observer nobody = new Observer() {};
+        databases = new SqliteDatabases();
         simulation = new Simulation(
                 new SimulatedProgram(
                         "p", text.program(), places, Map.of(), List.of(input), Instant.EPOCH, TurnLimits.DEFAULT),
                 1,
-                nobody);
+                nobody,
+                databases);
         simulation.loadInputs();
         simulation.simulated.effects.expect(text);
         sites = simulation.simulated.seenBy(new SimulatedProcess(simulation.schedule, nobody));
@@ -82,7 +85,7 @@ class RestoredStageTest {
         first = feeder.next().batch();
         second = feeder.next().batch();
         middle = simulation.simulated.storeOf("middle");
-        backup = Backup.of(middle);
+        backup = Backup.of(middle, databases);
     }
 
     @AfterEach
@@ -100,9 +103,8 @@ class RestoredStageTest {
     }
 
     private void assertGapInMiddle() {
-        assertThatThrownBy(() -> RestoreCheck.require(lane)).hasMessageContaining(middle.file() + " was restored");
-        assertThat(GapRepair.accept("p", sites))
-                .anyMatch(consequence -> consequence.startsWith(middle.file().toString()));
+        assertThatThrownBy(() -> RestoreCheck.require(lane)).hasMessageContaining(middle.url + " was restored");
+        assertThat(GapRepair.accept("p", sites)).anyMatch(consequence -> consequence.startsWith(middle.url));
         RestoreCheck.require(lane);
         new LaneFinisher(lane, context).finish(() -> true);
     }
@@ -143,7 +145,7 @@ class RestoredStageTest {
         start("kafka", OTHER_RESULTS);
         Batch forgotten = through(1, first);
         ScratchStore publisher = simulation.simulated.storeOf("last");
-        backup = Backup.of(publisher);
+        backup = Backup.of(publisher, databases);
         assertThat(through(2, forgotten)).isNotNull();
         // As if its transaction had failed after the topic's.
         backup.restore();
@@ -192,13 +194,13 @@ class RestoredStageTest {
         new LaneFinisher(lane, context).finish(() -> true);
         ScratchStore source = simulation.simulated.storeOf("source");
         setPhase(source, Ledger.Phase.PREPARING);
-        backup = Backup.of(source);
+        backup = Backup.of(source, databases);
         setPhase(source, Ledger.Phase.OPEN);
         simulation.simulated.load(new SpaceAdmin.Load("source", List.of(Json.parseTuple("[3]"))));
         new LaneFeeder(lane, context).next();
         new LaneFinisher(lane, context).finish(() -> true);
         backup.restore();
-        assertThatThrownBy(takeover::complete).hasMessageContaining(source.file() + " was restored");
+        assertThatThrownBy(takeover::complete).hasMessageContaining(source.url + " was restored");
 
         GapRepair.accept("p", sites);
 

@@ -13,7 +13,6 @@ import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.protocol.takeover.GapRepair;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -36,6 +35,7 @@ final class SeededTrial {
     private final boolean restores;
     private final boolean forks;
     private final Sample sample;
+    private final TrialDatabases databases;
     private final Simulation simulation;
     private ProgramText text;
     private RunOptions options;
@@ -45,7 +45,8 @@ final class SeededTrial {
     private boolean restored;
     private boolean stoppedAtGap;
 
-    private SeededTrial(long seed) {
+    private SeededTrial(long seed, TrialDatabases databases) {
+        this.databases = databases;
         random = new Random(new SplittableRandom(seed).nextLong());
         restores = random.nextInt(4) == 0;
         forks = restores && seed % 2 == 0;
@@ -54,11 +55,11 @@ final class SeededTrial {
         SimulatedProgram subject = sample.subject();
         text = ProgramText.of(subject.program());
         options = anyOptions();
-        simulation = new Simulation(subject, seed, new Observer() {});
+        simulation = new Simulation(subject, seed, new Observer() {}, databases);
     }
 
-    static Report run(long seed) {
-        SeededTrial ordeal = new SeededTrial(seed);
+    static Report run(long seed, TrialDatabases databases) {
+        SeededTrial ordeal = new SeededTrial(seed, databases);
         try (Simulation simulation = ordeal.simulation) {
             simulation.loadInputs();
             ordeal.suffer();
@@ -117,7 +118,7 @@ final class SeededTrial {
                     forkHistory();
                     simulation.delivering = true;
                 } else {
-                    backup = Backup.of(backedUp);
+                    backup = Backup.of(backedUp, databases);
                 }
             } else if (scan == restoreAt) {
                 backup.restore();
@@ -139,7 +140,7 @@ final class SeededTrial {
     private void forkHistory() {
         // In its first round a run only takes the streams over.
         simulation.round();
-        backup = Backup.of(backedUp);
+        backup = Backup.of(backedUp, databases);
         simulation.round();
         simulation.round();
         killAll(simulation);
@@ -166,7 +167,7 @@ final class SeededTrial {
             String message = String.valueOf(failure.getMessage());
             lastStop = message;
             if (restored && message.contains("was restored or replaced")) {
-                assertThat(message).as(this::ledgers).contains(backedUp.file().toString());
+                assertThat(message).as(this::ledgers).contains(backedUp.store().address());
                 stoppedAtGap = true;
             } else if (!(failure instanceof RunFailure)
                     || !(message.contains("has taken over") || message.contains("start the run again"))) {
@@ -199,12 +200,12 @@ final class SeededTrial {
             assertThat(simulation.simulated.violations()).isEmpty();
             assertThat(simulation.simulated.deadLetters()).isEmpty();
             assertThat(Sample.receiptsIn(simulation.simulated)).isEqualTo(sample.receipts());
-            simulation.simulated.stores().forEach(SeededTrial::assertNothingIsLeft);
+            simulation.simulated.stores().forEach(this::assertNothingIsLeft);
         }
     }
 
-    private static void assertNothingIsLeft(ScratchStore scratch) {
-        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + scratch.file());
+    private void assertNothingIsLeft(ScratchStore scratch) {
+        try (Connection connection = databases.connect(scratch.url);
                 Statement statement = connection.createStatement()) {
             for (String table :
                     List.of("key", "held", "join", "continuation", "value", "value_use", "wait", "waiter", "ready")) {
@@ -241,8 +242,7 @@ final class SeededTrial {
         return simulation.simulated.stores().stream()
                 .flatMap(scratch -> scratch.store()
                         .read(transaction -> Stream.of(
-                                List.of(scratch.file().getFileName()
-                                        + (restored && scratch.equals(backedUp) ? ", restored" : "")),
+                                List.of(scratch.url + (restored && scratch.equals(backedUp) ? ", restored" : "")),
                                 transaction.ledger().streams(),
                                 transaction.ledger().progress(),
                                 transaction.tally(InstanceCount.Kind.READY),

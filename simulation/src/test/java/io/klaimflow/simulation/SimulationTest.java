@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -16,8 +17,8 @@ class SimulationTest {
     private static final int FAILURES_SHOWN = 10;
 
     /** {@code -Dsimulation.seeds} is a list of seeds and ranges, such as {@code 7,100-200}. Seed 3615 has a topic whose mark outlives a forgotten plan. */
-    private static long[] seeds() {
-        return Stream.of(System.getProperty("simulation.seeds", "1-500,3615").split(","))
+    private static long[] seeds(String usual) {
+        return Stream.of(System.getProperty("simulation.seeds", usual).split(","))
                 .map(range -> range.split("-"))
                 .flatMapToLong(
                         ends -> LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1])))
@@ -26,13 +27,22 @@ class SimulationTest {
 
     @Test
     void eachEffectHappensOnceAndAllWorkEnds() {
+        tryAll(seeds("1-500,3615"), SqliteDatabases::new);
+    }
+
+    @Test
+    void soItDoesOnPostgresWhereOthersCommitInTheMiddleOfARead() {
+        tryAll(seeds("1-20"), PostgresDatabases::new);
+    }
+
+    private static void tryAll(long[] seeds, Supplier<TrialDatabases> databases) {
         Map<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
-        List<SeededTrial.Report> reports = Arrays.stream(seeds())
+        List<SeededTrial.Report> reports = Arrays.stream(seeds)
                 .parallel()
                 .boxed()
                 .flatMap(seed -> {
                     try {
-                        return Stream.of(SeededTrial.run(seed));
+                        return Stream.of(SeededTrial.run(seed, databases.get()));
                     } catch (AssertionError failure) {
                         failures.put(seed, failure);
                         return Stream.empty();
@@ -59,7 +69,8 @@ class SimulationTest {
     @Test
     void aSeedReplaysItself() {
         for (long seed = 1; seed <= 8; seed++) {
-            assertThat(SeededTrial.run(seed)).isEqualTo(SeededTrial.run(seed));
+            assertThat(SeededTrial.run(seed, new SqliteDatabases()))
+                    .isEqualTo(SeededTrial.run(seed, new SqliteDatabases()));
         }
     }
 }

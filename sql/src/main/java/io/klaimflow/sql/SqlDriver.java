@@ -9,24 +9,56 @@ import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.postgres.BorrowedConnection;
 import io.klaimflow.sql.postgres.PostgresDialect;
 import io.klaimflow.sql.postgres.PostgresErrors;
-import io.klaimflow.sql.postgres.PostgresUrl;
+import io.klaimflow.sql.postgres.url.PostgresUrl;
 import io.klaimflow.sql.sqlite.SqliteDialect;
+import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
-/** Opens a PostgreSQL URL, or else a path, which is a SQLite file. */
+/** Opens a PostgreSQL URL or connection string, or else a path, which is a SQLite file. */
 public final class SqlDriver implements Driver {
-    private static final Pattern OTHER_URL =
-            Pattern.compile("(?i)[a-z][a-z0-9+.:-]+://|(jdbc|java|postgres|postgresql):");
+    /** What only looks like a file's name: a scheme or a port, NAME=VALUE, a query, a login, or a variable that nothing has expanded. */
+    private static final Pattern NO_PATH =
+            Pattern.compile("(?s)\\s*([\\w+.-]{2,}:|:memory:|[\\w ]+=|\\$[{\\w]|[^/]*:[^/]*@).*|.*(://|\\?\\w+=).*");
+
+    private static final Pattern SQLITE_URL = Pattern.compile("(?i)(jdbc:)?(sqlite3?(\\+\\w+)?|file):.*|[^:=]*\\?.*");
+
+    private final Map<String, String> environment;
+    private final ToLongFunction<Session> clock;
 
     /** The attached PostgreSQL data sources, by address. */
     private final Map<String, DataSource> dataSources = new ConcurrentHashMap<>();
+
+    /** With this process's {@code PG*} variables. */
+    public SqlDriver() {
+        this(System.getenv());
+    }
+
+    public SqlDriver(Map<String, String> environment) {
+        this.environment = environment;
+        this.clock = Session::nowMillis;
+    }
+
+    /** With a simulation's time in place of each database's, and no variables. */
+    public SqlDriver(LongSupplier clock) {
+        this.environment = Map.of();
+        this.clock = session -> clock.getAsLong();
+    }
+
+    /** Whether the text is meant as a path. Any name is one behind {@code ./}, and so is the full path of a file that is there. */
+    public static boolean isPath(String text) {
+        return !NO_PATH.matcher(text).matches()
+                || text.startsWith("./")
+                || (text.startsWith("/") && new File(text).exists());
+    }
 
     /**
      * Gives a URL under which this driver reaches the data source's database. PostgreSQL's connections are then borrowed, for
@@ -51,7 +83,7 @@ public final class SqlDriver implements Driver {
 
     @Override
     public Store open(String url, Access access) {
-        return SqlStore.open(resolve(url), access);
+        return SqlStore.open(resolve(url), access, clock);
     }
 
     @Override
@@ -67,14 +99,16 @@ public final class SqlDriver implements Driver {
         return dataSource == null ? dialect(url) : new PostgresDialect(url, dataSource);
     }
 
-    static Dialect dialect(String url) {
+    Dialect dialect(String url) {
         if (PostgresUrl.isOne(url)) {
-            return new PostgresDialect(PostgresUrl.parse(url));
+            return new PostgresDialect(PostgresUrl.parse(url, environment));
         }
-        if (url.isBlank() || OTHER_URL.matcher(url).lookingAt()) {
-            // The URL is not quoted: nothing says where a password is in it.
+        // The text is not quoted: nothing says where a password is in it.
+        if (url.isBlank() || !isPath(url)) {
             throw new StoreException.Setup(
-                    "a database is the path of a SQLite file, or a URL that starts with postgres:// or jdbc:postgresql://",
+                    SQLITE_URL.matcher(url).matches()
+                            ? "a SQLite file is given by its path alone, as in shop.db, with no scheme and no parameters"
+                            : "a database is the path of a SQLite file, a URL that starts with postgres:// or jdbc:postgresql://, or libpq's host=HOST dbname=DATABASE",
                     null);
         }
         try {

@@ -1,38 +1,31 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.lang.value.Limits;
-import io.klaimflow.lang.value.Shape;
 import io.klaimflow.runtime.model.Space;
-import io.klaimflow.runtime.model.UserTable;
-import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.StoreSchema;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.sql.dialect.Dialect;
-import io.klaimflow.sql.dialect.Identifiers;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.SessionPool;
 import io.klaimflow.sql.schema.Schema;
 import io.klaimflow.sql.store.MetadataCache;
 import io.klaimflow.sql.store.SqlTransaction;
-import java.nio.charset.StandardCharsets;
 import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 
 /** A store in a SQL database. */
-final class SqlStore implements Store, StoreSchema {
+final class SqlStore implements Store {
     private static final int CONNECTIONS = 16;
 
     private final Dialect dialect;
     private final String id;
+    private final ToLongFunction<Session> clock;
     private final SessionPool writers;
     private final SessionPool readers;
     private final MetadataCache metadata;
@@ -40,7 +33,8 @@ final class SqlStore implements Store, StoreSchema {
     /** The connections that are known to reach this store, so that one from the user's pool is checked only once. */
     private final Set<Object> checked = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-    private SqlStore(Dialect dialect, String id) {
+    private SqlStore(Dialect dialect, String id, ToLongFunction<Session> clock) {
+        this.clock = clock;
         this.dialect = dialect;
         this.id = id;
         metadata = new MetadataCache(dialect);
@@ -48,7 +42,7 @@ final class SqlStore implements Store, StoreSchema {
         writers = dialect.hasOneWriter() ? new SessionPool(dialect.address(), 1, this::reconnect) : readers;
     }
 
-    static SqlStore open(Dialect dialect, Driver.Access access) {
+    static SqlStore open(Dialect dialect, Driver.Access access, ToLongFunction<Session> clock) {
         boolean create = access == Driver.Access.CREATE;
         Session first = dialect.connect(create);
         try {
@@ -63,7 +57,7 @@ final class SqlStore implements Store, StoreSchema {
             String id =
                     found.orElseGet(() -> first.transact(Session.Mode.DDL, session -> Schema.storeId(dialect, session)
                             .orElseGet(() -> Schema.create(dialect, session))));
-            SqlStore store = new SqlStore(dialect, id);
+            SqlStore store = new SqlStore(dialect, id, clock);
             store.writers.keep(first);
             return store;
         } catch (RuntimeException e) {
@@ -108,103 +102,22 @@ final class SqlStore implements Store, StoreSchema {
     @Override
     public <T> T write(Function<Transaction, T> work) {
         return writers.transact(
-                Session.Mode.WRITE, session -> work.apply(new SqlTransaction(session, dialect, metadata, id)));
+                Session.Mode.WRITE, session -> work.apply(new SqlTransaction(session, dialect, metadata, id, clock)));
     }
 
     @Override
     public <T> T read(Function<Transaction, T> work) {
         return readers.transact(
-                Session.Mode.READ, session -> work.apply(new SqlTransaction(session, dialect, metadata, id)));
+                Session.Mode.READ, session -> work.apply(new SqlTransaction(session, dialect, metadata, id, clock)));
     }
 
     @Override
     public StoreSchema schema() {
-        return this;
-    }
-
-    @Override
-    public List<Space> spaces() {
-        return readers.transact(Session.Mode.READ, session -> registered(session).stream()
-                .filter(space -> dialect.exists(session, Identifiers.table(space)))
-                .sorted()
-                .toList());
-    }
-
-    private static List<Space> registered(Session session) {
-        return session.list("SELECT name FROM klaim_space", row -> new Space(row.getString(1)));
-    }
-
-    @Override
-    public void create(Space space) {
-        if (!space.equals(Space.FRESH)) {
-            define(
-                    session -> isRegistered(session, space) && dialect.exists(session, Identifiers.table(space)),
-                    session -> {
-                        dialect.createSpace(session, space);
-                        session.update(
-                                "INSERT INTO klaim_space (name) VALUES (?) ON CONFLICT DO NOTHING", space.name());
-                    });
-        }
-    }
-
-    /** Refuses a name that cannot have a table of its own. */
-    private static boolean isRegistered(Session session, Space space) {
-        if (space.name().getBytes(StandardCharsets.UTF_8).length > Limits.MAX_LOCALITY_NAME_BYTES) {
-            throw session.refusal("a locality's name can have at most " + Limits.MAX_LOCALITY_NAME_BYTES + " bytes");
-        }
-        List<Space> spaces = registered(session);
-        for (Space other : spaces) {
-            if (!other.equals(space) && other.name().equalsIgnoreCase(space.name())) {
-                throw session.refusal("the space " + space.name() + " differs only in case from " + other.name()
-                        + ", which is in this store already");
-            }
-        }
-        return spaces.contains(space);
-    }
-
-    @Override
-    public void index(Space space, Shape shape) {
-        define(
-                session -> dialect.finder(session, space, shape).isIndexed(),
-                session -> dialect.finder(session, space, shape).createIndex(session));
-    }
-
-    @Override
-    public void watch(Space space, String program) {
-        define(
-                session -> dialect.exists(session, Identifiers.watch(space, program)),
-                session -> dialect.createWatch(session, space, program));
-    }
-
-    @Override
-    public void check(UserTable table) {
-        readers.transact(Session.Mode.READ, session -> metadata.rowsAfresh(session, table));
-    }
-
-    @Override
-    public void install(Capture capture) {
-        create(capture.space());
-        define(
-                session -> false,
-                session -> dialect.capture(session, capture).statements().forEach(session::execute));
+        return new SqlStoreSchema(dialect, readers, writers, metadata);
     }
 
     SpaceWriter writer(Space space) {
         return new SpaceWriter(dialect, id, readers.transact(Session.Mode.READ, dialect::schemaOf), space);
-    }
-
-    /**
-     * Creates a table, index or trigger unless it exists. Only creating takes the schema's lock, and checks again under it.
-     */
-    private void define(Predicate<Session> isThere, Consumer<Session> make) {
-        if (!readers.transact(Session.Mode.READ, isThere::test)) {
-            writers.transact(Session.Mode.DDL, session -> {
-                if (!isThere.test(session)) {
-                    make.accept(session);
-                }
-                return true;
-            });
-        }
     }
 
     @Override

@@ -37,7 +37,7 @@ class CostContractTest extends StoreFixture {
 
     /** SQLite's instructions, or the rows and index entries that PostgreSQL read. A scan has one or more for each row. */
     private long cost(BiConsumer<Session, Spaces> work) {
-        Dialect dialect = SqlDriver.dialect(database.url());
+        Dialect dialect = new SqlDriver().dialect(database.url());
         try (Session connection = dialect.connect(false)) {
             return connection.transact(Session.Mode.WRITE, session -> {
                 LongSupplier meter = onSqlite() ? instructions(session) : rowsRead(session);
@@ -49,8 +49,8 @@ class CostContractTest extends StoreFixture {
     }
 
     private SqlTransaction transaction(Session session) {
-        Dialect dialect = SqlDriver.dialect(database.url());
-        return new SqlTransaction(session, dialect, new MetadataCache(dialect), "store");
+        Dialect dialect = new SqlDriver().dialect(database.url());
+        return new SqlTransaction(session, dialect, new MetadataCache(dialect), "store", Session::nowMillis);
     }
 
     private static LongSupplier instructions(Session session) {
@@ -92,8 +92,8 @@ class CostContractTest extends StoreFixture {
                 pattern("==", "1700", "\"k1700\""),
                 pattern("_"),
                 pattern("b_"));
-        store.schema().index(MAIN, shape("__"));
-        patterns.forEach(pattern -> store.schema().index(MAIN, pattern.shape()));
+        store.schema().index(MAIN, shape("__"), PROGRAM);
+        patterns.forEach(pattern -> store.schema().index(MAIN, pattern.shape(), PROGRAM));
         database.execute("ANALYZE space_main");
 
         for (Pattern pattern : patterns) {
@@ -103,7 +103,7 @@ class CostContractTest extends StoreFixture {
 
     @Test
     void aClaimReadsNoFurtherThanItsLimit() {
-        store.schema().index(MAIN, shape("=_"));
+        store.schema().index(MAIN, shape("=_"), PROGRAM);
         add(MAIN, tuples(ROWS, i -> "[\"same\", " + i + "]"));
 
         assertThat(cost((session, spaces) -> assertThat(

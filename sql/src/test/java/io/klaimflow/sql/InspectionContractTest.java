@@ -59,7 +59,7 @@ class InspectionContractTest extends StoreFixture {
                 tuplesOf(read(tx -> tx.spaces().search(MAIN, odd, 2, 8, ALL)).rows());
 
         assertThat(search.get()).isEqualTo(tuples("[1,3]", "[1,5]", "[1,7]"));
-        store.schema().index(MAIN, odd.shape());
+        store.schema().index(MAIN, odd.shape(), PROGRAM);
         assertThat(search.get()).isEqualTo(tuples("[1,3]", "[1,5]", "[1,7]"));
     }
 

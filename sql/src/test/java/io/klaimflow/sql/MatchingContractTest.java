@@ -90,7 +90,7 @@ class MatchingContractTest extends StoreFixture {
     void aKeyFindsEverySpellingOfItsValueAndNoOther(boolean indexed) {
         insertEverySpelling();
         if (indexed) {
-            store.schema().index(MAIN, shape("=s"));
+            store.schema().index(MAIN, shape("=s"), PROGRAM);
         }
         change(tx -> {
             for (List<String> spellings : SPELLINGS) {
@@ -115,7 +115,7 @@ class MatchingContractTest extends StoreFixture {
         for (String code : List.of("i_", "n_", "s_", "b_", "l_", "o_", "__", "_")) {
             Pattern pattern = pattern(code);
             if (indexed) {
-                store.schema().index(MAIN, pattern.shape());
+                store.schema().index(MAIN, pattern.shape(), PROGRAM);
             }
             List<List<Value>> expected = all.stream().filter(pattern::matches).toList();
             assertThat(expected).isNotEmpty();
@@ -137,7 +137,7 @@ class MatchingContractTest extends StoreFixture {
             }
         }
         database.insert(spelled.toArray(String[]::new));
-        store.schema().index(MAIN, shape("="));
+        store.schema().index(MAIN, shape("="), PROGRAM);
         List<List<Value>> all = tuples(spelled.size(), spelled::get);
         List<Seek<List<Value>>> seeks =
                 all.stream().map(key -> new Seek<>(key, Seek.START, 1000)).toList();
@@ -156,7 +156,7 @@ class MatchingContractTest extends StoreFixture {
         byte[] noise = new byte[7500];
         new Random(1).nextBytes(noise);
         String key = Base64.getEncoder().encodeToString(noise);
-        store.schema().index(MAIN, shape("=_"));
+        store.schema().index(MAIN, shape("=_"), PROGRAM);
         add(MAIN, tuples("[\"" + key + "a\", 1]", "[\"" + key + "b\", 2]"));
 
         Pattern second = pattern("=_", "\"" + key + "b\"");
@@ -171,7 +171,7 @@ class MatchingContractTest extends StoreFixture {
         String[] key = Collections.nCopies(rule.equals("=") ? width : 0, "1").toArray(String[]::new);
         Pattern pattern = pattern(rule.repeat(width), key);
         String front = "[" + "1,".repeat(width - 1);
-        store.schema().index(MAIN, pattern.shape());
+        store.schema().index(MAIN, pattern.shape(), PROGRAM);
         add(MAIN, tuples(front + "\"1\"]", front + "1.5]", front + "1]"));
 
         assertThat(tuplesOf(find(MAIN, pattern))).isEqualTo(tuples(front + "1]"));
@@ -180,7 +180,7 @@ class MatchingContractTest extends StoreFixture {
 
     @Test
     void aMatchIsFoundBehindManyNearMisses() {
-        store.schema().index(MAIN, shape("="));
+        store.schema().index(MAIN, shape("="), PROGRAM);
         add(MAIN, tuples(300, i -> "[{\"n\": " + i + "}]"));
 
         assertThat(claim(pattern("=", "{\"n\": 299}"), new Limit(1, 0))).isEqualTo(tuples("[{\"n\": 299}]"));
@@ -191,7 +191,7 @@ class MatchingContractTest extends StoreFixture {
     void freshSpacesShareATableButNoTuples() {
         Shape shape = shape("i").prefixed();
         store.schema().create(Space.FRESH);
-        store.schema().index(Space.FRESH, shape);
+        store.schema().index(Space.FRESH, shape, PROGRAM);
         add(Space.FRESH, tuples("[\"~a\", 1]", "[\"~b\", 2]", "[\"~a\", 3]"));
 
         assertThat(tuplesOf(find(Space.FRESH, pattern(shape.code(), "\"~a\""))))
@@ -205,7 +205,7 @@ class MatchingContractTest extends StoreFixture {
     void manyKeysAtOnceEachGetTheirOldestMatches(long maxBytes) {
         Space space = new Space("what?1");
         store.schema().create(space);
-        store.schema().index(space, shape("=_"));
+        store.schema().index(space, shape("=_"), PROGRAM);
         IntFunction<String> key = i -> i % 10 == 0 ? "{\"k\": " + i + "}" : String.valueOf(i);
         add(space, tuples(3 * 150, i -> "[" + key.apply(i % 150) + ", " + i / 150 + "]"));
         List<Seek<List<Value>>> seeks = tuples(203, i -> "[" + key.apply(i) + "]").stream()

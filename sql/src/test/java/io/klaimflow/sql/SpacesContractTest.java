@@ -59,7 +59,7 @@ class SpacesContractTest extends StoreFixture {
                 "[".repeat(Limits.MAX_DEPTH) + "]".repeat(Limits.MAX_DEPTH),
                 "[" + "7".repeat(Limits.MAX_DIGITS) + "]",
                 "[1e-9999]");
-        store.schema().index(MAIN, shape("="));
+        store.schema().index(MAIN, shape("="), PROGRAM);
         add(MAIN, tuples);
 
         for (List<Value> tuple : tuples) {
@@ -188,7 +188,7 @@ class SpacesContractTest extends StoreFixture {
 
     @Test
     void theTableMayHaveMoreColumnsAndTriggers() {
-        store.schema().index(MAIN, ANY.shape());
+        store.schema().index(MAIN, ANY.shape(), PROGRAM);
         add(MAIN, tuples("[\"before\"]"));
         assertThat(claim(ANY, ALL)).hasSize(1);
         // The names are those that the store's own queries use for other things.
@@ -226,7 +226,7 @@ class SpacesContractTest extends StoreFixture {
         Space own = new Space("own");
 
         store.schema().create(own);
-        store.schema().index(own, shape("="));
+        store.schema().index(own, shape("="), PROGRAM);
         add(own, tuples("[1]", "[2]"));
 
         assertThat(write((Transaction tx) -> tx.spaces().claim(own, pattern("=", "1"), ALL))
@@ -254,7 +254,7 @@ class SpacesContractTest extends StoreFixture {
         for (String name : names) {
             Space space = new Space(name);
             store.schema().create(space);
-            store.schema().index(space, shape("="));
+            store.schema().index(space, shape("="), PROGRAM);
             store.schema().watch(space, "program");
             database.execute("INSERT INTO space_" + name + " (tuple) VALUES ('[\"" + name + "\"]')");
             assertThat(contents(space)).isEqualTo(tuples("[\"" + name + "\"]"));

@@ -130,7 +130,7 @@ class StoreContractTest extends StoreFixture {
         List<String> ids = together(6, () -> {
             try (Store opened = empty.open()) {
                 opened.schema().create(MAIN);
-                opened.schema().index(MAIN, shape("=_"));
+                opened.schema().index(MAIN, shape("=_"), PROGRAM);
                 opened.schema().watch(MAIN, "p");
                 return opened.id();
             }

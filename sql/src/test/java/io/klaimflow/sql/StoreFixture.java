@@ -1,6 +1,5 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
@@ -38,6 +37,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 abstract class StoreFixture {
     static final Space MAIN = new Space("main");
+    static final String PROGRAM = "p";
     static final Limit ALL = new Limit(100_000, Long.MAX_VALUE);
 
     final Database database;
@@ -118,12 +118,7 @@ abstract class StoreFixture {
 
     /** @param code as {@link Shape#code} spells it */
     static Shape shape(String code) {
-        return new Shape(code.chars()
-                .mapToObj(c -> Stream.of(FieldRule.values())
-                        .filter(rule -> rule.code() == c)
-                        .findFirst()
-                        .orElseThrow())
-                .toList());
+        return Shape.of(code);
     }
 
     /** @param key the JSON of each actual field */

@@ -6,11 +6,11 @@ import io.klaimflow.runtime.admin.StoreAccess;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.plan.Plan;
-import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Supervisor;
 import io.klaimflow.runtime.protocol.takeover.PlanInForce;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.storm.RemoteCluster.Submitted;
 import java.time.Duration;
@@ -36,6 +36,7 @@ public record TopologyDeployer(RemoteCluster cluster, Sites sites, Observer obse
             // Connect first, so that a wrong password is found while the old version still runs.
             requireSameStore(running.get());
             preview.sites().keySet().forEach(site -> sites.open(site, true));
+            run.checkDeploy();
             observer.notice("Stopping the " + name + " that runs now.");
             try {
                 stop(running.get());
@@ -45,8 +46,8 @@ public record TopologyDeployer(RemoteCluster cluster, Sites sites, Observer obse
             }
         }
         try {
-            Deployment deployment = run.takeOver().orElseThrow().get(0).deployment();
-            cluster.submit(deployment, submission.secrets().apply(deployment), submission);
+            run.handOver(deployment ->
+                    cluster.submit(deployment, submission.secrets().apply(deployment), submission));
         } catch (RuntimeException e) {
             running.ifPresent(old -> observer.notice(name + " has been stopped, and its new version has not started."));
             throw e;
@@ -99,9 +100,17 @@ public record TopologyDeployer(RemoteCluster cluster, Sites sites, Observer obse
         try {
             plan.ifPresent(it -> it.job(new Supervisor(observer), RunOptions.DEFAULT_BATCH, topology.checkpoint())
                     .finish());
+            plan.ifPresent(it -> forgetWorkers(topology.program()));
         } catch (StoreException | RunFailure | Refusal e) {
             observer.notice(e.getMessage() + "; the next run finishes the batches in flight");
         }
+    }
+
+    /** Storm kills them, so they cannot say themselves that they have ended. */
+    private void forgetWorkers(String program) {
+        sites.open(Sites.DEFAULT, false).execute(transaction -> transaction.copies().of(program).stream()
+                .filter(Copies.Copy::onCluster)
+                .forEach(copy -> transaction.copies().remove(copy.id())));
     }
 
     private Optional<PlanInForce> plan(Submitted topology) {
@@ -122,7 +131,7 @@ public record TopologyDeployer(RemoteCluster cluster, Sites sites, Observer obse
 
     private static boolean isQuiet(PlanInForce plan) {
         try {
-            return plan.isQuiet(System.currentTimeMillis());
+            return plan.isQuiet();
         } catch (StoreException e) {
             return false;
         }

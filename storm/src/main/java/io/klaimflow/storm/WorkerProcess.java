@@ -42,7 +42,7 @@ final class WorkerProcess {
             try {
                 PlanInForce plan = PlanInForce.find(handle.program(), handle.planId(), sites());
                 plan.lanes().get(0).deployment().plan().prepareServices(sites().endpoints());
-                job = plan.job(supervisor, handle.batch(), handle.checkpoint());
+                job = plan.job(supervisor, handle.batch(), handle.checkpoint()).beating();
             } finally {
                 retryAtNanos = System.nanoTime() + RETRY_NANOS;
             }

@@ -9,6 +9,7 @@ import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.program.SpaceRef;
+import io.klaimflow.runtime.protocol.takeover.DeployGuard;
 import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SpaceWriter;
@@ -59,7 +60,8 @@ final class Client implements Klaimflow {
                 chosen.batch(),
                 Optional.empty(),
                 chosen.advance(),
-                List.of());
+                List.of(),
+                new DeployGuard.Intent(chosen.rollback(), chosen.isNew()));
         requireServices(program);
 
         ProgramRun run = keep(new ProgramRun(program, sites, lifetime, options, chosen.linger()));

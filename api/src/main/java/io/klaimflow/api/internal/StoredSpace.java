@@ -32,6 +32,14 @@ record StoredSpace(String name, SpaceAdmin tuples, SpaceWriter writer, Lifetime 
         writer.add(connection, values(added).stream().map(target::wrap).toList());
     }
 
+    @Override
+    public Optional<Tuple> inp(Connection connection, Template template) throws SQLException {
+        lifetime.requireOpen();
+        SpaceRef target = SpaceRef.of(name);
+        return writer.take(connection, target.wrap(Patterns.of(template.fields())))
+                .map(tuple -> Tuple.from(PlainValues.plain(target.unwrap(tuple))));
+    }
+
     private static List<List<Value>> values(List<Tuple> tuples) {
         return tuples.stream().map(tuple -> PlainValues.tuple(tuple.fields())).toList();
     }

@@ -5,10 +5,12 @@ import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.cli.output.TextTable;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.sql.schema.Schema;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -29,6 +31,7 @@ public final class Commands {
         BY_NAME.put("put", PutCommand.class);
         BY_NAME.put("get", GetCommand.class);
         BY_NAME.put("status", StatusCommand.class);
+        BY_NAME.put("programs", ProgramCommands.Show.class);
         BY_NAME.put("dead list", DeadCommands.Show.class);
         BY_NAME.put("dead retry", DeadCommands.Retry.class);
         BY_NAME.put("dead drop", DeadCommands.Drop.class);
@@ -36,6 +39,7 @@ public final class Commands {
         BY_NAME.put("waiting cancel", WaitingCommands.Cancel.class);
         BY_NAME.put("pause", PauseCommands.Pause.class);
         BY_NAME.put("resume", PauseCommands.Resume.class);
+        BY_NAME.put("remove", ProgramCommands.Remove.class);
         BY_NAME.put("console", ConsoleCommand.class);
         BY_NAME.put("accept-gap", AcceptGapCommand.class);
         BY_NAME.put("submit", SubmitCommand.class);
@@ -52,6 +56,12 @@ public final class Commands {
         if (words.isEmpty()) {
             terminal.say(overview());
             return ExitStatus.REFUSED;
+        }
+        if (Set.of("--version", "-V", "version").contains(words.get(0))) {
+            String version = Objects.requireNonNullElse(
+                    Commands.class.getPackage().getImplementationVersion(), "(not from a jar)");
+            terminal.print("klaim " + version + ", store format " + Schema.FORMAT + "\n");
+            return ExitStatus.DONE;
         }
         if (Set.of("help", "--help", "-h").contains(words.get(0))) {
             words.remove(0);
@@ -121,6 +131,7 @@ public final class Commands {
         BY_NAME.forEach((name, type) ->
                 table.add("  " + name, type.getAnnotation(Command.class).description()[0]));
         return "Usage: klaim COMMAND [OPTIONS]\nRuns KLAIM programs exactly once over SQL tuple spaces.\n\n"
-                + table.take() + "\n'klaim COMMAND --help' shows a command's options.";
+                + table.take()
+                + "\n'klaim COMMAND --help' shows a command's options, and 'klaim --version' the version.";
     }
 }

@@ -26,6 +26,8 @@ import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.storm.StormEngine;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -62,7 +64,7 @@ final class RunCommand extends Subcommand {
             run.validate();
             SpaceAdmin spaces = new SpaceAdmin(sites);
             flags.prints.forEach(space -> requireKnown("--print", space, program, spaces));
-            load(terminal, program, spaces);
+            load(terminal, name, program, run, spaces);
 
             reporter.startClock();
             RunSummary summary = new RunSummary(terminal, name, reporter);
@@ -91,7 +93,7 @@ final class RunCommand extends Subcommand {
         }
     }
 
-    private void load(Terminal terminal, Program program, SpaceAdmin spaces) {
+    private void load(Terminal terminal, String name, Program program, Run run, SpaceAdmin spaces) {
         try (Inputs inputs = new Inputs(terminal, input, output.raw)) {
             for (String load : flags.loads) {
                 Map.Entry<String, String> pair = OptionValues.pair("--load", "SPACE=FILE", load);
@@ -99,7 +101,16 @@ final class RunCommand extends Subcommand {
                 inputs.add(pair.getKey(), pair.getValue());
             }
             if (!inputs.loads().isEmpty()) {
-                terminal.say("Loaded " + Humanize.count(spaces.put(inputs.loads()), "tuple") + ".");
+                run.checkDeploy();
+                List<SpaceAdmin.Load> skipped = new ArrayList<>();
+                long added = spaces.putOnce(name, inputs.loads(), skipped::add);
+                skipped.forEach(
+                        load -> terminal.say(
+                                "Skipped a --load of " + load.space()
+                                        + ": the same tuples were loaded before, and no drain has ended since. 'klaim put' adds them again."));
+                if (skipped.size() < inputs.loads().size()) {
+                    terminal.say("Loaded " + Humanize.count(added, "tuple") + ".");
+                }
             }
         }
     }

@@ -5,10 +5,13 @@ import io.klaimflow.cli.output.JsonObject;
 import io.klaimflow.cli.output.Printable;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.cli.output.TextTable;
+import io.klaimflow.runtime.admin.ProgramStatus;
 import io.klaimflow.runtime.admin.Status;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.protocol.takeover.ClockAhead;
 import io.klaimflow.runtime.site.Sites;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,6 +26,11 @@ final class StatusCommand extends Subcommand {
             Status status = Status.read(sites);
             terminal.print(json ? json(status) + "\n" : text(status));
             status.absent().forEach(address -> terminal.say("note: there is no store at " + address + " yet"));
+            status.programs().stream()
+                    .filter(ProgramStatus::isNeglected)
+                    .forEach(program -> terminal.say("note: " + program.name()
+                            + " is stopped, and each insert into a space that it waits on is kept for it; if it is gone for good, use 'klaim remove "
+                            + program.name() + "'"));
             status.unseen()
                     .forEach(address -> terminal.say("note: a program also uses " + address
                             + ", which is not counted here; give the --store, --site or --config of its run"));
@@ -39,7 +47,15 @@ final class StatusCommand extends Subcommand {
                 .add("held", status.held())
                 .add("calling", status.calling())
                 .add("dead", status.dead())
-                .add("paused", status.paused());
+                .add("paused", status.paused())
+                .add(
+                        "clocks_ahead",
+                        status.clocksAhead().stream()
+                                .map(clock -> new JsonObject()
+                                        .add("program", clock.program())
+                                        .add("clock", clock.clock())
+                                        .add("until", clock.until().toString()))
+                                .toList());
     }
 
     private static JsonObject json(Status.SpaceSize space) {
@@ -94,8 +110,10 @@ final class StatusCommand extends Subcommand {
                 + (status.held() == 0 ? "" : Humanize.number(status.held()) + " held, ")
                 + (status.calling() == 0 ? "" : Humanize.number(status.calling()) + " calling, ")
                 + Humanize.count(status.dead(), "dead letter") + "\n"
-                + status.paused().stream()
-                        .map(name -> Printable.line(name) + " is paused\n")
+                + Stream.concat(
+                                status.paused().stream().map(name -> name + " is paused"),
+                                status.clocksAhead().stream().map(ClockAhead::describe))
+                        .map(line -> Printable.line(line) + "\n")
                         .collect(Collectors.joining());
     }
 }

@@ -1,6 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.ClusterOptions;
+import io.klaimflow.cli.options.DeployFlags;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.ProgramFile;
@@ -53,6 +54,9 @@ final class SubmitCommand extends Subcommand {
     @Mixin
     PlanFlags shape = new PlanFlags();
 
+    @Mixin
+    DeployFlags deploy = new DeployFlags();
+
     @Option(
             names = "--worker-env",
             paramLabel = "VARIABLE",
@@ -68,7 +72,8 @@ final class SubmitCommand extends Subcommand {
 
     @Override
     int run(Terminal terminal) {
-        RunOptions options = new RunOptions(shape.plan(), shape.batch(), Optional.empty(), Duration.ZERO, List.of());
+        RunOptions options = new RunOptions(
+                shape.plan(), shape.batch(), Optional.empty(), Duration.ZERO, List.of(), deploy.intent());
         OptionalInt processes = workers == null
                 ? OptionalInt.empty()
                 : OptionalInt.of((int) OptionValues.number("--workers", workers, 1, MAX_WORKERS));
@@ -88,7 +93,12 @@ final class SubmitCommand extends Subcommand {
             Function<Deployment, String> secrets = it -> WorkerSites.pack(settings, it.plan(), it.texts(), sites);
             Path topologyJar = topologyJar(environment);
             Submission submission = new Submission(
-                    options, new WorkerSites(variables), secrets, processes, topologyJar, where.classpath(environment));
+                    options,
+                    new WorkerSites(variables, environment.env()),
+                    secrets,
+                    processes,
+                    topologyJar,
+                    where.classpath(environment));
             deployer.submit(run, preview, submission);
         }
         terminal.say(name + " submitted as the topology " + RemoteCluster.topologyName(name) + ".");

@@ -5,6 +5,7 @@ import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.site.SiteSettings;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.site.TurnLimits;
+import io.klaimflow.sql.SqlDriver;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,9 +58,7 @@ record Config(
             throw new Refusal("a store's path or URL cannot be empty");
         }
         try {
-            return pathOrUrl.matches("(?s)(jdbc:|java:|.*://).*")
-                    ? pathOrUrl
-                    : folder.resolve(pathOrUrl).toString();
+            return SqlDriver.isPath(pathOrUrl) ? folder.resolve(pathOrUrl).toString() : pathOrUrl;
         } catch (InvalidPathException e) {
             throw new Refusal("a store's path is not valid: " + e.getReason());
         }

@@ -29,7 +29,10 @@ public final class RunFlags {
             description = "How long a drain waits for a timer. Default: 5s.")
     String linger = "5s";
 
-    @Option(names = "--advance", paramLabel = "DURATION", description = "Run as if this much time had passed.")
+    @Option(
+            names = "--advance",
+            paramLabel = "DURATION",
+            description = "Step through this much time, from timer to timer.")
     @Nullable
     String advance;
 
@@ -50,6 +53,9 @@ public final class RunFlags {
 
     @Mixin
     PlanFlags shape = new PlanFlags();
+
+    @Mixin
+    DeployFlags deploy = new DeployFlags();
 
     @Option(names = "--trace", description = "Show what each stage does with each tuple.")
     public boolean trace;
@@ -86,7 +92,8 @@ public final class RunFlags {
                 Stream.concat(
                                 failures.stream().map(given -> fault("--fail-at", given, false)),
                                 crashes.stream().map(given -> fault("--crash-at", given, true)))
-                        .toList());
+                        .toList(),
+                deploy.intent());
     }
 
     private static Fault fault(String option, String given, boolean crash) {

@@ -64,7 +64,7 @@ public final class SiteOptions {
     Supplier<Sites> opener(CliEnvironment environment) {
         Settings settings = settings(environment, Map.of());
         ClassLoader classes = Classpath.loader(classpath(environment));
-        return () -> new Sites(new SqlDriver(), settings, classes);
+        return () -> new Sites(new SqlDriver(environment.env()), settings, classes);
     }
 
     public List<Path> classpath(CliEnvironment environment) {

@@ -13,7 +13,6 @@ import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -32,9 +31,7 @@ record Backlog(@Nullable Count count, boolean due) {
     /** Many matches are taken to be all of their space. */
     static Backlog ofTrigger(Transaction tx, Plan plan, ProgramText text, Flow flow) {
         Triggers triggers = new Triggers(
-                text.source(text.at(flow.source().actions().get(0).position())).name(),
-                text,
-                Environment.real(Duration.ZERO));
+                text.source(text.at(flow.source().actions().get(0).position())).name(), text, Environment.real());
         Space space = text.source(triggers.blank().step);
         List<Pattern> matching = triggers.patterns().stream()
                 .filter(pattern -> space.isUserTable()
@@ -65,7 +62,8 @@ record Backlog(@Nullable Count count, boolean due) {
     }
 
     /** A run renews the leases of its calls, so while one holds, slow calls are no stall. */
-    static Backlog ofCalls(Transaction tx, String program, String service, long calling, long now) {
+    static Backlog ofCalls(Transaction tx, String program, String service, long calling) {
+        long now = tx.nowMillis();
         boolean due = tx.calls().nextDue(program, service).orElse(Long.MAX_VALUE) <= now;
         return new Backlog(Count.exactly(calling), due && !tx.calls().anyLeased(program, now));
     }

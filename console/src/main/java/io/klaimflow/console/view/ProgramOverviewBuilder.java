@@ -85,7 +85,7 @@ record ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContent
         }
         String service = Objects.requireNonNull(flow.locality());
         long calling = sum(own(held, InstanceCount.Kind.CALLING).filter(tally -> calls(tally, service)));
-        return held.store().read(tx -> Backlog.ofCalls(tx, name, service, calling, now));
+        return held.store().read(tx -> Backlog.ofCalls(tx, name, service, calling));
     }
 
     private boolean calls(InstanceCount tally, String service) {

@@ -6,6 +6,11 @@ import java.util.UUID;
 public interface EvaluationContext {
     long nowMillis();
 
+    /** For measuring how long something takes. Unlike {@link #nowMillis}, it never jumps. */
+    default long elapsedMillis() {
+        return nowMillis();
+    }
+
     /** A random, unguessable id: the value of {@code uuid()}, and the source of fresh spaces' names. */
     UUID uuid();
 }

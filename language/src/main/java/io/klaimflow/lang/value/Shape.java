@@ -3,6 +3,7 @@ package io.klaimflow.lang.value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,16 @@ public record Shape(List<FieldRule> rules) {
         StringBuilder code = new StringBuilder();
         rules.forEach(rule -> code.append(rule.code()));
         return code.toString();
+    }
+
+    /** Reads a {@link #code}. */
+    public static Shape of(String code) {
+        return new Shape(code.chars()
+                .mapToObj(field -> Stream.of(FieldRule.values())
+                        .filter(rule -> rule.code() == field)
+                        .findFirst()
+                        .orElseThrow())
+                .toList());
     }
 
     /** The positions of the fields whose values a template of this shape gives. */

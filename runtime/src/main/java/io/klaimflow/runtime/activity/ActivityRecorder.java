@@ -138,7 +138,10 @@ public final class ActivityRecorder {
                     .map(sample -> new Activity.Entry(program, sample.notable(), sample.json()))
                     .toList();
             try {
-                tidied = store.write(transaction -> write(transaction.activity(), increases, attempts));
+                // The last notes of a run whose program has been removed must leave nothing behind.
+                tidied = store.write(transaction ->
+                        transaction.catalog().text(program, plan.texts().get(0)).isPresent()
+                                && write(transaction.activity(), increases, attempts));
             } catch (StoreException.Outage outage) {
                 // The stages report it. Attempts that failed by it are worth keeping, but totals might count twice.
                 taken.samples.stream().filter(AttemptSample::notable).forEach(ActivityRecorder.this::keep);

@@ -30,7 +30,7 @@ public record RemainingWork(List<WaiterAdmin.Spot> waiting, SortedMap<String, Lo
         return new RemainingWork(
                 new WaiterAdmin(sites).spots(new InstanceFilter(name, null)),
                 untaken,
-                StoreAccess.count(sites, InstanceCount.Kind.HELD, name::equals),
-                StoreAccess.count(sites, InstanceCount.Kind.DEAD, name::equals));
+                StoreAccess.count(sites, InstanceCount.Kind.HELD, name),
+                StoreAccess.count(sites, InstanceCount.Kind.DEAD, name));
     }
 }

@@ -1,6 +1,8 @@
 package io.klaimflow.runtime.admin;
 
 import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.lang.value.Hashes;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
@@ -16,13 +18,20 @@ import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.StoreSchema;
 import io.klaimflow.runtime.store.Transaction;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +71,30 @@ public final class SpaceAdmin {
     }
 
     /**
+     * Like {@link #put}, but it leaves out what a run of the program has loaded since the last drain, so that a command can be repeated
+     * after a crash.
+     *
+     * @param skipped hears of each load that is left out
+     */
+    public long putOnce(String program, List<Load> loads, Consumer<Load> skipped) {
+        IdentityHashMap<Load, String> hashes = new IdentityHashMap<>();
+        Map<List<String>, Integer> equal = new HashMap<>();
+        for (Load load : loads) {
+            create(load.space());
+            String hash = hash(load);
+            hashes.put(load, hash + "-" + equal.merge(List.of(load.space(), hash), 1, Integer::sum));
+        }
+        IdentityHashMap<Load, Boolean> isNew = new IdentityHashMap<>();
+        long added = add(loads, (tx, load) -> {
+            boolean first = tx.catalog().markLoaded(program, load.space(), Objects.requireNonNull(hashes.get(load)));
+            isNew.put(load, first);
+            return first;
+        });
+        loads.stream().filter(load -> !isNew.getOrDefault(load, true)).forEach(skipped);
+        return added;
+    }
+
+    /**
      * The spaces beside which one of this name would be made, or none if it is there.
      *
      * @throws Refusal if it is not there, and a program that has run knows the name as a table or a queue
@@ -96,11 +129,21 @@ public final class SpaceAdmin {
     /** See {@link StoreSchema#index}. */
     public void index(String space, Pattern pattern) {
         SpaceRef target = SpaceRef.of(space);
-        create(space).schema().index(target.space(), target.wrap(pattern).shape());
+        create(space).schema().index(target.space(), target.wrap(pattern).shape(), StoreSchema.FOR_GOOD);
     }
 
     /** Like {@link #put}, for spaces that are known to be there. */
     public long add(List<Load> loads) {
+        return add(loads, (tx, load) -> true);
+    }
+
+    private static String hash(Load load) {
+        MessageDigest digest = Hashes.sha256();
+        load.tuples().forEach(tuple -> digest.update(Json.writeTuple(tuple).getBytes(StandardCharsets.UTF_8)));
+        return HexFormat.of().formatHex(digest.digest());
+    }
+
+    private long add(List<Load> loads, BiPredicate<Transaction, Load> wanted) {
         Map<String, List<Load>> bySite = new LinkedHashMap<>();
         for (Load load : loads) {
             bySite.computeIfAbsent(siteOf(SpaceRef.of(load.space())), site -> new ArrayList<>())
@@ -109,7 +152,7 @@ public final class SpaceAdmin {
         long added = 0;
         for (var site : bySite.entrySet()) {
             added += StoreAccess.write(sites.open(site.getKey(), true), tx -> site.getValue().stream()
-                    .mapToLong(load -> add(tx, load))
+                    .mapToLong(load -> wanted.test(tx, load) ? add(tx, load) : 0)
                     .sum());
         }
         return added;

@@ -6,6 +6,7 @@ import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.protocol.takeover.ClockAhead;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
@@ -15,9 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param ready instances that can go on, and will when their program runs
  * @param held tuples that have left their source, and wait for their key
  * @param calling instances whose call of a service is not over
- * @param paused the names of the programs that are
+ * @param programs by name
  * @param absent the addresses of configured stores that are not set up yet
  * @param unseen the addresses of stores that a program uses but that are not configured, so that nothing here counts them
  */
@@ -39,7 +38,7 @@ public record Status(
         long held,
         long calling,
         long dead,
-        List<String> paused,
+        List<ProgramStatus> programs,
         List<String> absent,
         List<String> unseen) {
 
@@ -65,13 +64,10 @@ public record Status(
         });
         List<StageProgress> stages = new ArrayList<>();
         Map<String, String> used = new TreeMap<>();
-        Set<String> paused = new TreeSet<>();
+
         for (Store store : stores.values()) {
             List<Catalog.SavedPlan> saved = store.read(tx -> tx.catalog().plans());
-            saved.stream()
-                    .map(Catalog.SavedPlan::program)
-                    .filter(program -> store.read(tx -> tx.catalog().isPaused(program)))
-                    .forEach(paused::add);
+
             for (Ledger.Stream stream : store.read(tx -> tx.ledger().streams())) {
                 for (Catalog.SavedPlan candidate : saved) {
                     if (stream.phase() != Ledger.Phase.CLOSED
@@ -86,7 +82,9 @@ public record Status(
         }
         stores.values().forEach(store -> used.remove(store.id()));
         stages.sort(Comparator.comparing(StageProgress::program));
-        ToLongFunction<InstanceCount.Kind> total = kind -> StoreAccess.count(sites, kind, program -> true);
+        List<ProgramStatus> programs = ProgramStatus.all(sites);
+        ToLongFunction<InstanceCount.Kind> total = kind ->
+                programs.stream().mapToLong(program -> program.count(kind)).sum();
         return new Status(
                 spaces,
                 stages,
@@ -99,12 +97,26 @@ public record Status(
                 total.applyAsLong(InstanceCount.Kind.HELD),
                 total.applyAsLong(InstanceCount.Kind.CALLING),
                 total.applyAsLong(InstanceCount.Kind.DEAD),
-                List.copyOf(paused),
+                programs,
                 sites.names().stream()
                         .filter(site -> !stores.containsKey(site))
                         .map(sites::address)
                         .toList(),
                 used.values().stream().sorted().toList());
+    }
+
+    /** The names of the programs that are. */
+    public List<String> paused() {
+        return programs.stream()
+                .filter(program -> program.state() == ProgramStatus.State.PAUSED)
+                .map(ProgramStatus::name)
+                .toList();
+    }
+
+    public List<ClockAhead> clocksAhead() {
+        return programs.stream()
+                .flatMap(program -> program.clocksAhead().stream())
+                .toList();
     }
 
     private static List<SpaceSize> spaces(String site, Store store) {

@@ -13,7 +13,6 @@ import io.klaimflow.runtime.interpreter.Triggers;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.protocol.lane.Environment;
-import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -77,7 +76,7 @@ record StepMatcher(Step step, Step entry) {
         }
         if (dead.state instanceof InstanceState.Claimed claimed) {
             if (!edited.triggerHeads().contains(step)
-                    || !Triggers.pattern(step, Environment.real(Duration.ZERO)).matches(claimed.operands())) {
+                    || !Triggers.pattern(step, Environment.real()).matches(claimed.operands())) {
                 throw new Refusal(quote(step) + " of the edited program does not match the instance's tuple");
             }
             moved.state = claimed;

@@ -16,7 +16,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
@@ -39,7 +38,7 @@ public final class StoreAccess {
      *
      * @throws StoreException.Absent if there is none at all
      */
-    static Map<String, Store> existing(Sites sites) {
+    public static Map<String, Store> existing(Sites sites) {
         Map<String, Store> stores = new LinkedHashMap<>();
         List<StoreException.Absent> absent = new ArrayList<>();
         for (String site : sites.names()) {
@@ -55,11 +54,11 @@ public final class StoreAccess {
         return stores;
     }
 
-    /** How many instances of the kind the stores hold, of the programs that are wanted. */
-    static long count(Sites sites, InstanceCount.Kind kind, Predicate<String> programs) {
+    /** How many instances of the kind the stores hold, of one program. */
+    static long count(Sites sites, InstanceCount.Kind kind, String program) {
         return existing(sites).values().stream()
                 .flatMap(store -> store.read(tx -> tx.tally(kind)).stream())
-                .filter(tally -> programs.test(tally.program()))
+                .filter(tally -> tally.program().equals(program))
                 .mapToLong(InstanceCount::count)
                 .sum();
     }

@@ -7,6 +7,24 @@ package io.klaimflow.runtime.error;
  * @param effects what may come of going on
  */
 public record Gap(String store, String finding, String effects) {
+    /** The cause under which a store records {@link #lostCommits}. */
+    public static final String LOST_COMMITS = "lost commits";
+
+    public static Gap lostCommits(String store) {
+        return new Gap(
+                store,
+                "it lacks commits that it had acknowledged, as a standby may after a failover",
+                "the work of those commits is done again, so its service calls may be repeated, and tuples that were put meanwhile may be lost");
+    }
+
+    public static Gap replacedDefault(String store, String witness, String former) {
+        return new Gap(
+                store,
+                "it is not the default store with which " + witness + " saw the program run"
+                        + (former.equals(store) ? "" : ", which was " + former),
+                "the run-once processes run again, and topics are read from their start");
+    }
+
     public static Gap restoredSource(String source) {
         return new Gap(
                 source,
@@ -31,7 +49,8 @@ public record Gap(String store, String finding, String effects) {
 
     public RunFailure stop() {
         return new RunFailure("the store " + store + " was restored or replaced: " + finding
-                + ". Put its newest copy back, or go on with `klaim accept-gap PROGRAM`, and then " + effects);
+                + ". Put its newest copy back or name the right store, or go on with `klaim accept-gap PROGRAM`, and then "
+                + effects);
     }
 
     public String describe() {

@@ -56,7 +56,7 @@ public final class SharedValues {
         removed.shared().values().forEach(this::release);
     }
 
-    void release(String hash) {
+    public void release(String hash) {
         changes.merge(hash, -1, Integer::sum);
     }
 

@@ -7,12 +7,20 @@ public final class BatchTooLarge extends RuntimeException {
     /** How many of them would have fitted. */
     public final int fitting;
 
-    /** Whether the cause is that a table refused a row after its instance had gone on as if it had been taken. */
-    public final boolean rowRefused;
+    public final Cause cause;
 
-    BatchTooLarge(int fitting, boolean rowRefused) {
+    public enum Cause {
+        /** There was no room, or no time. */
+        BUDGET,
+        /** A table refused a row after its instance had gone on as if it had been taken. */
+        ROW_REFUSED,
+        /** The database bears no more savepoints. */
+        SAVEPOINTS
+    }
+
+    public BatchTooLarge(int fitting, Cause cause) {
         super(null, null, false, false);
         this.fitting = fitting;
-        this.rowRefused = rowRefused;
+        this.cause = cause;
     }
 }

@@ -90,7 +90,7 @@ final class OutgoingInstances {
             transaction.ready().add(setup.program(), ready);
         }
         if (!calls.isEmpty()) {
-            transaction.calls().add(setup.program(), calls, setup.ambient().nowMillis());
+            transaction.calls().add(setup.program(), calls, transaction.nowMillis());
         }
         if (!dead.isEmpty()) {
             transaction.dead().add(dead);

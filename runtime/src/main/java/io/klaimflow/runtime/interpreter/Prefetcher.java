@@ -64,7 +64,7 @@ final class Prefetcher {
         }
         steps = 0;
         keys = 0;
-        deadlineMillis = setup.ambient().nowMillis() + MAX_MILLIS;
+        deadlineMillis = setup.ambient().elapsedMillis() + MAX_MILLIS;
         Instance first = instance.child();
         first.step = step;
         follow(first);
@@ -95,7 +95,7 @@ final class Prefetcher {
             try {
                 while (hasRoom() && step(instance)) {
                     if (++steps % STEPS_PER_LOOK_AT_CLOCK == 0
-                            && setup.ambient().nowMillis() > deadlineMillis) {
+                            && setup.ambient().elapsedMillis() > deadlineMillis) {
                         steps = MAX_STEPS;
                     }
                 }

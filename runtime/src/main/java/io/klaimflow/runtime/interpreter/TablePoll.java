@@ -44,17 +44,17 @@ public final class TablePoll {
 
     /** Looks, unless the pause is not over. Says whether some waiter's row has been seen. */
     public boolean lookIfDue(Transaction transaction) {
-        long since = setup.ambient().nowMillis() - lookedAtMillis;
+        long since = setup.ambient().elapsedMillis() - lookedAtMillis;
         return (since >= pauseMillis || since < 0) && look(transaction);
     }
 
     /** Says whether some waiter's row is there. */
     public boolean look(Transaction transaction) {
-        long start = setup.ambient().nowMillis();
+        long start = setup.ambient().elapsedMillis();
         List<Find> found = new ArrayList<>();
         watches.forEach(watch -> look(transaction, watch, found));
         finds = found;
-        lookedAtMillis = setup.ambient().nowMillis();
+        lookedAtMillis = setup.ambient().elapsedMillis();
         // After a find there may be more than this look had room for.
         pauseMillis = found.isEmpty() ? Math.max(MIN_PAUSE_MILLIS, PAUSE_PER_LOOK * (lookedAtMillis - start)) : 0;
         return !found.isEmpty();

@@ -216,14 +216,14 @@ final class TableWriteBuffer {
         List<List<Value>> tuples = puts.stream().map(put -> put.tuple).toList();
         if (!rowByRow && ++savepoints > MAX_SAVEPOINTS) {
             if (!table.rows.putAllOrAbort(tuples)) {
-                throw new BatchTooLarge(puts.get(0).turn, true);
+                throw new BatchTooLarge(puts.get(0).turn, BatchTooLarge.Cause.ROW_REFUSED);
             }
             return;
         }
         table.rows.put(tuples).forEach((index, cause) -> {
             Put put = puts.get(index);
             if (put.onRefusal == null) {
-                throw new BatchTooLarge(put.turn, true);
+                throw new BatchTooLarge(put.turn, BatchTooLarge.Cause.ROW_REFUSED);
             }
             put.withdrawn = true;
             put.onRefusal.accept(cause);

@@ -65,7 +65,7 @@ public final class TransactionBudget {
         this.ambient = ambient;
         this.limits = limits;
         this.keepAlive = keepAlive;
-        this.beganMillis = ambient.nowMillis();
+        this.beganMillis = ambient.elapsedMillis();
     }
 
     void hold(long moreBytes) {
@@ -129,7 +129,7 @@ public final class TransactionBudget {
     /** Counts a step of one instance. */
     void step() {
         if (++steps % STEPS_PER_LOOK_AT_CLOCK == 0) {
-            millis = ambient.nowMillis() - beganMillis;
+            millis = ambient.elapsedMillis() - beganMillis;
             if (millis - keptAliveMillis > KEEP_ALIVE_MILLIS) {
                 keptAliveMillis = millis;
                 keepAlive.run();

@@ -79,6 +79,12 @@ public final class TurnScheduler {
                 turnCounter,
                 faultHook);
         this.interpreter = new Interpreter(this, setup, parts, worklist, keys);
+        transaction.onManySavepoints(() -> {
+            // One turn cannot be made smaller, and under a weaker guarantee it is too late to try again.
+            if (turnCounter.count() > 1 && stage.isTransactional()) {
+                throw new BatchTooLarge(turnCounter.count() / 2, BatchTooLarge.Cause.SAVEPOINTS);
+            }
+        });
     }
 
     /** Positive, and counted up from a random start, which is cheaper than drawing each. */
@@ -341,7 +347,7 @@ public final class TurnScheduler {
         boolean mustBegin = task.origin() == Task.Origin.CLAIMED
                 || (task.origin() == Task.Origin.RESUMED && !isSource() && !stage.isCircular());
         if (mustBegin) {
-            throw new BatchTooLarge(turnCounter.count(), false);
+            throw new BatchTooLarge(turnCounter.count(), BatchTooLarge.Cause.BUDGET);
         }
         interrupted = true;
         if (task.origin() == Task.Origin.CHILD || isFor(stage, instance)) {

@@ -5,7 +5,7 @@ import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** Instances that wait for a service's reply. Each carries its request. */
+/** Instances that wait for a service's reply. Each carries its request. Their times are by the store's clock. */
 public interface Calls {
     enum State {
         /** No attempt is in flight. */
@@ -42,6 +42,9 @@ public interface Calls {
 
     /** Removes those of the rows that the lease still has, and gives their ids. */
     List<Long> remove(List<Long> ids, long lease);
+
+    /** Makes the calls that wait for their next attempt due that much sooner. */
+    void hasten(String program, long millis);
 
     /** Whether an attempt has a lease that has not ended. */
     boolean anyLeased(String program, long nowMillis);

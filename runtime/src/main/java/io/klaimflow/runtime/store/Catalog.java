@@ -24,6 +24,24 @@ public interface Catalog {
     /** Removes the program's plans and texts other than these. */
     void keepOnly(String program, Set<String> planIds, Set<String> textIds);
 
+    /** The ids of all texts that the program has run, also those that are gone. The latest is last. */
+    List<String> versions(String program);
+
+    void makeLatest(String program, String textId);
+
+    /** The gaps that only this record shows, by their cause, and whether each has been accepted. */
+    Map<String, Boolean> gaps(String program);
+
+    void setGap(String program, String cause, boolean accepted);
+
+    /** Notes that a run has loaded this content into the space, and says whether that is new since the program last drained. */
+    boolean markLoaded(String program, String space, String hash);
+
+    void forgetLoads(String program);
+
+    /** Removes every row of a program whose streams are gone, and gives the hash of a large value for each reference that its instances had to one. */
+    List<String> remove(String program);
+
     /** The ids of the program's run-once processes that have been started. */
     Set<String> started(String program);
 

@@ -18,7 +18,7 @@ public interface Ledger {
     }
 
     /**
-     * The numbered batches of one lane of one flow. The row is never deleted, and is the source stage's progress too.
+     * The numbered batches of one lane of one flow. The row is the source stage's progress too.
      *
      * @param id random
      * @param epoch grows each time that a plan takes the stream
@@ -129,6 +129,9 @@ public interface Ledger {
     Stream createStream(Stream stream);
 
     void update(Stream stream);
+
+    /** Removes the stream and its source's journal, if it is closed. */
+    void dropStream(String id);
 
     /** Of all programs. */
     List<Progress> progress();

@@ -11,10 +11,19 @@ public abstract sealed class StoreException extends RuntimeException {
     }
 
     /** A lost connection, a lock, a deadlock, a row that another writer took first: try again. */
-    public static final class Outage extends StoreException {
+    public static sealed class Outage extends StoreException {
         private static final long serialVersionUID = 1L;
 
         public Outage(String message, @Nullable Throwable cause) {
+            super(message, cause);
+        }
+    }
+
+    /** A statement's time limit, or the server's memory: try again with less. */
+    public static final class Overload extends Outage {
+        private static final long serialVersionUID = 1L;
+
+        public Overload(String message, @Nullable Throwable cause) {
             super(message, cause);
         }
     }

@@ -17,6 +17,12 @@ public interface Transaction {
 
     Savepoint savepoint();
 
+    /** The action runs before each savepoint beyond those that the database bears well in one transaction. It may throw. */
+    void onManySavepoints(Runnable action);
+
+    /** The time by the database's clock, which all processes share. */
+    long nowMillis();
+
     /** Locks until the transaction ends. Call it once, after locking any row of the {@link Ledger}. */
     void lock(LockSet locks);
 
@@ -48,6 +54,8 @@ public interface Transaction {
     DeadLetters dead();
 
     Catalog catalog();
+
+    Copies copies();
 
     Activity activity();
 }

@@ -8,7 +8,10 @@ import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Function;
 
@@ -71,6 +74,19 @@ public interface Dialect {
     /** Creates the trigger that records inserts into the space in {@code klaim_arrival}, to wake the program's waiters. */
     void createWatch(Session session, Space space, String program);
 
+    void dropWatch(Session session, Space space, String program);
+
+    /** Drops what was made for the shape, unless it also serves one of those that are still sought in the space. */
+    void dropIndex(Session session, Space space, Shape shape, Set<Shape> stillSought);
+
+    /**
+     * A query for a connection that is not ours. It gives id, size and tuple of the first row that may match, and that no other
+     * transaction is taking. It reads the key, as a JSON array, and {@code after_id} from a table {@code given}.
+     *
+     * @param schema quoted
+     */
+    String firstMatch(Connection connection, String schema, Space space, Shape shape) throws SQLException;
+
     /** A finder that uses the best index that the space now has for the shape. */
     TupleFinder finder(Session session, Space space, Shape shape);
 
@@ -85,8 +101,6 @@ public interface Dialect {
     /** Takes the locks in this order. It is not called if the database {@link #hasOneWriter}. */
     default void lock(Session session, SortedMap<String, LockSet.Mode> locks) {}
 
-    /** Runs a migration's changes, so that a broken view or trigger of the user's does not stop them. */
-    default void alter(Session session, Runnable changes) {
-        changes.run();
-    }
+    /** Runs changes of the store's layout, so that nothing of the user's gets in their way. */
+    void alter(Session session, Runnable changes);
 }

@@ -63,7 +63,10 @@ public abstract class Session implements AutoCloseable {
     private final StatementCache statements;
     private Mode mode = Mode.READ;
 
+    /** Those that were set and not undone. */
     private int savepoints;
+
+    private Runnable onManySavepoints = () -> {};
     private @Nullable StoreException failure;
 
     protected Session(Connection connection, String address) {
@@ -86,6 +89,24 @@ public abstract class Session implements AutoCloseable {
 
     /** The database's message, if the error is about one row's data, as a constraint violation is. */
     protected abstract Optional<String> rowError(SQLException e);
+
+    /** See {@link Transaction#nowMillis}. */
+    public abstract long nowMillis();
+
+    /** Changes whenever an index comes or goes, if a query can fail for that. */
+    public long schemaVersion() {
+        return 0;
+    }
+
+    /** How many savepoints one transaction can keep without harm to the database. */
+    protected int savepointLimit() {
+        return Integer.MAX_VALUE;
+    }
+
+    /** See {@link Transaction#onManySavepoints}. */
+    public final void onManySavepoints(Runnable action) {
+        onManySavepoints = action;
+    }
 
     /** The clause that locks a query's rows. It is empty in a read, and if the database has no row locks. */
     public String locked() {
@@ -137,6 +158,8 @@ public abstract class Session implements AutoCloseable {
             committed = true;
             return result;
         } finally {
+            // It would keep the transaction's instances in memory.
+            onManySavepoints = () -> {};
             if (!committed) {
                 abandon();
             }
@@ -145,7 +168,11 @@ public abstract class Session implements AutoCloseable {
 
     public final Transaction.Savepoint savepoint() {
         requireWrite();
-        String name = "klaim_" + ++savepoints;
+        int before = savepoints++;
+        if (savepoints > savepointLimit()) {
+            onManySavepoints.run();
+        }
+        String name = "klaim_" + savepoints;
         execute("SAVEPOINT " + name);
         return new Transaction.Savepoint() {
             @Override
@@ -157,6 +184,7 @@ public abstract class Session implements AutoCloseable {
             public void rollBack() {
                 execute("ROLLBACK TO " + name);
                 release();
+                savepoints = before;
             }
         };
     }

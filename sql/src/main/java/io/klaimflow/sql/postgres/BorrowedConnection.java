@@ -1,5 +1,6 @@
 package io.klaimflow.sql.postgres;
 
+import io.klaimflow.sql.postgres.url.PostgresUrl;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -25,7 +26,8 @@ public record BorrowedConnection(
     public static String addressOf(Connection connection) throws SQLException {
         BorrowedConnection borrowed = of(connection);
         try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("SELECT session_user, current_database(), current_schema()")) {
+                ResultSet row =
+                        statement.executeQuery("SELECT session_user, current_database(), " + PostgresDialect.SCHEMA)) {
             row.next();
             if (row.getString(3) == null) {
                 throw new SQLException("no schema on the search path exists");

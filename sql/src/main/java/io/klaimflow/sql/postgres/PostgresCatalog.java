@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -117,6 +118,19 @@ final class PostgresCatalog {
                         mapping.table().sql(),
                         !mapping.keys().isEmpty())
                 .orElseThrow();
+    }
+
+    /** A column whose sequence is of a wider type, and has gone past what the column holds. Each row then fails as if by its own data. */
+    static Optional<String> outgrownColumn(Session session, TableDefinition<PostgresColumn> table) {
+        String sql =
+                "SELECT 1 WHERE CASE WHEN has_sequence_privilege(?, 'SELECT, USAGE') THEN pg_sequence_last_value(?::regclass) > ? END";
+        Map<String, Integer> largest = Map.of("smallint", (int) Short.MAX_VALUE, "integer", Integer.MAX_VALUE);
+        return table.columns().stream()
+                .filter(column -> column.numbered() && largest.containsKey(column.type()))
+                .filter(column ->
+                        session.hasRows(sql, column.sequence(), column.sequence(), largest.get(column.type())))
+                .map(PostgresColumn::name)
+                .findFirst();
     }
 
     private static PostgresColumn column(ResultSet row) throws SQLException {

@@ -110,6 +110,12 @@ record PostgresColumn(
         return value instanceof Value.Null || (value instanceof Value.Bool && family == Family.BOOLEAN);
     }
 
+    /** Whether its type may be one that reports a bad value under a code that is not for data. */
+    boolean hasOwnSyntax() {
+        return family == Family.OTHER
+                && !Set.of("json", "jsonb", "double precision", "real", "bytea").contains(type);
+    }
+
     /** Whether {@link #json} differs from what PostgreSQL makes of the value by itself. */
     boolean respelled() {
         return family == Family.INSTANT || family == Family.PADDED_TEXT || family == Family.MONEY;

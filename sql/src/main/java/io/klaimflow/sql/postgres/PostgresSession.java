@@ -15,15 +15,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Properties;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.Driver;
 
 /**
  * A connection to PostgreSQL. Every setting is local to a transaction, so that a pooler may lend the server's end to
@@ -33,9 +30,11 @@ final class PostgresSession extends Session {
     /** From about here on, COPY is worth its second round trip. */
     static final int COPY_ROWS = 32;
 
-    private static final String APPLICATION = "klaimflow";
+    static final String APPLICATION = "klaimflow";
+    static final int SILENCE_SECONDS = 60;
 
-    private static final int SILENCE_SECONDS = 60;
+    /** With more than 64 subtransactions in one transaction, every snapshot on the server gets slow. */
+    private static final int SAVEPOINTS = 48;
 
     /** "klaimDDL" in ASCII. */
     private static final long SCHEMA_LOCK = 0x6b6c61696d44444cL;
@@ -52,18 +51,22 @@ final class PostgresSession extends Session {
             Map.entry("bytea_output", "hex"),
             Map.entry("extra_float_digits", "1"));
 
-    private static final String SETTINGS = "SELECT " + local("jit", "off") + ", " + local("lock_timeout", "10s") + ", "
-            + local("idle_in_transaction_session_timeout", "20s") + ", "
-            + Sql.join(SPELLING, "", setting -> local(setting.getKey(), setting.getValue()) + ", ");
+    private static final String SPELL =
+            Sql.join(SPELLING, ", ", setting -> local(setting.getKey(), setting.getValue()));
 
-    /** Other databases rely on a commit being durable, so synchronous_commit is raised from off. Stricter levels stay. */
-    private static final String BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; " + SETTINGS + PLAN_BY_INDEX
-            + ", CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END";
+    private static final String SETTINGS = local("jit", "off") + ", " + local("lock_timeout", "10s");
 
-    /** A borrowed connection has its owner's name, under which {@link #END_FROZEN_WORKERS} would not find it. */
-    private static final String BEGIN_BORROWED_WRITE = BEGIN_WRITE + ", " + local("application_name", APPLICATION);
-
-    private static final String BEGIN_READ = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; " + SETTINGS;
+    /**
+     * Other databases rely on a commit being durable, so synchronous_commit is raised from off. Stricter levels stay. Under another
+     * name, {@link #END_FROZEN_WORKERS} would not find the connection.
+     */
+    private static final String WRITE_SETTINGS = String.join(
+            ", ",
+            PLAN_BY_INDEX,
+            SPELL,
+            local("idle_in_transaction_session_timeout", "20s"),
+            local("application_name", APPLICATION),
+            "CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END");
 
     /** A worker that froze in the middle of a statement, such as a COPY, is not idle, and no timeout ends it. */
     private static final String END_FROZEN_WORKERS = """
@@ -72,24 +75,37 @@ final class PostgresSession extends Session {
               AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
               AND query_start < now() - interval '20s'""".formatted(APPLICATION);
 
-    private final QueueHeadCache queueHeads;
+    /** What all sessions of one database share. */
+    record Shared(String address, Optional<String> searchPath, QueueHeadCache queueHeads, ServerClock clock) {
+        Shared(String address, Optional<String> searchPath) {
+            this(address, searchPath, new QueueHeadCache(System::nanoTime), new ServerClock());
+        }
+    }
+
+    private final Shared shared;
+    private final String beginRead;
+    private final String beginWrite;
     private final int timeoutMillis;
     private final @Nullable BorrowedConnection borrowed;
     private final List<Runnable> onCommit = new ArrayList<>();
 
-    private PostgresSession(
-            Connection connection, String address, QueueHeadCache queueHeads, @Nullable BorrowedConnection borrowed)
+    private PostgresSession(Connection connection, Shared shared, @Nullable BorrowedConnection borrowed)
             throws SQLException {
-        super(connection, address);
-
-        this.queueHeads = queueHeads;
+        super(connection, shared.address());
+        this.shared = shared;
+        String select = "SELECT " + SETTINGS + ", "
+                + shared.searchPath()
+                        .map(path -> local("search_path", path) + ", ")
+                        .orElse("");
+        beginRead = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; " + select;
+        beginWrite = "BEGIN ISOLATION LEVEL READ COMMITTED; " + select + WRITE_SETTINGS;
         this.borrowed = borrowed;
         int own = connection.getNetworkTimeout();
         timeoutMillis = own == 0 && borrowed != null ? SILENCE_SECONDS * 1000 : own;
     }
 
     private static String local(String setting, String value) {
-        return "set_config('" + setting + "', '" + value + "', true)";
+        return "set_config('" + setting + "', " + PostgresDialect.literal(value) + ", true)";
     }
 
     private static String planner(String otherWays, String cacheMode) {
@@ -98,39 +114,37 @@ final class PostgresSession extends Session {
                 + local("plan_cache_mode", cacheMode);
     }
 
-    static Session open(PostgresUrl url, boolean create, QueueHeadCache queueHeads) {
-        Properties properties = new Properties();
-        properties.setProperty("ApplicationName", APPLICATION);
-        properties.setProperty("connectTimeout", "10");
-        properties.setProperty("socketTimeout", Integer.toString(SILENCE_SECONDS));
-        properties.setProperty("tcpKeepAlive", "true");
-        Optional.ofNullable(System.getenv("PGPASSWORD"))
-                .ifPresent(password -> properties.setProperty("password", password));
-        properties.putAll(url.parameters());
+    static Session open(Connection connection, Shared shared) {
         try {
-            Connection connection = Objects.requireNonNull(new Driver().connect(url.jdbcUrl(), properties));
-            return new PostgresSession(connection, url.address(), queueHeads, null);
-        } catch (SQLException e) {
-            if (!create && PostgresErrors.NO_DATABASE.equals(e.getSQLState())) {
-                throw new StoreException.Absent("there is no database at " + url.address());
-            }
-            throw PostgresErrors.classify(url.address(), e);
+            return new PostgresSession(connection, shared, null);
+        } catch (SQLException closed) {
+            throw PostgresErrors.classify(shared.address(), closed);
         }
     }
 
-    static Session borrow(DataSource dataSource, String address, QueueHeadCache queueHeads) {
+    static Session borrow(DataSource dataSource, Shared shared) {
         try {
             Connection connection = dataSource.getConnection();
             try {
-                return new PostgresSession(connection, address, queueHeads, BorrowedConnection.of(connection));
+                return new PostgresSession(connection, shared, BorrowedConnection.of(connection));
             } catch (SQLException | RuntimeException e) {
                 try (connection) {
                     throw e;
                 }
             }
         } catch (SQLException e) {
-            throw PostgresErrors.dataSourceFailure(address, e);
+            throw PostgresErrors.dataSourceFailure(shared.address(), e);
         }
+    }
+
+    @Override
+    public long nowMillis() {
+        return shared.clock().nowMillis(this);
+    }
+
+    @Override
+    protected int savepointLimit() {
+        return SAVEPOINTS;
     }
 
     @Override
@@ -165,9 +179,9 @@ final class PostgresSession extends Session {
         onCommit.clear();
         connection.setNetworkTimeout(Runnable::run, mode == Mode.DDL ? 0 : timeoutMillis);
         if (mode == Mode.WRITE) {
-            prepare(borrowed == null ? BEGIN_WRITE : BEGIN_BORROWED_WRITE).execute();
+            prepare(beginWrite).execute();
         } else if (mode == Mode.DDL) {
-            execute(BEGIN_WRITE + "; SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(" + SCHEMA_LOCK
+            execute(beginWrite + "; SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(" + SCHEMA_LOCK
                     + ")");
         }
     }
@@ -180,14 +194,14 @@ final class PostgresSession extends Session {
 
     /** A query on a table of the user's, whose indexes were not made for it. */
     <T> T queryByStatistics(String sql, ResultReader<T> reader, @Nullable Object... parameters) {
-        return queryPlanned(PLAN_BY_STATISTICS, sql, reader, parameters);
+        return queryPlanned(writes() ? PLAN_BY_STATISTICS : PLAN_BY_STATISTICS + ", " + SPELL, sql, reader, parameters);
     }
 
     /** Sends the planner's settings, the query and what undoes the settings in one round trip. */
     private <T> T queryPlanned(String plan, String sql, ResultReader<T> reader, @Nullable Object[] parameters) {
         String script = writes()
                 ? "SELECT " + plan + "; " + sql + "; SELECT " + PLAN_BY_INDEX
-                : BEGIN_READ + plan + "; " + sql + "; COMMIT";
+                : beginRead + plan + "; " + sql + "; COMMIT";
         return call(() -> {
             PreparedStatement statement = prepare(script, parameters);
             statement.execute();
@@ -211,7 +225,7 @@ final class PostgresSession extends Session {
     @Override
     protected void rollback(@Nullable StoreException cause) throws SQLException {
         if (cause != null) {
-            queueHeads.forget();
+            shared.queueHeads().forget();
         }
         if (writes() || cause != null) {
             prepare("ROLLBACK").execute();
@@ -278,7 +292,7 @@ final class PostgresSession extends Session {
 
     @Override
     public OptionalLong head(Object queue, LongFunction<OptionalLong> firstAfter) {
-        return queueHeads.head(queue, firstAfter, this::writers, onCommit::add);
+        return shared.queueHeads().head(queue, firstAfter, this::writers, onCommit::add);
     }
 
     private QueueHeadCache.Writers writers() {

@@ -41,6 +41,7 @@ final class PostgresTupleFinder implements TupleFinder {
     private final Shape shape;
     private final boolean indexed;
     private final String id;
+    private final String where;
 
     /** Has no ORDER BY yet, so that a condition can follow. */
     private final Session.SeekQuery candidates;
@@ -57,15 +58,24 @@ final class PostgresTupleFinder implements TupleFinder {
         String table = Identifiers.quotedTable(space);
         String inIndex = fits(shape, INDEXED_TYPES);
         String fitsWholly = fits(shape, Integer.MAX_VALUE);
-        String fits = " WHERE " + inIndex + (inIndex.equals(fitsWholly) ? "" : " AND " + fitsWholly);
+        where = " WHERE " + inIndex + (inIndex.equals(fitsWholly) ? "" : " AND " + fitsWholly);
         id = indexed ? Session.INDEXED_ID : "id";
-        String byParameters = " FROM " + table + fits + sameKey(i -> "?::jsonb") + " AND " + id + " > ? ORDER BY " + id;
-        candidates = TupleFinder.cached((key, afterId) -> "SELECT id, " + size + ", tuple FROM " + table + fits
+        String byParameters =
+                " FROM " + table + where + sameKey(i -> "?::jsonb") + " AND " + id + " > ? ORDER BY " + id;
+        candidates = TupleFinder.cached((key, afterId) -> "SELECT id, " + size + ", tuple FROM " + table + where
                 + sameKey(i -> "(" + key + "::jsonb -> " + i + ")") + " AND " + id + " > " + afterId);
         head = "SELECT id" + byParameters + " LIMIT 1";
         String locked = "SELECT ctid AS place, " + size + byParameters + " LIMIT ? FOR UPDATE SKIP LOCKED";
         claim = "DELETE FROM " + table + " WHERE ctid = ANY (ARRAY (" + PostgresSession.withinBytes("place", locked)
                 + ")) RETURNING id, 0, tuple";
+    }
+
+    /** See {@link io.klaimflow.sql.dialect.Dialect#firstMatch}. */
+    String firstMatch(String schema) {
+        return "SELECT id, 0, tuple FROM " + schema + "." + Identifiers.quotedTable(space) + " AS space" + where
+                + sameKey(i -> "((SELECT key FROM given)::jsonb -> " + i + ")") + " AND " + id
+                + " > (SELECT after_id FROM given) ORDER BY " + id
+                + " LIMIT 1 FOR UPDATE OF space SKIP LOCKED";
     }
 
     private static String field(int index) {

@@ -11,9 +11,17 @@ record PostgresUpsert(ColumnMapping<PostgresColumn> mapping) {
         return mapping.keys().isEmpty() ? insert(givenRow()) : upsert();
     }
 
+    /** Only turns the fields of rows into their columns' types. Its parameter is a JSON array of those objects. */
+    String conversion() {
+        return "SELECT count(given.*) FROM jsonb_to_recordset(?::jsonb) AS given " + types();
+    }
+
     private String givenRow() {
-        return "jsonb_to_record(?::jsonb) AS given ("
-                + Sql.join(mapping.fields(), ", ", column -> field(column) + " " + column.inputType()) + ")";
+        return "jsonb_to_record(?::jsonb) AS given " + types();
+    }
+
+    private String types() {
+        return "(" + Sql.join(mapping.fields(), ", ", column -> field(column) + " " + column.inputType()) + ")";
     }
 
     private String field(PostgresColumn column) {

@@ -214,11 +214,35 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
     /** A statement for each row, so that each sees those before it; the driver sends them without waiting in between. */
     @Override
     protected void write(List<Encoded> rows) throws SQLException {
+        if (mapping.fields().stream().anyMatch(PostgresColumn::hasOwnSyntax)) {
+            convert(rows);
+        }
         PreparedStatement statement = session.prepare(new PostgresUpsert(mapping).sql());
         for (Encoded row : rows) {
             statement.setObject(1, row.parameters().get(0));
             statement.addBatch();
         }
         statement.executeBatch();
+    }
+
+    /** Apart from the write, because only here is it certain that an error is a value's and not a trigger's. */
+    private void convert(List<Encoded> rows) throws SQLException {
+        String json =
+                "[" + Sql.join(rows, ",", row -> String.valueOf(row.parameters().get(0))) + "]";
+        try {
+            session.prepare(new PostgresUpsert(mapping).conversion(), json)
+                    .executeQuery()
+                    .close();
+        } catch (SQLException e) {
+            throw PostgresErrors.ofConversion(e);
+        }
+    }
+
+    @Override
+    protected void requireIdsLeft() {
+        PostgresCatalog.outgrownColumn(session, table).ifPresent(column -> {
+            throw session.refusal("the sequence of " + table.name() + "." + column
+                    + " has outgrown the column; widen that, and run again");
+        });
     }
 }

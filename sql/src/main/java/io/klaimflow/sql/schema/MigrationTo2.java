@@ -13,7 +13,7 @@ import io.klaimflow.sql.store.SqlCatalog;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Gives instances an id, a parent and a named state, gives waits their own rows, and adds the tables of keys and turns. */
+/** Gives instances an id, a parent and a named state, gives waits their own rows, and adds the tables of keys, turns and running copies. */
 final class MigrationTo2 implements Migration {
     /** A new store is made with these too. */
     static List<String> newTables(Dialect.Syntax syntax) {
@@ -41,6 +41,20 @@ final class MigrationTo2 implements Migration {
                         + syntax.bytes() + " NOT NULL)",
                 "CREATE INDEX klaim_continuation_in_order ON klaim_continuation (stream, rank DESC, id)",
                 "CREATE TABLE klaim_ticket (program " + syntax.text() + " PRIMARY KEY, ticket bigint NOT NULL)",
+                "CREATE TABLE klaim_version (program " + text + ", text_id " + text
+                        + ", rank bigint NOT NULL, PRIMARY KEY (program, text_id))",
+                "CREATE TABLE klaim_copy (id " + syntax.text() + " PRIMARY KEY, program " + text + ", text_id " + text
+                        + ", process " + text
+                        + ", on_cluster integer NOT NULL, started_ms bigint NOT NULL, beat_ms bigint NOT NULL, trouble "
+                        + syntax.text() + ", ended integer NOT NULL)",
+                "CREATE TABLE klaim_commit (program " + text + ", copy " + text + ", stream " + text
+                        + ", commits bigint NOT NULL, at_ms bigint NOT NULL, PRIMARY KEY (program, copy, stream))"
+                        + syntax.clustered(),
+                "CREATE TABLE klaim_gap (program " + text + ", cause " + text
+                        + ", accepted integer NOT NULL, PRIMARY KEY (program, cause))",
+                "CREATE TABLE klaim_load (program " + text + ", space " + text + ", hash " + text
+                        + ", PRIMARY KEY (program, space, hash))",
+                "CREATE TABLE klaim_index_use (space " + text + ", shape " + text + ", program " + text + ")",
                 "CREATE TABLE klaim_value (hash " + syntax.text() + " PRIMARY KEY, json " + text + ")",
                 "CREATE TABLE klaim_value_use (hash " + syntax.text()
                         + " PRIMARY KEY, uses bigint NOT NULL, is_stored integer NOT NULL)" + syntax.clustered());

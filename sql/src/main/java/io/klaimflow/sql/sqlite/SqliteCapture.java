@@ -30,7 +30,7 @@ final class SqliteCapture {
         List<String> statements = new ArrayList<>();
         statements.add("DROP TRIGGER IF EXISTS " + name + "_insert");
         statements.add("DROP TRIGGER IF EXISTS " + name + "_update");
-        statements.add(SqliteDialect.spaceTable(capture.space()));
+        statements.addAll(SqliteDialect.spaceTable(capture.space()));
         statements.add("CREATE TRIGGER " + name + "_insert AFTER INSERT ON " + table.sql() + copy);
         statements.add(
                 "CREATE TRIGGER " + name + "_update AFTER UPDATE ON " + table.sql() + "\nWHEN " + changed + copy);

@@ -17,8 +17,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -81,19 +83,32 @@ public record SqliteDialect(Path file) implements Dialect {
         }
     }
 
-    static String spaceTable(Space space) {
-        return """
-                CREATE TABLE IF NOT EXISTS %s (
-                  id INTEGER PRIMARY KEY,
-                  tuple TEXT NOT NULL,
-                  CONSTRAINT "a tuple is a JSON array with at least one field" CHECK (
-                    CASE WHEN typeof(tuple) = 'text' AND json_valid(tuple) THEN json_array_length(tuple) > 0 ELSE 0 END),
-                  CONSTRAINT "a tuple holds no NUL and no half of a surrogate pair" CHECK (%s))""".formatted(Identifiers.quotedTable(space), wellFormedStrings());
+    /**
+     * The table, and triggers that check its rows. A CHECK would be parsed by every program that opens the file, and SQLite 3.38 to 3.40
+     * refuses a whole schema for a JSON function in one, unless it trusts the schema.
+     */
+    static List<String> spaceTable(Space space) {
+        String table = Identifiers.quotedTable(space);
+        String checks = """
+            BEGIN
+              SELECT CASE
+                WHEN NOT CASE WHEN typeof(NEW.tuple) = 'text' AND json_valid(NEW.tuple) THEN json_array_length(NEW.tuple) > 0 ELSE 0 END
+                THEN RAISE(ABORT, 'a tuple is a JSON array with at least one field')
+                WHEN NOT (%s)
+                THEN RAISE(ABORT, 'a tuple holds no NUL and no half of a surrogate pair') END;
+            END""".formatted(wellFormedStrings());
+
+        return List.of(
+                "CREATE TABLE IF NOT EXISTS " + table + " (id INTEGER PRIMARY KEY, tuple TEXT NOT NULL)",
+                "CREATE TRIGGER IF NOT EXISTS " + Identifiers.part("check", space, "insert") + " BEFORE INSERT ON "
+                        + table + "\n" + checks,
+                "CREATE TRIGGER IF NOT EXISTS " + Identifiers.part("check", space, "update")
+                        + " BEFORE UPDATE OF tuple ON " + table + "\n" + checks);
     }
 
     @Override
     public void createSpace(Session session, Space space) {
-        session.execute(spaceTable(space));
+        spaceTable(space).forEach(session::execute);
         long fitting = session.singleLong("""
                 SELECT count(*) FROM pragma_table_info(?)
                 WHERE lower(name) = 'tuple' OR (lower(name) = 'id' AND upper(type) = 'INTEGER' AND pk = 1)""", Identifiers.table(space));
@@ -107,13 +122,13 @@ public record SqliteDialect(Path file) implements Dialect {
     private static String wellFormedStrings() {
         // With escaped backslashes gone, each backslash starts an escape. JSON holds no raw control character, so
         // char(1) can stand for the start of a high surrogate's escape, and char(2) for a low one's.
-        String escapes = "lower(replace(' ' || tuple, '\\\\', '__'))";
+        String escapes = "lower(replace(' ' || NEW.tuple, '\\\\', '__'))";
         String marked = escapes;
         for (char digit : "89abcdef".toCharArray()) {
             marked = "replace(%s, '\\ud%c', char(%d))".formatted(marked, digit, digit < 'c' ? 1 : 2);
         }
         return """
-                instr(tuple, char(0)) = 0 AND (instr(tuple, '\\u') = 0 OR NOT (
+                instr(NEW.tuple, char(0)) = 0 AND (instr(NEW.tuple, '\\u') = 0 OR NOT (
                   instr(%1$s, '\\u0000') > 0
                   OR %2$s GLOB '*' || char(1) || '??[^' || char(2) || ']*'
                   OR %2$s GLOB '*[^' || char(1) || ']??' || char(2) || '*'))""".formatted(escapes, marked);
@@ -135,6 +150,27 @@ public record SqliteDialect(Path file) implements Dialect {
                         literal(program),
                         literal(space.name()),
                         Session.INDEXED_ID));
+    }
+
+    @Override
+    public void dropWatch(Session session, Space space, String program) {
+        session.execute("DROP TRIGGER IF EXISTS " + Identifiers.watch(space, program));
+    }
+
+    @Override
+    public void dropIndex(Session session, Space space, Shape shape, Set<Shape> stillSought) {
+        List<String> names = new ArrayList<>(SqliteIndex.memberIndexes(session, space, shape));
+        names.add(SqliteIndex.own(space, shape).name());
+        names.add(SqliteIndex.common(space, shape).name());
+        stillSought.stream()
+                .filter(other -> !SqliteIndex.own(space, other).exists(session))
+                .forEach(other -> names.remove(SqliteIndex.common(space, other).name()));
+        names.forEach(name -> session.execute("DROP INDEX IF EXISTS " + name));
+    }
+
+    @Override
+    public String firstMatch(Connection connection, String schema, Space space, Shape shape) {
+        return SqliteTupleFinder.firstMatch(schema, space, shape);
     }
 
     static String literal(String text) {

@@ -151,6 +151,14 @@ record SqliteIndex(
                 .collect(Collectors.joining(" AND "));
     }
 
+    /** Their names cannot be derived from the shape. One of a like shape may be among them, and is made again when it is needed. */
+    static List<String> memberIndexes(Session session, Space space, Shape shape) {
+        String ending = " WHERE " + fits(shape);
+        String sql =
+                "SELECT name FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND name GLOB 'klaim_members_*' AND substr(sql, ?) = ?";
+        return session.strings(sql, Identifiers.table(space), -ending.length(), ending);
+    }
+
     String name() {
         return Identifiers.part(kind, space, detail);
     }

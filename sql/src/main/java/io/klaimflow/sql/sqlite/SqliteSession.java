@@ -15,7 +15,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -48,9 +47,12 @@ final class SqliteSession extends Session {
     private long lockTaken = turnBegan;
     private long heldNanos;
     private boolean hasWritten;
+    private final OpenFile file;
+    private @Nullable OpenFile log;
 
     private SqliteSession(Connection connection, Path file) {
         super(connection, file.toString());
+        this.file = OpenFile.of(file);
     }
 
     static SqliteSession open(Path file, boolean create) {
@@ -69,7 +71,7 @@ final class SqliteSession extends Session {
             // As a URI, since the driver takes what follows a ? in a plain path for settings.
             connection = JDBC.createConnection(JDBC.PREFIX + file.toUri(), config.toProperties());
         } catch (SQLException e) {
-            throw classify(file.toString(), e);
+            throw SqliteErrors.classify(file.toString(), e);
         }
         // Transactions are begun as SQL. This only stops the driver from trying to begin one after each statement.
         connection.getConnectionConfig().setAutoCommit(false);
@@ -121,7 +123,7 @@ final class SqliteSession extends Session {
                     statement.execute("PRAGMA journal_mode = WAL");
                     return;
                 } catch (SQLException e) {
-                    if (code(e) != SQLiteErrorCode.SQLITE_BUSY || !waitOn(began)) {
+                    if (SqliteErrors.code(e) != SQLiteErrorCode.SQLITE_BUSY || !waitOn(began)) {
                         throw e;
                     }
                 }
@@ -131,6 +133,7 @@ final class SqliteSession extends Session {
 
     @Override
     protected void begin(Mode mode) throws SQLException {
+        file.requireInPlace();
         if (mode == Mode.READ) {
             prepare("BEGIN").execute();
         } else {
@@ -142,6 +145,7 @@ final class SqliteSession extends Session {
             letOthersIn();
             prepare("BEGIN IMMEDIATE").execute();
             lockTaken = System.nanoTime();
+            log = log == null ? file.log() : log;
         }
     }
 
@@ -166,6 +170,11 @@ final class SqliteSession extends Session {
     @Override
     protected void commit() throws SQLException {
         end("COMMIT");
+        if (writes() && log != null) {
+            // Only now is it certain that the commit went where the next process will look.
+            file.requireInPlace();
+            log.requireInPlace();
+        }
     }
 
     @Override
@@ -183,38 +192,22 @@ final class SqliteSession extends Session {
 
     @Override
     protected StoreException classify(SQLException e) {
-        return classify(address, e);
+        return SqliteErrors.classify(address, e);
     }
 
     @Override
     protected Optional<String> rowError(SQLException e) {
-        // The driver wraps SQLite's own words, as in "[CODE] What the code means (the words)".
-        String cause = String.valueOf(e.getMessage()).replaceFirst("(?s)^\\[\\w+] [^(]*\\((.*)\\)$", "$1");
-        return switch (code(e)) {
-            case SQLITE_CONSTRAINT, SQLITE_MISMATCH, SQLITE_TOOBIG -> Optional.of(cause);
-            // From a function in a check, an index or a trigger.
-            case SQLITE_ERROR -> Optional.of(cause).filter(Set.of("malformed JSON", "integer overflow")::contains);
-            default -> Optional.empty();
-        };
+        return SqliteErrors.rowError(e);
     }
 
-    private static StoreException classify(String file, SQLException e) {
-        return switch (code(e)) {
-            case SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL ->
-                new StoreException.Outage(file + ": another program holds the database's lock", e);
-            case SQLITE_FULL -> new StoreException.Setup(file + ": the disk is full; make room and run again", e);
-            case SQLITE_IOERR ->
-                new StoreException.Setup(file + ": reading or writing failed; is the disk full? " + e.getMessage(), e);
-            case SQLITE_NOTADB -> new StoreException.Setup(file + ": this is not a SQLite database", e);
-            case SQLITE_CANTOPEN ->
-                new StoreException.Setup(
-                        file + ": cannot open this as a file; is its directory there, and writable?", e);
-            default -> new StoreException.Setup(file + ": " + e.getMessage(), e);
-        };
+    @Override
+    public long nowMillis() {
+        return System.currentTimeMillis();
     }
 
-    private static SQLiteErrorCode code(SQLException e) {
-        return SQLiteErrorCode.getErrorCode(e.getErrorCode() & 0xff);
+    @Override
+    public long schemaVersion() {
+        return singleLong("PRAGMA schema_version");
     }
 
     @Override

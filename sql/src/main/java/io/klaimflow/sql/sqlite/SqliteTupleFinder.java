@@ -60,6 +60,14 @@ final class SqliteTupleFinder implements TupleFinder {
         return (key, afterId) -> from + used.condition().apply(key) + " AND id > " + afterId;
     }
 
+    /** See {@link io.klaimflow.sql.dialect.Dialect#firstMatch}. The planner picks the index, if there is one. */
+    static String firstMatch(String schema, Space space, Shape shape) {
+        SqliteIndex index = SqliteIndex.own(space, shape);
+        return "SELECT id, 0, tuple FROM " + schema + "." + Identifiers.quotedTable(space) + " WHERE "
+                + index.predicate() + index.condition().apply("(SELECT key FROM given)")
+                + " AND id > (SELECT after_id FROM given) ORDER BY id LIMIT 1";
+    }
+
     private static Session.SeekQuery ordered(Session.SeekQuery source, String condition) {
         return (key, afterId) -> COLUMNS + source.sql(key, afterId) + condition + " ORDER BY id";
     }

@@ -19,10 +19,12 @@ public final class MetadataCache {
 
     private record FinderKey(Space space, Shape shape) {}
 
+    private record Indexed(TupleFinder finder, long schemaVersion) {}
+
     private record Described(Function<Session, UserRows> rows, long atNanos) {}
 
     private final Dialect dialect;
-    private final Map<FinderKey, TupleFinder> indexed = new ConcurrentHashMap<>();
+    private final Map<FinderKey, Indexed> indexed = new ConcurrentHashMap<>();
     private final Map<UserTable, Described> described = new ConcurrentHashMap<>();
 
     public MetadataCache(Dialect dialect) {
@@ -32,12 +34,14 @@ public final class MetadataCache {
     /** A finder without an index is not kept, since any process may create the index later. */
     TupleFinder finder(Session session, Space space, Shape shape) {
         FinderKey key = new FinderKey(space, shape);
-        TupleFinder finder = indexed.get(key);
-        if (finder == null) {
-            finder = dialect.finder(session, space, shape);
-            if (finder.isIndexed()) {
-                indexed.put(key, finder);
-            }
+        long version = session.schemaVersion();
+        Indexed known = indexed.get(key);
+        if (known != null && known.schemaVersion() == version) {
+            return known.finder();
+        }
+        TupleFinder finder = dialect.finder(session, space, shape);
+        if (finder.isIndexed()) {
+            indexed.put(key, new Indexed(finder, version));
         }
         return finder;
     }

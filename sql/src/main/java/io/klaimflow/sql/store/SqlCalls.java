@@ -96,6 +96,12 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
+    public void hasten(String program, long millis) {
+        session.update(
+                "UPDATE klaim_call SET due_ms = due_ms - ? WHERE program = ? AND lease_id IS NULL", millis, program);
+    }
+
+    @Override
     public boolean anyLeased(String program, long nowMillis) {
         String sql = "SELECT id FROM klaim_call WHERE program = ? AND lease_id IS NOT NULL AND due_ms > ? LIMIT 1";
         return session.hasRows(sql, program, nowMillis);

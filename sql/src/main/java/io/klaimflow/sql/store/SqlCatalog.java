@@ -2,16 +2,43 @@ package io.klaimflow.sql.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.sql.dialect.Session;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The tables {@code klaim_text}, {@code klaim_plan}, {@code klaim_pause}, {@code klaim_cursor}, {@code klaim_generation}, {@code klaim_ticket} and {@code klaim_started}. */
+/** The tables that have a few rows for each program. */
 public record SqlCatalog(Session session) implements Catalog {
+    /** An instance only moves to a later one of these while its program is being removed. */
+    private static final List<String> INSTANCES = List.of("call", "waiter", "dead", "ready");
+
+    private static final List<String> OTHERS = List.of(
+            "wait",
+            "key",
+            "join",
+            "continuation",
+            "arrival",
+            "cursor",
+            "started",
+            "pause",
+            "meter",
+            "attempt",
+            "generation",
+            "gap",
+            "load",
+            "commit",
+            "version",
+            "copy",
+            "text",
+            "plan",
+            "ticket");
+
     @Override
     public void saveText(String program, String id, String text) {
         // As bytes, because a comment may hold NUL and PostgreSQL's text may not.
@@ -60,6 +87,63 @@ public record SqlCatalog(Session session) implements Catalog {
                 session.update("DELETE FROM " + table + " WHERE program = ? AND " + column + " = ?", program, value);
             }
         }
+    }
+
+    @Override
+    public List<String> versions(String program) {
+        return session.strings("SELECT text_id FROM klaim_version WHERE program = ? ORDER BY rank", program);
+    }
+
+    @Override
+    public void makeLatest(String program, String textId) {
+        session.update("""
+            INSERT INTO klaim_version (program, text_id, rank)
+            VALUES (?, ?, (SELECT coalesce(max(rank), 0) + 1 FROM klaim_version WHERE program = ?))
+            ON CONFLICT (program, text_id) DO UPDATE SET rank = excluded.rank""", program, textId, program);
+    }
+
+    @Override
+    public Map<String, Boolean> gaps(String program) {
+        String sql = "SELECT cause, accepted FROM klaim_gap WHERE program = ?";
+        return session.list(sql, row -> Map.entry(row.getString(1), row.getInt(2) != 0), program).stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public void setGap(String program, String cause, boolean accepted) {
+        session.update("""
+            INSERT INTO klaim_gap (program, cause, accepted) VALUES (?, ?, ?)
+            ON CONFLICT (program, cause) DO UPDATE SET accepted = excluded.accepted""", program, cause, accepted ? 1 : 0);
+    }
+
+    @Override
+    public boolean markLoaded(String program, String space, String hash) {
+        String sql = "INSERT INTO klaim_load (program, space, hash) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+        return session.update(sql, program, space, hash) == 1;
+    }
+
+    @Override
+    public void forgetLoads(String program) {
+        session.update("DELETE FROM klaim_load WHERE program = ?", program);
+    }
+
+    @Override
+    public List<String> remove(String program) {
+        session.strings("DELETE FROM klaim_progress WHERE program = ? RETURNING stream", program)
+                .forEach(stream -> session.update("DELETE FROM klaim_journal WHERE stream = ?", stream));
+        session.update(
+                "DELETE FROM klaim_held WHERE queue IN (SELECT queue FROM klaim_key WHERE program = ?)", program);
+        List<String> hashes = new ArrayList<>();
+        for (String table : INSTANCES) {
+            session.strings(
+                            "DELETE FROM klaim_" + table + " WHERE program = ? AND shared IS NOT NULL RETURNING shared",
+                            program)
+                    .forEach(shared ->
+                            Json.parseFields(shared).values().forEach(hash -> hashes.add(((Value.Str) hash).value())));
+            session.update("DELETE FROM klaim_" + table + " WHERE program = ?", program);
+        }
+        OTHERS.forEach(table -> session.update("DELETE FROM klaim_" + table + " WHERE program = ?", program));
+        return hashes;
     }
 
     @Override

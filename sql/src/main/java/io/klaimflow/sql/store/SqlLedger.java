@@ -49,6 +49,13 @@ record SqlLedger(Session session) implements Ledger {
                 WHERE id = ?""", stateAndKey(s));
     }
 
+    @Override
+    public void dropStream(String id) {
+        if (session.update("DELETE FROM klaim_stream WHERE id = ? AND phase = ?", id, Phase.CLOSED.name()) == 1) {
+            session.update("DELETE FROM klaim_journal WHERE stream = ?", id);
+        }
+    }
+
     private static Object[] stateAndKey(Stream s) {
         return new Object[] {
             s.plan(), s.epoch(), s.phase().name(), s.txid(), s.token(), s.done(), s.retired(), s.retiredToken(), s.id()

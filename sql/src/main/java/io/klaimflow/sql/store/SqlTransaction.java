@@ -6,6 +6,7 @@ import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Continuations;
+import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.LargeValues;
@@ -22,9 +23,11 @@ import io.klaimflow.sql.dialect.Session;
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.ToLongFunction;
 
 /** Gives the runtime the store's tables for the length of one transaction. */
-public record SqlTransaction(Session session, Dialect dialect, MetadataCache metadata, String storeId)
+public record SqlTransaction(
+        Session session, Dialect dialect, MetadataCache metadata, String storeId, ToLongFunction<Session> clock)
         implements Transaction {
     @Override
     public List<InstanceCount> tally(InstanceCount.Kind kind) {
@@ -91,6 +94,21 @@ public record SqlTransaction(Session session, Dialect dialect, MetadataCache met
     @Override
     public Savepoint savepoint() {
         return session.savepoint();
+    }
+
+    @Override
+    public void onManySavepoints(Runnable action) {
+        session.onManySavepoints(action);
+    }
+
+    @Override
+    public long nowMillis() {
+        return clock.applyAsLong(session);
+    }
+
+    @Override
+    public Copies copies() {
+        return new SqlCopies(session);
     }
 
     @Override

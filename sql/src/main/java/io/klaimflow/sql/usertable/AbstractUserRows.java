@@ -72,6 +72,9 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     /** Writes the rows one after the other. */
     protected abstract void write(List<Encoded> rows) throws SQLException;
 
+    /** Stops the run if rows are refused because the table has no more ids for them. */
+    protected void requireIdsLeft() {}
+
     protected final long id(H handle) {
         return ids.computeIfAbsent(handle, unused -> {
             handles.add(handle);
@@ -163,6 +166,9 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
         if (!rows.isEmpty()) {
             writeOrHalve(rows, refusals);
         }
+        if (!refusals.isEmpty()) {
+            requireIdsLeft();
+        }
         return refusals;
     }
 
@@ -204,8 +210,7 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     }
 
     /**
-     * Finds refused rows by bisection. A savepoint for each row would cost round trips, and more than 64 in a transaction
-     * slow the whole of a PostgreSQL server.
+     * Finds refused rows by bisection, since a savepoint for each row would cost round trips.
      */
     private void writeOrHalve(List<Encoded> rows, Map<Integer, String> refusals) {
         Optional<String> cause = session.attempt(() -> write(rows));

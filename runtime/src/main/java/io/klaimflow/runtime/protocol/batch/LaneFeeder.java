@@ -27,11 +27,17 @@ public final class LaneFeeder implements Feeder {
     private static final long PAUSE_PER_COST = 300;
     private static final long UNAUDITED = -1;
 
+    /** How often an idle lane also looks at its stream. */
+    private static final long FULL_POLL_MILLIS = 2000;
+
+    private static final long SLOW_BATCH_MILLIS = 60_000;
+
     private record Verdict(long deliveryId, boolean finished) {}
 
     private final Lane lane;
     private final Environment environment;
     private final Supervisor supervisor;
+    private final RunContext context;
     private final SourceStage source;
     private final ConcurrentLinkedQueue<Verdict> verdicts = new ConcurrentLinkedQueue<>();
     private final NavigableMap<Long, SourceStage.Finished> inFlight = new TreeMap<>();
@@ -49,8 +55,14 @@ public final class LaneFeeder implements Feeder {
     private long pollAtMillis = Due.NOW;
     private long seenSignals;
 
+    /** Until then, if the lane stays idle, it looks only for new work. */
+    private long fullPollAtMillis = Due.NOW;
+
+    private long movedAtMillis;
+
     public LaneFeeder(Lane lane, RunContext context) {
         this.lane = lane;
+        this.context = context;
         this.environment = context.environment();
         this.supervisor = context.supervisor();
         this.source = new SourceStage(lane, context);
@@ -62,15 +74,19 @@ public final class LaneFeeder implements Feeder {
         if (signals != seenSignals) {
             seenSignals = signals;
             pollAtMillis = Due.NOW;
+            fullPollAtMillis = Due.NOW;
         }
         readVerdicts();
+        if (!inFlight.isEmpty() && environment.elapsedMillis() - movedAtMillis > SLOW_BATCH_MILLIS) {
+            context.troubles().note(lane.stream() + " slow", "a batch has been in flight for over a minute");
+        }
         if (millisUntilDue() > 0) {
             return null;
         }
         try {
             return work();
         } catch (StoreException.Outage outage) {
-            supervisor.report(outage);
+            context.report(lane.stream(), outage);
             startOver();
         } catch (RuntimeException | Error fatal) {
             supervisor.abort(fatal);
@@ -83,6 +99,7 @@ public final class LaneFeeder implements Feeder {
         long outages = supervisor.outageCount();
         if (auditedAtOutages != outages) {
             RestoreCheck.require(lane);
+            context.commits().check(lane);
             auditedAtOutages = outages;
         }
         if (inFlight.isEmpty() && toRetire == null) {
@@ -91,8 +108,11 @@ public final class LaneFeeder implements Feeder {
         }
         if (!busy && toRetire == null) {
             long askedAtMillis = environment.nowMillis();
-            long due = source.dueMillis(sentTxid);
+            long due = poll();
             if (due > environment.nowMillis()) {
+                if (inFlight.isEmpty()) {
+                    context.troubles().clear(lane.stream());
+                }
                 pollAtMillis =
                         Math.min(due, environment.nowMillis() + idlePause(environment.nowMillis() - askedAtMillis));
                 return null;
@@ -101,6 +121,7 @@ public final class LaneFeeder implements Feeder {
         SourceStage.Outcome outcome = source.advance(sentTxid, toRetire);
         toRetire = null;
         busy = false;
+        fullPollAtMillis = Due.NOW;
         if (outcome instanceof SourceStage.Made made) {
             busy = !lane.flow().circular() && made.turns() >= source.sizer.current();
             return send(made.batch());
@@ -110,6 +131,15 @@ public final class LaneFeeder implements Feeder {
         // A trigger's tuples were locked by others, perhaps for long. Other sources have got past what was no work.
         pollAtMillis = environment.nowMillis() + (lane.flow().kind() == Flow.Kind.TRIGGER ? polls.nextMillis() : 1);
         return null;
+    }
+
+    private long poll() {
+        if (environment.elapsedMillis() < fullPollAtMillis) {
+            return source.newWorkDueMillis();
+        }
+        long due = source.dueMillis(sentTxid);
+        fullPollAtMillis = inFlight.isEmpty() ? environment.elapsedMillis() + FULL_POLL_MILLIS : Due.NOW;
+        return due;
     }
 
     /** Until a vacuum, finding nothing in a space that was large is costly. An idle lane then asks less often, as does one that expects nothing. */
@@ -129,6 +159,7 @@ public final class LaneFeeder implements Feeder {
             recovered();
             return null;
         }
+        movedAtMillis = inFlight.isEmpty() ? environment.elapsedMillis() : movedAtMillis;
         long deliveryId = ++deliveries;
         inFlight.put(deliveryId, new SourceStage.Finished(batch.txid(), batch.token()));
         return new Delivery(batch, () -> hear(deliveryId, true), () -> hear(deliveryId, false));
@@ -149,6 +180,7 @@ public final class LaneFeeder implements Feeder {
                 pollAtMillis = Due.NOW;
                 recovered();
             } else if (batch != null) {
+                context.troubles().note(lane.stream() + " refused", "a batch keeps failing after its first stage");
                 startOver();
             }
         }
@@ -160,12 +192,15 @@ public final class LaneFeeder implements Feeder {
         auditedAtOutages = UNAUDITED;
         busy = false;
         pollAtMillis = Due.NOW;
+        fullPollAtMillis = Due.NOW;
         retryAtMillis = environment.nowMillis() + retries.nextMillis();
     }
 
     private void recovered() {
         retries.reset();
         supervisor.recovered();
+        context.troubles().clear(lane.stream());
+        movedAtMillis = environment.elapsedMillis();
     }
 
     private long millisUntilDue() {

@@ -6,8 +6,12 @@ import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.protocol.restore.RestoreCheck;
 import io.klaimflow.runtime.protocol.source.UnfinishedTurns;
 import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.StoreException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Ends a lane's work in flight on the calling thread, with no engine. A clean stop and a takeover both use it. */
 public final class LaneFinisher {
@@ -36,7 +40,7 @@ public final class LaneFinisher {
             if (done || !goesOn.getAsBoolean()) {
                 return done;
             }
-            source.continueTurns();
+            shrinking(source.sizer, source::continueTurns);
         }
     }
 
@@ -55,6 +59,9 @@ public final class LaneFinisher {
     }
 
     private void finishBatches() {
+        List<StageWorker> workers = IntStream.range(1, lane.flow().stages().size())
+                .mapToObj(stage -> new StageWorker(lane, stage, context))
+                .toList();
         while (true) {
             // The stages of an aborted run refuse every batch.
             context.supervisor().rethrowFailure();
@@ -69,7 +76,7 @@ public final class LaneFinisher {
                 return;
             }
             source.traceReplay(next.get());
-            if (passesAllStages(next.get())) {
+            if (passesAllStages(next.get(), workers)) {
                 source.retire(next.get());
             } else {
                 RestoreCheck.require(lane);
@@ -77,11 +84,28 @@ public final class LaneFinisher {
         }
     }
 
-    private boolean passesAllStages(Batch batch) {
+    private static boolean passesAllStages(Batch batch, List<StageWorker> workers) {
         Batch carried = batch;
-        for (int stage = 1; carried != null && stage < lane.flow().stages().size(); stage++) {
-            carried = new StageWorker(lane, stage, context).attempt(carried);
+        for (int i = 0; carried != null && i < workers.size(); i++) {
+            StageWorker worker = workers.get(i);
+            Batch input = carried;
+            carried = shrinking(worker.sizer, () -> Optional.ofNullable(worker.attempt(input)))
+                    .orElse(null);
         }
         return carried != null;
+    }
+
+    /** Tries again at once with less, since a finisher that is made after the outage would start with as much as this one did. */
+    private static <T> T shrinking(BatchSizer sizer, Supplier<T> work) {
+        while (true) {
+            int before = sizer.current();
+            try {
+                return work.get();
+            } catch (StoreException.Overload overload) {
+                if (sizer.current() == before) {
+                    throw overload;
+                }
+            }
+        }
     }
 }

@@ -17,6 +17,7 @@ import io.klaimflow.runtime.protocol.source.UnfinishedTurns;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
 import io.klaimflow.runtime.protocol.trace.Tracer;
 import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -85,6 +86,11 @@ public final class SourceStage {
         });
     }
 
+    /** A cheaper {@link #dueMillis}, for an idle lane. It overlooks what another copy has left in flight, and a takeover. */
+    long newWorkDueMillis() {
+        return stage.store.read(transaction -> gate.delay(transaction, sources().newWorkDueMillis(transaction)));
+    }
+
     /** What a batch of a circular flow leaves unfinished comes before anything new. */
     private boolean awaitsReturn(Ledger.Stream stream) {
         return lane.flow().circular() && stream.txid() > stream.retired();
@@ -116,8 +122,8 @@ public final class SourceStage {
     }
 
     /** Makes a batch of unfinished turns alone, which a stream may still do while it is closing. */
-    void continueTurns() {
-        write(() -> {}, (transaction, values) -> {
+    Outcome continueTurns() {
+        return write(() -> {}, (transaction, values) -> {
             Ledger.Stream stream = lane.read(transaction);
             return stream.epoch() != lane.epoch() || awaitsReturn(stream)
                     ? new Idle()
@@ -129,17 +135,25 @@ public final class SourceStage {
         while (true) {
             before.run();
             try {
-                Outcome outcome = stage.store.write(transaction -> {
-                    SharedValues values =
-                            SharedValues.of(transaction, lane.deployment().values());
-                    Outcome made = work.apply(transaction, values);
-                    values.write(transaction);
-                    return made;
-                });
+                Outcome outcome = stage.context
+                        .commits()
+                        .write(
+                                lane,
+                                transaction -> {
+                                    SharedValues values = SharedValues.of(
+                                            transaction, lane.deployment().values());
+                                    Outcome made = work.apply(transaction, values);
+                                    values.write(transaction);
+                                    return made;
+                                },
+                                Made.class::isInstance);
                 report(outcome);
                 return outcome;
             } catch (BatchTooLarge failure) {
                 sizer.failed(failure);
+            } catch (StoreException.Overload overload) {
+                sizer.overloaded(sizer.current());
+                throw overload;
             } catch (FaultInjector.InjectedFault injected) {
                 tracer.failed(injected);
                 injected.crashIfAsked();

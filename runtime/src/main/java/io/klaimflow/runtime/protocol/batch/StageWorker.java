@@ -2,6 +2,7 @@ package io.klaimflow.runtime.protocol.batch;
 
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.engine.Worker;
+import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.instance.BatchPayload;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
@@ -13,6 +14,7 @@ import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.lane.RunContext;
+import io.klaimflow.runtime.protocol.restore.RestoreCheck;
 import io.klaimflow.runtime.protocol.source.UnfinishedTurns;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
 import io.klaimflow.runtime.protocol.trace.Tracer;
@@ -54,11 +56,16 @@ public final class StageWorker implements Worker {
     /** The first of the two transactions of a weaker guarantee is written, and this is the second. */
     private record HalfDone(Ledger.Progress row, Function<Transaction, Verdict> rest) implements Verdict {}
 
+    /** A rival can make a stage refuse the oldest batch in flight once, but not this often in a row. */
+    private static final int MOST_REFUSALS = 5;
+
     private final StageContext shared;
     private final RunContext context;
     private final @Nullable TopicPublisher publisher;
-    private final BatchSizer sizer;
+    final BatchSizer sizer;
     private final Tracer tracer;
+    private long refusedToken;
+    private int refusals;
 
     public StageWorker(Lane lane, int index, RunContext context) {
         this.shared = new StageContext(lane, index, context);
@@ -71,10 +78,13 @@ public final class StageWorker implements Worker {
 
     @Override
     public @Nullable Batch process(Batch batch) {
+        String part = shared.lane.stream() + " " + shared.stage.id();
         try {
-            return attempt(batch);
+            Batch onward = attempt(batch);
+            context.troubles().clear(part);
+            return onward;
         } catch (StoreException.Outage outage) {
-            context.supervisor().report(outage);
+            context.report(part, outage);
         } catch (RuntimeException | Error fatal) {
             context.supervisor().abort(fatal);
         }
@@ -90,8 +100,10 @@ public final class StageWorker implements Worker {
             try {
                 Verdict verdict = new Checkpoint(batch, input).write();
                 if (verdict instanceof Refused) {
+                    countRefusal(batch);
                     return null;
                 }
+                refusals = 0;
                 Batch onward =
                         verdict instanceof Committed committed ? committed.onward() : ((Finished) verdict).onward();
                 if (onward != null) {
@@ -105,11 +117,42 @@ public final class StageWorker implements Worker {
                 injected.crashIfAsked();
                 return null;
             } catch (StoreException failure) {
+                if (failure instanceof StoreException.Overload && publisher == null) {
+                    sizer.overloaded(input.total());
+                }
                 tracer.failed(failure);
                 throw failure;
             }
         }
         return null;
+    }
+
+    /** Stops the run if the stage refuses, again and again, a batch that nothing is ahead of and that no restore explains. */
+    private void countRefusal(Batch batch) {
+        if (batch.txid() != batch.retired() + 1) {
+            return;
+        }
+        refusals = batch.token() == refusedToken ? refusals + 1 : 1;
+        refusedToken = batch.token();
+        if (refusals < MOST_REFUSALS) {
+            return;
+        }
+        refusals = 0;
+        Lane lane = shared.lane;
+        RestoreCheck.require(lane);
+        Optional<Ledger.Progress> row =
+                shared.store.read(transaction -> transaction.ledger().progress(batch.stream(), shared.stage.id()));
+        Ledger.Stream stream = lane.source().read(lane::read);
+        if (stream.epoch() == lane.epoch()
+                && stream.phase() != Ledger.Phase.CLOSED
+                && stream.retired() == batch.retired()) {
+            throw new RunFailure("the stage " + shared.stage.id() + " in " + shared.store.address() + " refuses batch "
+                    + batch.txid() + " of "
+                    + stream.program() + ", and no restore explains that. Its row in klaim_progress "
+                    + row.map(it -> "says " + it.done() + " of " + it.total() + " tuples of batch " + it.txid())
+                            .orElse("is gone")
+                    + ". Nothing is lost; was one of Klaimflow's tables changed by hand?");
+        }
     }
 
     /** One progress update, and the effects that it covers. */

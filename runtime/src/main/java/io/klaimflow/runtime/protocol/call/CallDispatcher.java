@@ -94,8 +94,9 @@ public final class CallDispatcher implements Feeder {
         try {
             turn(!supervisor.awaitEnd(0));
             retries.reset();
+            context.troubles().clear(lane.stream());
         } catch (StoreException.Outage outage) {
-            supervisor.report(outage);
+            context.report(lane.stream(), outage);
             supervisor.awaitEnd(retries.nextMillis());
         } catch (RuntimeException | Error fatal) {
             supervisor.abort(fatal);
@@ -123,7 +124,7 @@ public final class CallDispatcher implements Feeder {
         seenSignals = supervisor.signals();
         anyEnded = false;
         pauseMillis = 0;
-        long now = environment.nowMillis();
+        long now = environment.elapsedMillis();
         List<Flight> ended =
                 flights.stream().filter(flight -> flight.outcome != null).toList();
         if (injectsFault(ended)) {
@@ -133,8 +134,8 @@ public final class CallDispatcher implements Feeder {
         int room = Math.min(slots, limiter.allowance(now));
         if (ended.isEmpty() && !needsRenewal(now)) {
             long due = slots == 0 ? Due.NEVER : room == 0 ? limiter.nextMillis() : nextDue();
-            if (due > now) {
-                pauseMillis = Math.min(due - now, polls.nextMillis());
+            if (due > environment.elapsedMillis()) {
+                pauseMillis = due == Due.NEVER ? polls.nextMillis() : Math.min(due - now, polls.nextMillis());
                 return;
             }
         }
@@ -159,50 +160,62 @@ public final class CallDispatcher implements Feeder {
         return false;
     }
 
+    /** In the time that {@link Environment#elapsedMillis} gives. */
     private long nextDue() {
         return lane.source().read(transaction -> {
             lane.readOpen(transaction);
-            return gate.delay(
+            long due = gate.delay(
                     transaction,
                     transaction.calls().nextDue(program, rules.service()).orElse(Due.NEVER));
+            return due == Due.NEVER ? due : due - transaction.nowMillis() + environment.elapsedMillis();
         });
     }
 
     private boolean needsRenewal(long now) {
-        return !flights.isEmpty() && Math.abs(now - renewedAtMillis) >= RENEW_MILLIS;
+        return !flights.isEmpty() && now - renewedAtMillis >= RENEW_MILLIS;
     }
 
     /** What one transaction has done: it leased these, and all leases in flight date from that time or later. */
     private record Exchange(List<Flight> leased, long renewedAtMillis) {}
 
     private void exchange(List<Flight> ended, int room) {
-        Exchange done = lane.source().write(transaction -> {
-            // The stream's row is locked first, so a run whose plan is no longer in force starts no call.
-            boolean starts = room > 0 && lane.isOpen(transaction) && gate.isOpen(transaction);
-            Calls calls = transaction.calls();
-            long now = environment.nowMillis();
-            List<StoredInstance> over = new ArrayList<>();
-            ended.stream()
-                    .collect(Collectors.groupingBy(flight -> flight.lease, LinkedHashMap::new, Collectors.toList()))
-                    .forEach((lease, some) -> record(calls, lease, some, now, over));
-            // Asked only now: after a long wait for the lock, its own calls would look abandoned.
-            boolean renewing = needsRenewal(now);
-            if (renewing) {
-                flights.forEach(flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
-            }
-            List<Flight> next = starts ? lease(calls, room, now, over) : List.of();
-            if (!over.isEmpty()) {
-                transaction.ready().add(program, over);
-            }
-            return new Exchange(next, renewing || flights.size() == ended.size() ? now : renewedAtMillis);
-        });
+        Exchange done = context.commits()
+                .write(
+                        lane,
+                        transaction -> {
+                            // The stream's row is locked first, so a run whose plan is no longer in force starts no
+                            // call.
+                            boolean starts = room > 0 && lane.isOpen(transaction) && gate.isOpen(transaction);
+                            Calls calls = transaction.calls();
+                            // Leases go by the store's clock, since other copies judge them.
+                            long now = transaction.nowMillis();
+                            long elapsed = environment.elapsedMillis();
+                            List<StoredInstance> over = new ArrayList<>();
+                            ended.stream()
+                                    .collect(Collectors.groupingBy(
+                                            flight -> flight.lease, LinkedHashMap::new, Collectors.toList()))
+                                    .forEach((lease, some) -> record(calls, lease, some, now, over));
+                            // Asked only now: after a long wait for the lock, its own calls would look abandoned.
+                            boolean renewing = needsRenewal(elapsed);
+                            if (renewing) {
+                                flights.forEach(
+                                        flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
+                            }
+                            List<Flight> next = starts ? lease(calls, room, now, over) : List.of();
+                            if (!over.isEmpty()) {
+                                transaction.ready().add(program, over);
+                            }
+                            return new Exchange(
+                                    next, renewing || flights.size() == ended.size() ? elapsed : renewedAtMillis);
+                        },
+                        exchange -> !exchange.leased().isEmpty() || !ended.isEmpty());
         List<Flight> leased = done.leased();
         renewedAtMillis = done.renewedAtMillis();
         flights.removeAll(new HashSet<>(ended));
         for (Flight flight : ended) {
             if (flight.outcome instanceof Service.Setback setback
                     && rules.judge(setback, flight.row.failures(), 0) instanceof RetryPolicy.Again) {
-                notices.tell(setback, environment.nowMillis());
+                notices.tell(setback, environment.elapsedMillis());
             }
         }
 

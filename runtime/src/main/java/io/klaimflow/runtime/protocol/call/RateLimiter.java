@@ -7,7 +7,7 @@ final class RateLimiter {
     private static final double SLACK_MILLIS = 20;
 
     private final double spacingMillis;
-    private double nextMillis;
+    private double nextMillis = Double.NEGATIVE_INFINITY;
 
     RateLimiter(Duration spacing) {
         this.spacingMillis = spacing.toNanos() / 1e6;

@@ -26,10 +26,14 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
         return deployment.store(flow.source());
     }
 
-    /** The stream's row, unless its store has been put back to before it was made. */
+    /** The stream's row. If it is gone, the next start finds out why. */
     public Ledger.Stream read(Transaction transaction) {
         return transaction.ledger().stream(stream)
-                .orElseThrow(() -> Gap.restoredSource(source().address()).stop());
+                .orElseThrow(() ->
+                        new RunFailure("another run of " + deployment.plan().program()
+                                + ", with other text, sites or flags, has taken over; or the program was removed; or "
+                                + source().address()
+                                + " was put back to before this run began"));
     }
 
     /** The stream's row, if this run may still number batches in it. */

@@ -4,6 +4,7 @@ import io.klaimflow.runtime.activity.ActivityRecorder;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.protocol.trace.Tracer;
+import io.klaimflow.runtime.store.StoreException;
 
 /**
  * What all stages of a run have in common, whichever plan they belong to.
@@ -17,13 +18,29 @@ public record RunContext(
         FaultInjector faults,
         int batch,
         int checkpoint,
-        ActivityRecorder recorder) {
+        ActivityRecorder recorder,
+        CommitCounter commits,
+        Troubles troubles) {
     public RunContext(Environment environment, Supervisor supervisor, FaultInjector faults, int batch, int checkpoint) {
-        this(environment, supervisor, faults, batch, checkpoint, new ActivityRecorder());
+        this(
+                environment,
+                supervisor,
+                faults,
+                batch,
+                checkpoint,
+                new ActivityRecorder(),
+                new CommitCounter(),
+                new Troubles(environment));
     }
 
     public Tracer tracer(Lane lane, int stage) {
         return new Tracer(lane.flow(), lane.flow().stages().get(stage), lane.number(), observer(), recorder, faults);
+    }
+
+    /** Tells the user and the heartbeat of an outage that a part of the run has met. */
+    public void report(String part, StoreException.Outage outage) {
+        supervisor.report(outage);
+        troubles.note(part, String.valueOf(outage.getMessage()));
     }
 
     public Observer observer() {

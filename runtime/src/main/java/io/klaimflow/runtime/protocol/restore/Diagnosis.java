@@ -20,14 +20,18 @@ public final class Diagnosis {
             Finding.Kind.FORGOTTEN_BATCHES,
             Finding.Kind.OLD_GENERATION,
             Finding.Kind.STAGE_MISMATCH,
-            Finding.Kind.MARK_MISMATCH);
+            Finding.Kind.MARK_MISMATCH,
+            Finding.Kind.LOST_COMMITS,
+            Finding.Kind.REPLACED_DEFAULT);
 
     private Diagnosis() {}
 
     /** In the order of repair. */
     public static List<Finding> of(Snapshot snapshot) {
         return Stream.of(
-                        snapshot.rows().stream().flatMap(Diagnosis::ofRow),
+                        snapshot.rows().stream().flatMap(row -> ofRow(row, snapshot)),
+                        snapshot.records().stream().flatMap(Diagnosis::ofRecord),
+                        snapshot.formerDefaults().stream().flatMap(former -> ofFormerDefault(former, snapshot)),
                         snapshot.lanes().stream().flatMap(Diagnosis::ofLane),
                         snapshot.marks().stream().flatMap(Diagnosis::ofMark),
                         snapshot.generations().stream().flatMap(Diagnosis::ofGeneration))
@@ -44,13 +48,17 @@ public final class Diagnosis {
                 .map(Finding::gap);
     }
 
-    private static Stream<Finding> ofRow(Snapshot.ProgressRow at) {
+    private static Stream<Finding> ofRow(Snapshot.ProgressRow at, Snapshot snapshot) {
         Ledger.Progress row = at.row();
         Ledger.Stream stream = at.stream();
         if (stream == null ? row.txid() == 0 : row.txid() <= stream.txid() && row.epoch() <= stream.epoch()) {
             return Stream.empty();
         }
-        Gap gap = Gap.restoredSource(at.source());
+        // A change of plan drops streams, so a store from before one has rows that its source has rightly forgotten.
+        boolean isOld = stream == null
+                && snapshot.generations().stream()
+                        .anyMatch(its -> its.store().equals(at.store()) && its.own() < its.noted());
+        Gap gap = isOld ? Gap.oldGeneration(at.store()) : Gap.restoredSource(at.source());
         // A stream that is being prepared has sent nothing in its epoch, so a row with batches in that epoch is stale
         // too.
         return stream != null && row.epoch() > stream.epoch() - (stream.phase() == Ledger.Phase.PREPARING ? 1 : 0)
@@ -132,6 +140,24 @@ public final class Diagnosis {
             return Stream.empty();
         }
         return finding(Finding.Kind.MARK_MISMATCH, gap, new Finding.ForgetMark(at.topic(), at.writer()));
+    }
+
+    private static Stream<Finding> ofRecord(Snapshot.GapRecord at) {
+        return at.accepted()
+                ? Stream.empty()
+                : finding(
+                        Finding.Kind.LOST_COMMITS,
+                        Gap.lostCommits(at.store()),
+                        new Finding.RecordAccepted(at.store(), at.cause()));
+    }
+
+    private static Stream<Finding> ofFormerDefault(Snapshot.FormerDefault at, Snapshot snapshot) {
+        return snapshot.records().contains(new Snapshot.GapRecord(at.store(), at.cause(), true))
+                ? Stream.empty()
+                : finding(
+                        Finding.Kind.REPLACED_DEFAULT,
+                        Gap.replacedDefault(at.store(), at.witness(), at.formerAddress()),
+                        new Finding.RecordAccepted(at.store(), at.cause()));
     }
 
     private static Stream<Finding> ofGeneration(Snapshot.Generation at) {

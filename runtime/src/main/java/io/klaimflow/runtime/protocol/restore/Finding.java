@@ -24,6 +24,10 @@ public record Finding(Kind kind, @Nullable Gap gap, List<Remedy> remedies) {
         FORGOTTEN_BATCHES,
         /** A store is from before a change of plan. */
         OLD_GENERATION,
+        /** A run has found that a store lacks commits which it had acknowledged. */
+        LOST_COMMITS,
+        /** The default store, which knows what has begun, is not the one that another store has seen. */
+        REPLACED_DEFAULT,
         /** A store was replaced before any batch was retired. */
         MISSING_ROW
     }
@@ -37,6 +41,8 @@ public record Finding(Kind kind, @Nullable Gap gap, List<Remedy> remedies) {
 
     /** Leaves a row that is there. */
     public record CreateProgress(String store, Ledger.Progress row) implements Remedy {}
+
+    public record RecordAccepted(String store, String cause) implements Remedy {}
 
     public record ForgetMark(String topic, String writer) implements Remedy {}
 

@@ -25,9 +25,14 @@ public record RestoreCheck(String program, List<Store> stores, Endpoints endpoin
         }
     }
 
-    /** Runs the checks that need no plan: generations, and progress rows against their sources. */
-    public void requireStores() {
-        require(new Snapshot(reader().generations(), reader().rows(), List.of(), List.of()));
+    /** Runs the checks that need no lane: generations, progress rows against their sources, and recorded gaps. */
+    public void requireStores(List<Snapshot.FormerDefault> formerDefaults) {
+        require(new Snapshot(
+                reader().generations(), reader().rows(), List.of(), List.of(), reader().records(), formerDefaults));
+    }
+
+    public void requireNoRecordedGap() {
+        require(new Snapshot(List.of(), List.of(), List.of(), List.of(), reader().records(), List.of()));
     }
 
     private void require(Snapshot snapshot) {
@@ -62,6 +67,8 @@ public record RestoreCheck(String program, List<Store> stores, Endpoints endpoin
             Store store = store(raise.store());
             store.execute(
                     transaction -> transaction.catalog().raiseGeneration(program, store.id(), raise.generation()));
+        } else if (remedy instanceof Finding.RecordAccepted record) {
+            store(record.store()).execute(transaction -> transaction.catalog().setGap(program, record.cause(), true));
         } else if (remedy instanceof Finding.ForgetMark forget) {
             endpoints.topic(forget.topic()).forget(forget.writer());
         }

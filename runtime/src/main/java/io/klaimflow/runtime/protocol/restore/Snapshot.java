@@ -11,7 +11,30 @@ import org.jspecify.annotations.Nullable;
  * it safe to judge while other runs are at work. Stores are named by their addresses.
  */
 public record Snapshot(
-        List<Generation> generations, List<ProgressRow> rows, List<LaneState> lanes, List<MarkState> marks) {
+        List<Generation> generations,
+        List<ProgressRow> rows,
+        List<LaneState> lanes,
+        List<MarkState> marks,
+        List<GapRecord> records,
+        List<FormerDefault> formerDefaults) {
+    public Snapshot(
+            List<Generation> generations, List<ProgressRow> rows, List<LaneState> lanes, List<MarkState> marks) {
+        this(generations, rows, lanes, marks, List.of(), List.of());
+    }
+
+    /** A gap that a store has a row for, since nothing else would show it, or show that it has been accepted. */
+    public record GapRecord(String store, String cause, boolean accepted) {}
+
+    /**
+     * The program has had another default store than this one.
+     *
+     * @param witness a store that has a plan from that time
+     */
+    public record FormerDefault(String store, String formerId, String formerAddress, String witness) {
+        String cause() {
+            return "replaces " + formerId;
+        }
+    }
     /** @param noted the highest generation that any store has noted of this one */
     public record Generation(String store, long own, long noted) {}
 

@@ -31,6 +31,16 @@ public record SnapshotReader(String program, List<Store> stores) {
                 .toList();
     }
 
+    public List<Snapshot.GapRecord> records() {
+        List<Snapshot.GapRecord> records = new ArrayList<>();
+        for (Store store : stores) {
+            store.read(transaction -> transaction.catalog().gaps(program))
+                    .forEach(
+                            (cause, accepted) -> records.add(new Snapshot.GapRecord(store.address(), cause, accepted)));
+        }
+        return records;
+    }
+
     private Map<String, Long> generationsIn(Store store) {
         return store.read(transaction -> transaction.catalog().generations(program));
     }

@@ -45,7 +45,11 @@ public final class LaneSources {
 
     /** See {@link Source#dueMillis}. */
     public long dueMillis(Transaction transaction) {
-        long due = unfinished.any(transaction) ? Due.NOW : Due.NEVER;
+        return unfinished.any(transaction) ? Due.NOW : newWorkDueMillis(transaction);
+    }
+
+    public long newWorkDueMillis(Transaction transaction) {
+        long due = Due.NEVER;
         for (int i = 0; i < sources.size() && due != Due.NOW; i++) {
             due = Math.min(due, sources.get(i).dueMillis(transaction));
         }

@@ -5,7 +5,6 @@ import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.source.LaneSources;
-import io.klaimflow.runtime.protocol.source.Source;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.time.Duration;
@@ -13,6 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
 
 /**
  * Finds out, from the stores alone, when nothing can move. Flows feed each other and cannot be looked at all at once, so it takes
@@ -36,13 +37,11 @@ public final class DrainDetector {
     }
 
     public boolean isDrained() {
-        Optional<List<Long>> first = scan();
-        return first.isPresent()
-                && sources.stream().noneMatch(sourced -> sourced.store().read(sourced.source()::overlooksWork))
-                && first.equals(scan());
+        Optional<List<Long>> first = scan(DrainDetector::hasPendingCall);
+        return first.isPresent() && !overlooksWork() && first.equals(scan(DrainDetector::hasPendingCall));
     }
 
-    /** When some source has work next, or {@link Source#NEVER}. */
+    /** When some source has work next, or {@link Due#NEVER}. */
     public long dueMillis() {
         return sources.stream()
                 .mapToLong(sourced -> sourced.store().read(sourced.source()::dueMillis))
@@ -50,11 +49,24 @@ public final class DrainDetector {
                 .orElse(Due.NEVER);
     }
 
+    /** When a timer, a tick or a call's next attempt is due, if nothing can move before. */
+    public OptionalLong restsUntilMillis() {
+        Optional<List<Long>> first = scan(DrainDetector::hasCallInProgress);
+        long due = lanes.stream().mapToLong(this::nextCallMillis).reduce(dueMillis(), Math::min);
+        return first.isPresent() && !overlooksWork() && first.equals(scan(DrainDetector::hasCallInProgress))
+                ? OptionalLong.of(due)
+                : OptionalLong.empty();
+    }
+
+    private boolean overlooksWork() {
+        return sources.stream().anyMatch(sourced -> sourced.store().read(sourced.source()::overlooksWork));
+    }
+
     /** The txids, if there is no work and no batch in flight. */
-    private Optional<List<Long>> scan() {
+    private Optional<List<Long>> scan(Predicate<Lane> isCalling) {
         long horizon = environment.nowMillis() + Math.min(lingerMillis, Long.MAX_VALUE / 2);
         // Calls first: one that ends moves to the ready queue, and no txid shows that.
-        if (lanes.stream().anyMatch(DrainDetector::hasPendingCall)
+        if (lanes.stream().anyMatch(isCalling)
                 || sources.stream().anyMatch(sourced -> sourced.store().read(sourced.source()::dueMillis) <= horizon)) {
             return Optional.empty();
         }
@@ -70,13 +82,32 @@ public final class DrainDetector {
     }
 
     private static boolean hasPendingCall(Lane lane) {
-        return lane.flow().kind() == Flow.Kind.CALLS
-                && lane.source()
-                        .read(transaction -> transaction
+        return millisUntilCall(lane).isPresent();
+    }
+
+    private static boolean hasCallInProgress(Lane lane) {
+        return millisUntilCall(lane).orElse(1) <= 0
+                || (lane.flow().kind() == Flow.Kind.CALLS
+                        && lane.source().read(transaction -> transaction
                                 .calls()
-                                .nextDue(
-                                        lane.deployment().plan().program(),
-                                        Objects.requireNonNull(lane.flow().locality())))
-                        .isPresent();
+                                .anyLeased(lane.deployment().plan().program(), transaction.nowMillis())));
+    }
+
+    private long nextCallMillis(Lane lane) {
+        OptionalLong millis = millisUntilCall(lane);
+        return millis.isPresent() ? environment.nowMillis() + millis.getAsLong() : Due.NEVER;
+    }
+
+    private static OptionalLong millisUntilCall(Lane lane) {
+        return lane.flow().kind() != Flow.Kind.CALLS
+                ? OptionalLong.empty()
+                : lane.source().read(transaction -> transaction
+                        .calls()
+                        .nextDue(
+                                lane.deployment().plan().program(),
+                                Objects.requireNonNull(lane.flow().locality()))
+                        .stream()
+                        .map(due -> due - transaction.nowMillis())
+                        .findFirst());
     }
 }

@@ -2,6 +2,7 @@ package io.klaimflow.runtime.protocol.takeover;
 
 import io.klaimflow.runtime.error.Gap;
 import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.instance.BatchPayload;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.program.ProgramTexts;
@@ -19,11 +20,13 @@ import io.klaimflow.runtime.store.Store;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /** {@code klaim accept-gap}: makes stores agree again after one was restored, replaced or lost. */
 public final class GapRepair {
@@ -49,6 +52,7 @@ public final class GapRepair {
         repair.applyRemedies();
         repair.lanesInForce().forEach(repair::skipLostRecords);
         if (!repair.consequences.isEmpty()) {
+            repair.countTuplesInFlight();
             repair.freeKeys();
         }
         return List.copyOf(repair.consequences);
@@ -58,7 +62,9 @@ public final class GapRepair {
     private void openStores() {
         while (true) {
             try {
-                stored.openAll(new Ticket(program, sites.open(Sites.DEFAULT, true), 0), this::replaceLostStores);
+                stored.openAll(
+                        new Ticket(program, sites.open(Sites.DEFAULT, true), 0, Admission.OPEN),
+                        this::replaceLostStores);
                 return;
             } catch (Ticket.Superseded superseded) {
                 // The next ticket is above the stamp that was found.
@@ -98,7 +104,9 @@ public final class GapRepair {
                 lanesInForce().stream()
                         .flatMap(lane -> SnapshotReader.lane(lane).stream())
                         .toList(),
-                marks);
+                marks,
+                reader.records(),
+                stored.formerDefaults());
     }
 
     /** A stream whose plan is gone and that has nothing in flight is left to the next takeover, which closes it. */
@@ -161,6 +169,32 @@ public final class GapRepair {
                         }
                     });
                 }));
+    }
+
+    /** Of all that a gap puts at risk, these are the tuples that a store still has. */
+    private void countTuplesInFlight() {
+        for (Lane lane : lanesInForce()) {
+            Ledger.Stream stream = lane.source().read(lane::read);
+            long tuples = LongStream.rangeClosed(stream.retired() + 1, stream.txid())
+                    .mapToObj(txid -> lane.source().read(transaction -> lane.replay(transaction, stream, txid)))
+                    .mapToLong(batch -> BatchPayload.decode(
+                                    batch.payload(), lane.deployment().texts(), lane.valuesOfBatches())
+                            .instances()
+                            .size())
+                    .sum();
+            if (tuples > 0) {
+                consequences.add(String.format(
+                        Locale.ROOT,
+                        "%s: the next run sends %,d %s again that %s in flight%s",
+                        lane.source().address(),
+                        tuples,
+                        tuples == 1 ? "tuple" : "tuples",
+                        tuples == 1 ? "was" : "were",
+                        lane.flow().locality() == null
+                                ? ""
+                                : " from " + lane.flow().locality()));
+            }
+        }
     }
 
     /** The instance that holds a key may be among what was lost, and nothing else would ever free it. */

@@ -9,6 +9,7 @@ import io.klaimflow.runtime.protocol.batch.LaneFeeder;
 import io.klaimflow.runtime.protocol.batch.LaneFinisher;
 import io.klaimflow.runtime.protocol.batch.StageWorker;
 import io.klaimflow.runtime.protocol.call.CallDispatcher;
+import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.site.Sites;
@@ -34,6 +35,15 @@ public final class LaneJob implements Job {
                 callers.put(lane.flow().id(), new CallDispatcher(lane, context));
             }
         }
+    }
+
+    /** Starts the heartbeat of a cluster's worker. It ends with the process. */
+    public LaneJob beating() {
+        Deployment deployment = lanes.get(0).deployment();
+        Heartbeat heartbeat =
+                new Heartbeat(plan().program(), deployment.texts().newest().id(), context, true);
+        heartbeat.start(deployment.store(Sites.DEFAULT));
+        return this;
     }
 
     /** From now on, what the stages do is noted in the default store. */
@@ -66,9 +76,9 @@ public final class LaneJob implements Job {
     /** After the engine has stopped: ends the batches and the calls that are in flight, and the turns that end soon. */
     public void finish() {
         callers.values().forEach(CallDispatcher::finishInFlight);
-        long deadline = context.environment().nowMillis() + FINISHING_MILLIS;
+        long deadline = context.environment().elapsedMillis() + FINISHING_MILLIS;
         lanes.forEach(lane -> new LaneFinisher(lane, context)
-                .finish(() -> context.environment().nowMillis() < deadline));
+                .finish(() -> context.environment().elapsedMillis() < deadline));
     }
 
     private Lane lane(Flow flow, int number) {

@@ -7,6 +7,7 @@ import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.RequiredShapes;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.program.ProgramTexts;
+import io.klaimflow.runtime.protocol.lane.CommitCounter;
 import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.protocol.lane.Lane;
@@ -40,13 +41,17 @@ final class PlanActivation {
     }
 
     List<Lane> open() {
-        checkTablesAndTopics();
+        prepareTopicsAndClocks();
         prepareSpaces();
         // The default store gets the plan first, so that the next takeover finds every store that this one writes to.
         Stream.concat(Stream.of(Sites.DEFAULT), plan.sites().keySet().stream())
                 .distinct()
-                .forEach(site -> ticket.execute(
-                        deployment.store(site), transaction -> save(transaction.catalog(), saved, deployment.texts())));
+                .forEach(site -> ticket.execute(deployment.store(site), transaction -> {
+                    save(transaction.catalog(), saved, deployment.texts());
+                    transaction
+                            .copies()
+                            .forgetCommits(plan.program(), transaction.nowMillis() - CommitCounter.KEPT_MILLIS);
+                }));
         spreadPause();
         List<Lane> lanes = new ArrayList<>();
         for (Flow flow : plan.flows()) {
@@ -67,10 +72,13 @@ final class PlanActivation {
     }
 
     /** What belongs to the user is checked before any tuple moves. */
-    private void checkTablesAndTopics() {
+    void checkTables() {
         deployment.texts().newest().localities().stream()
                 .filter(Space::isUserTable)
                 .forEach(table -> storeOf(table).schema().check(plan.table(table)));
+    }
+
+    private void prepareTopicsAndClocks() {
         plan.flows().stream()
                 .flatMap(flow -> flow.stages().stream())
                 .map(Stage::topic)
@@ -96,7 +104,7 @@ final class PlanActivation {
                 .forEach(space -> storeOf(space).schema().create(space));
         RequiredShapes.sought(deployment.texts())
                 .forEach((space, shapes) ->
-                        shapes.forEach(shape -> storeOf(space).schema().index(space, shape)));
+                        shapes.forEach(shape -> storeOf(space).schema().index(space, shape, plan.program())));
         RequiredShapes.awaited(deployment.texts()).keySet().stream()
                 .filter(Space::isSql)
                 .forEach(space -> storeOf(space).schema().watch(space, plan.program()));

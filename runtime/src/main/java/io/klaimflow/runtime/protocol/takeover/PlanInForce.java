@@ -13,7 +13,6 @@ import io.klaimflow.runtime.protocol.restore.RestoreCheck;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Ledger;
-import java.time.Duration;
 import java.util.List;
 
 /**
@@ -47,6 +46,7 @@ public record PlanInForce(List<Lane> lanes) {
         if (lanes.size() != plan.flows().stream().mapToInt(Flow::lanes).sum()) {
             throw notInForce(program);
         }
+        stored.restoreCheck().requireNoRecordedGap();
         lanes.forEach(RestoreCheck::require);
         return new PlanInForce(lanes);
     }
@@ -59,20 +59,19 @@ public record PlanInForce(List<Lane> lanes) {
 
     public LaneJob job(Supervisor supervisor, int batch, int checkpoint) {
         FaultInjector none = new FaultInjector(lanes.get(0).deployment().texts().newest(), List.of());
-        return new LaneJob(lanes, new RunContext(Environment.real(Duration.ZERO), supervisor, none, batch, checkpoint))
-                .recorded();
+        return new LaneJob(lanes, new RunContext(Environment.real(), supervisor, none, batch, checkpoint)).recorded();
     }
 
     /** Whether every batch has passed its last stage, and no service call is in flight. */
-    public boolean isQuiet(long nowMillis) {
-        return lanes.stream().allMatch(lane -> isQuiet(lane, nowMillis));
+    public boolean isQuiet() {
+        return lanes.stream().allMatch(PlanInForce::isQuiet);
     }
 
-    private static boolean isQuiet(Lane lane, long nowMillis) {
+    private static boolean isQuiet(Lane lane) {
         if (lane.flow().kind() == Flow.Kind.CALLS) {
             return !lane.source().read(transaction -> transaction
                     .calls()
-                    .anyLeased(lane.deployment().plan().program(), nowMillis));
+                    .anyLeased(lane.deployment().plan().program(), transaction.nowMillis()));
         }
         List<Stage> stages = lane.flow().stages();
         Stage last = stages.get(stages.size() - 1);

@@ -1,13 +1,16 @@
 package io.klaimflow.runtime.protocol.takeover;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.restore.RestoreCheck;
+import io.klaimflow.runtime.protocol.restore.Snapshot;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
@@ -65,6 +68,32 @@ final class StoredProgram {
         do {
             plans().forEach(opener);
         } while (ticket.stamp(sites.opened()));
+    }
+
+    /** The other default stores that saved plans name, where their texts have work that must not begin twice. */
+    List<Snapshot.FormerDefault> formerDefaults() {
+        Store home = sites.open(Sites.DEFAULT, true);
+        Map<String, Snapshot.FormerDefault> former = new LinkedHashMap<>();
+        for (Store witness : sites.opened()) {
+            for (Catalog.SavedPlan saved :
+                    witness.read(transaction -> transaction.catalog().plans())) {
+                Plan plan = saved.program().equals(program) ? PlanJson.read(saved.json()) : null;
+                Plan.Site was = plan == null ? null : plan.sites().get(Sites.DEFAULT);
+                if (plan != null && was != null && !was.store().equals(home.id()) && beginsOnce(plan)) {
+                    former.putIfAbsent(
+                            was.store(),
+                            new Snapshot.FormerDefault(home.address(), was.store(), was.address(), witness.address()));
+                }
+            }
+        }
+        return List.copyOf(former.values());
+    }
+
+    private boolean beginsOnce(Plan plan) {
+        ProgramText text = texts(plan.texts()).newest();
+        return text.program().processes().stream()
+                .anyMatch(process -> !process.trigger()
+                        || text.source(text.step(process.entry())).kind() instanceof Locality.Kafka);
     }
 
     RestoreCheck restoreCheck() {

@@ -17,6 +17,7 @@ import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.StoreException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -58,12 +59,24 @@ public final class Takeover {
     private final RunContext context;
     private final Observer observer;
     private final StoredProgram stored;
+    private final Admission admission;
     private final Backoff rivalBackoff = new Backoff(MAX_WAIT_FOR_RIVAL_MILLIS);
 
     /** It is kept through outages, or a takeover that cannot get on would void its rivals' tickets at each try. */
     private @Nullable Ticket held;
 
     public Takeover(String program, ProgramText text, Sites sites, PlanOptions options, RunContext context) {
+        this(program, text, sites, options, context, Admission.OPEN);
+    }
+
+    public Takeover(
+            String program,
+            ProgramText text,
+            Sites sites,
+            PlanOptions options,
+            RunContext context,
+            Admission admission) {
+        this.admission = admission;
         this.program = program;
         this.text = text;
         this.sites = sites;
@@ -83,7 +96,8 @@ public final class Takeover {
                     : new Ticket(
                             program,
                             sites.open(Sites.DEFAULT, true),
-                            context.environment().token());
+                            context.environment().token(),
+                            admission);
             held = ticket;
             try {
                 return attempt(ticket);
@@ -107,7 +121,7 @@ public final class Takeover {
     private List<Lane> attempt(Ticket ticket) {
         while (true) {
             openFormerStores(ticket);
-            stored.restoreCheck().requireStores();
+            stored.restoreCheck().requireStores(stored.formerDefaults());
             List<StoredProgram.StreamAt> streams = stored.streams();
             Map<String, Plan> saved = stored.plans();
             StoredInstances instances = new StoredInstances(program, sites.opened());
@@ -117,6 +131,10 @@ public final class Takeover {
                 // Planning has opened a store that has not been read yet.
                 continue;
             }
+            Deployment deployment = stored.deployment(id, plan);
+            PlanActivation activation = new PlanActivation(deployment, ticket, context.environment());
+            // A text that cannot run must not stop the one that does.
+            activation.checkTables();
             List<StoredProgram.StreamAt> foreign =
                     streams.stream().filter(at -> mustClose(at.stream(), id)).toList();
             if (!foreign.isEmpty()) {
@@ -126,12 +144,11 @@ public final class Takeover {
                 // Finished batches may have left instances, whose texts the plan must serve.
                 continue;
             }
-            Deployment deployment = stored.deployment(id, plan);
             instances.requireServedBy(deployment);
-            List<Lane> lanes = new PlanActivation(deployment, ticket, context.environment()).open();
+            List<Lane> lanes = activation.open();
             announce(plan, saved.values().stream().findFirst(), streams);
             instances.announce(deployment.texts(), observer);
-            dropOtherPlans(ticket, deployment, saved);
+            dropOtherPlans(ticket, lanes, saved);
             return lanes;
         }
     }
@@ -144,11 +161,15 @@ public final class Takeover {
         }
     }
 
-    /** The saved plan if it will do, since another copy of the program may be running it; else a new one, with only the texts that are in use. */
+    /** The saved plan if it will do and another copy of the program may be running it; else a new one, with only the texts that are in use. */
     private Plan choosePlan(Map<String, Plan> saved, Set<String> inUse) {
         for (Map.Entry<String, Plan> entry : saved.entrySet()) {
             List<String> texts = entry.getValue().texts();
-            if (texts.get(0).equals(text.id()) && texts.containsAll(inUse) && sameSites(entry.getValue())) {
+            boolean allInUse = inUse.containsAll(texts.subList(1, texts.size()));
+            if (texts.get(0).equals(text.id())
+                    && texts.containsAll(inUse)
+                    && sameSites(entry.getValue())
+                    && (allInUse || !admission.isAlone())) {
                 Plan same = plan(texts);
                 if (PlanJson.id(same).equals(entry.getKey())) {
                     return same;
@@ -224,9 +245,9 @@ public final class Takeover {
     private void finish(Lane lane) {
         LaneFinisher finisher = new LaneFinisher(lane, context);
         boolean edited = !lane.deployment().texts().newest().id().equals(text.id());
-        long deadline = edited ? context.environment().nowMillis() + PATIENCE_WITH_OLD_TEXT_MILLIS : Long.MAX_VALUE;
+        long deadline = edited ? context.environment().elapsedMillis() + PATIENCE_WITH_OLD_TEXT_MILLIS : Long.MAX_VALUE;
         while (!finisher.finish(
-                () -> !context.supervisor().awaitEnd(0) && context.environment().nowMillis() < deadline)) {
+                () -> !context.supervisor().awaitEnd(0) && context.environment().elapsedMillis() < deadline)) {
             if (context.supervisor().awaitEnd(0)) {
                 throw new Stopped();
             }
@@ -244,7 +265,7 @@ public final class Takeover {
         if (stores.size() < 2) {
             return;
         }
-        stored.restoreCheck().requireStores();
+        stored.restoreCheck().requireStores(List.of());
         Map<String, Long> next = new LinkedHashMap<>();
         stores.forEach(store -> next.put(store.id(), ticket.write(store, transaction -> {
             long generation = transaction.catalog().generations(program).getOrDefault(store.id(), 0L) + 1;
@@ -259,6 +280,12 @@ public final class Takeover {
 
     private void announce(Plan plan, Optional<Plan> last, List<StoredProgram.StreamAt> streams) {
         plan.laneNotes().forEach(observer::notice);
+        ClockAhead.in(
+                        sites.open(Sites.DEFAULT, true),
+                        program,
+                        text,
+                        context.environment().nowMillis())
+                .forEach(clock -> observer.notice(clock.describe()));
         if (last.isEmpty()) {
             return;
         }
@@ -290,7 +317,8 @@ public final class Takeover {
     }
 
     /** Keeps each dropped plan's newest text until the next change, since {@code dead retry --latest} may be moving an instance to it. */
-    private void dropOtherPlans(Ticket ticket, Deployment deployment, Map<String, Plan> found) {
+    private void dropOtherPlans(Ticket ticket, List<Lane> lanes, Map<String, Plan> found) {
+        Deployment deployment = lanes.get(0).deployment();
         Set<String> kept = Set.of(deployment.id());
         if (kept.containsAll(found.keySet())) {
             return;
@@ -298,11 +326,16 @@ public final class Takeover {
         Set<String> texts = new HashSet<>(deployment.plan().texts());
         found.values().forEach(plan -> texts.add(plan.texts().get(0)));
         try {
+            Cleanup cleanup = new Cleanup(program, ticket, stored);
+            cleanup.dropStreams(lanes);
+            cleanup.dropFromSpaces(Optional.of(deployment), found.values());
             ticket.stores()
                     .forEach(store -> ticket.execute(
                             store, transaction -> transaction.catalog().keepOnly(program, kept, texts)));
         } catch (Ticket.Superseded superseded) {
             // This plan is in force, and the rival drops the others.
+        } catch (StoreException.Outage outage) {
+            observer.notice(outage.getMessage() + "; the next start drops what earlier texts have left");
         }
     }
 }

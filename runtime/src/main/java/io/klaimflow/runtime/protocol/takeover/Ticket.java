@@ -35,15 +35,17 @@ final class Ticket {
      *
      * @param chance any random number. It leaves numbers out, so that a counter that was restored does not give one out again.
      */
-    Ticket(String program, Store defaultStore, long chance) {
+    Ticket(String program, Store defaultStore, long chance, Admission admission) {
         this.program = program;
         this.defaultStore = defaultStore;
         this.number = defaultStore.write(transaction -> {
             long next = transaction.catalog().ticket(program) + 1 + Math.floorMod(chance, 1 << 20);
+            admission.admit(transaction);
             transaction.catalog().setTicket(program, next);
             return next;
         });
         stamped.add(defaultStore);
+        admission.admitted(defaultStore);
     }
 
     /** Stamps those of the stores that this ticket has not stamped yet, and says whether there were any. */
@@ -78,11 +80,16 @@ final class Ticket {
     <T> T write(Store store, Function<Transaction, T> work) {
         Invariants.check(stamped.contains(store), "a takeover writes only to stores that it has stamped");
         return store.write(transaction -> {
-            if (transaction.catalog().ticket(program) != number) {
-                throw new Superseded();
-            }
+            require(transaction.catalog());
             return work.apply(transaction);
         });
+    }
+
+    /** In a write, the stamp then stays as it is until the transaction ends. */
+    void require(Catalog catalog) {
+        if (catalog.ticket(program) != number) {
+            throw new Superseded();
+        }
     }
 
     void execute(Store store, Consumer<Transaction> work) {

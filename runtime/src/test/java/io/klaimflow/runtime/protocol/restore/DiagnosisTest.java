@@ -64,6 +64,8 @@ class DiagnosisTest {
             return "drop in " + drop.store();
         } else if (remedy instanceof Finding.RaiseGeneration raise) {
             return raise.store() + " to generation " + raise.generation();
+        } else if (remedy instanceof Finding.RecordAccepted accepted) {
+            return accepted.store() + " accepts: " + accepted.cause();
         }
         return "forget " + ((Finding.ForgetMark) remedy).writer();
     }
@@ -139,6 +141,39 @@ class DiagnosisTest {
                 new Snapshot(List.of(new Snapshot.Generation("last", own, 2)), List.of(), List.of(), List.of()),
                 blamed,
                 remedies);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '|', textBlock = """
+            commits were lost                | lost commits | false | false | home   | 'home accepts: lost commits'
+            and that was accepted            | lost commits | true  | false | nobody | ''
+            the default store is another     | lost commits | true  | true  | home   | 'home accepts: replaces old'
+            and that was accepted too        | replaces old | true  | true  | nobody | ''
+            only an earlier one was accepted | replaces 1st | true  | true  | home   | 'home accepts: replaces old'
+            """)
+    void records(String name, String cause, boolean accepted, boolean replaced, String blamed, String remedies) {
+        assertDiagnosis(
+                new Snapshot(
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        List.of(new Snapshot.GapRecord("home", cause, accepted)),
+                        replaced ? List.of(new Snapshot.FormerDefault("home", "old", "home", "last")) : List.of()),
+                blamed,
+                remedies);
+    }
+
+    @Test
+    void aStoreFromBeforeAChangeOfPlanIsBlamedForItsRowsOfStreamsThatHaveBeenDropped() {
+        assertDiagnosis(
+                new Snapshot(
+                        List.of(new Snapshot.Generation("last", 1, 2)),
+                        List.of(new Snapshot.ProgressRow("last", row("last", 1, 1), "source", null)),
+                        List.of(),
+                        List.of()),
+                "last",
+                "last to 0, last to generation 2");
     }
 
     @Test

@@ -1,0 +1,78 @@
+package io.klaimflow.runtime;
+
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.plan.Flow;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.protocol.lane.Backoff;
+import io.klaimflow.runtime.protocol.lane.Deployment;
+import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.RealEnvironment;
+import io.klaimflow.runtime.protocol.lane.Supervisor;
+import io.klaimflow.runtime.protocol.takeover.DrainDetector;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.StoreException;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** {@code --advance}. Whenever nothing can move, it sets the clock to when something next can, so that each timer can start the next. */
+final class TimeStepper {
+    /** A step takes some commits. After this many, as for a clock that ticks each second, the rest of the way takes as many again at most. */
+    private static final int EXACT_STEPS = 200;
+
+    /** A program that never rests gets the rest of its time at once, after this long. */
+    private static final long PATIENCE_MILLIS = 60_000;
+
+    private final RealEnvironment clock;
+    private final Supervisor supervisor;
+    private volatile long leftMillis;
+    private int steps;
+
+    TimeStepper(RealEnvironment clock, Supervisor supervisor, Duration advance) {
+        this.clock = clock;
+        this.supervisor = supervisor;
+        this.leftMillis = advance.toMillis();
+    }
+
+    boolean isDone() {
+        return leftMillis == 0;
+    }
+
+    /** Returns when all the time has passed, or the run has ended. */
+    void run(List<Lane> lanes) {
+        DrainDetector rest = new DrainDetector(lanes, clock, Duration.ZERO);
+        Backoff pauses = new Backoff(100);
+        long steppedAtMillis = clock.elapsedMillis();
+        while (!isDone() && !supervisor.awaitEnd(pauses.nextMillis())) {
+            try {
+                OptionalLong due = clock.elapsedMillis() - steppedAtMillis > PATIENCE_MILLIS
+                        ? OptionalLong.of(Due.NEVER)
+                        : rest.restsUntilMillis();
+                if (due.isPresent()) {
+                    step(lanes.get(0).deployment(), due.getAsLong());
+                    steppedAtMillis = clock.elapsedMillis();
+                    pauses.reset();
+                }
+            } catch (StoreException.Outage outage) {
+                supervisor.report(outage);
+            }
+        }
+    }
+
+    private void step(Deployment deployment, long dueMillis) {
+        long least = steps < EXACT_STEPS ? 0 : leftMillis / Math.max(1, 2 * EXACT_STEPS - steps);
+        long now = clock.nowMillis();
+        long millis = Math.min(leftMillis, Math.max(least, Math.max(dueMillis, now) - now));
+        Plan plan = deployment.plan();
+        if (plan.flows().stream().anyMatch(flow -> flow.kind() == Flow.Kind.CALLS)) {
+            // Calls go by the store's clock, which nobody can set.
+            deployment
+                    .store(Sites.DEFAULT)
+                    .execute(transaction -> transaction.calls().hasten(plan.program(), millis));
+        }
+        clock.advance(millis);
+        leftMillis -= millis;
+        steps++;
+        supervisor.signalWork();
+    }
+}

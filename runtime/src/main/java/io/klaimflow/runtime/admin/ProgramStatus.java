@@ -1,0 +1,126 @@
+package io.klaimflow.runtime.admin;
+
+import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.PlanJson;
+import io.klaimflow.runtime.program.TextCache;
+import io.klaimflow.runtime.protocol.takeover.ClockAhead;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Copies;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Transaction;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the stores say of one program.
+ *
+ * @param reason why it is stuck or stopped, if that is known
+ * @param text the id of its newest text
+ * @param copies those that are running
+ * @param isNeglected whether it is stopped while inserts that could wake its waiters pile up
+ */
+public record ProgramStatus(
+        String name,
+        State state,
+        @Nullable String reason,
+        String text,
+        List<Copies.Copy> copies,
+        Map<InstanceCount.Kind, Long> counts,
+        List<ClockAhead> clocksAhead,
+        boolean isNeglected) {
+    private static final int MANY_ARRIVALS = 1000;
+
+    public enum State {
+        RUNNING,
+        STOPPED,
+        PAUSED,
+        /** A copy is running, but something keeps it from working. */
+        STUCK
+    }
+
+    /** By name. */
+    public static List<ProgramStatus> all(Sites sites) {
+        List<Store> stores = List.copyOf(StoreAccess.existing(sites).values());
+        Map<String, Plan> newest = new TreeMap<>();
+        for (Store store : stores) {
+            store.read(tx -> tx.catalog().plans())
+                    .forEach(saved -> newest.computeIfAbsent(saved.program(), unseen -> PlanJson.read(saved.json())));
+        }
+        Map<String, Map<InstanceCount.Kind, Long>> counts = new HashMap<>();
+        for (InstanceCount.Kind kind : InstanceCount.Kind.values()) {
+            stores.stream()
+                    .flatMap(store -> store.read(tx -> tx.tally(kind)).stream())
+                    .forEach(tally -> counts.computeIfAbsent(tally.program(), unseen -> new HashMap<>())
+                            .merge(kind, tally.count(), Long::sum));
+        }
+        return newest.values().stream()
+                .map(plan -> of(plan, stores, counts.getOrDefault(plan.program(), Map.of())))
+                .toList();
+    }
+
+    public long count(InstanceCount.Kind kind) {
+        return counts.getOrDefault(kind, 0L);
+    }
+
+    private static ProgramStatus of(Plan plan, List<Store> stores, Map<InstanceCount.Kind, Long> counts) {
+        String name = plan.program();
+        Plan.Site site = Objects.requireNonNull(plan.sites().get(Sites.DEFAULT));
+        Optional<Store> found =
+                stores.stream().filter(store -> store.id().equals(site.store())).findFirst();
+        Store home = found.orElse(stores.get(0));
+        List<Copies.Copy> known = home.read(tx -> tx.copies().of(name));
+        long now = home.read(Transaction::nowMillis);
+        List<Copies.Copy> running =
+                known.stream().filter(copy -> copy.isRunning(now)).toList();
+        String trouble = running.stream()
+                .map(Copies.Copy::trouble)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        State state =
+                stores.stream().anyMatch(store -> store.read(tx -> tx.catalog().isPaused(name)))
+                        ? State.PAUSED
+                        : running.isEmpty() ? State.STOPPED : trouble == null ? State.RUNNING : State.STUCK;
+        String reason = found.isEmpty()
+                ? "only its default store, " + site.address() + ", knows whether it runs"
+                : running.isEmpty() ? ending(known) : trouble;
+        return new ProgramStatus(
+                name,
+                state,
+                reason,
+                plan.texts().get(0),
+                running,
+                counts,
+                ClockAhead.in(
+                        home,
+                        name,
+                        new TextCache().get(stores, name, plan.texts().get(0)),
+                        System.currentTimeMillis()),
+                running.isEmpty()
+                        && found.isPresent()
+                        && stores.stream()
+                                .anyMatch(store -> store.read(tx -> tx.spaces().arrivals(name, MANY_ARRIVALS))
+                                                .size()
+                                        == MANY_ARRIVALS));
+    }
+
+    /** A copy that stops cleanly leaves no row. */
+    private static @Nullable String ending(List<Copies.Copy> gone) {
+        return gone.stream()
+                .max(Comparator.comparingLong(Copies.Copy::beatMillis))
+                .map(last -> last.ended()
+                        ? last.trouble()
+                        : last.process() + " has been silent since "
+                                + Instant.ofEpochMilli(last.beatMillis()).truncatedTo(ChronoUnit.SECONDS))
+                .orElse(null);
+    }
+}

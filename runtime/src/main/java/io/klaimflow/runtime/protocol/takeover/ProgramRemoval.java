@@ -1,0 +1,157 @@
+package io.klaimflow.runtime.protocol.takeover;
+
+import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.instance.BatchPayload;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.instance.ValueCache;
+import io.klaimflow.runtime.plan.Plan;
+import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Copies;
+import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.Transaction;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** {@code klaim remove}: takes all of a program out of its stores, except its spaces. One that is cut short can be repeated. */
+public final class ProgramRemoval {
+    private final String program;
+    private final Sites sites;
+    private final boolean force;
+    private final StoredProgram stored;
+
+    /** @param force whether to remove it while it runs or has instances */
+    public ProgramRemoval(String program, Sites sites, boolean force) {
+        this.program = program;
+        this.sites = sites;
+        this.force = force;
+        this.stored = new StoredProgram(program, sites);
+    }
+
+    /** @param stores those of the sites that are set up */
+    public void remove(Collection<Store> stores) {
+        requireKnown(stores);
+        Ticket ticket = new Ticket(program, sites.open(Sites.DEFAULT, false), 0, new Admission() {
+            @Override
+            public void admit(Transaction transaction) {
+                requireStopped(transaction);
+            }
+        });
+        try {
+            stored.openAll(ticket, (id, plan) -> plan.sites().keySet().forEach(site -> open(plan, site)));
+            if (!force) {
+                requireNoWork();
+            }
+            Map<String, Plan> plans = stored.plans();
+            requireDefault(plans, ticket.stores().get(0));
+            // Without its streams, a run that is still going can start nothing more.
+            stored.streams().forEach(at -> endStream(ticket, at, plans));
+            new Cleanup(program, ticket, stored).dropFromSpaces(Optional.empty(), plans.values());
+            // The default store is last, because its plans lead to the others.
+            for (int i = ticket.stores().size() - 1; i >= 0; i--) {
+                ticket.execute(ticket.stores().get(i), transaction -> {
+                    SharedValues values = SharedValues.of(transaction, new ValueCache());
+                    transaction.catalog().remove(program).forEach(values::release);
+                    values.write(transaction);
+                });
+            }
+        } catch (Ticket.Superseded superseded) {
+            throw new RunFailure(
+                    "a run of " + program + " has started meanwhile; stop it, and remove the program again");
+        }
+    }
+
+    /** A run that was refused at its first start has left a ticket, and no plan. */
+    private void requireKnown(Collection<Store> stores) {
+        Set<String> known = new TreeSet<>();
+        stores.forEach(store ->
+                store.read(transaction -> transaction.catalog().plans()).forEach(saved -> known.add(saved.program())));
+        if (!known.contains(program)
+                && stores.stream()
+                        .allMatch(store ->
+                                store.read(transaction -> transaction.catalog().ticket(program)) == 0)) {
+            throw new Refusal("no program called '" + program + "' has run on " + sites.address(Sites.DEFAULT) + "; "
+                    + Spelling.hint(program, known, "'klaim programs' lists them"));
+        }
+    }
+
+    private void open(Plan plan, String site) {
+        try {
+            stored.store(plan, site);
+        } catch (StoredProgram.OutOfReach gone) {
+            if (!force) {
+                throw new Refusal(program + " also uses "
+                        + Objects.requireNonNull(plan.sites().get(site)).address()
+                        + ", which is out of reach. Name it with --site, or leave what is there with --force");
+            }
+        }
+    }
+
+    /** Only there could it be seen whether the program is running. */
+    private void requireDefault(Map<String, Plan> plans, Store home) {
+        plans.values().stream()
+                .findFirst()
+                .map(plan -> Objects.requireNonNull(plan.sites().get(Sites.DEFAULT)))
+                .filter(site -> !force && !site.store().equals(home.id()))
+                .ifPresent(site -> {
+                    throw new Refusal("the default store of " + program + " is " + site.address()
+                            + "; give the --store, --site or --config of its run, or add --force");
+                });
+    }
+
+    private void requireStopped(Transaction transaction) {
+        long now = transaction.nowMillis();
+        for (Copies.Copy copy : transaction.copies().of(program)) {
+            if (!force && copy.isRunning(now)) {
+                throw new Refusal(program + " is running, in " + copy.process() + ". Stop it first, or add --force");
+            }
+        }
+    }
+
+    private void requireNoWork() {
+        if (!new StoredInstances(program, sites.opened()).texts().isEmpty()
+                || sites.opened().stream()
+                        .anyMatch(store -> store.read(transaction -> DeployGuard.isInFlight(transaction, program)))) {
+            throw new Refusal(
+                    program
+                            + " still has instances, which 'klaim programs' counts. Let them end, or give them up with --force");
+        }
+    }
+
+    /** Gives up its work in flight, with the references that this has to large values. */
+    private void endStream(Ticket ticket, StoredProgram.StreamAt at, Map<String, Plan> plans) {
+        String id = at.stream().id();
+        List<Stage> stages = Stream.ofNullable(plans.get(at.stream().plan()))
+                .flatMap(plan -> plan.flows().stream())
+                .filter(flow -> flow.id().equals(at.stream().flow()))
+                .flatMap(flow -> flow.stages().stream())
+                .toList();
+        for (Store store : ticket.stores()) {
+            ticket.execute(store, transaction -> transaction.ledger().dropProgress(id, Long.MAX_VALUE));
+        }
+        ticket.execute(at.store(), transaction -> {
+            Ledger ledger = transaction.ledger();
+            Ledger.Stream row = ledger.stream(id).orElseThrow();
+            SharedValues values = SharedValues.of(transaction, new ValueCache());
+            for (long txid = row.retired() + 1; !stages.isEmpty() && txid <= row.txid(); txid++) {
+                ledger.journal(id, stages.get(0).id(), txid)
+                        .forEach(entry -> BatchPayload.release(entry.payload(), values));
+            }
+            Stream.generate(() -> transaction.continuations().take(id))
+                    .takeWhile(Optional::isPresent)
+                    .forEach(chunk -> BatchPayload.release(chunk.orElseThrow().payload(), values));
+            ledger.update(row.heldBy(row.plan(), row.epoch(), Ledger.Phase.CLOSED));
+            ledger.dropStream(id);
+            values.write(transaction);
+        });
+    }
+}

@@ -14,6 +14,7 @@
 
   <properties>
     <skipped.browser>browser</skipped.browser>
+    <skipped.pooler>pooler</skipped.pooler>
     <skipped.slow>slow</skipped.slow>
   </properties>
 
@@ -57,7 +58,7 @@
           <!-- The jar's manifest would put a second copy of each library on the class path, which Storm refuses. -->
           <classpathDependencyExcludes>io.klaimflow:klaimflow-cli</classpathDependencyExcludes>
           <additionalClasspathElements>${project.basedir}/../../cli/target/classes</additionalClasspathElements>
-          <excludedGroups>${skipped.browser},${skipped.slow}</excludedGroups>
+          <excludedGroups>${skipped.browser},${skipped.pooler},${skipped.slow}</excludedGroups>
           <systemPropertyVariables>
             <java.util.logging.config.file>${project.build.testOutputDirectory}/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
@@ -72,6 +73,13 @@
       <id>browser</id>
       <properties>
         <skipped.browser>nothing</skipped.browser>
+      </properties>
+    </profile>
+    <!-- Also tests through a connection pooler, which needs pgbouncer on the PATH. -->
+    <profile>
+      <id>pooler</id>
+      <properties>
+        <skipped.pooler>nothing</skipped.pooler>
       </properties>
     </profile>
     <!-- Also runs the tests that take minutes: long series of kills, random programs, and every program on Storm. -->

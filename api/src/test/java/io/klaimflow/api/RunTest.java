@@ -35,6 +35,34 @@ class RunTest {
         return folder.resolve("klaim.db").toString();
     }
 
+    @Test
+    void anEarlierTextNeedsRollbackAndARenamedOneNew() throws Exception {
+        try (Klaimflow klaim = Klaimflow.open(file())) {
+            String once = SPACES + "out(1)@b";
+            try (Run first = klaim.start(Program.compile("p", once))) {
+                first.drain();
+            }
+            try (Run later = klaim.start(Program.compile("p", once + " | in(_)@a. Nil"))) {
+                later.drain();
+
+                assertThatThrownBy(() -> klaim.start(Program.compile("p", once)).drain())
+                        .hasMessageContaining("a later text of p");
+                assertThatThrownBy(() -> klaim.start(Program.compile("q", once)).drain())
+                        .hasMessageContaining("under the name p");
+
+                klaim.start(Program.compile("q", once), RunOptions.defaults().withNew(true))
+                        .drain();
+                assertThat(klaim.space("b").readAll(ONE, 9)).hasSize(2);
+            }
+            Program latest = Program.compile("p", once + " | in(_)@a. Nil");
+            try (Run back = klaim.start(
+                    Program.compile("p", once), RunOptions.defaults().withRollback(true))) {
+                back.drain();
+                assertThatThrownBy(() -> klaim.start(latest).drain()).hasMessageContaining("a later text of p");
+            }
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aRunGoesOnAfterADrainAndTheNextOneAfterIt(Database.Kind kind) throws Exception {

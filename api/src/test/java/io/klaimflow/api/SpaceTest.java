@@ -96,9 +96,53 @@ class SpaceTest {
         assertThat(
                         database.value(
                                 kind == Database.Kind.SQLITE
-                                        ? "SELECT count(*) FROM sqlite_master WHERE name LIKE 'klaim_index%'"
+                                        ? "SELECT count(*) FROM sqlite_master WHERE type = 'index' AND name LIKE 'klaim_index%'"
                                         : "SELECT count(*) FROM pg_indexes WHERE indexname LIKE 'klaim_index%' AND schemaname = current_schema()"))
                 .isEqualTo("1");
+    }
+
+    @Test
+    void aTupleTakenInTheCallersTransactionIsGoneOnlyIfThatCommits() throws SQLException {
+        space.outAll(List.of(Tuple.of("a", "x"), Tuple.of("b", 1), Tuple.of("a", 2), Tuple.of("a", 3)));
+        Template template = Template.of("a", INT);
+        try (Connection connection = database.begin()) {
+            assertThat(space.inp(connection, template)).contains(Tuple.of("a", 2));
+            connection.rollback();
+            space.index(template);
+
+            assertThat(space.inp(connection, template)).contains(Tuple.of("a", 2));
+            assertThat(space.inp(connection, template)).contains(Tuple.of("a", 3));
+            assertThat(space.inp(connection, template)).isEmpty();
+            connection.commit();
+        }
+
+        assertThat(space.readAll(Template.of(ANY, ANY), 9)).containsExactly(Tuple.of("a", "x"), Tuple.of("b", 1));
+    }
+
+    @Test
+    void takersInTheirOwnTransactionsGetEachTupleOnce() throws Exception {
+        Space fresh = klaim.space("~a");
+        fresh.outAll(numbers(60));
+        Callable<List<Tuple>> taker = () -> {
+            List<Tuple> own = new ArrayList<>();
+            try (Connection connection = database.begin()) {
+                for (Optional<Tuple> next = fresh.inp(connection, ONE);
+                        next.isPresent();
+                        next = fresh.inp(connection, ONE)) {
+                    connection.commit();
+                    own.add(next.get());
+                }
+            }
+            return own;
+        };
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<Tuple> taken = new ArrayList<>();
+        for (var result : threads.invokeAll(List.of(taker, taker, taker))) {
+            taken.addAll(result.get());
+        }
+        threads.shutdown();
+
+        assertThat(taken).containsExactlyInAnyOrderElementsOf(numbers(60));
     }
 
     @Test

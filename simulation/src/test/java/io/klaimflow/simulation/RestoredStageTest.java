@@ -145,10 +145,10 @@ class RestoredStageTest {
         start("kafka", OTHER_RESULTS);
         Batch forgotten = through(1, first);
         ScratchStore publisher = simulation.simulated.storeOf("last");
-        backup = Backup.of(publisher, databases);
+        Backup beforePublishing = Backup.of(publisher, databases);
         assertThat(through(2, forgotten)).isNotNull();
         // As if its transaction had failed after the topic's.
-        backup.restore();
+        beforePublishing.restore();
         restoreAndChangeMiddle();
 
         assertThat(through(2, through(1, first))).isNull();

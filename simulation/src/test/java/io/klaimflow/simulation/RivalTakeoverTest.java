@@ -225,7 +225,7 @@ class RivalTakeoverTest {
             });
             Runnable takeover = () -> {
                 List<Lane> lanes = takeOver(OTHER, stalling, environment, NOBODY);
-                if (!lanes.stream().allMatch(lane -> lane.source().read(lane::isOpen))) {
+                if (!lanes.stream().allMatch(RivalTakeoverTest::isOpen)) {
                     takeOver(OTHER, defaultSiteOnly(() -> {}), environment, NOBODY);
                 }
             };
@@ -235,8 +235,18 @@ class RivalTakeoverTest {
         }
     }
 
+    /** A rival may have dropped the stream, too. */
+    private static boolean isOpen(Lane lane) {
+        return lane.source().read(tx -> tx.ledger().stream(lane.stream()).isPresent() && lane.isOpen(tx));
+    }
+
     private void assertTheBatchIsFinishedBy(ProgramText text) {
         takeOver(text, environment, NOBODY);
+        assertTheBatchIsFinished();
+    }
+
+    private void assertTheBatchIsFinished() {
+        assertThat(streamsBeside("source")).allMatch(stream -> stream.retired() == stream.txid());
         long written = simulation.simulated.storeOf("one").store().read(tx -> tx.spaces()
                 .count(new Space("one")));
         assertThat(written).isEqualTo(1);
@@ -313,7 +323,7 @@ class RivalTakeoverTest {
 
         takeOver(OTHER, stalling, environment, NOBODY);
 
-        assertThat(streamsBeside("source")).anyMatch(stream -> stream.retired() == 1);
+        assertTheBatchIsFinished();
     }
 
     @ParameterizedTest
@@ -333,7 +343,7 @@ class RivalTakeoverTest {
                 },
                 takeover -> {
                     takeover.run();
-                    assertThat(streamsBeside("source")).anyMatch(stream -> stream.retired() == 1);
+                    assertTheBatchIsFinished();
                 });
     }
 

@@ -57,6 +57,7 @@ public final class SqlDriver implements Driver {
     public static boolean isPath(String text) {
         return !NO_PATH.matcher(text).matches()
                 || text.startsWith("./")
+                || (text.startsWith("/") && text.contains("/./"))
                 || (text.startsWith("/") && new File(text).exists());
     }
 

@@ -34,7 +34,13 @@ class SqlDriverTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"shop.db", "data/my shop.db", "/var/lib/a=b/shop.db", "./file:shop.db", "../2026-01-01T10:00.db"
+            strings = {
+                "shop.db",
+                "data/my shop.db",
+                "/var/lib/a=b/shop.db",
+                "./file:shop.db",
+                "/data/./shop.db?mode=ro",
+                "../2026-01-01T10:00.db"
             })
     void aPathIsAFile(String text) {
         assertThat(new SqlDriver().address(text))

@@ -3,6 +3,7 @@ package io.klaimflow.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.store.Driver;
@@ -125,7 +126,7 @@ class StoreContractTest extends StoreFixture {
 
     @Test
     void firstOpeningsThatRaceMakeOneStore(@TempDir Path directory) throws Exception {
-        Database empty = either(directory.resolve("new ?mode=ro #1 %41.db"));
+        Database empty = either(directory.resolve("./new ?mode=ro #1 %41.db"));
 
         List<String> ids = together(6, () -> {
             try (Store opened = empty.open()) {
@@ -138,6 +139,16 @@ class StoreContractTest extends StoreFixture {
 
         assertThat(Set.copyOf(ids)).hasSize(1).doesNotContain(store.id());
         assertThat(empty.column("SELECT id FROM klaim_store")).containsExactly(ids.get(0));
+    }
+
+    /** SQLite 3.38 to 3.40 refuse a whole file for such a table, unless they trust its schema. */
+    @Test
+    void noTableOfASqliteStoreCallsAJsonFunction() {
+        assumeTrue(onSqlite());
+
+        assertThat(database.column("SELECT sql FROM sqlite_master WHERE type = 'table'"))
+                .anyMatch(sql -> sql.contains("space_main"))
+                .noneMatch(sql -> sql.contains("json_"));
     }
 
     @Test

@@ -11,6 +11,8 @@ import java.io.EOFException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
@@ -126,7 +128,8 @@ public final class PostgresErrors {
     static StoreException connectFailure(String address, SQLException e) {
         boolean isLocal = server(e) == null && "08006".equals(e.getSQLState());
         if (isLocal && causes(e).noneMatch(PostgresErrors::isNetwork)) {
-            return new StoreException.Setup(address + ": " + message(e), e);
+            return new StoreException.Setup(
+                    address + ": " + certificateProblem(e).orElse(message(e)), e);
         }
         // All that the driver says of a host that is unknown or silent is that the attempt failed.
         return e.getCause() instanceof UnknownHostException || e.getCause() instanceof SocketTimeoutException
@@ -150,6 +153,20 @@ public final class PostgresErrors {
                                 .find()
                 : connectFailure(address, e) instanceof StoreException.Outage;
         return (isTransient ? OUTAGE : SETUP).exception(address + ": " + reason, e);
+    }
+
+    /** The driver's own words for these name Java's classes, and not what is wrong. */
+    private static Optional<String> certificateProblem(SQLException e) {
+        if (causes(e)
+                .anyMatch(cause -> cause instanceof CertificateExpiredException
+                        || cause instanceof CertificateNotYetValidException)) {
+            return Optional.of("the server's certificate has expired, or is not valid yet");
+        } else if (message(e).contains("PKIX path")) {
+            return Optional.of(
+                    "the server's certificate is not signed by an authority that is trusted; name the right one with sslrootcert=FILE");
+        }
+        return Optional.of("the server's certificate is for another name than this host's")
+                .filter(problem -> message(e).contains("could not be verified by hostnameverifier"));
     }
 
     private static Stream<Throwable> causes(Throwable e) {

@@ -6,6 +6,8 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -33,11 +35,12 @@ public final class Postgres implements AutoCloseable {
     private final int port;
     private EmbeddedPostgres server;
 
-    private Postgres(boolean durable) throws IOException {
+    private Postgres(Path directory, boolean durable) throws IOException {
         this.durable = durable;
-        directory = Files.createTempDirectory("klaim-postgres");
+        this.directory = directory;
         server = launch(directory, durable, 0);
         port = server.getPort();
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
     /** The one server of this JVM, without fsync. Do not close or restart it. */
@@ -51,12 +54,43 @@ public final class Postgres implements AutoCloseable {
     /** @param durable whether commits wait for the disk */
     public static Postgres start(boolean durable) {
         try {
-            Postgres postgres = new Postgres(durable);
-            Runtime.getRuntime().addShutdownHook(new Thread(postgres::close));
-            return postgres;
+            return new Postgres(Files.createTempDirectory("klaim-postgres"), durable);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Starts a streaming standby. It begins as a copy of this server, which is stopped for that. */
+    public synchronized Postgres standby() throws IOException {
+        server.close();
+        Path copy = Files.createTempDirectory("klaim-standby");
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.skip(1).toList()) {
+                Files.copy(file, copy.resolve(directory.relativize(file)), StandardCopyOption.COPY_ATTRIBUTES);
+            }
+        }
+        server = launch(directory, durable, port);
+        Files.createFile(copy.resolve("standby.signal"));
+        Postgres standby = new Postgres(copy, durable);
+        standby.set("primary_conninfo", "host=" + HOST + " port=" + port + " user=postgres");
+        return standby;
+    }
+
+    /** Makes a standby the primary, and waits until it is. */
+    public void promote() {
+        administer("SELECT pg_promote()");
+    }
+
+    /** Changes a setting, and has the server read its configuration files again, which it does soon after. */
+    public void set(String setting, String value) {
+        administer("ALTER SYSTEM SET " + setting + " = '" + value + "'");
+        administer("SELECT pg_reload_conf()");
+    }
+
+    /** Writes a file of the data directory, for the server's user alone. */
+    public void write(String name, String text) throws IOException {
+        Files.setPosixFilePermissions(
+                Files.writeString(directory.resolve(name), text), PosixFilePermissions.fromString("rw-------"));
     }
 
     private static EmbeddedPostgres launch(Path directory, boolean durable, int port) throws IOException {
@@ -108,8 +142,21 @@ public final class Postgres implements AutoCloseable {
         administer("DROP DATABASE " + database(url) + " WITH (FORCE)");
     }
 
-    /** Stops the server as a crash would, with no checkpoint, and starts it on the same port and data. */
+    /** Has the server {@link #crash}, and starts it on the same port and data. */
     public synchronized void restart() {
+        crash();
+        try {
+            server = launch(directory, durable, port);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Stops the server at once, with no checkpoint. */
+    public synchronized void crash() {
+        if (!Files.exists(directory.resolve("postmaster.pid"))) {
+            return;
+        }
         try {
             String pid = Files.readAllLines(directory.resolve("postmaster.pid")).get(0);
             // SIGQUIT is the immediate shutdown, which neither the library nor ProcessHandle can send.
@@ -123,12 +170,11 @@ public final class Postgres implements AutoCloseable {
             // It would log its failure to stop a server that is down already.
             LIBRARY_LOG.setLevel(Level.OFF);
             server.close();
-            server = launch(directory, durable, port);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new IllegalStateException("interrupted while restarting PostgreSQL", e);
+            throw new IllegalStateException("interrupted while stopping PostgreSQL", e);
         }
     }
 

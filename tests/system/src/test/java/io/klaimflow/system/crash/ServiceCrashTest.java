@@ -16,6 +16,7 @@ import io.klaimflow.testkit.WebServer;
 import io.klaimflow.testkit.WebServer.Request;
 import io.klaimflow.testkit.WebServer.Response;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -36,18 +37,22 @@ class ServiceCrashTest {
     private static final String RUN = "run p.klaim ";
     private static final String DRAIN = RUN + "--drain ";
 
-    /** So that nobody waits for a killed run's leases to end. */
-    private static final String LATER = "--advance 1m ";
-
     private static final int CALLS = 10_000;
     private static final int CONCURRENCY = 32;
     private static final List<String> KILLED_RUNS = List.of("", "--no-fuse --batch 300", "--engine storm", "--lanes 2");
 
     private final Workspace work;
+    private Database store;
     private final WebServer server = new WebServer(request -> Response.of(200, request.body()));
 
     ServiceCrashTest(Workspace work) {
         this.work = work;
+        this.store = work.defaultFile();
+    }
+
+    private Result drainAfterKill() throws SQLException {
+        store.endLeases();
+        return work.klaim(DRAIN);
     }
 
     @AfterEach
@@ -103,13 +108,13 @@ class ServiceCrashTest {
             assertThat(run.kill()).isEqualTo(Child.KILLED);
         }
         assertThat(server.requests()).hasSizeLessThan(CALLS);
-        return work.klaim(DRAIN + LATER);
+        return drainAfterKill();
     }
 
     @Test
     @Slow
     void exactlyOnceShowsTenThousandKeysEachWithItsOwnBytes() throws Exception {
-        work.store(Kind.POSTGRES);
+        store = work.store(Kind.POSTGRES);
         work.site("done", Kind.SQLITE);
         install("exactly-once");
 
@@ -125,7 +130,7 @@ class ServiceCrashTest {
     @Test
     @Slow
     void atMostOnceRepeatsNoneOfTenThousandCallsAndOwnsUpToEachThatIsMissing() throws Exception {
-        work.store(Kind.SQLITE);
+        store = work.store(Kind.SQLITE);
         install("at-most-once");
 
         callThroughKills().exits(3);
@@ -152,7 +157,7 @@ class ServiceCrashTest {
     @CsvSource({"exactly-once, SQLITE", "at-least-once, POSTGRES", "at-most-once, POSTGRES"})
     void aKillTouchesOnlyTheCallsInFlightWhoseBytesOutliveTheDataTheyCameFrom(String guarantee, Kind kind)
             throws Exception {
-        work.store(kind);
+        store = work.store(kind);
         install(guarantee);
         server.answerWith(request -> new Response("", false));
         work.put("jobs", IntStream.range(0, 100).mapToObj(String::valueOf));
@@ -167,7 +172,7 @@ class ServiceCrashTest {
         work.put("prices", "200");
         server.answerWith(request -> Response.of(200, request.body()));
 
-        Result rest = work.klaim(DRAIN + LATER);
+        Result rest = drainAfterKill();
 
         assertThat(unanswered).hasSize(CONCURRENCY);
         if (guarantee.equals("at-most-once")) {
@@ -193,7 +198,7 @@ class ServiceCrashTest {
         work.put("jobs", "1");
 
         work.spawn(DRAIN + "--crash-at " + where).result().exits(Child.KILLED);
-        work.klaim(DRAIN + LATER).succeeds();
+        drainAfterKill().succeeds();
 
         assertThat(server.requests())
                 .extracting(Request::content)
@@ -204,7 +209,7 @@ class ServiceCrashTest {
 
     @Test
     void aLongRetryAfterOutlivesARestartAndHoldsUpNothingElse() throws Exception {
-        Database store = work.store(Kind.POSTGRES);
+        store = work.store(Kind.POSTGRES);
         install("exactly-once");
         server.answerWith(request ->
                 number(request) == 0 ? Response.of(503, "", "Retry-After: 3600") : Response.of(200, request.body()));
@@ -227,8 +232,41 @@ class ServiceCrashTest {
     }
 
     @Test
+    void aCopyWhoseClockIsAheadLeavesALiveCallItsLease() throws Exception {
+        store = work.store(Kind.POSTGRES);
+        work.write("p.klaim", """
+                newloc(jobs : sql). newloc(done : sql). newloc(api : service).
+                sleep(30m). out("ahead")@done | in(!n)@jobs. out(n)@api. out(n)@done""");
+        work.write("klaim.toml", "[sites.api]\nurl = '%s'\nconcurrency = 1".formatted(server.url()));
+        CountDownLatch released = new CountDownLatch(1);
+        server.answerWith(request -> {
+            if (request.body().contains("0")) {
+                released.await();
+            }
+            return Response.of(200, "");
+        });
+        work.klaim(DRAIN).succeeds();
+        Child ahead = work.spawn(RUN + "--advance 1h");
+        ahead.runsUntil("its clock is ahead", () -> store.count("done") == 1);
+        ahead.freezeOutsideTransactions(store);
+        Child right = work.spawn(RUN);
+        work.put("jobs", "0");
+        right.runsUntil("it has made the slow call", () -> server.requests().size() == 1);
+
+        // Only the copy that is ahead has room for another call, and it takes the oldest that is due.
+        ahead.thaw();
+        work.put("jobs", "1");
+        ahead.runsUntil("it has made a call", () -> server.requests().size() == 2);
+        released.countDown();
+
+        assertThat(server.requests().get(1).body()).contains("1");
+        right.runsUntil("both calls are done", () -> store.count("done") == 3);
+        assertThat(server.requests()).hasSize(2);
+    }
+
+    @Test
     void aSlowCallKeepsItsLeaseAgainstASecondCopyAndACleanStopWaitsForIt() throws Exception {
-        Database store = work.store(Kind.SQLITE);
+        store = work.store(Kind.SQLITE);
         install("at-most-once");
         CountDownLatch released = new CountDownLatch(1);
         server.answerWith(request -> {

@@ -96,6 +96,13 @@ public final class Child {
                 () -> Files.notExists(status) || Files.readString(status).contains("State:\tT"));
     }
 
+    /** Freezes the command at a moment when it holds no lock in a PostgreSQL database that nothing else is using. */
+    public void freezeOutsideTransactions(Database database) throws Exception {
+        for (freeze(); database.sessions("state <> 'idle'") > 0; freeze()) {
+            thaw();
+        }
+    }
+
     public void thaw() throws IOException, InterruptedException {
         signal("CONT");
     }

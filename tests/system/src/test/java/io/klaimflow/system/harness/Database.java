@@ -1,11 +1,13 @@
 package io.klaimflow.system.harness;
 
+import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.testkit.Postgres;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,6 +26,11 @@ public interface Database {
     /** A new database on that server. */
     static Database on(Postgres server) {
         return new PostgresDatabase(server, server.newDatabase());
+    }
+
+    /** The database of the same name on that server, to which Klaimflow is given another URL. */
+    static Database on(Postgres server, String url) {
+        return new PostgresDatabase(server, url);
     }
 
     /** As {@code --store} takes it. */
@@ -83,6 +90,21 @@ public interface Database {
 
     default long count(String space) throws SQLException {
         return number("SELECT count(*) FROM space_" + space);
+    }
+
+    /** So that nobody waits for the leases of a killed run's calls to end. */
+    default void endLeases() throws SQLException {
+        execute("UPDATE klaim_call SET due_ms = 0 WHERE lease_id IS NOT NULL");
+    }
+
+    /** As if the program's clocks had last been looked at then. */
+    default void setClocks(Instant moment) throws SQLException {
+        execute("UPDATE klaim_cursor SET reached = '" + moment.toEpochMilli() + "'");
+    }
+
+    /** As if that long had passed since each copy's last heartbeat as it takes for a killed one to count as gone. */
+    default void ageHeartbeats() throws SQLException {
+        execute("UPDATE klaim_copy SET beat_ms = beat_ms - " + Copies.SILENCE_MILLIS);
     }
 
     /** How many other clients of this PostgreSQL database meet a condition on {@code pg_stat_activity}. */

@@ -20,6 +20,13 @@ public record Result(int status, String out, String err) {
         return out.lines().toList();
     }
 
+    /** The lines of standard error, without a run's summary. */
+    public List<String> messages() {
+        return err.lines()
+                .filter(line -> !line.matches("\\S+ \\w+ (in|after) [\\d.]+s: .*"))
+                .toList();
+    }
+
     public JsonNode json() {
         return Json.parse(out);
     }

@@ -13,12 +13,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -32,6 +34,7 @@ public final class Workspace implements AutoCloseable {
     private final Path folder;
     private final Runnable beforeStorm;
     private final List<String> siteFlags = new ArrayList<>();
+    private final Map<String, String> variables = new HashMap<>();
     private final List<Child> children = new ArrayList<>();
     private final List<String> postgresUrls = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -49,6 +52,16 @@ public final class Workspace implements AutoCloseable {
 
     public Path folder() {
         return folder;
+    }
+
+    /** The default store until {@link #store} makes another. */
+    public Database defaultFile() {
+        return new SqliteDatabase(folder.resolve("klaim.db"));
+    }
+
+    /** Sets an environment variable for the commands that run in this JVM. */
+    public void export(String name, String value) {
+        variables.put(name, value);
     }
 
     /** Makes a new database the default store. Until then that is {@code klaim.db}. */
@@ -69,6 +82,15 @@ public final class Workspace implements AutoCloseable {
     public Database site(String locality, Database database) {
         siteFlags.addAll(List.of("--site", locality + "=" + database.url()));
         return database;
+    }
+
+    /** Later commands are not told of the site. */
+    public void forgetSite(Database database) {
+        int value = IntStream.range(0, siteFlags.size())
+                .filter(i -> siteFlags.get(i).endsWith("=" + database.url()))
+                .findFirst()
+                .orElseThrow();
+        siteFlags.subList(value - 1, value + 1).clear();
     }
 
     private Database newDatabase(Database.Kind kind) {
@@ -98,6 +120,11 @@ public final class Workspace implements AutoCloseable {
             beforeStorm.run();
         }
         return call("", arguments(command, more));
+    }
+
+    /** Like {@link #klaim}, without the workspace's store and sites. */
+    public Result klaimAlone(String command, String... more) {
+        return call("", words(command, more));
     }
 
     /** Like {@link #klaim}, on another thread, which is interrupted when the test ends. */
@@ -141,10 +168,12 @@ public final class Workspace implements AutoCloseable {
     }
 
     private List<String> arguments(String command, String... more) {
-        List<String> words = new ArrayList<>(List.of(command.strip().split(" +")));
-        words.addAll(List.of(more));
-        words.addAll(siteFlags);
-        return words;
+        return Stream.concat(words(command, more).stream(), siteFlags.stream()).toList();
+    }
+
+    private static List<String> words(String command, String... more) {
+        return Stream.concat(Stream.of(command.strip().split(" +")), Stream.of(more))
+                .toList();
     }
 
     private Result call(String input, List<String> arguments) {
@@ -154,7 +183,7 @@ public final class Workspace implements AutoCloseable {
                 new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)),
                 new PrintStream(out, true, StandardCharsets.UTF_8),
                 new PrintStream(err, true, StandardCharsets.UTF_8),
-                Map.of(),
+                Map.copyOf(variables),
                 folder,
                 false,
                 false);

@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -154,7 +156,7 @@ class IsolationTest {
     @ParameterizedTest
     @EnumSource
     void missedNightsChargeOnce(Database.Kind kind) throws SQLException {
-        storeWith(
+        Database store = storeWith(
                 kind,
                 "CREATE TABLE subs (id integer PRIMARY KEY, due bigint)",
                 "INSERT INTO subs VALUES (1, 0), (2, 0)");
@@ -165,7 +167,8 @@ class IsolationTest {
         """);
         work.klaim(DRAIN + "--linger 0").succeeds();
 
-        work.klaim(DRAIN + "--linger 0 --advance 3d").succeeds();
+        store.setClocks(Instant.now().minus(Duration.ofDays(3)));
+        work.klaim(DRAIN + "--linger 0").succeeds();
 
         assertThat(work.get("charges")).containsExactly("[1]", "[2]");
     }

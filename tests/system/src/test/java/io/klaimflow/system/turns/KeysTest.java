@@ -59,7 +59,7 @@ class KeysTest {
                     .add(event.get(1).asInt());
             return WebServer.Response.of(200, "");
         })) {
-            work.store(kind);
+            Database store = work.store(kind);
             Database outbox = work.site("outbox", kind);
             work.write(
                     "p.klaim",
@@ -67,16 +67,16 @@ class KeysTest {
             work.write("klaim.toml", "[sites.hook]\nurl = '%s'\nbackoff = '20ms'".formatted(hook.url()));
             work.put("outbox", IntStream.range(0, keys * events).mapToObj(i -> "[" + i % keys + "," + i / keys + "]"));
 
-            int minutes = 0;
             for (int lanes : List.of(1, 4, 2, 3, 1)) {
                 int before = hook.requests().size();
-                // The clock is set forward so that nobody waits for the killed run's leases to end.
-                Child run = work.spawn("run p.klaim --lanes " + lanes + " --advance " + ++minutes + "m");
+
+                Child run = work.spawn("run p.klaim --lanes " + lanes);
                 run.runsUntil(
                         "more events have been sent", () -> hook.requests().size() > before + 250);
                 assertThat(run.kill()).isEqualTo(Child.KILLED);
+                store.endLeases();
             }
-            work.klaim(DRAIN + "--lanes 4 --advance 1h").succeeds();
+            work.klaim(DRAIN + "--lanes 4").succeeds();
 
             assertThat(received).hasSize(keys).allSatisfy((key, numbers) -> {
                 assertThat(numbers).isSorted();

@@ -14,6 +14,7 @@ import io.klaimflow.runtime.store.StoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** {@code --advance}. Whenever nothing can move, it sets the clock to when something next can, so that each timer can start the next. */
 final class TimeStepper {
@@ -25,17 +26,17 @@ final class TimeStepper {
 
     private final RealEnvironment clock;
     private final Supervisor supervisor;
-    private volatile long leftMillis;
+    private final AtomicLong leftMillis;
     private int steps;
 
     TimeStepper(RealEnvironment clock, Supervisor supervisor, Duration advance) {
         this.clock = clock;
         this.supervisor = supervisor;
-        this.leftMillis = advance.toMillis();
+        this.leftMillis = new AtomicLong(advance.toMillis());
     }
 
     boolean isDone() {
-        return leftMillis == 0;
+        return leftMillis.get() == 0;
     }
 
     /** Returns when all the time has passed, or the run has ended. */
@@ -60,9 +61,9 @@ final class TimeStepper {
     }
 
     private void step(Deployment deployment, long dueMillis) {
-        long least = steps < EXACT_STEPS ? 0 : leftMillis / Math.max(1, 2 * EXACT_STEPS - steps);
+        long least = steps < EXACT_STEPS ? 0 : leftMillis.get() / Math.max(1, 2 * EXACT_STEPS - steps);
         long now = clock.nowMillis();
-        long millis = Math.min(leftMillis, Math.max(least, Math.max(dueMillis, now) - now));
+        long millis = Math.min(leftMillis.get(), Math.max(least, Math.max(dueMillis, now) - now));
         Plan plan = deployment.plan();
         if (plan.flows().stream().anyMatch(flow -> flow.kind() == Flow.Kind.CALLS)) {
             // Calls go by the store's clock, which nobody can set.
@@ -71,7 +72,7 @@ final class TimeStepper {
                     .execute(transaction -> transaction.calls().hasten(plan.program(), millis));
         }
         clock.advance(millis);
-        leftMillis -= millis;
+        leftMillis.addAndGet(-millis);
         steps++;
         supervisor.signalWork();
     }

@@ -93,7 +93,13 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
                         move,
                         atLeast(0.7)));
             case IDLE ->
-                List.of(alone("an idle run", Figure.of(Quantity.IDLE, new Idle(kind)), "% of a core", under(1)));
+                List.of(
+                        alone("an idle run", idle(Entrant.DIRECT), "% of a core", under(1)),
+                        ratio(
+                                "an idle run, against the release",
+                                idle(Entrant.DIRECT),
+                                idle(Entrant.RELEASE),
+                                atMost(1)));
             case WAIT -> waiting(new Waking(kind, size), new Waking(kind, size / 100));
             case HELD ->
                 List.of(ratio(
@@ -233,6 +239,10 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
 
     private Figure rate(Workload workload, Contender contender) {
         return Figure.of(Quantity.RATE, new Throughput(kind, workload, contender));
+    }
+
+    private Figure idle(Entrant entrant) {
+        return Figure.of(Quantity.IDLE, new Idle(kind, entrant));
     }
 
     private static Figure p99(Kind database, Entrant entrant) {

@@ -8,18 +8,13 @@ import java.util.List;
 import java.util.Map;
 
 /** What the move costs while it has nothing to do. */
-record Idle(Kind kind) implements Trial {
+record Idle(Kind kind, Entrant entrant) implements Trial {
     private static final Duration SETTLING = Duration.ofSeconds(2);
-    private static final Duration IDLING = Duration.ofSeconds(6);
+    private static final Duration IDLING = Duration.ofSeconds(20);
 
     @Override
     public String name() {
-        return "idle move";
-    }
-
-    @Override
-    public Entrant entrant() {
-        return Entrant.DIRECT;
+        return entrant == Entrant.DIRECT ? "idle move" : "idle move, " + entrant.title;
     }
 
     @Override
@@ -30,7 +25,7 @@ record Idle(Kind kind) implements Trial {
     /** A tuple before shows that the run is up, and one after that it still listens. */
     @Override
     public Map<Quantity, Double> run(Lab lab) throws IOException, SQLException, InterruptedException {
-        try (Rig rig = lab.filled(kind, Workloads.standingMove());
+        try (Rig rig = lab.filled(kind, Workloads.standingMove(), entrant);
                 Child run = rig.klaim(Workloads.FIRST_FIELD, List.of())) {
             move(1, rig.store(), run);
             double idle = percent(rig.store(), run);

@@ -11,10 +11,12 @@ import io.klaimflow.runtime.model.InstanceCount.Kind;
 import io.klaimflow.runtime.protocol.takeover.ProgramRemoval;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Copies;
+import io.klaimflow.runtime.store.Store;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -35,7 +37,10 @@ final class ProgramCommands {
         @Override
         int run(Terminal terminal) {
             try (Sites sites = sites(terminal)) {
-                List<ProgramStatus> programs = ProgramStatus.all(sites);
+                // A store that is down may be just why a program is stuck.
+                Map<String, Store> stores = StoreAccess.reachable(
+                        sites, outage -> terminal.say("note: the counts leave out " + outage.getMessage()));
+                List<ProgramStatus> programs = ProgramStatus.all(List.copyOf(stores.values()));
                 if (json) {
                     JsonObject.printArray(terminal, array -> programs.forEach(program -> array.accept(json(program))));
                 } else if (programs.isEmpty()) {

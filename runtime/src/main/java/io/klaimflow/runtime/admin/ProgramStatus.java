@@ -48,8 +48,7 @@ public record ProgramStatus(
     }
 
     /** By name. */
-    public static List<ProgramStatus> all(Sites sites) {
-        List<Store> stores = List.copyOf(StoreAccess.existing(sites).values());
+    public static List<ProgramStatus> all(List<Store> stores) {
         Map<String, Plan> newest = new TreeMap<>();
         for (Store store : stores) {
             store.read(tx -> tx.catalog().plans())

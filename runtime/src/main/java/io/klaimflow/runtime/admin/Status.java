@@ -82,7 +82,7 @@ public record Status(
         }
         stores.values().forEach(store -> used.remove(store.id()));
         stages.sort(Comparator.comparing(StageProgress::program));
-        List<ProgramStatus> programs = ProgramStatus.all(sites);
+        List<ProgramStatus> programs = ProgramStatus.all(List.copyOf(stores.values()));
         ToLongFunction<InstanceCount.Kind> total = kind ->
                 programs.stream().mapToLong(program -> program.count(kind)).sum();
         return new Status(

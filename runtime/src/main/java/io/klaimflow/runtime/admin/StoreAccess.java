@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -39,6 +40,13 @@ public final class StoreAccess {
      * @throws StoreException.Absent if there is none at all
      */
     public static Map<String, Store> existing(Sites sites) {
+        return reachable(sites, outage -> {
+            throw outage;
+        });
+    }
+
+    /** Like {@link #existing}, but of the stores beside the default one, it only reports those that are down. */
+    public static Map<String, Store> reachable(Sites sites, Consumer<StoreException.Outage> down) {
         Map<String, Store> stores = new LinkedHashMap<>();
         List<StoreException.Absent> absent = new ArrayList<>();
         for (String site : sites.names()) {
@@ -46,6 +54,11 @@ public final class StoreAccess {
                 stores.put(site, sites.open(site, false));
             } catch (StoreException.Absent e) {
                 absent.add(e);
+            } catch (StoreException.Outage outage) {
+                if (stores.isEmpty()) {
+                    throw outage;
+                }
+                down.accept(outage);
             }
         }
         if (stores.isEmpty()) {

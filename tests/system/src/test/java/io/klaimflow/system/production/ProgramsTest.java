@@ -149,7 +149,9 @@ class ProgramsTest {
             }
             connection.commit();
         }
-        assertThat(work.klaim("status").err()).contains("klaim remove p");
+        // In SQLite one row stands for any number of inserts in a row, so nothing piles up.
+        assertThat(work.klaim("status").err().contains("klaim remove p")).isEqualTo(kind == Kind.POSTGRES);
+        assertThat(home.number("SELECT count(*) FROM klaim_arrival")).isEqualTo(kind == Kind.POSTGRES ? 1000 : 1);
 
         work.klaim("remove p").succeeds();
 

@@ -97,7 +97,7 @@ public final class Run {
      */
     public void checkDeploy() {
         patiently(PATIENCE_AT_START, () -> {
-            guard(heartbeat(false)).check(usedSites());
+            guard(heartbeat(false)).check(usedSites(), context.observer());
             return true;
         });
     }
@@ -111,7 +111,7 @@ public final class Run {
         Heartbeat heartbeat = heartbeat(false);
         Throwable failure = null;
         try {
-            takeOver(heartbeat).ifPresent(lanes -> carry(engine, lanes));
+            takeOver(heartbeat).ifPresentOrElse(lanes -> carry(engine, lanes), supervisor::rethrowFailure);
         } catch (RuntimeException | Error e) {
             failure = e;
             throw e;
@@ -128,7 +128,9 @@ public final class Run {
     public void handOver(Consumer<Deployment> submit) {
         Heartbeat heartbeat = heartbeat(true);
         try {
-            submit.accept(takeOver(heartbeat).orElseThrow().get(0).deployment());
+            Optional<List<Lane>> lanes = takeOver(heartbeat);
+            supervisor.rethrowFailure();
+            submit.accept(lanes.orElseThrow().get(0).deployment());
             heartbeat.fallSilent();
         } catch (RuntimeException e) {
             heartbeat.end(e);
@@ -158,7 +160,7 @@ public final class Run {
         try {
             return patiently(PATIENCE_AT_START, () -> {
                         used.forEach(site -> sites.open(site, true));
-                        guard.check(used);
+                        guard.check(used, context.observer());
                         return true;
                     })
                     .flatMap(opened -> patiently(FOR_EVER, takeover::complete));

@@ -124,7 +124,7 @@ final class ProgramCommands {
         int run(Terminal terminal) {
             try (Sites sites = sites(terminal).forWriting()) {
                 new ProgramRemoval(name, sites, force)
-                        .remove(StoreAccess.existing(sites).values());
+                        .remove(StoreAccess.existing(sites).values(), terminal::say);
             }
             terminal.say("Removed " + name + ". Its spaces stay.");
             return ExitStatus.DONE;

@@ -10,6 +10,7 @@ import java.sql.Statement;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.logging.Level;
@@ -22,9 +23,17 @@ final class PostgresConnector {
     /** It logs what the exception says too. It is held here, since a logger that nobody holds forgets its level. */
     private static final Logger VERIFIER_LOG = Logger.getLogger("org.postgresql.ssl.PGjdbcHostnameVerifier");
 
-    private static final String GREETING = """
-            SELECT pg_backend_pid(), pg_is_in_recovery() OR current_setting('transaction_read_only')::boolean,
-              (SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass('klaim_store'))""";
+    private static final String GREETING =
+            "SELECT pg_backend_pid(), pg_is_in_recovery() OR current_setting('transaction_read_only')::boolean";
+
+    /** The schema of a store at one of the usual places, if there is none along the search path that is asked for. */
+    private static final String OTHER_STORE = """
+            WITH usual AS MATERIALIZED (
+              SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+              WHERE relname = 'klaim_store' AND (pg_table_is_visible(c.oid) OR nspname IN ('public', current_user)) LIMIT 1)
+            SELECT nspname FROM usual WHERE CASE
+              WHEN set_config('search_path', coalesce(?, current_setting('search_path')), nspname IS NOT NULL) IS NOT NULL
+              THEN to_regclass('klaim_store') IS NULL END""";
 
     private final PostgresUrl url;
     private final Properties properties = new Properties();
@@ -105,23 +114,23 @@ final class PostgresConnector {
                 throw new StoreException.Outage(url.address() + ": the server is a standby, or read-only", null);
             }
             needsPrimary |= !row.getBoolean(2);
-            String usual = row.getString(3);
-            if (url.hasOrmSchema() && usual != null) {
-                refuseSecondStore(connection, usual);
-            }
+        }
+        Optional<String> setting = url.onceIgnoredSchemaSetting();
+        if (setting.isPresent()) {
+            refuseSecondStore(connection, setting.get());
         }
     }
 
-    /** A release that took no notice of {@code schema} has kept this URL's store elsewhere, and a new one would repeat its work. */
-    private void refuseSecondStore(Connection connection, String usualSchema) throws SQLException {
-        try (PreparedStatement statement =
-                connection.prepareStatement("SELECT to_regclass(? || '.klaim_store') IS NULL")) {
+    /** A release that took no notice of the setting has kept this URL's store elsewhere, and a new one would repeat its work. */
+    private void refuseSecondStore(Connection connection, String setting) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(OTHER_STORE)) {
             statement.setString(1, url.properties().get("currentSchema"));
             try (ResultSet row = statement.executeQuery()) {
-                if (row.next() && row.getBoolean(1)) {
+                if (row.next()) {
                     throw new StoreException.Setup(
-                            url.address() + ": there is a store in the schema " + usualSchema
-                                    + ", and none in the one that schema= names. Remove schema= to use that store, or write currentSchema= to make another",
+                            url.address() + ": there is a store in the schema " + row.getString(1) + ", and none where "
+                                    + setting + " leads. Remove " + setting
+                                    + " to use that store, or write currentSchema= in the URL to make another",
                             null);
                 }
             }

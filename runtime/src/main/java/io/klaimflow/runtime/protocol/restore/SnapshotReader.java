@@ -49,6 +49,7 @@ public record SnapshotReader(String program, List<Store> stores) {
     public List<Snapshot.ProgressRow> rows() {
         List<Snapshot.ProgressRow> rows = new ArrayList<>();
         for (Store store : stores) {
+            int first = rows.size();
             for (Ledger.Progress row :
                     store.read(transaction -> transaction.ledger().progress())) {
                 stores.stream()
@@ -61,11 +62,22 @@ public record SnapshotReader(String program, List<Store> stores) {
                                 source.read(transaction -> transaction.ledger().stream(row.stream()))
                                         .orElse(null))));
             }
+            // Format 1 kept the rows in a store that had left the program, and their streams may have been dropped
+            // since.
+            List<Snapshot.ProgressRow> own = rows.subList(first, rows.size());
+            if (own.stream().anyMatch(row -> row.stream() == null) && !hasPlan(store)) {
+                own.removeIf(row -> row.stream() == null);
+            }
         }
         return rows;
     }
 
-    /** Nothing if a later plan has taken the stream, since this plan's progress rows are then no longer kept. */
+    private boolean hasPlan(Store store) {
+        return store.read(transaction -> transaction.catalog().plans()).stream()
+                .anyMatch(saved -> saved.program().equals(program));
+    }
+
+    /** Nothing if a later plan has closed or taken the stream, since this plan's progress rows are then no longer kept. */
     public static Optional<Snapshot.LaneState> lane(Lane lane) {
         Ledger.Stream before = lane.source().read(lane::read);
         Deque<Snapshot.StageState> stages = new ArrayDeque<>();
@@ -73,7 +85,7 @@ public record SnapshotReader(String program, List<Store> stores) {
             stages.push(stage(lane, i, before));
         }
         Ledger.Stream after = lane.source().read(lane::read);
-        return after.epoch() != lane.epoch()
+        return after.epoch() != lane.epoch() || after.phase() == Ledger.Phase.CLOSED
                 ? Optional.empty()
                 : Optional.of(new Snapshot.LaneState(lane.source().address(), before, List.copyOf(stages), after));
     }

@@ -6,8 +6,10 @@ import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.TextCache;
+import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
@@ -52,7 +54,7 @@ public final class DeployGuard implements Admission {
      *
      * @param used the sites of the program
      */
-    public void check(Collection<String> used) {
+    public void check(Collection<String> used, Observer observer) {
         List<Store> stores = new ArrayList<>();
         for (String site : sites.names().stream().filter(used::contains).toList()) {
             try {
@@ -63,10 +65,12 @@ public final class DeployGuard implements Admission {
                 }
             }
         }
-        List<String> versions = stores.get(0).read(transaction -> {
-            List<String> known = versions(transaction.catalog());
-            requireNotSuperseded(transaction, known);
-            return known;
+        Store home = stores.get(0);
+        List<String> versions = home.read(transaction -> versions(transaction.catalog()));
+        Heartbeat.awaitLateBeats(home, program, copy -> supersedes(copy, versions), observer::notice);
+        home.read(transaction -> {
+            requireNotSuperseded(transaction, versions);
+            return true;
         });
         if (versions.isEmpty() && !intent.isNew()) {
             requireNotRenamed(stores);
@@ -116,16 +120,17 @@ public final class DeployGuard implements Admission {
         return versions;
     }
 
-    private void requireNotSuperseded(Transaction transaction, List<String> versions) {
+    private boolean supersedes(Copies.Copy copy, List<String> versions) {
         int own = versions.indexOf(text.id());
-        if (own >= 0 && !rollsBack()) {
-            heartbeat.others(transaction).stream()
-                    .filter(copy -> versions.indexOf(copy.text()) > own)
-                    .findFirst()
-                    .ifPresent(copy -> {
-                        throw new Refusal("a later text of " + program + " is running, in " + copy.process()
-                                + ", and this earlier one would undo that deploy. To go back to it, add --rollback");
-                    });
+        return own >= 0 && !rollsBack() && versions.indexOf(copy.text()) > own;
+    }
+
+    private void requireNotSuperseded(Transaction transaction, List<String> versions) {
+        for (Copies.Copy copy : heartbeat.others(transaction)) {
+            if (supersedes(copy, versions)) {
+                throw new Refusal("a later text of " + program + " is running, in " + copy.process()
+                        + ", and this earlier one would undo that deploy. To go back to it, add --rollback");
+            }
         }
     }
 

@@ -19,11 +19,14 @@ import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the default store every few seconds that this copy of a program is running, and what keeps it from working. */
 public final class Heartbeat {
     private static final long BEAT_MILLIS = 5000;
+    private static final long RETRY_MILLIS = 1000;
     private static final long LAST_BEAT_MILLIS = 2000;
     private static final int TROUBLE_CHARS = 1000;
 
@@ -44,6 +47,33 @@ public final class Heartbeat {
         this.text = text;
         this.context = context;
         this.onCluster = onCluster;
+    }
+
+    /**
+     * An outage silences copies that are alive. So before one of these is taken for gone, it gets the time to show itself, now that
+     * the store answers.
+     */
+    static void awaitLateBeats(Store store, String program, Predicate<Copies.Copy> matters, Consumer<String> notice) {
+        Supplier<List<Copies.Copy>> silent = () -> store.read(transaction -> {
+            long now = transaction.nowMillis();
+            List<Copies.Copy> unended = transaction.copies().of(program).stream()
+                    .filter(matters.and(copy -> !copy.ended()))
+                    .toList();
+            return unended.stream().anyMatch(copy -> copy.isRunning(now)) ? List.of() : unended;
+        });
+        silent.get().stream()
+                .findFirst()
+                .ifPresent(copy -> notice.accept(
+                        copy.process() + " has run " + program + " and is silent; waiting a moment to hear from it"));
+        try {
+            for (long waited = 0;
+                    waited <= BEAT_MILLIS + RETRY_MILLIS && !silent.get().isEmpty();
+                    waited += RETRY_MILLIS) {
+                Thread.sleep(RETRY_MILLIS);
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** The program's other copies that are running. */
@@ -111,10 +141,9 @@ public final class Heartbeat {
 
     private void run(Store store) {
         try {
-            for (long pause = lastBeatMillis == 0 ? 0 : BEAT_MILLIS;
-                    !ending.await(pause, TimeUnit.MILLISECONDS);
-                    pause = BEAT_MILLIS) {
-                write(store, transaction -> beat(store, transaction));
+            long pause = lastBeatMillis == 0 ? 0 : BEAT_MILLIS;
+            while (!ending.await(pause, TimeUnit.MILLISECONDS)) {
+                pause = write(store, transaction -> beat(store, transaction)) ? BEAT_MILLIS : RETRY_MILLIS;
             }
             write(store, this::lastBeat);
         } catch (InterruptedException interrupted) {
@@ -122,11 +151,13 @@ public final class Heartbeat {
         }
     }
 
-    private static void write(Store store, Consumer<Transaction> work) {
+    private static boolean write(Store store, Consumer<Transaction> work) {
         try {
             store.execute(work);
+            return true;
         } catch (StoreException failure) {
             // The stages meet the same, and report it.
+            return false;
         }
     }
 

@@ -14,12 +14,14 @@ import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** {@code klaim remove}: takes all of a program out of its stores, except its spaces. One that is cut short can be repeated. */
@@ -38,9 +40,11 @@ public final class ProgramRemoval {
     }
 
     /** @param stores those of the sites that are set up */
-    public void remove(Collection<Store> stores) {
+    public void remove(Collection<Store> stores, Consumer<String> notice) {
         requireKnown(stores);
-        Ticket ticket = new Ticket(program, sites.open(Sites.DEFAULT, false), 0, new Admission() {
+        Store home = sites.open(Sites.DEFAULT, false);
+        Heartbeat.awaitLateBeats(home, program, copy -> !force, notice);
+        Ticket ticket = new Ticket(program, home, 0, new Admission() {
             @Override
             public void admit(Transaction transaction) {
                 requireStopped(transaction);
@@ -52,10 +56,19 @@ public final class ProgramRemoval {
                 requireNoWork();
             }
             Map<String, Plan> plans = stored.plans();
-            requireDefault(plans, ticket.stores().get(0));
-            // Without its streams, a run that is still going can start nothing more.
-            stored.streams().forEach(at -> endStream(ticket, at, plans));
-            new Cleanup(program, ticket, stored).dropFromSpaces(Optional.empty(), plans.values());
+            requireDefault(plans, home);
+            Set<String> former =
+                    new HashSet<>(home.read(transaction -> transaction.catalog().generations(program))
+                            .keySet());
+            ticket.stores().forEach(store -> former.remove(store.id()));
+            if (!former.isEmpty()) {
+                notice.accept(program + " once used a store that was not given, and that keeps a note of it. Before "
+                        + program + " uses it again, repeat this command with its --site");
+            }
+            stored.streams().forEach(at -> close(ticket, at, plans));
+            Cleanup cleanup = new Cleanup(program, ticket, stored);
+            cleanup.dropStreams(List.of());
+            cleanup.dropFromSpaces(Optional.empty(), plans.values());
             // The default store is last, because its plans lead to the others.
             for (int i = ticket.stores().size() - 1; i >= 0; i--) {
                 ticket.execute(ticket.stores().get(i), transaction -> {
@@ -127,17 +140,15 @@ public final class ProgramRemoval {
         }
     }
 
-    /** Gives up its work in flight, with the references that this has to large values. */
-    private void endStream(Ticket ticket, StoredProgram.StreamAt at, Map<String, Plan> plans) {
+    /** Gives up the stream's work in flight, with the references that this has to large values. A run can then start nothing more. */
+    private void close(Ticket ticket, StoredProgram.StreamAt at, Map<String, Plan> plans) {
         String id = at.stream().id();
         List<Stage> stages = Stream.ofNullable(plans.get(at.stream().plan()))
                 .flatMap(plan -> plan.flows().stream())
                 .filter(flow -> flow.id().equals(at.stream().flow()))
                 .flatMap(flow -> flow.stages().stream())
                 .toList();
-        for (Store store : ticket.stores()) {
-            ticket.execute(store, transaction -> transaction.ledger().dropProgress(id, Long.MAX_VALUE));
-        }
+
         ticket.execute(at.store(), transaction -> {
             Ledger ledger = transaction.ledger();
             Ledger.Stream row = ledger.stream(id).orElseThrow();
@@ -149,8 +160,7 @@ public final class ProgramRemoval {
             Stream.generate(() -> transaction.continuations().take(id))
                     .takeWhile(Optional::isPresent)
                     .forEach(chunk -> BatchPayload.release(chunk.orElseThrow().payload(), values));
-            ledger.update(row.heldBy(row.plan(), row.epoch(), Ledger.Phase.CLOSED));
-            ledger.dropStream(id);
+            ledger.update(row.retiredAt(row.txid(), row.token()).heldBy(row.plan(), row.epoch(), Ledger.Phase.CLOSED));
             values.write(transaction);
         });
     }

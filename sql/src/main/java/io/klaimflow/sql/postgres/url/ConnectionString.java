@@ -29,6 +29,8 @@ final class ConnectionString {
             Pattern.compile("\\G\\s*+(\\w+)\\s*=\\s*+(?:'((?:[^'\\\\]|\\\\.)*+)'|((?!')(?:[^\\s\\\\]|\\\\.)*+))\\s*+");
     private static final Pattern FIRST_KEYWORD = Pattern.compile("\\s*(\\w+)\\s*=");
 
+    private static final Pattern DEMAND = Pattern.compile("(?i)ssl(mode|accept)?|channel_?binding|gssencmode");
+
     private ConnectionString() {}
 
     static boolean isOne(String text) {
@@ -40,10 +42,13 @@ final class ConnectionString {
         return text.regionMatches(true, 0, "jdbc:", 0, "jdbc:".length());
     }
 
-    /** Hosts and ports are lists with commas, as libpq has them. What is empty counts as not given. */
+    /** Hosts and ports are lists with commas, as libpq has them. What is empty counts as not given, unless it is about security. */
     static SortedMap<String, String> parse(String text) {
         SortedMap<String, String> parameters = SCHEME.matcher(text).lookingAt() ? url(text) : keywords(text);
-        parameters.values().removeIf(String::isEmpty);
+        parameters
+                .entrySet()
+                .removeIf(it ->
+                        it.getValue().isEmpty() && !DEMAND.matcher(it.getKey()).matches());
         return parameters;
     }
 

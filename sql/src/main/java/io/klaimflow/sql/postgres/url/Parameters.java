@@ -14,8 +14,6 @@ import org.postgresql.PGProperty;
 
 /** Every parameter that is known, with its environment variable and what it becomes in the driver's properties. */
 final class Parameters {
-    /** It asks for a schema, as {@code currentSchema} does, but earlier releases took no notice of it. */
-    static final String ORM_SCHEMA = "schema";
 
     private interface Rule {
         /** @throws IllegalArgumentException with the rest of a sentence that begins with the parameter's name */
@@ -81,7 +79,7 @@ final class Parameters {
         RULES.put("ssl", value -> as("ssl", SSL_MODES)
                 .properties(
                         switch (value) {
-                            case "true", "1" -> "verify-full";
+                            case "true", "1", "" -> "verify-full";
                             case "false", "0" -> "prefer";
                             case "no-verify" -> "require";
                             default -> value;
@@ -91,7 +89,7 @@ final class Parameters {
                 value -> value.equals("strict")
                         ? Map.of("sslmode", "verify-full")
                         : only("accept_invalid_certs").properties(value));
-        RULES.put(ORM_SCHEMA, value -> Map.of("currentSchema", '"' + value.replace("\"", "\"\"") + '"'));
+        RULES.put("schema", value -> Map.of("currentSchema", '"' + value.replace("\"", "\"\"") + '"'));
         RULES.put("search_path", as("currentSchema"));
         RULES.put("socket_timeout", seconds("socketTimeout"));
         RULES.put("targetServerType", only("any", "primary", "master", "preferPrimary"));
@@ -151,8 +149,13 @@ final class Parameters {
                 throw refusal(subject.apply(name) + " " + e.getMessage());
             }
         });
-        // Under either name it outranks what a weaker source of parameters says.
-        Optional.ofNullable(properties.remove("ssl")).ifPresent(mode -> properties.putIfAbsent("sslmode", mode));
+        // As in the driver, sslmode says how much is checked. But it cannot take back the demand for TLS.
+        Optional.ofNullable(properties.remove("ssl"))
+                .ifPresent(demand -> properties.merge(
+                        "sslmode",
+                        demand,
+                        (mode, unused) ->
+                                stricter(demand, "require").equals(demand) ? stricter(mode, "require") : mode));
         return properties;
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.SortedMap;
@@ -15,6 +16,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.postgresql.Driver;
 
 /** Where a PostgreSQL database is, and how to log in. As in libpq, the text outranks a service, and that the environment. */
@@ -137,9 +139,15 @@ public final class PostgresUrl {
         return properties;
     }
 
-    /** Whether a schema is named in the way of Prisma's URLs. */
-    public boolean hasOrmSchema() {
-        return given.containsKey(Parameters.ORM_SCHEMA);
+    /** The setting that chooses the schema, if it is one that format 1's release took no notice of. */
+    public Optional<String> onceIgnoredSchemaSetting() {
+        boolean byVariable = !given.containsKey("options")
+                && properties.getOrDefault("options", "").contains("search_path");
+        return Stream.of("schema", "search_path")
+                .filter(name -> given.containsKey(name))
+                .map(name -> name + "=")
+                .findFirst()
+                .or(() -> Optional.of("PGOPTIONS").filter(name -> byVariable && !given.containsKey("currentSchema")));
     }
 
     private static String encode(String text) {

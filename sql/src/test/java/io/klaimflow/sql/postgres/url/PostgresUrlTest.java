@@ -51,6 +51,10 @@ class PostgresUrlTest {
         postgres://db/shop?sslmode=disable                  | PGSSLMODE=verify-full | db:5432/shop {sslmode=disable}
         postgres://db/shop?ssl=true                         | PGSSLMODE=disable | db:5432/shop {sslmode=verify-full}
         postgres://db/shop                                  | PGREQUIRESSL=1 | db:5432/shop {sslmode=require}
+        postgres://db/shop?ssl=                             | ~~ | db:5432/shop {sslmode=verify-full}
+        postgres://db/shop?ssl=true&sslmode=require         | ~~ | db:5432/shop {sslmode=require}
+        postgres://db/shop?ssl=true&sslmode=disable         | ~~ | db:5432/shop {sslmode=require}
+        postgres://db/shop?ssl=false&sslmode=disable        | ~~ | db:5432/shop {sslmode=disable}
         postgres://db/shop?sslmode=require&sslrootcert=ca   | ~~ | db:5432/shop {sslmode=verify-ca, sslrootcert=ca}
         postgres://db/shop?sslrootcert=system               | SSL_CERT_FILE=all | db:5432/shop {sslmode=verify-full, sslrootcert=all}
         postgres://db/shop?sslmode=require&sslaccept=strict | ~~ | db:5432/shop {sslmode=verify-full}
@@ -69,6 +73,7 @@ class PostgresUrlTest {
         postgres://a:hunter2@db/shop?sslMode=verify-full       | ~~ | the parameter sslMode is unknown; did you mean `sslmode`
         postgres://a:hunter2@db/shop?sslmode=hunter2           | ~~ | sslmode can only be disable, allow
         postgres://a:hunter2@db/shop                           | PGSSLMODE=verify | PGSSLMODE can only be
+        postgres://a:hunter2@db/shop?sslmode=                  | ~~ | sslmode can only be
         postgres://a:hunter2@db/shop?sslcrl=x                  | ~~ | sslcrl cannot be honoured
         postgres://a:hunter2@db/shop                           | PGSSLCRL=x | PGSSLCRL cannot be honoured
         postgres://db/shop?ssl_min_protocol_version=TLSv1.3    | ~~ | ssl_min_protocol_version can only be

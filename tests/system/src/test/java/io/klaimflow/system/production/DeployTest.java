@@ -70,6 +70,42 @@ class DeployTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"run v1.klaim --name p", "remove p"})
+    void aCopyThatAnOutageHasSilencedIsNotTakenForGone(String command) throws Exception {
+        Database store = work.store(Kind.POSTGRES);
+        version(1);
+        work.klaim("run v1.klaim --name p --drain").succeeds();
+        version(2);
+        Child second = work.spawn("run v2.klaim --name p");
+        second.runsUntil("it has taken over", () -> second.err().contains("edited"));
+        second.freezeOutsideTransactions(store);
+        store.ageHeartbeats();
+
+        Child other = work.spawn(command);
+        other.runsUntil("it waits", () -> other.err().contains("waiting a moment"));
+        second.thaw();
+
+        assertThat(other.result().exits(2).err()).contains("is running");
+        move(second, store, 1);
+    }
+
+    @Test
+    void anEarlierTextRunsOnceALaterOneHasDied() throws Exception {
+        version(1);
+        work.klaim("run v1.klaim --name p --drain").succeeds();
+        version(2);
+        Child second = work.spawn("run v2.klaim --name p");
+        second.runsUntil("it has taken over", () -> second.err().contains("edited"));
+        second.kill();
+        work.defaultFile().ageHeartbeats();
+        work.put("a", "[1]");
+
+        work.klaim("run v1.klaim --name p --drain").succeeds();
+
+        assertThat(work.get("b")).containsExactly("[1,1]");
+    }
+
+    @ParameterizedTest
     @EnumSource
     void aRenamedFileIsRefusedUntilItIsSaidWhichProgramItIs(Kind kind) {
         work.store(kind);

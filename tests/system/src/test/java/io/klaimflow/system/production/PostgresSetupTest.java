@@ -8,6 +8,7 @@ import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -65,10 +66,16 @@ class PostgresSetupTest {
 
         work.klaimAlone("put a --tuple [1] --store " + store.url()).succeeds();
 
-        assertThat(work.klaimAlone("put a --tuple [1] --store " + store.url() + "?schema=other")
-                        .exits(1)
-                        .err())
-                .contains("there is a store in the schema public");
+        work.klaimAlone("put a --tuple [1] --store " + store.url() + "?search_path=other,k")
+                .succeeds();
+        assertThat(store.number("SELECT count(*) FROM k.space_a")).isEqualTo(2);
+        for (String query : List.of("?schema=other", "?search_path=other", "")) {
+            work.export("PGOPTIONS", query.isEmpty() ? "-c search_path=other" : "");
+            assertThat(work.klaimAlone("put a --tuple [1] --store " + store.url() + query)
+                            .exits(1)
+                            .err())
+                    .contains("there is a store in the schema public");
+        }
     }
 
     @ParameterizedTest

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -179,6 +180,24 @@ class ProgramsTest {
         assertThat(run.result().exits(1).err()).contains("removed");
         assertThat(rows(home)).containsOnlyKeys("klaim_store", "klaim_space");
         assertThat(work.get("c")).containsExactly("[8]");
+    }
+
+    @Test
+    void aForcedRemovalInMidBatchLeavesNothingAndTheProgramCanStartAnew() throws Exception {
+        Database far = work.site("s1", kind);
+        FirstField.write(work);
+        work.put("main", IntStream.range(0, 5).mapToObj(n -> "[\"" + "x".repeat(5000) + n + "\", 0]"));
+        work.spawn(FirstField.DRAIN + "--checkpoint tuple --crash-at 4:3")
+                .result()
+                .exits(Child.KILLED);
+
+        work.klaim("remove first-field --force").succeeds();
+
+        assertThat(rows(home)).containsOnlyKeys("klaim_store", "klaim_space");
+        assertThat(rows(far)).containsOnlyKeys("klaim_store", "klaim_space");
+        FirstField.putNumbers(work, 0, 1);
+        work.klaim(FirstField.DRAIN).succeeds();
+        assertThat(far.count("s1")).isEqualTo(3);
     }
 
     @Test

@@ -28,7 +28,7 @@ public final class Klaim {
 
     private Klaim() {}
 
-    /** Gives the program and its warnings, or its errors. A syntax error comes alone; others come together. */
+    /** Gives the program and its warnings, or its errors. Other errors are looked for only if the syntax has none. */
     public static Compilation compile(String text) {
         return DeepStack.call(() -> compile(new SourceText(text), true));
     }
@@ -95,7 +95,7 @@ public final class Klaim {
         try {
             tree = Parser.program(source);
         } catch (SyntaxError e) {
-            return new Compilation(null, errors(List.of(e.finding()), source));
+            return new Compilation(null, errors(Parser.errors(source, e), source));
         }
         Report report = new Report();
         Declarations declarations = Declarations.of(tree, source, report);
@@ -106,7 +106,7 @@ public final class Klaim {
             return new Compilation(null, errors(report.errors(), source));
         }
         if (warn) {
-            new Warnings(tree, declarations, source, report).find(program, compiler.reboundFormals());
+            new Warnings(tree, declarations, source, report).find(program, compiler.doubts());
         }
         return new Compilation(program, located(Diagnostic.Severity.WARNING, report.warnings(), source));
     }

@@ -85,7 +85,7 @@ public final class Programs {
                 if (handler == null) {
                     throw failure;
                 }
-                handler.enter(frame, failure.reason(), step.line());
+                handler.enter(frame, failure.error(step.line()));
                 at = handler.next();
             }
         }

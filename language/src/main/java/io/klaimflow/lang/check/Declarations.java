@@ -21,13 +21,14 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A program's localities and procs, each checked against those before it. */
+/** A program's localities, procs and funs, each checked against those before it. */
 public final class Declarations {
     private final Map<String, Locality> localities = new LinkedHashMap<>();
 
     /** By name, and then by the number of parameters. */
     private final Map<String, Map<Integer, Tree.ProcDeclaration>> procs = new HashMap<>();
 
+    private final Map<String, Tree.FunDeclaration> funs = new LinkedHashMap<>();
     private final SourceText source;
     private final Report report;
 
@@ -42,12 +43,18 @@ public final class Declarations {
         Map<String, Name> byFoldedName = new HashMap<>();
         tree.localities().forEach(locality -> declarations.declare(locality, byFoldedName));
         tree.procs().forEach(declarations::declare);
+        tree.funs().forEach(declarations::declare);
         return declarations;
     }
 
     /** In the order of their declarations. */
     public Map<String, Locality> localities() {
         return Collections.unmodifiableMap(localities);
+    }
+
+    /** In the order of their declarations. */
+    public Map<String, Tree.FunDeclaration> funs() {
+        return Collections.unmodifiableMap(funs);
     }
 
     /** The kind of a declared locality; null for a variable. */
@@ -91,6 +98,15 @@ public final class Declarations {
         checkBindable(proc.parameters());
     }
 
+    private void declare(Tree.FunDeclaration fun) {
+        Name name = fun.name();
+        Tree.FunDeclaration earlier = funs.putIfAbsent(name.text(), fun);
+        if (earlier != null) {
+            report.error(name.span(), "the fun " + name.quoted() + " is declared twice", firstOn(earlier.name()));
+        }
+        checkBindable(fun.parameters());
+    }
+
     /** Checks names that are bound together. */
     public void checkBindable(List<Name> names) {
         Set<String> seen = new HashSet<>();
@@ -112,7 +128,12 @@ public final class Declarations {
     void checkCall(Ending.Call call) {
         Name name = call.proc();
         Map<Integer, Tree.ProcDeclaration> byArity = procs.get(name.text());
-        if (byArity == null) {
+        if (byArity == null && funs.containsKey(name.text())) {
+            report.error(
+                    name.span(),
+                    name.quoted() + " is a fun, which gives a value and does nothing",
+                    "use it in an action, as in " + Report.quote("out(" + name.text() + "(...))@space"));
+        } else if (byArity == null) {
             report.error(
                     name.span(),
                     "there is no proc " + name.quoted(),

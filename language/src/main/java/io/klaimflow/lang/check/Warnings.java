@@ -5,12 +5,12 @@ import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.syntax.Action;
-import io.klaimflow.lang.syntax.Name;
 import io.klaimflow.lang.syntax.Report;
 import io.klaimflow.lang.syntax.Sequence;
 import io.klaimflow.lang.syntax.SourceText;
 import io.klaimflow.lang.syntax.Span;
 import io.klaimflow.lang.syntax.Tree;
+import io.klaimflow.lang.syntax.UnplacedDiagnostic;
 import io.klaimflow.lang.syntax.Verb;
 import java.util.List;
 
@@ -28,22 +28,12 @@ public final class Warnings {
         this.report = report;
     }
 
-    /** Reports all kinds. Which formals bind a bound name is known only to the compiler. */
-    public void find(Program program, List<Name> reboundFormals) {
-        reboundFormals.forEach(this::rebound);
+    /** @param doubts those that only the compiler could find */
+    public void find(Program program, List<UnplacedDiagnostic> doubts) {
+        doubts.forEach(doubt -> warn(doubt.span(), doubt.span(), doubt.message(), doubt.hint()));
         tree.processes().forEach(this::notATrigger);
         new StaleReads(program).search().forEach(this::staleRead);
         new TriggerConflicts(tree, declarations, this::isAllowed, this::contest).search();
-    }
-
-    private void rebound(Name formal) {
-        warn(
-                formal.span(),
-                formal.span(),
-                Report.quote("!" + formal.text()) + " matches any value and replaces the " + formal.quoted()
-                        + " that is already bound",
-                "to match the value that it has, write " + formal.quoted()
-                        + " without `!`; to keep both, choose a new name");
     }
 
     private void notATrigger(Sequence process) {

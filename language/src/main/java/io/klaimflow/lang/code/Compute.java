@@ -1,5 +1,6 @@
 package io.klaimflow.lang.code;
 
+import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Value;
 import java.util.List;
@@ -40,6 +41,19 @@ public sealed interface Compute extends Op {
         @Override
         public IntStream binds() {
             return IntStream.of(slot);
+        }
+    }
+
+    /** {@code fail}. No instance takes its edge, which only keeps what follows it in the graph. */
+    record Fail(Expression reason, int line, int next) implements Compute, Sequential {
+        @Override
+        public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
+            throw Failure.raised(reason.evaluate(frame, ambient), line);
+        }
+
+        @Override
+        public List<Expression> expressions() {
+            return List.of(reason);
         }
     }
 

@@ -11,6 +11,13 @@ public interface EvaluationContext {
         return nowMillis();
     }
 
+    /**
+     * Called for each element of a comprehension and each call of a {@code fun}, which a short text can have any number of.
+     *
+     * @throws io.klaimflow.lang.value.Failure if the expression has taken too long
+     */
+    default void countRound() {}
+
     /** A random, unguessable id: the value of {@code uuid()}, and the source of fresh spaces' names. */
     UUID uuid();
 }

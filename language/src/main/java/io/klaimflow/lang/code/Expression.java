@@ -18,6 +18,6 @@ public record Expression(Term term, Evaluator evaluator) {
 
     /** Whether it can give another value for the same bindings. */
     public boolean varies() {
-        return term.flatten().anyMatch(part -> part instanceof Term.Apply apply && apply.varies());
+        return term.flatten().anyMatch(Term::varies);
     }
 }

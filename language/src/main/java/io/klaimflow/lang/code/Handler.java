@@ -2,7 +2,6 @@ package io.klaimflow.lang.code;
 
 import io.klaimflow.lang.value.Value;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +14,10 @@ public record Handler(List<Saved> saved, int errorSlot, int next) {
     public record Saved(int slot, int copy) {}
 
     /** Puts back the bindings from before the {@code try}, and binds the error. */
-    public void enter(@Nullable Value[] frame, String message, int line) {
+    public void enter(@Nullable Value[] frame, Value error) {
         for (Saved name : saved) {
             frame[name.slot()] = frame[name.copy()];
         }
-        frame[errorSlot] = Value.Obj.of(Map.of("message", new Value.Str(message), "line", Value.Num.of(line)));
+        frame[errorSlot] = error;
     }
 }

@@ -24,7 +24,8 @@ public sealed interface Op permits Op.Sequential, Op.Located, Compute, Op.Fork, 
     }
 
     /** A step with one way on. */
-    sealed interface Sequential extends Op permits Out, Gather, Each, Sleep, Compute.Let, Compute.NewSpace {
+    sealed interface Sequential extends Op
+            permits Out, Gather, Each, Sleep, Compute.Let, Compute.NewSpace, Compute.Fail {
         int next();
 
         @Override

@@ -21,6 +21,11 @@ public sealed interface Term {
         return all.stream();
     }
 
+    /** Whether this term, apart from its operands, can give another value for the same bindings. */
+    default boolean varies() {
+        return this instanceof Call call && call.fun().varies();
+    }
+
     record Constant(Value value) implements Term {}
 
     /** A name, or {@code self}. */
@@ -28,7 +33,26 @@ public sealed interface Term {
 
     record ListOf(List<Term> operands) implements Term {}
 
-    record ObjectOf(List<String> keys, List<Term> operands) implements Term {}
+    /** Each key is followed by its value. */
+    record ObjectOf(List<Term> operands) implements Term {}
+
+    /**
+     * A parameter of a {@code fun}, or the name of a comprehension. No instance stores one, so it has no slot.
+     *
+     * @param distance how many others have been bound since
+     */
+    record Local(int distance) implements Term {}
+
+    /** The last two see one more {@link Local} than the list does. */
+    record Comprehension(Term list, Term condition, Term value) implements Term {
+        @Override
+        public List<Term> operands() {
+            return List.of(list, condition, value);
+        }
+    }
+
+    /** A call of a {@code fun}. Its body is no operand, since it reads no slot. */
+    record Call(Fun fun, List<Term> operands) implements Term {}
 
     /** @param varies whether the function can give another value for the same operands */
     record Apply(String function, boolean varies, List<Term> operands) implements Term {}

@@ -4,18 +4,19 @@ import io.klaimflow.lang.check.Declarations;
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.RoundLimit;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.eval.ListBuilder;
 import io.klaimflow.lang.syntax.Action;
 import io.klaimflow.lang.syntax.CanonicalForm;
 import io.klaimflow.lang.syntax.Field;
-import io.klaimflow.lang.syntax.Name;
 import io.klaimflow.lang.syntax.Report;
 import io.klaimflow.lang.syntax.Sequence;
 import io.klaimflow.lang.syntax.SourceText;
 import io.klaimflow.lang.syntax.Span;
 import io.klaimflow.lang.syntax.Tree;
+import io.klaimflow.lang.syntax.UnplacedDiagnostic;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Pattern;
@@ -51,8 +52,9 @@ public final class Compiler {
     final SourceText source;
     final Declarations declarations;
     final Report report;
+    final FunCompiler funs = new FunCompiler(this);
     private final List<Step> steps = new ArrayList<>();
-    private final List<Name> reboundFormals = new ArrayList<>();
+    private final List<UnplacedDiagnostic> doubts = new ArrayList<>();
     private final Map<String, Integer> equalProcesses = new HashMap<>();
     private int sourcePosition = -1;
     private long savedNames;
@@ -64,6 +66,7 @@ public final class Compiler {
     }
 
     public Program program(Tree tree) {
+        funs.compileAll();
         List<Program.Proc> procs = new ArrayList<>();
         tree.procs().forEach(proc -> procs.add(proc(proc)));
         List<Program.TopLevel> processes = new ArrayList<>();
@@ -78,13 +81,13 @@ public final class Compiler {
 
     /** Evaluates a template that stands on its own; empty if that was reported to be impossible. */
     public Optional<Pattern> pattern(List<Field> fields) {
-        Template template = new ExpressionCompiler(declarations, new SlotTable(), report).fixedTemplate(fields);
+        Template template = new ExpressionCompiler(this, new SlotTable()).fixedTemplate(fields);
         return evaluate(template, new Span(0, source.text().length()));
     }
 
-    /** The formals that bind a name that was bound already. */
-    public List<Name> reboundFormals() {
-        return Collections.unmodifiableList(reboundFormals);
+    /** What is worth a warning, and shows only where names are resolved. */
+    public List<UnplacedDiagnostic> doubts() {
+        return Collections.unmodifiableList(doubts);
     }
 
     private Program.Proc proc(Tree.ProcDeclaration proc) {
@@ -122,7 +125,8 @@ public final class Compiler {
         }
         try {
             ListBuilder key = new ListBuilder();
-            template.actuals().forEach(actual -> key.add(actual.evaluate(new Value[0], NO_WORLD)));
+            EvaluationContext world = new RoundLimit(NO_WORLD);
+            template.actuals().forEach(actual -> key.add(actual.evaluate(new Value[0], world)));
             return Optional.of(new Pattern(template.shape(), key.build().items()));
         } catch (Failure failure) {
             report.error(span, "this template has no value: " + failure.reason(), "correct the field that fails");
@@ -135,8 +139,8 @@ public final class Compiler {
         return lookup.span().start() == sourcePosition;
     }
 
-    void rebinds(Name formal) {
-        reboundFormals.add(formal);
+    void doubt(Span span, String message, String hint) {
+        doubts.add(new UnplacedDiagnostic(span, message, hint));
     }
 
     /** Counts the names that a {@code try} must keep a copy of, and reports the one that goes over the limit. */

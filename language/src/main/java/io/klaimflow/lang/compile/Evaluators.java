@@ -1,5 +1,7 @@
 package io.klaimflow.lang.compile;
 
+import static java.util.stream.Collectors.joining;
+
 import io.klaimflow.lang.code.Evaluator;
 import io.klaimflow.lang.code.Operator;
 import io.klaimflow.lang.code.Scope;
@@ -13,10 +15,12 @@ import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Value;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Derives closures from terms. Chains are loops, so evaluation is no deeper than the text's nesting. */
 final class Evaluators {
@@ -28,14 +32,21 @@ final class Evaluators {
             return (frame, ambient) -> value;
         } else if (term instanceof Term.Variable variable) {
             return variable.slot() == Scope.SELF_SLOT ? self() : variable(variable.slot());
+        } else if (term instanceof Term.Local local) {
+            int distance = local.distance();
+            return (frame, ambient) -> Objects.requireNonNull(frame[frame.length - 1 - distance]);
         } else if (term instanceof Term.Choice choice) {
             return choice(of(choice.tests()), of(choice.values()), of(choice.otherwise()));
         }
         List<Evaluator> operands = of(term.operands());
         if (term instanceof Term.ListOf) {
             return list(operands);
-        } else if (term instanceof Term.ObjectOf object) {
-            return object(object.keys(), operands);
+        } else if (term instanceof Term.ObjectOf) {
+            return object(operands);
+        } else if (term instanceof Term.Comprehension) {
+            return comprehension(operands.get(0), operands.get(1), operands.get(2));
+        } else if (term instanceof Term.Call call) {
+            return call(call.fun().body(), operands);
         } else if (term instanceof Term.Apply apply) {
             return apply(Objects.requireNonNull(Builtin.named(apply.function())), operands);
         } else if (term instanceof Term.Chain chain) {
@@ -79,18 +90,47 @@ final class Evaluators {
         };
     }
 
-    private static Evaluator object(List<String> keys, List<Evaluator> values) {
+    /** The element goes behind the slots, in a copy of the frame. */
+    private static Evaluator comprehension(Evaluator source, Evaluator condition, Evaluator value) {
+        return (frame, ambient) -> {
+            @Nullable Value[] inner = Arrays.copyOf(frame, frame.length + 1);
+            ListBuilder list = new ListBuilder();
+            for (Value element : Operands.list(source.evaluate(frame, ambient), "for")) {
+                ambient.countRound();
+                inner[frame.length] = element;
+                if (Operands.bool(condition.evaluate(inner, ambient), "where")) {
+                    list.add(value.evaluate(inner, ambient));
+                }
+            }
+            return list.build();
+        };
+    }
+
+    private static Evaluator call(Evaluator body, List<Evaluator> arguments) {
+        return (frame, ambient) -> {
+            ambient.countRound();
+            Value[] parameters = new Value[arguments.size()];
+            for (int i = 0; i < parameters.length; i++) {
+                parameters[i] = arguments.get(i).evaluate(frame, ambient);
+            }
+            return body.evaluate(parameters, ambient);
+        };
+    }
+
+    /** Of two computed keys that are equal, the later wins. */
+    private static Evaluator object(List<Evaluator> members) {
         return (frame, ambient) -> {
             Map<String, Value> fields = new HashMap<>();
             long weight = 0;
             long parts = 0;
-            for (int i = 0; i < keys.size(); i++) {
-                Value value = values.get(i).evaluate(frame, ambient);
-                weight += value.weight();
+            for (int i = 0; i < members.size(); i += 2) {
+                String key = Operands.string(members.get(i).evaluate(frame, ambient), "{[key]: ...}");
+                Value value = members.get(i + 1).evaluate(frame, ambient);
+                weight += key.length() + value.weight();
                 Limits.checkSize(weight);
                 parts += value.parts();
                 Limits.checkParts(parts);
-                fields.put(keys.get(i), value);
+                fields.put(key, value);
             }
             return Value.Obj.of(fields);
         };

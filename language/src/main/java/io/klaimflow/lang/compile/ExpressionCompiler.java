@@ -2,15 +2,18 @@ package io.klaimflow.lang.compile;
 
 import io.klaimflow.lang.check.Declarations;
 import io.klaimflow.lang.code.Expression;
+import io.klaimflow.lang.code.Fun;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.code.Term;
 import io.klaimflow.lang.eval.Builtin;
+import io.klaimflow.lang.eval.TimePatterns;
 import io.klaimflow.lang.syntax.Expr;
 import io.klaimflow.lang.syntax.Field;
 import io.klaimflow.lang.syntax.Name;
 import io.klaimflow.lang.syntax.Report;
 import io.klaimflow.lang.syntax.Spelling;
+import io.klaimflow.lang.syntax.Tree;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import java.util.ArrayList;
@@ -27,6 +30,7 @@ final class ExpressionCompiler {
     /** Stands for what has been reported, so that compiling can go on and find more. It is never run. */
     private static final Term REFUSED = new Term.Constant(Value.NULL);
 
+    private final Compiler program;
     private final Declarations declarations;
     private final SlotTable names;
     private final Report report;
@@ -37,10 +41,22 @@ final class ExpressionCompiler {
     /** The names that the template being compiled binds; empty outside one. */
     private Set<String> ownFormals = Set.of();
 
-    ExpressionCompiler(Declarations declarations, SlotTable names, Report report) {
-        this.declarations = declarations;
+    /** The parameters and the names of comprehensions around the place being compiled, the innermost last. */
+    private final List<String> locals = new ArrayList<>();
+
+    private boolean isInFun;
+
+    ExpressionCompiler(Compiler program, SlotTable names) {
+        this.program = program;
+        this.declarations = program.declarations;
         this.names = names;
-        this.report = report;
+        this.report = program.report;
+    }
+
+    Term funBody(Tree.FunDeclaration fun) {
+        isInFun = true;
+        fun.parameters().forEach(parameter -> locals.add(parameter.text()));
+        return resolve(fun.body());
     }
 
     List<Expression> compile(List<Expr> exprs) {
@@ -68,8 +84,11 @@ final class ExpressionCompiler {
         } else if (expr instanceof Expr.ListOf list) {
             return new Term.ListOf(resolve(list.items()));
         } else if (expr instanceof Expr.ObjectOf object) {
-            return new Term.ObjectOf(
-                    parts(object.members(), Expr.Member::key), resolve(parts(object.members(), Expr.Member::value)));
+            return new Term.ObjectOf(resolve(object.members().stream()
+                    .flatMap(member -> Stream.of(member.key(), member.value()))
+                    .toList()));
+        } else if (expr instanceof Expr.Comprehension list) {
+            return comprehension(list);
         } else if (expr instanceof Expr.Apply apply) {
             return apply(apply.function(), resolve(apply.arguments()));
         } else if (expr instanceof Expr.Not not) {
@@ -88,6 +107,16 @@ final class ExpressionCompiler {
                 resolve(parts(choice.cases(), Expr.Case::test)),
                 resolve(parts(choice.cases(), Expr.Case::value)),
                 resolve(choice.otherwise()));
+    }
+
+    private Term comprehension(Expr.Comprehension expr) {
+        Term list = resolve(expr.list());
+        declarations.checkBindable(List.of(expr.name()));
+        locals.add(expr.name().text());
+        Term condition = expr.condition() == null ? new Term.Constant(Value.Bool.of(true)) : resolve(expr.condition());
+        Term value = resolve(expr.value());
+        locals.remove(locals.size() - 1);
+        return new Term.Comprehension(list, condition, value);
     }
 
     private static List<Expr> prepend(Expr first, List<Expr> rest) {
@@ -147,7 +176,15 @@ final class ExpressionCompiler {
 
     private Term reference(Name name) {
         String text = name.text();
-        if (declarations.localities().containsKey(text)) {
+        if (locals.contains(text)) {
+            return new Term.Local(locals.size() - 1 - locals.lastIndexOf(text));
+        } else if (isInFun) {
+            report.error(
+                    name.span(),
+                    "unknown name " + name.quoted(),
+                    () -> Spelling.hint(text, locals, "a fun sees only its parameters; pass it as one"));
+            return REFUSED;
+        } else if (declarations.localities().containsKey(text)) {
             return new Term.Constant(new Value.Str(text));
         } else if (!names.isBound(text)) {
             refuseUnbound(
@@ -181,6 +218,7 @@ final class ExpressionCompiler {
             report.error(name.span(), unknown + name.quoted(), () -> {
                 List<String> known = new ArrayList<>(names.visible());
                 known.addAll(declarations.localities().keySet());
+                known.addAll(locals);
                 known.addAll(words);
                 return Spelling.hint(name.text(), known, otherwise);
             });
@@ -188,21 +226,42 @@ final class ExpressionCompiler {
     }
 
     private Term apply(Name name, List<Term> arguments) {
+        Tree.FunDeclaration declared = declarations.funs().get(name.text());
+        Term term = declared == null ? builtin(name, arguments) : call(name, declared, arguments);
+        if (term.varies()) {
+            varyingCalls.add(name);
+        }
+        return term;
+    }
+
+    private Term call(Name name, Tree.FunDeclaration declared, List<Term> arguments) {
+        declarations.checkArguments(
+                name, arguments.size(), declared.parameters().size(), () -> parts(declared.parameters(), Name::text));
+        Fun fun = program.funs.compiled(name.text());
+        return fun == null ? REFUSED : new Term.Call(fun, arguments);
+    }
+
+    private Term builtin(Name name, List<Term> arguments) {
         Builtin function = Builtin.named(name.text());
         if (function == null) {
-            report.error(
-                    name.span(),
-                    "there is no function " + name.quoted(),
-                    () -> Spelling.hint(
-                            name.text(),
-                            Builtin.names(),
-                            "the functions are " + String.join(", ", new TreeSet<>(Builtin.names()))));
+            report.error(name.span(), "there is no function " + name.quoted(), () -> {
+                Set<String> known = new TreeSet<>(Builtin.names());
+                known.addAll(declarations.funs().keySet());
+                return Spelling.hint(
+                        name.text(), known, "the functions are " + String.join(", ", new TreeSet<>(Builtin.names())));
+            });
             return REFUSED;
         }
         declarations.checkArguments(
-                name, arguments.size(), function.parameters().size(), function::parameters);
-        if (function.varies()) {
-            varyingCalls.add(name);
+                name, arguments.size(), function.nearestArity(arguments.size()), function::parameters);
+        int pattern = function.parameters().indexOf("pattern");
+        if (pattern >= 0
+                && pattern < arguments.size()
+                && arguments.get(pattern) instanceof Term.Constant constant
+                && constant.value() instanceof Value.Str text) {
+            TimePatterns.mistake(text.value())
+                    .ifPresent(mistake -> program.doubt(
+                            name.span(), "this pattern fails when it is used: " + mistake.what(), mistake.remedy()));
         }
         return new Term.Apply(name.text(), function.varies(), arguments);
     }

@@ -11,6 +11,7 @@ import io.klaimflow.lang.syntax.Action;
 import io.klaimflow.lang.syntax.Ending;
 import io.klaimflow.lang.syntax.Expr;
 import io.klaimflow.lang.syntax.Name;
+import io.klaimflow.lang.syntax.Report;
 import io.klaimflow.lang.syntax.Sequence;
 import io.klaimflow.lang.syntax.Span;
 import java.util.ArrayList;
@@ -44,9 +45,12 @@ final class ProcessCompiler {
     private final StepList steps;
     private Surroundings around = Surroundings.none();
 
+    /** Whether every way to the place being compiled goes through a {@code fail}. */
+    private boolean hasFailed;
+
     ProcessCompiler(Compiler program, int firstIndex) {
         this.program = program;
-        this.expressions = new ExpressionCompiler(program.declarations, names, program.report);
+        this.expressions = new ExpressionCompiler(program, names);
         this.steps = new StepList(firstIndex);
     }
 
@@ -98,6 +102,11 @@ final class ProcessCompiler {
         } else if (action instanceof Action.Sleep sleep) {
             Expression millis = expressions.compile(sleep.millis());
             addWithNext(sleep.span(), next -> new Op.Sleep(millis, next));
+        } else if (action instanceof Action.Fail fail) {
+            Expression reason = expressions.compile(fail.reason());
+            int line = program.source.line(fail.span().start());
+            addWithNext(fail.span(), next -> new Compute.Fail(reason, line, next));
+            hasFailed = true;
         } else if (action instanceof Action.Eval eval) {
             eval(eval);
         } else if (action instanceof Action.Atomic atomic) {
@@ -137,7 +146,12 @@ final class ProcessCompiler {
         around.located().add(steps.lastIndex());
         for (Name formal : lookup.binds()) {
             if (names.isBound(formal.text())) {
-                program.rebinds(formal);
+                program.doubt(
+                        formal.span(),
+                        Report.quote("!" + formal.text()) + " matches any value and replaces the " + formal.quoted()
+                                + " that is already bound",
+                        "to match the value that it has, write " + formal.quoted()
+                                + " without `!`; to keep both, choose a new name");
             }
             names.bind(formal.text());
         }
@@ -201,7 +215,7 @@ final class ProcessCompiler {
     /** Compiles what an instance of its own runs to its end, and comes back to the bindings from before. */
     private void instance(Edge start, Sequence body, BindingChain before) {
         steps.open(start);
-        inside(Surroundings.none(), body);
+        aside(Surroundings.none(), body);
         steps.suspend();
         names.rewind(before);
     }
@@ -237,7 +251,7 @@ final class ProcessCompiler {
         BindingChain betweenRounds = names.here();
         names.bind(loop.name().text());
         steps.open(body);
-        inside(new Surroundings(around.handler(), depth, around.tries(), around.located()), loop.body());
+        aside(new Surroundings(around.handler(), depth, around.tries(), around.located()), loop.body());
         names.rewind(betweenRounds);
         String source = "repeat " + program.source.oneLine(loop.span());
         add(loop.closingBrace(), source, () -> new Compute.Repeat(slots, body.target, after.target));
@@ -285,6 +299,13 @@ final class ProcessCompiler {
         around = outer;
     }
 
+    /** For a body whose {@code fail} says nothing of what follows: a loop may have no round, and a child is another instance. */
+    private void aside(Surroundings inner, Sequence body) {
+        boolean before = hasFailed;
+        inside(inner, body);
+        hasFailed = before;
+    }
+
     /** Adds a step, and opens its edge to what is compiled next. */
     private void addWithNext(Span span, IntFunction<Op> op) {
         Edge next = new Edge();
@@ -310,25 +331,28 @@ final class ProcessCompiler {
         int endOfActions;
     }
 
-    /** Branches that begin here and meet again. Afterwards a name is bound if each of them bound it. */
+    /** Branches that begin here and meet again. Afterwards a name is bound if each that does not fail bound it. */
     private final class Join {
         private final BindingChain before = names.here();
+        private final boolean hadFailed = hasFailed;
         private final List<Edge> exits = new ArrayList<>();
         private @Nullable Set<String> common;
 
         void endBranch() {
             exits.addAll(steps.suspend());
             Set<String> bound = names.rewind(before);
-            if (common != null) {
-                bound.retainAll(common);
+            if (!hasFailed || hadFailed) {
+                bound.retainAll(Objects.requireNonNullElse(common, bound));
+                common = bound;
             }
-            common = bound;
+            hasFailed = hadFailed;
         }
 
         void endLastBranch() {
             endBranch();
             steps.open(exits);
-            Objects.requireNonNull(common).forEach(names::keep);
+            Objects.requireNonNullElse(common, Set.<String>of()).forEach(names::keep);
+            hasFailed |= common == null;
         }
     }
 }

@@ -6,6 +6,7 @@ import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Value;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
 
 /** The arguments of one call of a function, by position. */
 record Arguments(String function, List<Value> values, EvaluationContext ambient) {
@@ -31,6 +32,13 @@ record Arguments(String function, List<Value> values, EvaluationContext ambient)
 
     List<Value> list(int position) {
         return Operands.list(value(position), function);
+    }
+
+    Map<String, Value> fields(int position) {
+        if (value(position) instanceof Value.Obj object) {
+            return object.fields();
+        }
+        throw wrong(position, "an object");
     }
 
     Failure wrong(int position, String needed) {

@@ -1,8 +1,12 @@
 package io.klaimflow.lang.eval;
 
 import io.klaimflow.lang.value.Value;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The functions that look into lists, objects, and strings as rows of code points. */
@@ -24,11 +28,20 @@ final class CollectionFunctions {
     }
 
     static Value keys(Arguments call) {
-        if (call.value(0) instanceof Value.Obj object) {
-            return Value.Seq.of(
-                    object.fields().keySet().stream().<Value>map(Value.Str::new).toList());
-        }
-        throw call.wrong(0, "an object");
+        return Value.Seq.of(
+                call.fields(0).keySet().stream().<Value>map(Value.Str::new).toList());
+    }
+
+    static Value merge(Arguments call) {
+        Map<String, Value> fields = new HashMap<>(call.fields(0));
+        fields.putAll(call.fields(1));
+        return Value.Obj.of(fields);
+    }
+
+    static Value reverse(Arguments call) {
+        List<Value> items = new ArrayList<>(call.list(0));
+        Collections.reverse(items);
+        return Value.Seq.of(items);
     }
 
     static Value contains(Arguments call) {
@@ -73,15 +86,29 @@ final class CollectionFunctions {
 
     private static Stream<Value> ordered(Arguments call) {
         List<Value> items = call.list(0);
-        if (!items.stream().allMatch(Value.Num.class::isInstance)
-                && !items.stream().allMatch(Value.Str.class::isInstance)) {
-            throw call.wrong(0, "a list of numbers or a list of strings");
+        if (Stream.of(Value.Num.class, Value.Str.class, Value.Seq.class)
+                .noneMatch(type -> items.stream().allMatch(type::isInstance))) {
+            throw call.wrong(0, "a list of numbers or a list of strings, or a list of lists");
         }
         return items.stream();
     }
 
     private static Comparator<Value> order(Arguments call) {
-        return (left, right) -> Operators.compare(left, right, call.function());
+        return (left, right) -> compare(left, right, call.function());
+    }
+
+    /** Lists go element by element, and one that the other begins with comes first. */
+    private static int compare(Value left, Value right, String function) {
+        if (!(left instanceof Value.Seq one && right instanceof Value.Seq other)) {
+            return Operators.compare(left, right, function);
+        }
+        for (int i = 0; i < Math.min(one.items().size(), other.items().size()); i++) {
+            int order = compare(one.items().get(i), other.items().get(i), function);
+            if (order != 0) {
+                return order;
+            }
+        }
+        return Integer.compare(one.items().size(), other.items().size());
     }
 
     private static int bound(Arguments call, int position, int least, int most) {

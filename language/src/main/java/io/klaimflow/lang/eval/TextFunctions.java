@@ -1,8 +1,13 @@
 package io.klaimflow.lang.eval;
 
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -22,6 +27,23 @@ final class TextFunctions {
     }
 
     /** Sigma is the one letter whose lower case depends on its neighbours, so it is settled before the text is cut. */
+    static Value json(Arguments call) {
+        String text = call.string(0);
+        try {
+            return Json.parse(text);
+        } catch (Failure refused) {
+            throw new Failure("`json` needs the text of a value: " + refused.reason());
+        }
+    }
+
+    static Value sha256(Arguments call) {
+        return new Value.Str(HexFormat.of().formatHex(Hashes.sha256(call.string(0))));
+    }
+
+    static Value base64(Arguments call) {
+        return new Value.Str(Base64.getEncoder().encodeToString(call.string(0).getBytes(StandardCharsets.UTF_8)));
+    }
+
     static Value lower(Arguments call) {
         String text = call.string(0);
         if (text.indexOf('Σ') >= 0) {

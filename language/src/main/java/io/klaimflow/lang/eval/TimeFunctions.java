@@ -1,10 +1,16 @@
 package io.klaimflow.lang.eval;
 
+import io.klaimflow.lang.code.Schedule;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDateTime;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -15,12 +21,24 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Times as text and as milliseconds. Neither the JVM's zone nor its locale has a say. */
 final class TimeFunctions {
-    private static final int MAX_PATTERN_CHARS = 1_000;
+    /** Years to days go by the calendar, and what follows the T by the clock. */
+    private static final Pattern PERIOD = Pattern.compile("(?i)([-+]?P)(?=.)([^T]+)?(T.+)?");
+
+    private static final List<ChronoField> TIME_OF_DAY = List.of(
+            ChronoField.AMPM_OF_DAY,
+            ChronoField.HOUR_OF_AMPM,
+            ChronoField.HOUR_OF_DAY,
+            ChronoField.MINUTE_OF_HOUR,
+            ChronoField.SECOND_OF_MINUTE);
 
     private static final DateTimeFormatter ISO_8601 = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
@@ -41,43 +59,105 @@ final class TimeFunctions {
     private TimeFunctions() {}
 
     static Value time(Arguments call) {
+        ZoneId zone = call.values().size() > 1 ? zone(call, 1) : ZoneOffset.UTC;
         try {
-            TemporalAccessor parsed = ISO_8601.parse(call.string(0).replace(' ', 'T'));
-            ZoneOffset offset = Objects.requireNonNullElse(parsed.query(TemporalQueries.offset()), ZoneOffset.UTC);
-            return Value.Num.of(LocalDateTime.from(parsed).toInstant(offset).toEpochMilli());
+            return millis(ISO_8601.parse(call.string(0).replace(' ', 'T')), zone);
         } catch (DateTimeException | ArithmeticException e) {
             throw call.wrong(0, "an ISO 8601 date or time, like \"2025-03-01\" or \"2025-03-01T12:30:00+01:00\"");
         }
     }
 
-    static Value format(Arguments call) {
-        ZonedDateTime time = instant(call).atZone(zone(call));
-        String pattern = call.string(1);
-        if (pattern.length() > MAX_PATTERN_CHARS) {
-            throw call.wrong(1, "a pattern within the limit of 1,000 characters");
+    static Value parse(Arguments call) {
+        String text = call.string(0);
+        DateTimeFormatter formatter = TimePatterns.formatter(call, 1);
+        ZoneId zone = zone(call, 2);
+        TemporalAccessor parsed;
+        try {
+            parsed = formatter.parse(text);
+        } catch (DateTimeException e) {
+            throw call.wrong(0, "a time that is written as " + Json.excerpt(call.value(1)));
+        }
+        if (parsed.query(TemporalQueries.localDate()) == null
+                || (parsed.query(TemporalQueries.localTime()) == null
+                        && TIME_OF_DAY.stream().anyMatch(parsed::isSupported))) {
+            throw call.wrong(1, "a pattern with year, month and day, and for a time of day `H`, or `h` and `a`");
         }
         try {
-            return new Value.Str(DateTimeFormatter.ofPattern(pattern, Locale.US).format(time));
+            return millis(parsed, zone);
+        } catch (DateTimeException | ArithmeticException e) {
+            throw call.wrong(0, "a time whose milliseconds fit in 64 bits");
+        }
+    }
+
+    /** A time that the zone skips moves forward, and one that it repeats is the first. */
+    private static Value millis(TemporalAccessor parsed, ZoneId otherwise) {
+        ZoneId zone = Stream.of(
+                        parsed.query(TemporalQueries.offset()), parsed.query(TemporalQueries.zoneId()), otherwise)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
+        LocalTime time = Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
+        return millis(ZonedDateTime.of(LocalDate.from(parsed), time, zone));
+    }
+
+    private static Value millis(ZonedDateTime time) {
+        return Value.Num.of(time.toInstant().toEpochMilli());
+    }
+
+    static Value format(Arguments call) {
+        ZonedDateTime time = instant(call, 0).atZone(zone(call, 2));
+        DateTimeFormatter formatter = TimePatterns.formatter(call, 1);
+        try {
+            return new Value.Str(formatter.format(time));
         } catch (RuntimeException e) {
             // Beside the documented exceptions, some uses of the pad letter end in a ClassCastException.
-            throw call.wrong(1, "a java.time pattern, like \"yyyy-MM-dd'T'HH:mm\"");
+            throw TimePatterns.refusal(call, 1);
         }
     }
 
-    private static Instant instant(Arguments call) {
+    static Value add(Arguments call) {
+        ZonedDateTime time = instant(call, 0).atZone(zone(call, 2));
+        Matcher parts = PERIOD.matcher(call.string(1));
+        try {
+            if (parts.matches()) {
+                Period days = parts.group(2) == null ? Period.ZERO : Period.parse(parts.group(1) + parts.group(2));
+                Duration rest =
+                        parts.group(3) == null ? Duration.ZERO : Duration.parse(parts.group(1) + parts.group(3));
+                return millis(time.plus(days).plus(rest));
+            }
+        } catch (DateTimeException | ArithmeticException e) {
+            // It is refused like any other text.
+        }
+        throw call.wrong(1, "an ISO 8601 period that leads to a time, like \"P1M\", \"-P2W\" or \"P1DT12H\"");
+    }
+
+    static Value nextTick(Arguments call) {
+        String cron = call.string(0);
+        ZoneId zone = zone(call, 1);
+        long after = instant(call, 2).toEpochMilli();
+        try {
+            return Value.Num.of(Schedule.of(cron, zone.getId())
+                    .nextAfter(after)
+                    .orElseThrow(() -> new Failure("it has no further tick")));
+        } catch (Failure refused) {
+            throw new Failure("`next_tick` needs a schedule: " + refused.reason());
+        }
+    }
+
+    private static Instant instant(Arguments call, int position) {
         try {
             return Instant.ofEpochMilli(
-                    call.number(0).setScale(0, RoundingMode.FLOOR).longValueExact());
+                    call.number(position).setScale(0, RoundingMode.FLOOR).longValueExact());
         } catch (ArithmeticException e) {
-            throw call.wrong(0, "milliseconds that fit in 64 bits");
+            throw call.wrong(position, "milliseconds that fit in 64 bits");
         }
     }
 
-    private static ZoneId zone(Arguments call) {
+    private static ZoneId zone(Arguments call, int position) {
         try {
-            return ZoneId.of(call.string(2));
+            return ZoneId.of(call.string(position));
         } catch (DateTimeException e) {
-            throw call.wrong(2, "a time zone, like \"UTC\" or \"Europe/Copenhagen\"");
+            throw call.wrong(position, "a time zone, like \"UTC\" or \"Europe/Copenhagen\"");
         }
     }
 }

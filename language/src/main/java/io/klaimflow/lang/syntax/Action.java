@@ -58,6 +58,8 @@ public sealed interface Action {
 
     record Sleep(Expr millis, Span span) implements Action {}
 
+    record Fail(Expr reason, Span span) implements Action {}
+
     record Block(Sequence body) implements Action {
         @Override
         public List<Sequence> blocks() {

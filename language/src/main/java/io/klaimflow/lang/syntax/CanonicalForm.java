@@ -1,7 +1,6 @@
 package io.klaimflow.lang.syntax;
 
 import io.klaimflow.lang.value.Json;
-import io.klaimflow.lang.value.Value;
 
 /**
  * A process's meaning as text, without layout, comments or needless parentheses. Ids are hashes of it, so it is part
@@ -76,6 +75,8 @@ public final class CanonicalForm {
             applied("for:" + loop.name().text(), loop.list());
         } else if (action instanceof Action.Sleep sleep) {
             applied("sleep", sleep.millis());
+        } else if (action instanceof Action.Fail fail) {
+            applied("fail", fail.reason());
         } else if (action instanceof Action.Eval eval) {
             sequence(eval.body());
             word("eval@" + eval.place().text());
@@ -108,10 +109,16 @@ public final class CanonicalForm {
             word("list/" + list.items().size());
         } else if (expr instanceof Expr.ObjectOf object) {
             for (Expr.Member member : object.members()) {
-                word(Json.write(new Value.Str(member.key())));
+                expr(member.key());
                 expr(member.value());
             }
             word("object/" + object.members().size());
+        } else if (expr instanceof Expr.Comprehension list) {
+            expr(list.list());
+            if (list.condition() != null) {
+                applied("where", list.condition());
+            }
+            applied("map:" + list.name().text(), list.value());
         } else if (expr instanceof Expr.Apply apply) {
             apply.arguments().forEach(this::expr);
             word("apply:" + apply.function().text() + "/" + apply.arguments().size());

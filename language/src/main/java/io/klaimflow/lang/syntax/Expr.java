@@ -3,6 +3,7 @@ package io.klaimflow.lang.syntax;
 import io.klaimflow.lang.code.Operator;
 import io.klaimflow.lang.value.Value;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An expression. What can go on without nesting is a list, so that a tree is never much deeper than its text. */
 public sealed interface Expr {
@@ -15,7 +16,12 @@ public sealed interface Expr {
 
     record ObjectOf(List<Member> members) implements Expr {}
 
-    record Member(String key, Expr value) {}
+    /** A key that is written out is held as a string. */
+    record Member(Expr key, Expr value) {}
+
+    /** {@code [value for(name = list) where(condition)]}. */
+    record Comprehension(
+            Expr value, Name name, Expr list, @Nullable Expr condition) implements Expr {}
 
     record Apply(Name function, List<Expr> arguments) implements Expr {}
 

@@ -15,6 +15,8 @@ final class ExpressionParser {
     private static final String CHOICE = "if test then value else value";
     private static final String TEMPLATE = "(value, !name, !name:type, _)";
     private static final String OBJECT = "{name: value, \"two words\": value}";
+    private static final String COMPREHENSION = "[value for(name = list) where(test)]";
+
     static final Map<String, FieldRule> TYPES = Map.of(
             "string", FieldRule.STRING,
             "number", FieldRule.NUMBER,
@@ -26,9 +28,15 @@ final class ExpressionParser {
             Map.of("true", Value.Bool.of(true), "false", Value.Bool.of(false), "null", Value.NULL);
 
     private final Tokens tokens;
+    private final List<Name> calls = new ArrayList<>();
 
     ExpressionParser(Tokens tokens) {
         this.tokens = tokens;
+    }
+
+    /** The names of the functions that have been applied so far. */
+    List<Name> calls() {
+        return List.copyOf(calls);
     }
 
     List<Field> template() {
@@ -154,6 +162,7 @@ final class ExpressionParser {
         } else if (tokens.at(Token.Kind.NUMBER) || tokens.at(Token.Kind.DURATION) || tokens.at(Token.Kind.STRING)) {
             return new Expr.Literal(tokens.take().value());
         } else if (token.isName() && tokens.peek(1).is("(")) {
+            calls.add(token.asName());
             return tokens.nested(() -> new Expr.Apply(tokens.take().asName(), arguments()));
         } else if (token.isName() || token.is(Name.SELF)) {
             return new Expr.Reference(tokens.take().asName());
@@ -194,7 +203,29 @@ final class ExpressionParser {
 
     private Expr list() {
         tokens.take();
-        return new Expr.ListOf(tokens.separatedOrNone(this::expr, "]", "[value, ...]"));
+        if (tokens.accept("]")) {
+            return new Expr.ListOf(List.of());
+        }
+        Expr first = expr();
+        return tokens.accept("for")
+                ? comprehension(first)
+                : new Expr.ListOf(tokens.separatedAfter(first, this::expr, "]", "[value, ...]"));
+    }
+
+    private Expr comprehension(Expr value) {
+        tokens.expect("(", COMPREHENSION);
+        Name name = tokens.name(COMPREHENSION);
+        tokens.expect("=", COMPREHENSION);
+        Expr list = expr();
+        tokens.expect(")", COMPREHENSION);
+        Expr condition = null;
+        if (tokens.accept("where")) {
+            tokens.expect("(", COMPREHENSION);
+            condition = expr();
+            tokens.expect(")", COMPREHENSION);
+        }
+        tokens.expect("]", COMPREHENSION);
+        return new Expr.Comprehension(value, name, list, condition);
     }
 
     private Expr object() {
@@ -204,6 +235,12 @@ final class ExpressionParser {
     }
 
     private Expr.Member member(Set<String> keys) {
+        Expr key = tokens.at("[") ? enclosed("]", "{[key]: value}") : writtenKey(keys);
+        tokens.expect(":", OBJECT);
+        return new Expr.Member(key, expr());
+    }
+
+    private Expr writtenKey(Set<String> keys) {
         if (!tokens.at(Token.Kind.WORD) && !tokens.at(Token.Kind.STRING)) {
             throw tokens.expected("a key", tokens.formHint(OBJECT));
         }
@@ -213,7 +250,6 @@ final class ExpressionParser {
             throw new SyntaxError(
                     token.span(), "this object has the key " + Report.quote(key) + " twice", "remove one of them");
         }
-        tokens.expect(":", OBJECT);
-        return new Expr.Member(key, expr());
+        return new Expr.Literal(new Value.Str(key));
     }
 }

@@ -14,11 +14,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The rules for a program and its declarations. Each entry point throws a {@link SyntaxError} at the first fault. */
 public final class Parser {
     private static final String NEWLOC = "newloc(name : sql).";
     private static final String PROC = "proc Name(parameter, ...) { process }";
+    private static final String FUN = "fun name(parameter, ...) { value }";
     private static final String CLOCK = "clock(\"0 2 * * *\", \"Europe/Copenhagen\")";
     static final List<String> KINDS = List.of("sql", "table", "queue", "service", "kafka", "clock");
 
@@ -39,6 +41,39 @@ public final class Parser {
 
     public static Tree program(SourceText source) {
         return new Parser(source.text()).tree(source);
+    }
+
+    /**
+     * The first error of a program, and those that are errors whatever was meant there: each later action and test is parsed by
+     * itself, since how they fit together could only be guessed.
+     */
+    public static List<UnplacedDiagnostic> errors(SourceText source, SyntaxError first) {
+        Report report = new Report();
+        int at = 0;
+        for (SyntaxError error = first; error != null && !report.isFull(); error = nextError(source, at)) {
+            UnplacedDiagnostic found = error.finding();
+            report.error(found.span(), found.message(), found.hint());
+            at = source.lineAround(found.span().start()).end();
+            // Nothing is read of a text that is too large, or of a comment that never ends.
+            if (found.span().end() == 0
+                    || source.text().startsWith("/*", found.span().start())) {
+                break;
+            }
+        }
+        return report.errors();
+    }
+
+    private static @Nullable SyntaxError nextError(SourceText source, int from) {
+        Tokens tokens = new Tokens(new Lexer(source.text(), from));
+        ProcessParser processes = new ProcessParser(tokens, Set.of());
+        try {
+            while (!tokens.at(Token.Kind.END)) {
+                processes.fragment();
+            }
+            return null;
+        } catch (SyntaxError error) {
+            return error;
+        }
     }
 
     /** A text that is one template. */
@@ -64,12 +99,15 @@ public final class Parser {
     }
 
     private Tree tree(SourceText source) {
-        ProcessParser processes = new ProcessParser(tokens);
+        ProcessParser processes = new ProcessParser(tokens, procNames(source.text()));
+        List<Tree.FunDeclaration> funs = new ArrayList<>();
         List<Tree.LocalityDeclaration> localities = new ArrayList<>();
         List<Tree.ProcDeclaration> procs = new ArrayList<>();
         while (true) {
             if (tokens.accept("proc")) {
                 procs.add(proc(processes));
+            } else if (tokens.at("fun") && tokens.peek(1).kind() == Token.Kind.WORD) {
+                funs.add(fun());
             } else if (tokens.at("newloc") && tokens.peek(3).is(":")) {
                 localities.add(locality());
             } else {
@@ -81,8 +119,37 @@ public final class Parser {
         return new Tree(
                 localities,
                 procs,
+                funs,
                 operands,
                 lexer.allows().stream().map(source::line).collect(Collectors.toSet()));
+    }
+
+    /** They are needed first, since a proc may be called before it is declared. */
+    private static Set<String> procNames(String text) {
+        Set<String> names = new HashSet<>();
+        Tokens all = new Tokens(new Lexer(text, 0));
+        try {
+            while (!all.at(Token.Kind.END)) {
+                if (all.take().is("proc") && all.peek(1).is("(")) {
+                    names.add(all.peek().text());
+                }
+            }
+        } catch (SyntaxError later) {
+            // The parser reports it, unless it finds another before.
+        }
+        return names;
+    }
+
+    private Tree.FunDeclaration fun() {
+        tokens.take();
+        Name name = tokens.name(FUN);
+        tokens.expect("(", FUN);
+        List<Name> parameters = tokens.separatedOrNone(() -> tokens.name(FUN), ")", FUN);
+        tokens.expect("{", FUN);
+        ExpressionParser expressions = new ExpressionParser(tokens);
+        Expr body = expressions.expr();
+        tokens.expect("}", FUN);
+        return new Tree.FunDeclaration(name, parameters, body, expressions.calls());
     }
 
     private static void addOperands(Sequence process, List<Sequence> operands) {

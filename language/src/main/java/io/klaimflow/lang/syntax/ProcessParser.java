@@ -3,11 +3,14 @@ package io.klaimflow.lang.syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** The rules for processes and their actions. */
 final class ProcessParser {
     private static final Set<String> ACTION_WORDS = Set.of(
             "out", "in", "read", "inall", "readall", "let", "each", "eval", "newloc", "sleep", "atomic", "for", "try");
+    private static final Set<String> SIMPLE_ACTION_WORDS =
+            Set.of("out", "in", "read", "inall", "readall", "let", "each", "sleep");
     private static final Set<String> FOLLOWS_SEQUENCE = Set.of("|", ")", "}", "else", "");
     private static final String IF = "if test then process else process";
     private static final String TRY = "try { process } catch(name) { process }";
@@ -15,8 +18,11 @@ final class ProcessParser {
 
     private final Tokens tokens;
     private final ExpressionParser expressions;
+    private final Set<String> procs;
 
-    ProcessParser(Tokens tokens) {
+    /** @param procs the names of the program's procs, each of which hides an action that has no reserved word */
+    ProcessParser(Tokens tokens, Set<String> procs) {
+        this.procs = procs;
         this.tokens = tokens;
         this.expressions = new ExpressionParser(tokens);
     }
@@ -42,7 +48,7 @@ final class ProcessParser {
                     "nothing follows `Nil`, a call or a process in parentheses; to go on afterwards, use a block: `{ ... }. next`";
         } else if (tokens.at("else")) {
             hint = "no `if` is open here; a `|` in a branch needs parentheses: `then (P | Q) else R`";
-        } else if (tokens.at("proc")) {
+        } else if (tokens.at("proc") || tokens.at("fun")) {
             hint = DECLARATIONS_FIRST;
         } else if (FOLLOWS_SEQUENCE.contains(tokens.peek().text())) {
             hint = close.isEmpty() ? "it closes nothing" : "a bracket before this place is still open";
@@ -56,7 +62,7 @@ final class ProcessParser {
         List<Action> actions = new ArrayList<>();
         Sequence rest = null;
         while (rest == null) {
-            if (tokens.at("{") || ACTION_WORDS.contains(tokens.peek().text())) {
+            if (tokens.at("{") || ACTION_WORDS.contains(tokens.peek().text()) || atUnreserved("fail")) {
                 actions.add(action());
                 rest = continues() ? null : Sequence.NIL;
             } else {
@@ -65,6 +71,22 @@ final class ProcessParser {
         }
         actions.addAll(rest.actions());
         return new Sequence(List.copyOf(actions), rest.ending());
+    }
+
+    private boolean atUnreserved(String word) {
+        return tokens.at(word) && tokens.peek(1).is("(") && !procs.contains(word);
+    }
+
+    /** Parses an action that holds no process, or the test of an {@code if}, should one begin here. Else it skips a token. */
+    void fragment() {
+        if (tokens.at("if")) {
+            test(tokens.take().span());
+        } else if (SIMPLE_ACTION_WORDS.contains(tokens.peek().text())
+                && tokens.peek(1).is("(")) {
+            action();
+        } else {
+            tokens.take();
+        }
     }
 
     /** Takes the dot after an action, and tells whether a sequence follows it. */
@@ -96,7 +118,7 @@ final class ProcessParser {
         String hint =
                 switch (first.text()) {
                     case "inp", "readp" -> "a probe is a test: `if " + first.text() + "(...)@space then ... else ...`";
-                    case "proc" -> DECLARATIONS_FIRST;
+                    case "proc", "fun" -> DECLARATIONS_FIRST;
                     case "", "}", ")", "|", "else" -> "write `Nil` for a process that does nothing";
                     default -> actionHint(first.text());
                 };
@@ -160,7 +182,8 @@ final class ProcessParser {
             case "for" -> binding("for(name = list) { process }", this::loop);
             case "eval" -> eval();
             case "newloc" -> newloc();
-            case "sleep" -> sleep();
+            case "sleep" -> unary("sleep(duration)", Action.Sleep::new);
+            case "fail" -> unary("fail(reason)", Action.Fail::new);
             case "atomic" -> atomic();
             case "try" -> attempt();
             case "{" -> new Action.Block(block("{ process }"));
@@ -225,12 +248,11 @@ final class ProcessParser {
         return new Action.NewLoc(name, tokens.since(start));
     }
 
-    private Action sleep() {
-        String form = "sleep(duration)";
+    private Action unary(String form, BiFunction<Expr, Span, Action> action) {
         Span start = opening(form);
-        Expr millis = expressions.expr();
+        Expr operand = expressions.expr();
         tokens.expect(")", form);
-        return new Action.Sleep(millis, tokens.since(start));
+        return action.apply(operand, tokens.since(start));
     }
 
     private Action atomic() {

@@ -27,9 +27,14 @@ public final class Report {
     }
 
     public void error(Span span, String message, Supplier<String> hint) {
-        if (errors.size() < MAX_FINDINGS) {
+        if (!isFull()) {
             errors.add(new UnplacedDiagnostic(span, message, hint.get()));
         }
+    }
+
+    /** Whether further errors are dropped. */
+    boolean isFull() {
+        return errors.size() >= MAX_FINDINGS;
     }
 
     public void warning(Span span, String message, String hint) {

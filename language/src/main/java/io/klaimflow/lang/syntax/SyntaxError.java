@@ -1,6 +1,6 @@
 package io.klaimflow.lang.syntax;
 
-/** Text that cannot be parsed. Parsing stops at the first such place, since what follows it could only be guessed. */
+/** Text that cannot be parsed. {@link Parser#errors} finds the further places. */
 public final class SyntaxError extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -67,10 +67,15 @@ final class Tokens {
 
     /** One or more items with commas between them, and then the closing symbol. */
     <T> List<T> separated(Supplier<T> item, String close, String form) {
-        List<T> items = new ArrayList<>();
-        do {
+        return separatedAfter(item.get(), item, close, form);
+    }
+
+    /** The same, where the first item has been read. */
+    <T> List<T> separatedAfter(T first, Supplier<T> item, String close, String form) {
+        List<T> items = new ArrayList<>(List.of(first));
+        while (accept(",")) {
             items.add(item.get());
-        } while (accept(","));
+        }
         if (!accept(close)) {
             throw expected("`,` or `" + close + "`", formHint(form));
         }

@@ -30,12 +30,12 @@ final class Actions {
     static final class Failed extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        final String reason;
+        final Failure failure;
         final int line;
 
         Failed(Failure failure, Step step) {
             super(null, null, false, false);
-            this.reason = failure.reason();
+            this.failure = failure;
             this.line = step.line();
         }
     }
@@ -60,7 +60,7 @@ final class Actions {
 
     Actions(StageSetup setup, Parts parts) {
         this.setup = setup;
-        this.ambient = setup.ambient();
+        this.ambient = parts.budget();
         this.workspace = parts.workspace();
         this.budget = parts.budget();
         this.parts = parts;
@@ -267,7 +267,7 @@ final class Actions {
             if (handler == null) {
                 throw failed;
             }
-            handler.enter(task.instance().frame, failed.reason, failed.line);
+            handler.enter(task.instance().frame, failed.failure.error(failed.line));
             return handler.next();
         }
     }

@@ -52,10 +52,10 @@ final class Interpreter {
     Interpreter(TurnScheduler scheduler, StageSetup setup, Actions.Parts parts, Worklist worklist, KeyCache keys) {
         this.scheduler = scheduler;
         this.setup = setup;
-        this.ambient = setup.ambient();
+        this.ambient = parts.budget();
         this.parts = parts;
         this.actions = new Actions(setup, parts);
-        this.serviceCalls = new ServiceCalls(setup, actions, parts.outgoing(), parts.faultHook());
+        this.serviceCalls = new ServiceCalls(setup, actions, parts.budget(), parts.outgoing(), parts.faultHook());
         this.worklist = worklist;
         this.keys = keys;
     }
@@ -305,10 +305,10 @@ final class Interpreter {
     private int fail(Instance instance, Actions.Failed failed) {
         Handler handler = instance.step.handler();
         if (handler == null) {
-            parts.outgoing().deadLetter(instance, failed.line, failed.reason, false, null);
+            parts.outgoing().deadLetter(instance, failed.line, failed.failure.reason(), false, null);
             return LEFT;
         }
-        handler.enter(instance.frame, failed.reason, failed.line);
+        handler.enter(instance.frame, failed.failure.error(failed.line));
         return handler.next();
     }
 }

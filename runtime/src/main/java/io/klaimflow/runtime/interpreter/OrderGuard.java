@@ -2,6 +2,7 @@ package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
+import io.klaimflow.lang.code.RoundLimit;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
@@ -136,7 +137,7 @@ public final class OrderGuard {
     private @Nullable Value key(ReachableAccesses.Use use, Instance instance) {
         Expression key = use.key();
         try {
-            return key == null ? null : coarsen(key.evaluate(instance.frame, ambient));
+            return key == null ? null : coarsen(key.evaluate(instance.frame, new RoundLimit(ambient)));
         } catch (Failure failure) {
             return null;
         }

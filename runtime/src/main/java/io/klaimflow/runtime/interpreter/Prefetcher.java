@@ -3,6 +3,7 @@ package io.klaimflow.runtime.interpreter;
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.RoundLimit;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Pattern;
@@ -138,7 +139,7 @@ final class Prefetcher {
             });
             return false;
         } else if (op instanceof Compute compute && known && !(op instanceof Compute.NewSpace)) {
-            return moveTo(instance, compute.apply(instance.frame, setup.ambient()));
+            return moveTo(instance, compute.apply(instance.frame, new RoundLimit(setup.ambient())));
         }
         int next = forget(instance, summary);
         return moveTo(instance, op instanceof Compute.For loop ? loop.after() : next);
@@ -150,7 +151,8 @@ final class Prefetcher {
             return Step.END;
         }
         Pattern pattern = target.wrap(new Pattern(
-                lookup.template().shape(), instance.evaluate(lookup.template().actuals(), setup.ambient())));
+                lookup.template().shape(),
+                instance.evaluate(lookup.template().actuals(), new RoundLimit(setup.ambient()))));
         TupleCache.Matches matches = workspace.cache(target.space()).matches(pattern);
         if (matches.isUnread()) {
             keys += matches.expect(lookup.takes()) ? 1 : 0;
@@ -173,7 +175,7 @@ final class Prefetcher {
         int started = instance.state instanceof InstanceState.Forking forking ? forking.started() : 0;
         Value list = instance.state instanceof InstanceState.Forking
                 ? instance.frame[each.items()]
-                : each.list().evaluate(instance.frame, setup.ambient());
+                : each.list().evaluate(instance.frame, new RoundLimit(setup.ambient()));
         if (!(list instanceof Value.Seq seq) || started >= seq.items().size()) {
             return false;
         }
@@ -192,7 +194,8 @@ final class Prefetcher {
         if (callee.proc().entry() == Step.END) {
             return false;
         }
-        instance.become(callee, known ? instance.evaluate(call.arguments(), setup.ambient()) : List.of());
+        instance.become(
+                callee, known ? instance.evaluate(call.arguments(), new RoundLimit(setup.ambient())) : List.of());
         return ++instance.calls < MAX_CALLS;
     }
 

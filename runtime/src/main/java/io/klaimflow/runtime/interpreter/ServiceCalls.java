@@ -15,7 +15,8 @@ import java.util.stream.Collectors;
  * The two halves of an {@code out} to a service. First the instance is stored with its request and a key. It comes back to
  * the same step with the call's ending, and goes on from there.
  */
-record ServiceCalls(StageSetup setup, Actions actions, OutgoingInstances outgoing, FaultHook faultHook) {
+record ServiceCalls(
+        StageSetup setup, Actions actions, TransactionBudget budget, OutgoingInstances outgoing, FaultHook faultHook) {
     /** Gives the next step, or {@link Interpreter#LEFT}.
      *
      * @throws Actions.Failed with the instance still at the call, so that a retry makes the same one again
@@ -62,8 +63,7 @@ record ServiceCalls(StageSetup setup, Actions actions, OutgoingInstances outgoin
     private int take(Instance instance, Step taker, String service, InstanceState.Replied reply) {
         faultHook.reach(instance.text, taker, instance.order);
         Template template = ((Op.Lookup) taker.op()).template();
-        if (new Pattern(template.shape(), instance.evaluate(template.actuals(), setup.ambient()))
-                .matches(reply.tuple())) {
+        if (new Pattern(template.shape(), instance.evaluate(template.actuals(), budget)).matches(reply.tuple())) {
             instance.bind(template, reply.tuple());
             return ((Op.Match) taker.op()).next();
         }

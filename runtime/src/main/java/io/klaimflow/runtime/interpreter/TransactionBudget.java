@@ -12,10 +12,11 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps count of the memory and the time that one transaction, and its present turn, have used. */
-public final class TransactionBudget {
+/** Keeps count of the memory and the time that one transaction, and its present turn, have used. Expressions are evaluated under it. */
+public final class TransactionBudget implements EvaluationContext {
     /** The JSON that one query may bring in. */
     public static final long READ_BYTES = 2L << 20;
 
@@ -57,6 +58,8 @@ public final class TransactionBudget {
     private long millis;
     private long keptAliveMillis;
     private long steps;
+    private boolean isTimingStep;
+    private long stepBeganMillis;
     private Mark turn = new Mark(0, 0);
     private int rounds;
     private long bytesPutInRound;
@@ -126,8 +129,41 @@ public final class TransactionBudget {
         }
     }
 
+    @Override
+    public long nowMillis() {
+        return ambient.nowMillis();
+    }
+
+    @Override
+    public long elapsedMillis() {
+        return ambient.elapsedMillis();
+    }
+
+    @Override
+    public UUID uuid() {
+        return ambient.uuid();
+    }
+
+    @Override
+    public void countRound() {
+        if (!isTimingStep) {
+            isTimingStep = true;
+            stepBeganMillis = ambient.elapsedMillis() - beganMillis;
+        }
+        tick();
+        if (millis - stepBeganMillis > limits.atomicTime().toMillis()) {
+            isTimingStep = false;
+            throw overTime("this expression").failure();
+        }
+    }
+
     /** Counts a step of one instance. */
     void step() {
+        tick();
+        isTimingStep = false;
+    }
+
+    private void tick() {
         if (++steps % STEPS_PER_LOOK_AT_CLOCK == 0) {
             millis = ambient.elapsedMillis() - beganMillis;
             if (millis - keptAliveMillis > KEEP_ALIVE_MILLIS) {
@@ -167,9 +203,13 @@ public final class TransactionBudget {
             throw overMemory(subject);
         }
         if (millis - since.millis() > limits.atomicTime().toMillis()) {
-            throw new OverLimit(subject + " takes longer than the limit of "
-                    + limits.atomicTime().toMillis() + " ms; the setting " + TurnLimits.TIME + " raises it");
+            throw overTime(subject);
         }
+    }
+
+    private OverLimit overTime(String subject) {
+        return new OverLimit(subject + " takes longer than the limit of "
+                + limits.atomicTime().toMillis() + " ms; the setting " + TurnLimits.TIME + " raises it");
     }
 
     private OverLimit overMemory(String subject) {

@@ -2,6 +2,7 @@ package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.RoundLimit;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.Failure;
@@ -100,7 +101,7 @@ public final class Triggers {
                 ? null
                 : new Parent(
                         head.place().name(),
-                        Keys.spell(Json.write(head.by().evaluate(instance.frame, ambient))),
+                        Keys.spell(Json.write(head.by().evaluate(instance.frame, new RoundLimit(ambient)))),
                         0,
                         null);
     }

@@ -40,6 +40,28 @@ class OneInstanceTest {
     }
 
     @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "in(!n)@a. read(f60(n))@c. out(n)@b",
+                "in(!n)@a by(f60(n)). out(n)@b",
+                "in(!n)@a. atomic { out(f60(n))@b }"
+            })
+    void anExpressionThatWouldTakeYearsIsOneDeadLetter(String process) {
+        String funs = IntStream.rangeClosed(1, 60)
+                .mapToObj(n -> "fun f%d(x) { if x == 0 then 0 else f%d(x) + f%2$d(x) }\n".formatted(n, n - 1))
+                .collect(Collectors.joining());
+        work.write("p.klaim", SPACES + "fun f0(x) { x }\n" + funs + process);
+        work.write("klaim.toml", "atomic_time = '1s'");
+        work.put("c", "0");
+        work.put("a", "0", "1", "0");
+
+        work.klaim(DRAIN).exits(3);
+
+        assertThat(work.get("b")).containsExactly("[0]", "[0]");
+        assertThat(cause()).contains("than the limit of");
+    }
+
+    @ParameterizedTest
     @EnumSource
     void childrenThatWaitShareTheirList(Database.Kind kind) throws SQLException {
         Database store = work.store(kind);

@@ -192,23 +192,14 @@ public final class Run {
         if (!drained) {
             finishInFlight(job);
             supervisor.rethrowFailure();
-        } else {
-            forgetLoads();
         }
     }
 
     /** The same content may be loaded again from now on. */
     private void forgetLoads() {
-        try {
-            sites.opened()
-                    .forEach(store ->
-                            store.execute(transaction -> transaction.catalog().forgetLoads(name)));
-        } catch (StoreException.Outage outage) {
-            supervisor
-                    .observer()
-                    .notice(outage.getMessage()
-                            + "; --load skips what this run has loaded until another drain has ended");
-        }
+        sites.opened()
+                .forEach(store ->
+                        store.execute(transaction -> transaction.catalog().forgetLoads(name)));
     }
 
     /** Says whether it is a drain that ends the run. */
@@ -228,6 +219,7 @@ public final class Run {
             long startNanos = System.nanoTime();
             try {
                 if (stepper.isDone() && drain.isDrained()) {
+                    forgetLoads();
                     return true;
                 }
             } catch (StoreException.Outage outage) {

@@ -123,10 +123,17 @@ final class ProgramCommands {
         @Override
         int run(Terminal terminal) {
             try (Sites sites = sites(terminal).forWriting()) {
-                new ProgramRemoval(name, sites, force)
-                        .remove(StoreAccess.existing(sites).values(), terminal::say);
+                List<Store> stores = List.copyOf(StoreAccess.existing(sites).values());
+                String work = ProgramStatus.all(stores).stream()
+                        .filter(program -> program.name().equals(name))
+                        .flatMap(program -> COUNTED.stream()
+                                .filter(kind -> program.count(kind) > 0)
+                                .map(kind -> Humanize.number(program.count(kind)) + " " + Show.word(kind)))
+                        .collect(Collectors.joining(", "));
+                new ProgramRemoval(name, sites, force).remove(stores, terminal::say);
+                terminal.say("Removed " + name + (work.isEmpty() ? "" : ", and gave up its work: " + work)
+                        + ". Its spaces stay. If it is started again, its run-once processes run again.");
             }
-            terminal.say("Removed " + name + ". Its spaces stay.");
             return ExitStatus.DONE;
         }
     }

@@ -38,6 +38,7 @@ final class PostgresConnector {
     private final PostgresUrl url;
     private final Properties properties = new Properties();
     private final List<String> hosts;
+    private final int silenceMillis;
     private volatile int lastHost;
 
     /** A lone standby serves a command that only reads. But once there was a primary, a standby's older rows would look like a restore. */
@@ -52,6 +53,10 @@ final class PostgresConnector {
         properties.setProperty("socketTimeout", Integer.toString(PostgresSession.SILENCE_SECONDS));
         properties.setProperty("tcpKeepAlive", "true");
         properties.putAll(url.properties());
+        // A server that has frozen still accepts connections, so logging in gets no longer than connecting does.
+        silenceMillis =
+                1000 * Math.min(Integer.parseInt(properties.getProperty("socketTimeout")), Integer.MAX_VALUE / 1000);
+        properties.setProperty("socketTimeout", properties.getProperty("connectTimeout"));
         // A pooler would refuse it here, so each transaction sets it.
         properties.remove("currentSchema");
         if (VERIFIER_LOG.getLevel() == null) {
@@ -86,6 +91,7 @@ final class PostgresConnector {
             Connection connection = Objects.requireNonNull(new Driver().connect(host, properties));
             try {
                 greet(connection);
+                connection.setNetworkTimeout(Runnable::run, silenceMillis);
                 return connection;
             } catch (SQLException | RuntimeException e) {
                 try (connection) {

@@ -128,8 +128,10 @@ public final class PostgresErrors {
     static StoreException connectFailure(String address, SQLException e) {
         boolean isLocal = server(e) == null && "08006".equals(e.getSQLState());
         if (isLocal && causes(e).noneMatch(PostgresErrors::isNetwork)) {
-            return new StoreException.Setup(
-                    address + ": " + certificateProblem(e).orElse(message(e)), e);
+            return new StoreException.Setup(address + ": " + tlsProblem(e).orElse(message(e)), e);
+        } else if ("55000".equals(e.getSQLState())) {
+            // The database accepts no connections for now.
+            return new StoreException.Outage(address + ": " + message(e), e);
         }
         // All that the driver says of a host that is unknown or silent is that the attempt failed.
         return e.getCause() instanceof UnknownHostException || e.getCause() instanceof SocketTimeoutException
@@ -155,12 +157,18 @@ public final class PostgresErrors {
         return (isTransient ? OUTAGE : SETUP).exception(address + ": " + reason, e);
     }
 
-    /** The driver's own words for these name Java's classes, and not what is wrong. */
-    private static Optional<String> certificateProblem(SQLException e) {
+    /** The driver's own words for these name Java's classes, or do not say what to do. */
+    private static Optional<String> tlsProblem(SQLException e) {
         if (causes(e)
                 .anyMatch(cause -> cause instanceof CertificateExpiredException
                         || cause instanceof CertificateNotYetValidException)) {
             return Optional.of("the server's certificate has expired, or is not valid yet");
+        } else if (message(e).contains("root certificate file")) {
+            return Optional.of(message(e)
+                    + " Name one with sslrootcert=FILE, or trust the usual authorities with sslrootcert=system");
+        } else if (message(e).matches("(?s).*(SSL key file|private key).*")) {
+            return Optional.of(
+                    "sslkey cannot be read. It must be a .p12 file, or PKCS #8 as from `openssl pkcs8 -topk8 -nocrypt`; for an EC key, add pemKeyAlgorithm=EC");
         } else if (message(e).contains("PKIX path")) {
             return Optional.of(
                     "the server's certificate is not signed by an authority that is trusted; name the right one with sslrootcert=FILE");

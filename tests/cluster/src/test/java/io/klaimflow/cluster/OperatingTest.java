@@ -75,7 +75,7 @@ in(!n)@near. out(n)@echo. in(!answer)@echo. out(answer)@answers
         assertThat(haltsWith("gap", "was restored or replaced")).isEqualTo(worker);
         assertThat(far.count("space_far")).isZero();
         // Without its stores a stop can only give the topology time.
-        assertThat(klaim.run("stop gap --wait 1s --store none.db")).contains("gets 1.0s", "gap stopped.");
+        assertThat(klaim.run("stop gap --wait 1s --store none.db")).contains("gets 1 s", "gap stopped.");
     }
 
     @Test

@@ -49,7 +49,7 @@ class PartitionTest {
     void eachOrderIsBilledAndInvoicedOnce() throws Exception {
         klaim.write(NAME + ".klaim", """
                 newloc(orders : sql). newloc(charge : service). newloc(invoices : sql).
-                in(!n)@orders. out(n)@charge. in(!reply)@charge. out(n, reply)@invoices
+                in(!n)@orders. out(n)@charge. in(200, !reply)@charge. out(n, reply)@invoices
                 """);
         String throughNetwork = far.url().replace(":" + far.server().port(), ":" + network.port());
         String sites = " --site charge=" + service.url() + " --site invoices=" + throughNetwork

@@ -43,8 +43,8 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
             throw Gap.restoredSource(source().address()).stop();
         }
         if (row.epoch() != epoch || row.phase() != Ledger.Phase.OPEN) {
-            throw new RunFailure(
-                    "another run of " + row.program() + ", with other text, sites or flags, has taken over");
+            throw new RunFailure("another run of " + row.program()
+                    + ", with other text, sites or flags, has taken over; or the program was removed");
         }
         return row;
     }

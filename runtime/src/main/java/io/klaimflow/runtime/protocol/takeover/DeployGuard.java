@@ -40,6 +40,7 @@ public final class DeployGuard implements Admission {
     private final Intent intent;
     private final Heartbeat heartbeat;
     private boolean wasAdmitted;
+    private boolean hasToldOfGoingBack;
 
     public DeployGuard(String program, ProgramText text, Sites sites, Intent intent, Heartbeat heartbeat) {
         this.program = program;
@@ -72,6 +73,11 @@ public final class DeployGuard implements Admission {
             requireNotSuperseded(transaction, versions);
             return true;
         });
+        int own = versions.indexOf(text.id());
+        if (own >= 0 && own < versions.size() - 1 && !intent.rollback() && !hasToldOfGoingBack) {
+            hasToldOfGoingBack = true;
+            observer.notice(program + " goes back to an earlier text, since no later one is running");
+        }
         if (versions.isEmpty() && !intent.isNew()) {
             requireNotRenamed(stores);
         }

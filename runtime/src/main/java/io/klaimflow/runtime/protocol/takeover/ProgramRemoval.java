@@ -102,9 +102,10 @@ public final class ProgramRemoval {
             stored.store(plan, site);
         } catch (StoredProgram.OutOfReach gone) {
             if (!force) {
-                throw new Refusal(program + " also uses "
-                        + Objects.requireNonNull(plan.sites().get(site)).address()
-                        + ", which is out of reach. Name it with --site, or leave what is there with --force");
+                throw new Refusal(
+                        program + " also uses "
+                                + Objects.requireNonNull(plan.sites().get(site)).address()
+                                + ", which was not given or is out of reach. Name it with --site or --config, or leave what is there with --force");
             }
         }
     }

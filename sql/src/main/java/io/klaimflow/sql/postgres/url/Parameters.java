@@ -92,6 +92,9 @@ final class Parameters {
         RULES.put("schema", value -> Map.of("currentSchema", '"' + value.replace("\"", "\"\"") + '"'));
         RULES.put("search_path", as("currentSchema"));
         RULES.put("socket_timeout", seconds("socketTimeout"));
+        RULES.put("socketTimeout", seconds("socketTimeout"));
+        RULES.put("connectTimeout", seconds("connectTimeout"));
+        Stream.of("charset", "encoding").forEach(name -> RULES.put(name, only("utf8", "utf-8", "unicode")));
         RULES.put("targetServerType", only("any", "primary", "master", "preferPrimary"));
         // These are about an ORM's own pool and statements, or a host's bookkeeping.
         Stream.of(
@@ -103,6 +106,7 @@ final class Parameters {
                         "pgbouncer",
                         "statement_cache_size",
                         "prepared_statements",
+                        "serverVersion",
                         "uselibpqcompat",
                         "supa")
                 .forEach(name -> RULES.put(name, NO_EFFECT));

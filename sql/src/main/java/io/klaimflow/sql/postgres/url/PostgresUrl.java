@@ -50,7 +50,7 @@ public final class PostgresUrl {
 
     /** @throws StoreException.Setup naming what is unknown or cannot be honoured */
     public static PostgresUrl parse(String text, Map<String, String> environment) {
-        SortedMap<String, String> given = ConnectionString.parse(text);
+        SortedMap<String, String> given = ConnectionString.parse(text.stripTrailing());
         SortedMap<String, String> variables = Parameters.of(environment);
         if (ConnectionString.isJdbc(text)) {
             variables

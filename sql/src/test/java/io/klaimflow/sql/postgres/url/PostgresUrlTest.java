@@ -41,7 +41,7 @@ class PostgresUrlTest {
         postgresql://app@a:1,[::1],c:3                      | ~~ | a:1/app [::1]:5432/app c:3/app {user=app}
         postgresql:///shop?host=a,b&port=7&user=app         | ~~ | a:7/shop b:7/shop {user=app}
         postgresql+psycopg://db/shop                        | ~~ | db:5432/shop {}
-        postgis://db/shop                                   | ~~ | db:5432/shop {}
+        postgis://db/shop?serverVersion=15&charset=utf8                                   | ~~ | db:5432/shop {}
         host=db dbname = 'my shop' password='it\\'s'        | ~~ | db:5432/my%20shop {password=it's}
         hostaddr=::1 dbname=shop                            | ~~ | [::1]:5432/shop {}
         postgres://                                         | PGHOST=db PGPORT=7 PGUSER=app PGDATABASE=shop PGPASSWORD=x | db:7/shop {password=x, user=app}

@@ -27,8 +27,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 class LostCommitTest {
     private static final String COMMIT = "\\bCOMMIT\\b";
 
-    private static final String WRITES_TOTALS =
-            "pid IN (SELECT pid FROM pg_locks WHERE mode = 'RowExclusiveLock' AND relation IN (to_regclass('klaim_meter'), to_regclass('klaim_attempt')))";
+    /** A takeover enters its copy together with its ticket, and is no heartbeat. */
+    private static final String WRITES_TOTALS = """
+            pid IN (SELECT pid FROM pg_locks WHERE mode = 'RowExclusiveLock'
+                      AND relation IN (to_regclass('klaim_meter'), to_regclass('klaim_attempt'), to_regclass('klaim_copy'))
+                    EXCEPT SELECT pid FROM pg_locks WHERE relation = to_regclass('klaim_ticket'))""";
 
     /** A process that runs once, a trigger, and a wait that only the other's effect ends. */
     private static final String PROGRAM = """
@@ -83,7 +86,7 @@ class LostCommitTest {
         CompletableFuture<Result> run = work.background("run program.klaim --drain --batch 2 --checkpoint tuple");
         CompletableFuture.anyOf(commit, run).get();
         boolean reached = !commit.cancel(false);
-        // Totals for the console are written on the side, and dropped in silence if that fails.
+        // Heartbeats and totals for the console are written on the side, and dropped in silence if that fails.
         boolean mayBeOfTotals = reached && stores.get(0).sessions(WRITES_TOTALS) > 0;
         if (reached) {
             lose(commit.get(), fate, () -> run.isDone() || someoneWaitsForALock(stores));

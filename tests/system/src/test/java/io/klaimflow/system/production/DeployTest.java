@@ -100,7 +100,8 @@ class DeployTest {
         work.defaultFile().ageHeartbeats();
         work.put("a", "[1]");
 
-        work.klaim("run v1.klaim --name p --drain").succeeds();
+        assertThat(work.klaim("run v1.klaim --name p --drain").succeeds().err())
+                .contains("goes back to an earlier text");
 
         assertThat(work.get("b")).containsExactly("[1,1]");
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Json;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
@@ -107,6 +108,7 @@ class FailoverTest {
     }
 
     @Test
+    @Slow
     void aRollingDeployAndAFailoverUnderLoadNeedNobodyAndRepeatNothing() throws Exception {
         work.site("invoices", at(books));
         primary.set("synchronous_standby_names", "*");

@@ -2,16 +2,21 @@ package io.klaimflow.system.production;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -141,6 +146,31 @@ class PostgresSetupTest {
         assertThat(store.number(
                         "SELECT max(n) FROM (SELECT count(DISTINCT xmin::text) AS n FROM t GROUP BY top) AS each"))
                 .isLessThanOrEqualTo(64);
+    }
+
+    @Test
+    @Timeout(50)
+    void aHostThatAcceptsConnectionsAndSaysNothingIsPassedOver() throws IOException {
+        try (ServerSocket frozen = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+            String url = store.url().replace("@", "@127.0.0.1:" + frozen.getLocalPort() + ",");
+
+            work.klaimAlone("put a --tuple [1] --store", url + "?connect_timeout=2&socketTimeout=600\n")
+                    .succeeds();
+        }
+        assertThat(work.get("a")).containsExactly("[1]");
+    }
+
+    @Test
+    void aDatabaseThatAcceptsNoConnectionsForNowIsAnOutage() throws Exception {
+        Database other = Database.on(Postgres.shared());
+        String allow = "ALTER DATABASE " + store.name().substring(1) + " ALLOW_CONNECTIONS ";
+        other.execute(allow + false);
+        Child run = work.spawn(DRAIN.replace("p.klaim", work.write("p.klaim", "newloc(a : sql). out(1)@a")));
+        run.runsUntil("it waits", () -> run.err().contains("trying again"));
+
+        other.execute(allow + true);
+
+        run.result().succeeds();
     }
 
     @Test

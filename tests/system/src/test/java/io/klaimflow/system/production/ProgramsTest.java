@@ -150,9 +150,9 @@ class ProgramsTest {
             }
             connection.commit();
         }
-        // In SQLite one row stands for any number of inserts in a row, so nothing piles up.
+        // SQLite notes no insert while nobody waits.
         assertThat(work.klaim("status").err().contains("klaim remove p")).isEqualTo(kind == Kind.POSTGRES);
-        assertThat(home.number("SELECT count(*) FROM klaim_arrival")).isEqualTo(kind == Kind.POSTGRES ? 1000 : 1);
+        assertThat(home.number("SELECT count(*) FROM klaim_arrival")).isEqualTo(kind == Kind.POSTGRES ? 1000 : 0);
 
         work.klaim("remove p").succeeds();
 
@@ -175,7 +175,7 @@ class ProgramsTest {
         work.put("a", "[2]");
         run.runsUntil("another waits", () -> home.count("a") == 0);
 
-        work.klaim("remove p --force").succeeds();
+        assertThat(work.klaim("remove p --force").succeeds().err()).contains("gave up its work: 1 waiting");
 
         assertThat(run.result().exits(1).err()).contains("removed");
         assertThat(rows(home)).containsOnlyKeys("klaim_store", "klaim_space");
@@ -212,6 +212,7 @@ class ProgramsTest {
     }
 
     @Test
+    @Slow
     void fiftyEditsLeaveNoMoreThanTwoAndRemovalLeavesOnlyTheSpaces() throws Exception {
         Database far = work.site("c", kind);
         Map<Database, List<String>> bare = new HashMap<>();

@@ -10,6 +10,7 @@ import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -44,10 +45,16 @@ class TlsTest {
         database = Database.on(server);
         database.execute("CREATE ROLE app SUPERUSER LOGIN PASSWORD 'hunter2'");
         selfSigned("other");
-        server.write("server.key", selfSigned("own"));
+        database.execute("CREATE ROLE localhost SUPERUSER LOGIN; CREATE SCHEMA client");
+        String key = selfSigned("own");
+        server.write("server.key", key);
+        Files.setPosixFilePermissions(
+                Files.writeString(certificates.resolve("own.key"), key), PosixFilePermissions.fromString("rw-------"));
         server.write("server.crt", Files.readString(certificates.resolve("own")));
         server.write(
-                "pg_hba.conf", "host all postgres 127.0.0.1/32 trust\nhostssl all app 127.0.0.1/32 scram-sha-256\n");
+                "pg_hba.conf",
+                "host all postgres 127.0.0.1/32 trust\nhostssl all app 127.0.0.1/32 scram-sha-256\nhostssl all localhost 127.0.0.1/32 cert\n");
+        server.set("ssl_ca_file", "server.crt");
         server.set("ssl", "on");
         while (!database.column("SHOW ssl").equals(List.of("on"))) {
             Thread.sleep(20);
@@ -111,7 +118,7 @@ class TlsTest {
             localhost | sslmode=require&sslrootcert=$other   | ''                   | not signed by an authority
             localhost | sslmode=require                      | PGSSLROOTCERT=$other | not signed by an authority
             localhost | sslrootcert=system                   | ''                   | not signed by an authority
-            localhost | sslmode=verify-ca&sslrootcert=$none  | ''                   | root certificate file
+            localhost | sslmode=verify-ca&sslrootcert=$none  | ''                   | sslrootcert=system
             localhost | sslmode=disable                      | ''                   | no encryption
             localhost | password=wrong                       | ''                   | password authentication failed
             """)
@@ -130,6 +137,15 @@ class TlsTest {
             """)
     void noDemandFallsBackToPlainText(String query, String variable, String message) {
         assertOneMessage(run(Postgres.shared().newDatabase(), query, variable), message);
+    }
+
+    @Test
+    void aClientsKeyIsUsedOrRefusedWithTheFormThatItNeeds() {
+        String url = database.url().replace("postgres@127.0.0.1", "localhost@localhost");
+        String query = "sslmode=verify-full&sslrootcert=$own&sslcert=$own&sslkey=$own.key";
+
+        assertOneMessage(run(url, query, ""), "pemKeyAlgorithm=EC");
+        run(url, query + "&pemKeyAlgorithm=EC&currentSchema=client", "").succeeds();
     }
 
     @Test

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class SimulationTest {
     private static final int FAILURES_SHOWN = 10;
+    private static final boolean SLOW = Boolean.getBoolean("slow");
 
     /** {@code -Dsimulation.seeds} is a list of seeds and ranges, such as {@code 7,100-200}. Seed 3615 has a topic whose mark outlives a forgotten plan. */
     private static long[] seeds(String usual) {
@@ -27,12 +28,12 @@ class SimulationTest {
 
     @Test
     void eachEffectHappensOnceAndAllWorkEnds() {
-        tryAll(seeds("1-500,3615"), SqliteDatabases::new);
+        tryAll(seeds(SLOW ? "1-500,3615" : "1-150,3615"), SqliteDatabases::new);
     }
 
     @Test
     void soItDoesOnPostgresWhereOthersCommitInTheMiddleOfARead() {
-        tryAll(seeds("1-20"), PostgresDatabases::new);
+        tryAll(seeds(SLOW ? "1-20" : "1-5"), PostgresDatabases::new);
     }
 
     private static void tryAll(long[] seeds, Supplier<TrialDatabases> databases) {

@@ -31,7 +31,7 @@ class ConformanceTest {
     }
 
     static Stream<Arguments> programsByDatabaseAndFlags() throws IOException {
-        return programsByDatabase().flatMap(row -> Stream.of("", "--no-fuse", "--batch 1", "--lanes 2")
+        return programsByDatabase().flatMap(row -> Stream.of("--no-fuse", "--batch 1", "--lanes 2")
                 .filter(flags -> !flags.contains("--lanes") || !((ConformanceCase) row.get()[0]).needsOneLane())
                 .map(flags -> Arguments.of(row.get()[0], row.get()[1], flags)));
     }
@@ -46,8 +46,15 @@ class ConformanceTest {
     }
 
     @ParameterizedTest
+    @MethodSource("programsByDatabase")
+    void inOneDatabase(ConformanceCase program, Kind kind, Workspace work) {
+        underOtherFlags(program, kind, "", work);
+    }
+
+    @ParameterizedTest
     @MethodSource("programsByDatabaseAndFlags")
-    void inOneDatabase(ConformanceCase program, Kind kind, String flags, Workspace work) {
+    @Slow
+    void underOtherFlags(ConformanceCase program, Kind kind, String flags, Workspace work) {
         work.store(kind);
         program.check(work, flags);
     }

@@ -100,6 +100,7 @@ class ContentionTest {
 
     /** Those that find no match have no row to fight over, and a match that is merely contested must not look absent. */
     @Test
+    @Slow
     void probesAgreeAcrossLanesCopiesAndPrograms() throws Exception {
         int keys = 80;
         int copies = 12;

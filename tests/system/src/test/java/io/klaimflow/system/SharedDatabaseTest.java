@@ -8,6 +8,7 @@ import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.FirstField;
 import io.klaimflow.system.harness.PostgresProxy;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
@@ -106,6 +107,7 @@ class SharedDatabaseTest {
 
     /** The snapshot keeps every deleted row, so claims skip them by id, and with them a row that commits late. */
     @Test
+    @Slow
     void aSnapshotThatStaysOpenUnderLoadChangesNoResult() throws Exception {
         int tuples = 100_000;
         Database store = work.store(Kind.POSTGRES);
@@ -139,6 +141,7 @@ class SharedDatabaseTest {
     }
 
     @Test
+    @Slow
     void aRunOutwaitsAWriterThatHoldsSqlitesLockPastTheBusyTimeout() throws Exception {
         Database store = work.store(Kind.SQLITE);
         FirstField.install(work);

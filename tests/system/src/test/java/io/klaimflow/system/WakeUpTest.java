@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.sql.Connection;
@@ -99,6 +100,7 @@ class WakeUpTest {
     /** Even orders would wait for a day, so a lost wake-up shows. The others' deadlines fall among the payments. */
     @ParameterizedTest
     @CsvSource({"SQLITE, --batch 7", "POSTGRES, --lanes 3 --batch 7", "POSTGRES, --lanes 2 --no-fuse"})
+    @Slow
     void plainInsertsRaceWithWaitsAndDeadlines(Kind kind, String flags) throws Exception {
         int orders = 600;
         Database store = work.store(kind);

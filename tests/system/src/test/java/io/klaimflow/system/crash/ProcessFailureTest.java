@@ -76,6 +76,7 @@ class ProcessFailureTest {
 
     @ParameterizedTest
     @CsvSource({"SQLITE, POSTGRES", "POSTGRES, SQLITE"})
+    @Slow
     void twoCopiesAtOnceLoseAndRepeatNothing(Kind sourceKind, Kind targetKind, Workspace work) throws Exception {
         work.store(sourceKind);
         Database target = work.site("s1", targetKind);
@@ -104,6 +105,7 @@ class ProcessFailureTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"direct", "storm"})
+    @Slow
     void sigtermStopsABusyRunCleanly(String engine, Workspace work) throws Exception {
         int tuples = 50_000;
         Database store = work.store(Kind.SQLITE);

@@ -155,6 +155,7 @@ class ServiceCrashTest {
 
     @ParameterizedTest
     @CsvSource({"exactly-once, SQLITE", "at-least-once, POSTGRES", "at-most-once, POSTGRES"})
+    @Slow
     void aKillTouchesOnlyTheCallsInFlightWhoseBytesOutliveTheDataTheyCameFrom(String guarantee, Kind kind)
             throws Exception {
         store = work.store(kind);
@@ -208,6 +209,7 @@ class ServiceCrashTest {
     }
 
     @Test
+    @Slow
     void aLongRetryAfterOutlivesARestartAndHoldsUpNothingElse() throws Exception {
         store = work.store(Kind.POSTGRES);
         install("exactly-once");

@@ -128,6 +128,7 @@ class KafkaPipelineTest {
     }
 
     @Test
+    @Slow
     void twoCopiesAtOnceRepeatNothing() throws Exception {
         order(0, 600);
         List<Child> copies = List.of(work.spawn(DRAIN + "--batch 30"), work.spawn(DRAIN + "--batch 30"));

@@ -6,6 +6,7 @@ import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.FirstField;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.nio.file.Files;
@@ -71,6 +72,7 @@ class DeployTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"run v1.klaim --name p", "remove p"})
+    @Slow
     void aCopyThatAnOutageHasSilencedIsNotTakenForGone(String command) throws Exception {
         Database store = work.store(Kind.POSTGRES);
         version(1);
@@ -90,6 +92,7 @@ class DeployTest {
     }
 
     @Test
+    @Slow
     void anEarlierTextRunsOnceALaterOneHasDied() throws Exception {
         version(1);
         work.klaim("run v1.klaim --name p --drain").succeeds();

@@ -63,6 +63,7 @@ class OneInstanceTest {
 
     @ParameterizedTest
     @EnumSource
+    @Slow
     void childrenThatWaitShareTheirList(Database.Kind kind) throws SQLException {
         Database store = work.store(kind);
         work.write("p.klaim", SPACES + "in(!xs)@a. each(i = range(0, len(xs))). in(i)@c. out(xs[i])@b");

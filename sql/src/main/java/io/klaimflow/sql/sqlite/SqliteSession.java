@@ -40,11 +40,15 @@ final class SqliteSession extends Session {
 
     private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(2500);
 
+    /** A read of a file that is gone loses nothing, and an idle run would spend much of its time on checking. */
+    private static final long FILE_CHECK_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     private static final int ROWS_PER_INSERT = 64;
 
     private long turnBegan = System.nanoTime();
     private long lockFreed = turnBegan;
     private long lockTaken = turnBegan;
+    private long fileChecked = turnBegan;
     private long heldNanos;
     private boolean hasWritten;
     private final OpenFile file;
@@ -133,7 +137,10 @@ final class SqliteSession extends Session {
 
     @Override
     protected void begin(Mode mode) throws SQLException {
-        file.requireInPlace();
+        if (mode != Mode.READ || System.nanoTime() - fileChecked > FILE_CHECK_NANOS) {
+            file.requireInPlace();
+            fileChecked = System.nanoTime();
+        }
         if (mode == Mode.READ) {
             prepare("BEGIN").execute();
         } else {

@@ -27,8 +27,8 @@ public final class LaneFeeder implements Feeder {
     private static final long PAUSE_PER_COST = 300;
     private static final long UNAUDITED = -1;
 
-    /** How often an idle lane also looks at its stream. */
-    private static final long FULL_POLL_MILLIS = 2000;
+    /** How often an idle lane looks for what seldom happens: a change to its stream, or work that only a command can give it. */
+    private static final long FULL_POLL_MILLIS = 5000;
 
     private static final long SLOW_BATCH_MILLIS = 60_000;
 
@@ -148,7 +148,7 @@ public final class LaneFeeder implements Feeder {
         return pause < MAX_POLL_MILLIS
                 ? pause
                 : source.isSeldomDue()
-                        ? MAX_RETRY_MILLIS
+                        ? FULL_POLL_MILLIS
                         : Math.max(pause, Math.min(MAX_RETRY_MILLIS, PAUSE_PER_COST * costMillis));
     }
 
@@ -210,7 +210,7 @@ public final class LaneFeeder implements Feeder {
         long now = environment.nowMillis();
         long wait = Math.max(Math.max(retryAtMillis, pollAtMillis), now) - now;
         // No pause is this long, so the clock has been set back.
-        return wait > MAX_RETRY_MILLIS ? 0 : wait;
+        return wait > FULL_POLL_MILLIS ? 0 : wait;
     }
 
     @Override

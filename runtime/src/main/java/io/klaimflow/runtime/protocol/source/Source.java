@@ -15,7 +15,7 @@ public sealed interface Source permits TriggerSource, HeldSource, ResumeSource, 
         return false;
     }
 
-    /** Whether its work comes almost only from this run's own commits, which ring the bell. */
+    /** Whether its work comes almost only from this run's own commits, which signal it. */
     default boolean isSeldomDue() {
         return false;
     }

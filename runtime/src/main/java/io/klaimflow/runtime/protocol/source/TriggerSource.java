@@ -35,11 +35,14 @@ final class TriggerSource implements Source {
 
     @Override
     public long dueMillis(Transaction transaction) {
-        boolean any = triggers.patterns().stream()
-                .anyMatch(pattern -> queue == null
-                        ? transaction.spaces().canClaim(space, pattern)
-                        : transaction.rows(queue).canClaim(pattern));
-        return any ? Due.NOW : Due.NEVER;
+        for (Pattern pattern : triggers.patterns()) {
+            if (queue == null
+                    ? transaction.spaces().canClaim(space, pattern)
+                    : transaction.rows(queue).canClaim(pattern)) {
+                return Due.NOW;
+            }
+        }
+        return Due.NEVER;
     }
 
     @Override

@@ -35,13 +35,15 @@ import org.junit.jupiter.api.Test;
 
 /** One of a flow's three stores is put back at an awkward moment, and work goes on before any audit. */
 class RestoredStageTest {
-    private TrialDatabases databases;
-    private Backup backup;
+    private static final PlanOptions OPTIONS =
+            new PlanOptions(true, Guarantee.EXACTLY_ONCE, PlanOptions.WHOLE_BATCH, 1);
 
     /** Its results change with {@link #restoreAndChangeMiddle}. */
     private static final String OTHER_RESULTS =
             "out(n)@middle. if readp(0)@middle then out(null, -n)@last else out(null, n)@last";
 
+    private TrialDatabases databases;
+    private Backup backup;
     private Simulation simulation;
     private Sites sites;
     private RunContext context;
@@ -75,8 +77,7 @@ class RestoredStageTest {
                 new FaultInjector(text, List.of()),
                 1,
                 PlanOptions.WHOLE_BATCH);
-        PlanOptions options = new PlanOptions(true, Guarantee.EXACTLY_ONCE, PlanOptions.WHOLE_BATCH, 1);
-        takeover = new Takeover("p", text, sites, options, context);
+        takeover = new Takeover("p", text, sites, OPTIONS, context);
         lane = takeover.complete().stream()
                 .filter(each -> each.flow().kind() == Flow.Kind.TRIGGER)
                 .findFirst()
@@ -205,6 +206,24 @@ class RestoredStageTest {
         GapRepair.accept("p", sites);
 
         assertThat(takeover.complete()).extracting(Lane::stream).contains(lane.stream());
+    }
+
+    @Test
+    void aRowFromBeforeAChangeOfPlanIsReplacedThoughItsTxidFits() {
+        start("sql", "out(n)@middle. out(n)@last");
+        new LaneFinisher(lane, context).finish(() -> true);
+        backup = Backup.of(middle, databases);
+        ProgramText edited = ProgramText.of(Klaim.load(
+                "// edited\n" + lane.deployment().texts().newest().program().text()));
+        Takeover next = new Takeover("p", edited, sites, OPTIONS, context);
+        next.complete();
+        backup.restore();
+        assertThatThrownBy(next::complete).hasMessageContaining(middle.url + " was restored");
+
+        GapRepair.accept("p", sites);
+
+        next.complete().forEach(RestoreCheck::require);
+        assertThat(GapRepair.accept("p", sites)).isEmpty();
     }
 
     private void setPhase(ScratchStore source, Ledger.Phase phase) {

@@ -39,7 +39,7 @@ public record Finding(Kind kind, @Nullable Gap gap, List<Remedy> remedies) {
     /** Also empties the stage's journal. */
     public record ResetProgress(String store, Ledger.Progress row) implements Remedy {}
 
-    /** Leaves a row that is there. */
+    /** Leaves a row that is there, unless it is of an earlier epoch. */
     public record CreateProgress(String store, Ledger.Progress row) implements Remedy {}
 
     public record RecordAccepted(String store, String cause) implements Remedy {}

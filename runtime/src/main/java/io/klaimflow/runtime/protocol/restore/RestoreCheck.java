@@ -56,7 +56,12 @@ public record RestoreCheck(String program, List<Store> stores, Endpoints endpoin
             store(drop.store())
                     .execute(transaction -> transaction.ledger().dropProgress(drop.stream(), Long.MAX_VALUE));
         } else if (remedy instanceof Finding.CreateProgress create) {
-            store(create.store()).execute(transaction -> transaction.ledger().createProgress(create.row()));
+            store(create.store()).execute(transaction -> {
+                transaction
+                        .ledger()
+                        .dropProgress(create.row().stream(), create.row().epoch());
+                transaction.ledger().createProgress(create.row());
+            });
         } else if (remedy instanceof Finding.ResetProgress reset) {
             store(reset.store()).execute(transaction -> {
                 transaction.ledger().createProgress(reset.row());

@@ -51,7 +51,7 @@ public record Snapshot(
     public record LaneState(String source, Ledger.Stream before, List<StageState> stages, Ledger.Stream after) {}
 
     /**
-     * @param row its progress; if none is stored, that of a stage that has done nothing
+     * @param row its progress; if none is stored for this epoch, that of a stage that has done nothing
      * @param hasPrunedUnretired whether its journal lacks a batch that it has finished and that was not retired
      * @param sentToken what the stage before says that it sent as the row's batch, if it still knows
      * @param start its progress if it had done all that is retired and no more; null if the stage before cannot tell

@@ -93,8 +93,10 @@ public record SnapshotReader(String program, List<Store> stores) {
     private static Snapshot.StageState stage(Lane lane, int index, Ledger.Stream stream) {
         Stage stage = lane.flow().stages().get(index);
         Store store = lane.deployment().store(stage);
-        Optional<Ledger.Progress> stored =
-                store.read(transaction -> transaction.ledger().progress(lane.stream(), stage.id()));
+        // A restore can bring back a row of an earlier epoch. It says nothing of this one, even if its txid fits.
+        Optional<Ledger.Progress> stored = store.read(
+                        transaction -> transaction.ledger().progress(lane.stream(), stage.id()))
+                .filter(row -> row.epoch() >= lane.epoch());
         Ledger.Progress row = stored.orElseGet(() -> lane.startingProgress(stage, stream.retiredAt(0, 0)));
         long unretired = stream.retired() + 1;
         boolean pruned = row.finishedTxid() >= unretired

@@ -36,6 +36,9 @@ final class Browser implements AutoCloseable {
                 "--disable-background-networking",
                 "--disable-component-update",
                 "--disable-sync",
+                // Chromium looks up its maker's hosts despite the flags above.
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+                "--no-proxy-server",
                 "--window-size=1360,900",
                 "--user-data-dir=" + profile));
         if (System.getProperty("user.name").equals("root")) {

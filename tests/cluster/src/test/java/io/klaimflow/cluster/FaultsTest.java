@@ -118,9 +118,13 @@ out(order, region, amount, "first")@shipped
 
     private void rebalance() throws Exception {
         List<ProcessHandle> before = List.of(spoutsWorker(), boltsWorker());
-        Await.until("Nimbus takes a rebalance", () -> {
+        // A new Nimbus accepts a rebalance and then drops it, until it has heard from the workers.
+        Await.until("Nimbus assigns one worker", () -> {
+            if (Set.copyOf(storm.ports(NAME).values()).size() == 1) {
+                return true;
+            }
             storm.rebalance(NAME, 1);
-            return true;
+            return false;
         });
         Await.until("the old workers are gone", () -> before.stream().noneMatch(ProcessHandle::isAlive));
         workResumes("a rebalance to one worker");

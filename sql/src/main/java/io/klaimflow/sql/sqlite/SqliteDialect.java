@@ -90,10 +90,10 @@ public record SqliteDialect(Path file) implements Dialect {
     static List<String> spaceTable(Space space) {
         String table = Identifiers.quotedTable(space);
         // The WHEN passes the commonest tuples at less cost: between its bounds lie only texts that open an array and
-        // go on with a field.
+        // go on with a field. A trigger would call char(0) for each row, and the cast costs less.
         String checks = """
             WHEN NOT (NEW.tuple > '[!' AND NEW.tuple < '[]' AND json_valid(NEW.tuple)
-              AND instr(NEW.tuple, '\\u') = 0 AND instr(NEW.tuple, char(0)) = 0)
+              AND instr(NEW.tuple, '\\u') = 0 AND instr(NEW.tuple, CAST(x'00' AS TEXT)) = 0)
             BEGIN
               SELECT CASE
                 WHEN NOT CASE WHEN typeof(NEW.tuple) = 'text' AND json_valid(NEW.tuple) THEN json_array_length(NEW.tuple) > 0 ELSE 0 END

@@ -1,6 +1,8 @@
 package io.klaimflow.api;
 
 import io.klaimflow.api.internal.CompiledProgram;
+import io.klaimflow.api.internal.DiskFile;
+import java.nio.file.Path;
 import java.util.List;
 
 /** A KLAIM program that has no errors. It belongs to no store, and can be started on any. */
@@ -16,10 +18,19 @@ public interface Program {
         return CompiledProgram.compile(name, text);
     }
 
+    /**
+     * The same for a UTF-8 file, which may import others.
+     *
+     * @throws RefusalException also if the file cannot be read
+     */
+    static Program compile(String name, Path file) {
+        return CompiledProgram.compile(name, DiskFile.read(file, file.toString()), file.toString());
+    }
+
     /** The name that it was compiled under. */
     String name();
 
-    /** The source. */
+    /** The source, and after it each imported file under a heading, as a store keeps them. */
     String text();
 
     /** What is allowed but looks like a mistake, in the order of the text. */

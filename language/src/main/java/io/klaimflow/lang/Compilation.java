@@ -9,5 +9,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param program null exactly if there is an error among the diagnostics
  * @param diagnostics in the order of the text
+ * @param text with what it imports; the diagnostics point into it
  */
-public record Compilation(@Nullable Program program, List<Diagnostic> diagnostics) {}
+public record Compilation(@Nullable Program program, List<Diagnostic> diagnostics, String text) {}

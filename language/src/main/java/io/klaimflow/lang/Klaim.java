@@ -20,6 +20,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the language's texts: programs, templates and durations. */
 public final class Klaim {
@@ -30,16 +32,24 @@ public final class Klaim {
 
     /** Gives the program and its warnings, or its errors. Other errors are looked for only if the syntax has none. */
     public static Compilation compile(String text) {
-        return DeepStack.call(() -> compile(new SourceText(text), true));
+        return compile(SourceFile.of(text));
+    }
+
+    /** The same for a file, which may import others. The program's text holds them all. */
+    public static Compilation compile(SourceFile file) {
+        return DeepStack.call(() -> {
+            Report report = new Report();
+            return compile(new SourceLoader(file).load(report), report, true);
+        });
     }
 
     /**
-     * Compiles a text that has compiled before, without looking for warnings.
+     * Compiles a program's stored text, which holds what it imported, without looking for warnings.
      *
      * @throws Rejected if it has an error after all
      */
     public static Program load(String text) {
-        Compilation compilation = DeepStack.call(() -> compile(new SourceText(text), false));
+        Compilation compilation = DeepStack.call(() -> compile(SourceText.stored(text), new Report(), false));
         Program program = compilation.program();
         if (program == null) {
             throw new Rejected(compilation.diagnostics().get(0));
@@ -90,25 +100,40 @@ public final class Klaim {
         return Duration.ofMillis(millis.setScale(0, RoundingMode.CEILING).longValueExact());
     }
 
-    private static Compilation compile(SourceText source, boolean warn) {
-        Tree tree;
+    private static Compilation compile(SourceText source, Report report, boolean warn) {
+        Tree tree = parse(source, report, () -> Parser.program(source));
+        Program program = tree == null ? null : check(tree, source, report, warn);
+        return new Compilation(program, diagnostics(report, source), source.text());
+    }
+
+    /** Null if there is a syntax error, or if an import has been reported: the names of its file would all be unknown. */
+    private static <T> @Nullable T parse(SourceText source, Report report, Supplier<T> parser) {
         try {
-            tree = Parser.program(source);
+            return report.errors().isEmpty() ? parser.get() : null;
         } catch (SyntaxError e) {
-            return new Compilation(null, errors(Parser.errors(source, e), source));
+            Parser.errors(source, e).forEach(error -> report.error(error.span(), error.message(), error.hint()));
+            return null;
         }
-        Report report = new Report();
+    }
+
+    private static @Nullable Program check(Tree tree, SourceText source, Report report, boolean warn) {
         Declarations declarations = Declarations.of(tree, source, report);
         Checker.check(tree, declarations, report);
         Compiler compiler = new Compiler(source, declarations, report);
         Program program = compiler.program(tree);
         if (!report.errors().isEmpty()) {
-            return new Compilation(null, errors(report.errors(), source));
+            return null;
         }
         if (warn) {
             new Warnings(tree, declarations, source, report).find(program, compiler.doubts());
         }
-        return new Compilation(program, located(Diagnostic.Severity.WARNING, report.warnings(), source));
+        return program;
+    }
+
+    private static List<Diagnostic> diagnostics(Report report, SourceText source) {
+        return report.errors().isEmpty()
+                ? located(Diagnostic.Severity.WARNING, report.warnings(), source)
+                : errors(report.errors(), source);
     }
 
     private static List<Diagnostic> errors(List<UnplacedDiagnostic> findings, SourceText source) {
@@ -123,6 +148,7 @@ public final class Klaim {
             diagnostics.add(new Diagnostic(
                     severity,
                     start,
+                    source.partAt(start).file(),
                     source.line(start),
                     source.column(start),
                     finding.span().end() - start,

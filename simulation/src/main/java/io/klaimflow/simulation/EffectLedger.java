@@ -2,6 +2,7 @@ package io.klaimflow.simulation;
 
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
@@ -195,15 +196,25 @@ final class EffectLedger implements EffectListener {
         }
         return sums.values().stream()
                 .filter(sum -> sum.amount() != 0)
-                .map(EffectLedger::violation)
+                .map(this::violation)
                 .toList();
     }
 
-    private static Violation violation(Posting sum) {
+    @SuppressWarnings("ReferenceEquality") // Two texts can have equal steps.
+    private SourceLine lineOf(Step step) {
+        return texts.values().stream()
+                .map(ProgramText::program)
+                .filter(program -> program.steps().stream().anyMatch(own -> own == step))
+                .map(program -> program.lineOf(step))
+                .findFirst()
+                .orElseGet(() -> new SourceLine(null, step.line()));
+    }
+
+    private Violation violation(Posting sum) {
         Step step = sum.step();
         return new Violation(
                 sum.amount() < 0 ? Violation.Kind.REPEAT : Violation.Kind.LOSS,
-                step == null ? 0 : step.line(),
+                step == null ? null : lineOf(step),
                 step == null ? sum.account().place() : step.source(),
                 sum.shown(),
                 Math.abs(sum.amount()));

@@ -1,5 +1,6 @@
 package io.klaimflow.simulation;
 
+import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.runtime.RunOptions;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
@@ -61,6 +62,10 @@ public final class Verifier {
 
     public Outcome crashAt(long point, Observer observer) {
         return run(point, 2 * MOST_POINTS, observer);
+    }
+
+    public SourceLine lineOf(DeadLetters.Letter letter) {
+        return new SourceLine(subject.program().fileAt(letter.instance().position()), letter.line());
     }
 
     private Outcome run(long crashAtPoint, int mostPoints, Observer observer) {

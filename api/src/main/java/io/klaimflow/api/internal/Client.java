@@ -75,7 +75,8 @@ final class Client implements Klaimflow {
             if (locality.kind() instanceof Locality.Service
                     && !sites.endpoints().services().containsKey(locality.name())) {
                 throw new RefusalException(
-                        "line " + locality.line() + " of " + program.name() + " declares the service " + locality.name()
+                        locality.line() + (locality.line().file() == null ? " of " + program.name() : "")
+                                + " declares the service " + locality.name()
                                 + ", so the builder needs service(\"" + locality.name()
                                 + "\", ...) or a service's URL in site(\""
                                 + locality.name() + "\", ...)",

@@ -5,21 +5,24 @@ import io.klaimflow.api.Diagnostic;
 import io.klaimflow.api.Program;
 import io.klaimflow.lang.Compilation;
 import io.klaimflow.lang.Klaim;
+import io.klaimflow.lang.SourceFile;
 import java.util.List;
 
 /** A program, with the code that the runtime runs. */
 public record CompiledProgram(String name, io.klaimflow.lang.code.Program code, List<Diagnostic> warnings)
         implements Program {
     public static CompiledProgram compile(String name, String text) {
+        return compile(name, SourceFile.of(text), name);
+    }
+
+    /** @param fileName what the message of a {@link CompileException} calls the file */
+    public static CompiledProgram compile(String name, SourceFile file, String fileName) {
         Naming.program(name);
-        Compilation compilation = Klaim.compile(text);
-        List<Diagnostic> diagnostics = compilation.diagnostics().stream()
-                .<Diagnostic>map(
-                        found -> new InText(found.line(), found.column(), found.message(), found.hint(), found, text))
-                .toList();
+        Compilation compilation = Klaim.compile(file);
+        List<Diagnostic> diagnostics = TextDiagnostic.all(compilation.diagnostics(), compilation.text());
         var code = compilation.program();
         if (code == null) {
-            throw new CompileException(name, diagnostics);
+            throw new CompileException(fileName, diagnostics);
         }
         return new CompiledProgram(name, code, diagnostics);
     }
@@ -36,20 +39,5 @@ public record CompiledProgram(String name, io.klaimflow.lang.code.Program code, 
     @Override
     public String toString() {
         return name;
-    }
-
-    private record InText(
-            int line, int column, String message, String hint, io.klaimflow.lang.Diagnostic found, String text)
-            implements Diagnostic {
-
-        @Override
-        public String render(String fileName) {
-            return found.render(fileName, text);
-        }
-
-        @Override
-        public String toString() {
-            return line() + ":" + column() + ": " + message();
-        }
     }
 }

@@ -55,6 +55,7 @@ final class DeadCommands {
                     .add("id", entry.ref().toString())
                     .add("site", entry.ref().site())
                     .add("program", letter.program())
+                    .add("file", entry.line().file())
                     .add("line", letter.line())
                     .add("action", entry.action())
                     .add("cause", letter.cause())
@@ -81,7 +82,7 @@ final class DeadCommands {
                         "  holds up",
                         Humanize.count(entry.held(), "tuple") + " with its key, until it is retried or dropped");
             }
-            return Printable.line(entry.ref() + "  " + letter.program() + ", line " + letter.line() + ", "
+            return Printable.line(entry.ref() + "  " + letter.program() + ", " + entry.line() + ", "
                             + Humanize.span(System.currentTimeMillis() - letter.atMillis()) + " ago"
                             + (letter.inDoubt() ? ", in doubt: the action may have taken effect" : ""))
                     + "\n" + details.take();

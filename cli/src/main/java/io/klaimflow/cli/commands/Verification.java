@@ -62,7 +62,7 @@ record Verification(String name, Verifier verifier, Terminal terminal) {
             terminal.warn("even without a crash there "
                     + (undisturbed.deadLetters().size() == 1 ? "is " : "are ")
                     + Humanize.count(undisturbed.deadLetters().size(), "dead letter")
-                    + ", and what would follow is not tried. The first is at line " + first.line() + ": "
+                    + ", and what would follow is not tried. The first is at " + verifier.lineOf(first) + ": "
                     + first.cause());
         }
         if (undisturbed.timersLeft()) {
@@ -99,7 +99,7 @@ record Verification(String name, Verifier verifier, Terminal terminal) {
         for (Violation violation : violations.subList(0, Math.min(violations.size(), VIOLATIONS_SHOWN))) {
             terminal.print(Printable.line("  " + (violation.kind() == Violation.Kind.REPEAT ? "repeated" : "lost")
                             + (violation.times() == 1 ? "" : " " + violation.times() + " times")
-                            + (violation.line() == 0 ? " in " : " at line " + violation.line() + ", ")
+                            + (violation.line() == null ? " in " : " at " + violation.line() + ", ")
                             + violation.action() + ": " + Humanize.shorten(violation.tuple()))
                     + "\n");
         }

@@ -79,7 +79,8 @@ final class WaitingCommands {
                     .add("id", instance.ref().toString())
                     .add("site", instance.ref().site())
                     .add("program", instance.spot().program())
-                    .add("line", instance.spot().line())
+                    .add("file", instance.spot().line().file())
+                    .add("line", instance.spot().line().number())
                     .add("action", instance.spot().action())
                     .add("space", instance.space())
                     .add("template", instance.template())
@@ -112,8 +113,8 @@ final class WaitingCommands {
         }
 
         private static String text(WaiterAdmin.Spot spot, TextTable table, long most) {
-            String title = spot.program() + ", line " + spot.line() + ": " + Humanize.number(spot.count())
-                    + " waiting at " + spot.action();
+            String title = spot.program() + ", " + spot.line() + ": " + Humanize.number(spot.count()) + " waiting at "
+                    + spot.action();
             String rest = spot.count() > most
                     ? "  and " + Humanize.number(spot.count() - most) + " more; --limit shows them\n"
                     : "";

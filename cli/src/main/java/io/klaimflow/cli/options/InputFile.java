@@ -1,5 +1,6 @@
 package io.klaimflow.cli.options;
 
+import io.klaimflow.api.internal.DiskFile;
 import io.klaimflow.cli.output.ProgressBar;
 import java.io.IOException;
 import java.io.InputStream;
@@ -101,7 +102,7 @@ final class InputFile implements AutoCloseable {
 
     private static UncheckedIOException cannotSpool(String name, IOException e) {
         return new UncheckedIOException(
-                "cannot keep " + name + " in " + System.getProperty("java.io.tmpdir") + ": " + TextFiles.cause(e), e);
+                "cannot keep " + name + " in " + System.getProperty("java.io.tmpdir") + ": " + DiskFile.cause(e), e);
     }
 
     @Override
@@ -111,7 +112,7 @@ final class InputFile implements AutoCloseable {
                 pipe.close();
             }
         } catch (IOException e) {
-            throw new UncheckedIOException("cannot close " + name + ": " + TextFiles.cause(e), e);
+            throw new UncheckedIOException("cannot close " + name + ": " + DiskFile.cause(e), e);
         }
     }
 }

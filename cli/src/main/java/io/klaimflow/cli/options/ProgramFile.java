@@ -4,6 +4,7 @@ import io.klaimflow.api.CompileException;
 import io.klaimflow.api.Diagnostic;
 import io.klaimflow.api.RefusalException;
 import io.klaimflow.api.internal.CompiledProgram;
+import io.klaimflow.api.internal.DiskFile;
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Program;
@@ -38,9 +39,9 @@ public final class ProgramFile {
 
     /** Prints the warnings, or prints the errors and then throws {@link CompileException}. */
     public Program compile(Terminal terminal) {
-        String text = TextFiles.read(terminal.environment().path(file), file);
+        DiskFile source = DiskFile.read(terminal.environment().path(file), file);
         try {
-            CompiledProgram program = CompiledProgram.compile(name(), text);
+            CompiledProgram program = CompiledProgram.compile(name(), source, file);
             report(Message.Level.WARNING, program.warnings(), terminal);
             return program.code();
         } catch (CompileException e) {

@@ -1,19 +1,16 @@
 package io.klaimflow.cli.options;
 
+import io.klaimflow.api.internal.DiskFile;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.runtime.error.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Reads programs and configuration files, and explains why a file cannot be read. */
+/** Reads configuration files, and explains why a file cannot be read. */
 final class TextFiles {
     private static final String BYTE_ORDER_MARK = "\uFEFF";
 
@@ -37,20 +34,6 @@ final class TextFiles {
     }
 
     static Refusal cannotRead(String name, IOException e) {
-        return new Refusal("cannot read " + name + ": " + cause(e));
-    }
-
-    /** Java's messages for the commonest failures hold only the path. */
-    static String cause(IOException e) {
-        if (e instanceof NoSuchFileException) {
-            return "no such file";
-        }
-        if (e instanceof AccessDeniedException) {
-            return "permission denied";
-        }
-        if (e instanceof CharacterCodingException) {
-            return "it is not UTF-8";
-        }
-        return String.valueOf(e instanceof FileSystemException failure ? failure.getReason() : e.getMessage());
+        return new Refusal("cannot read " + name + ": " + DiskFile.cause(e));
     }
 }

@@ -108,7 +108,7 @@ public enum PlanFormat {
         List<String> label = new ArrayList<>();
         label.add((storm ? stormRole : "stage") + " " + stage.id() + " at " + stage.site() + ", "
                 + stage.guarantee().spelling());
-        stage.actions().forEach(action -> label.add("line " + action.line() + ": " + action.source()));
+        stage.actions().forEach(action -> label.add(action.sourceLine() + ": " + action.source()));
         if (stage.general() && stage.topic() != null) {
             label.add("any other out to " + stage.topic());
         } else if (stage.general()) {

@@ -28,7 +28,7 @@ public record RunSummary(Terminal terminal, String name, RunReporter reporter) {
             spots.stream()
                     .limit(LINES_SHOWN)
                     .forEach(spot -> terminal.say(
-                            "    " + Humanize.number(spot.count()) + " at line " + spot.line() + ": " + spot.action()));
+                            "    " + Humanize.number(spot.count()) + " at " + spot.line() + ": " + spot.action()));
             if (spots.size() > LINES_SHOWN) {
                 terminal.say("    and at " + Humanize.count(spots.size() - LINES_SHOWN, "more action"));
             }

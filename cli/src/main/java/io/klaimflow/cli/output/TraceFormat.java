@@ -12,7 +12,7 @@ public final class TraceFormat {
     public static String render(Attempt attempt, BiFunction<Terminal.Colour, String, String> paint) {
         Stage stage = attempt.stage();
         String actions = stage.actions().stream()
-                .map(action -> "line " + action.line() + " " + action.source())
+                .map(action -> action.sourceLine() + " " + action.source())
                 .collect(Collectors.joining("; "));
         String title = "batch " + attempt.txid() + ", lane " + attempt.lane() + ", stage " + stage.id()
                 + (actions.isEmpty() ? "" : " (" + actions + ")") + ": "

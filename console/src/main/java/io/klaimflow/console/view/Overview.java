@@ -40,7 +40,7 @@ public record Overview(
     /**
      * @param text the id of its newest text
      * @param stillMillis the longest that one of its flows has had work without moving
-     * @param waitingByLine of the newest text
+     * @param waitingByLine of the newest text's own file
      * @param deadByLine likewise
      */
     public record Program(

@@ -183,6 +183,7 @@ record ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContent
 
     private Map<Integer, Long> byLine(Stream<InstanceCount> tallies) {
         return tallies.filter(tally -> tally.text().equals(plan.texts().get(0)))
+                .filter(tally -> newest().program().fileAt(tally.position()) == null)
                 .collect(Collectors.groupingBy(
                         tally -> newest().at(tally.position()).line(), Collectors.summingLong(InstanceCount::count)));
     }

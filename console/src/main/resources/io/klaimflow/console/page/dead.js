@@ -28,11 +28,11 @@ export function render({ program, overview }) {
 function item(letter, program, now) {
   const which = { id: letter.id };
   const what = `dead letter ${letter.id}`;
-  const line = sourceOf(letter.text).split('\n')[letter.line - 1]?.trim().slice(0, LINE_SHOWN);
+  const line = !letter.file && sourceOf(letter.text).split('\n')[letter.line - 1]?.trim().slice(0, LINE_SHOWN);
   return h('li.letter', { key: letter.id },
     h('div', {},
       h('h3', {}, letter.cause),
-      codeLine(letter.line, line || letter.action),
+      codeLine(letter, line || letter.action),
       bindings(letter.refused == null ? letter.bindings : { input: letter.refused }),
       h('p', {},
         `Id ${letter.id} · ${span(now - letter.atMillis)} ago`,

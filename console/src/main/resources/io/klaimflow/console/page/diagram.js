@@ -76,7 +76,7 @@ function card(flow, stage, attempts, focus) {
       stage.guarantee !== 'exactly-once' && h('span.tag', {}, stage.guarantee),
       h('span.ticks', { 'aria-hidden': true }, attempts.slice(-12).map(attempt => h('i', { class: attempt.outcome })))),
     h('div.actions', {},
-      stage.actions.map(action => codeLine(action.line, action.source)),
+      stage.actions.map(action => codeLine(action, action.source)),
       stage.actions.length === 0 && h('p', {}, stage.general ? 'Any action at this site' : 'Passes the instances on')),
     h('dl', {},
       figure('Backlog', backlog(stage), stage.backlog?.value > 0 && 'behind'),

@@ -59,10 +59,10 @@ export function render({ program, overview }) {
     legend));
 }
 
-/** A long text is costly to colour, so it is done only when something on it changes. */
+/** The program's own file. A long text is costly to colour, so it is done only when something on it changes. */
 function source(program, stage) {
-  const lit = stage?.actions.map(action => action.line) ?? [];
-  const text = sourceOf(program.text);
+  const lit = stage?.actions.filter(action => !action.file).map(action => action.line) ?? [];
+  const text = sourceOf(program.text).split('\n#--- imported "')[0];
   const key = JSON.stringify([link('flow'), program.text, text.length, lit, program.waitingByLine, program.deadByLine]);
   if (listing.key !== key) {
     listing = {

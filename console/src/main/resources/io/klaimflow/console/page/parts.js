@@ -28,7 +28,8 @@ export function colouredLines(text) {
 
 export const code = text => h('code', {}, colouredLines(text).map((line, nth) => [nth > 0 && ' ', line]));
 
-export const codeLine = (line, text) => h('div.code-line', {}, h('span.gutter', { title: `Line ${line}` }, line), code(text));
+export const codeLine = ({ file, line }, text) =>
+  h('div.code-line', {}, h('span.gutter', { title: `Line ${line}${file ? ` of ${file}` : ''}` }, line), code(file ? `${text} // ${file}` : text));
 
 export function bindings(values) {
   return h('div.bindings', {}, Object.entries(values).map(([name, value]) => h('span.binding', {}, h('b', {}, name), '=', code(value))));

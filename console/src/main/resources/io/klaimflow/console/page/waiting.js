@@ -29,7 +29,7 @@ function table(instances, program, now) {
     h('thead', {}, h('tr', {}, h('th.id', {}, 'Id'), ['Action', 'Waits for', 'Bindings', 'Waited', 'Deadline'].map(name => h('th', {}, name)), h('td'))),
     h('tbody', {}, instances.map(it => h('tr', { key: it.id },
       h('td.id', {}, it.id),
-      h('td', {}, codeLine(it.line, it.action), it.text !== program.text && h('span.tag', {}, 'earlier text')),
+      h('td', {}, codeLine(it, it.action), it.text !== program.text && h('span.tag', {}, 'earlier text')),
       h('td', {}, it.template ? code(`${it.template}@${it.space}`) : 'its timer'),
       h('td', {}, bindings(it.bindings)),
       h('td.time', {}, span(now - it.sinceMillis)),

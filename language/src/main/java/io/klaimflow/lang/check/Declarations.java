@@ -68,7 +68,9 @@ public final class Declarations {
         localities.putIfAbsent(
                 name.text(),
                 new Locality(
-                        name.text(), declaration.kind(), source.line(name.span().start())));
+                        name.text(),
+                        declaration.kind(),
+                        source.sourceLine(name.span().start())));
         if (name.text().getBytes(StandardCharsets.UTF_8).length > Limits.MAX_LOCALITY_NAME_BYTES) {
             report.error(
                     name.span(),
@@ -160,6 +162,6 @@ public final class Declarations {
     }
 
     private String firstOn(Name earlier) {
-        return "the first is on line " + source.line(earlier.span().start()) + "; remove or rename one of them";
+        return "the first is on " + source.sourceLine(earlier.span().start()) + "; remove or rename one of them";
     }
 }

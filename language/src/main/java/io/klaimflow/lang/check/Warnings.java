@@ -66,9 +66,9 @@ public final class Warnings {
                 verb(found.read()),
                 verb(found.write()),
                 "other instances can change " + Report.quote(place.name()) + " between this `" + word(found.read())
-                        + "` and the `" + word(found.write()) + "` on line "
-                        + found.write().line() + ", because this one can pause on line "
-                        + found.pause().line(),
+                        + "` and the `" + word(found.write()) + "` on "
+                        + source.sourceLine(found.write().position()) + ", because this one can pause on "
+                        + source.sourceLine(found.pause().position()),
                 "key the trigger by what it reads, as in `in(!id)@orders by(id)`, or move the read behind the pause");
     }
 
@@ -98,7 +98,7 @@ public final class Warnings {
     }
 
     private boolean isAllowed(Span span) {
-        return tree.allowedLines().contains(line(span));
+        return tree.allowedLines().contains(source.lineStart(span.start()));
     }
 
     private int line(Span span) {

@@ -3,7 +3,7 @@ package io.klaimflow.lang.code;
 import java.util.List;
 
 /** A top-level {@code newloc}. */
-public record Locality(String name, Kind kind, int line) {
+public record Locality(String name, Kind kind, SourceLine line) {
     public sealed interface Kind {}
 
     public record Sql() implements Kind {}

@@ -2,15 +2,30 @@ package io.klaimflow.lang.code;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A checked program.
  *
  * @param text the source, without a byte-order mark; positions are offsets in it
+ * @param parts the program's own file, and then those that it imports
  * @param steps by index. Those of one process or procedure are adjacent.
  */
 public record Program(
-        String text, Map<String, Locality> localities, List<TopLevel> processes, List<Proc> procs, List<Step> steps) {
+        String text,
+        List<SourcePart> parts,
+        Map<String, Locality> localities,
+        List<TopLevel> processes,
+        List<Proc> procs,
+        List<Step> steps) {
+    /** The imported file that a position is in; null for the program's own. */
+    public @Nullable String fileAt(int position) {
+        return SourcePart.at(parts, position).file();
+    }
+
+    public SourceLine lineOf(Step step) {
+        return new SourceLine(fileAt(step.position()), step.line());
+    }
 
     /**
      * An operand of the outermost {@code |}, other than {@code Nil}.

@@ -73,6 +73,7 @@ public final class Compiler {
         tree.processes().forEach(process -> topLevel(process).ifPresent(processes::add));
         return new Program(
                 source.text(),
+                source.parts(),
                 declarations.localities(),
                 List.copyOf(processes),
                 List.copyOf(procs),

@@ -26,11 +26,29 @@ final class Lexer {
     private final String text;
     private final List<Integer> allows = new ArrayList<>();
     private int at;
+    private int end;
     private long numberBytes;
 
-    Lexer(String text, int start) {
+    Lexer(String text, int start, int end) {
         this.text = text;
-        this.at = start;
+        moveTo(start, end);
+    }
+
+    /** Goes on in another file of the text. The limit on numbers is for all of them together. */
+    void moveTo(int start, int newEnd) {
+        at = start;
+        end = newEnd;
+    }
+
+    /** Skips to the next token that begins with this prefix, and gives its offset, or -1. Strings and comments hide it. */
+    int find(String prefix) {
+        for (skipBlanks(); at < end; skipBlanks()) {
+            if (text.startsWith(prefix, at)) {
+                return at;
+            }
+            next();
+        }
+        return -1;
     }
 
     /** The offsets of the {@code // allow} comments so far. */
@@ -41,7 +59,7 @@ final class Lexer {
     Token next() {
         int previousEnd = at;
         skipBlanks();
-        if (at == text.length()) {
+        if (at == end) {
             // What is missing at the end is missing right after the last token, not below the closing comments.
             return new Token(Token.Kind.END, "", Value.NULL, new Span(previousEnd, previousEnd));
         }
@@ -63,7 +81,7 @@ final class Lexer {
     }
 
     private void skipBlanks() {
-        while (at < text.length()) {
+        while (at < end) {
             if (Character.isWhitespace(text.charAt(at))) {
                 at++;
             } else if (text.startsWith("//", at)) {
@@ -81,7 +99,7 @@ final class Lexer {
             allows.add(at);
         }
         int start = at;
-        while (at < text.length() && !SourceText.isLineEnd(text.charAt(at))) {
+        while (at < end && !SourceText.isLineEnd(text.charAt(at))) {
             at++;
         }
         checkComment(start);
@@ -90,7 +108,7 @@ final class Lexer {
     private void skipBlockComment() {
         int start = at;
         int close = text.indexOf("*/", at + 2);
-        if (close < 0) {
+        if (close < 0 || close >= end) {
             throw new SyntaxError(new Span(at, at + 2), "this comment is never closed", "end it with `*/`");
         }
         at = close + 2;
@@ -108,7 +126,7 @@ final class Lexer {
     }
 
     private void skipWord() {
-        while (at < text.length() && continuesWord(text.codePointAt(at))) {
+        while (at < end && continuesWord(text.codePointAt(at))) {
             at = text.offsetByCodePoints(at, 1);
         }
     }
@@ -157,7 +175,7 @@ final class Lexer {
         int start = at++;
         StringBuilder content = new StringBuilder();
         while (!text.startsWith("\"", at)) {
-            if (at == text.length() || SourceText.isLineEnd(text.charAt(at))) {
+            if (at == end || SourceText.isLineEnd(text.charAt(at))) {
                 throw new SyntaxError(
                         new Span(start, at),
                         "this string is not closed on its line",
@@ -214,7 +232,7 @@ final class Lexer {
     }
 
     private Matcher matcherHere(Pattern pattern) {
-        return pattern.matcher(text).region(at, text.length());
+        return pattern.matcher(text).region(at, end);
     }
 
     private Token token(Token.Kind kind, int start, Value value) {

@@ -2,6 +2,7 @@ package io.klaimflow.lang.syntax;
 
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Schedule;
+import io.klaimflow.lang.code.SourcePart;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
@@ -10,9 +11,11 @@ import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +25,18 @@ public final class Parser {
     private static final String PROC = "proc Name(parameter, ...) { process }";
     private static final String FUN = "fun name(parameter, ...) { value }";
     private static final String CLOCK = "clock(\"0 2 * * *\", \"Europe/Copenhagen\")";
+    private static final String TEST = "test \"what it shows\" { process }";
     static final List<String> KINDS = List.of("sql", "table", "queue", "service", "kafka", "clock");
 
+    /** What a file may hold beside declarations. */
+    public enum Role {
+        PROGRAM,
+        IMPORTED,
+        TESTS
+    }
+
     private final Lexer lexer;
-    private final Tokens tokens;
+    private Tokens tokens;
 
     private Parser(String text) {
         if (text.length() > Limits.MAX_PROGRAM_BYTES
@@ -35,12 +46,26 @@ public final class Parser {
                     "the text is larger than the limit of 1 MiB",
                     "keep data in spaces, with `klaim put`, and not in the program");
         }
-        this.lexer = new Lexer(text, 0);
+        this.lexer = new Lexer(text, 0, text.length());
         this.tokens = new Tokens(lexer);
     }
 
+    /** The program's own declarations come last, so that it is they that are said to clash with imported ones. */
     public static Tree program(SourceText source) {
-        return new Parser(source.text()).tree(source);
+        List<Tree> files = files(source, index -> index == 0 ? Role.PROGRAM : Role.IMPORTED);
+        Collections.rotate(files, -1);
+        return Tree.join(files);
+    }
+
+    /** A tree for each part of the text. */
+    public static List<Tree> files(SourceText source, IntFunction<Role> roleOfPart) {
+        Parser parser = new Parser(source.text());
+        Set<String> procNames = procNames(source);
+        List<Tree> files = new ArrayList<>();
+        for (SourcePart part : source.parts()) {
+            files.add(parser.file(source, part, roleOfPart.apply(files.size()), procNames));
+        }
+        return files;
     }
 
     /**
@@ -64,7 +89,8 @@ public final class Parser {
     }
 
     private static @Nullable SyntaxError nextError(SourceText source, int from) {
-        Tokens tokens = new Tokens(new Lexer(source.text(), from));
+        Tokens tokens =
+                new Tokens(new Lexer(source.text(), from, source.partAt(from).end()));
         ProcessParser processes = new ProcessParser(tokens, Set.of());
         try {
             while (!tokens.at(Token.Kind.END)) {
@@ -98,11 +124,15 @@ public final class Parser {
         throw tokens.expected("a duration", "write a number and a unit, as in `250ms`");
     }
 
-    private Tree tree(SourceText source) {
-        ProcessParser processes = new ProcessParser(tokens, procNames(source.text()));
+    private Tree file(SourceText source, SourcePart part, Role role, Set<String> procNames) {
+        lexer.moveTo(part.start(), part.end());
+        tokens = new Tokens(lexer);
+        int earlierAllows = lexer.allows().size();
+        ProcessParser processes = new ProcessParser(tokens, procNames);
         List<Tree.FunDeclaration> funs = new ArrayList<>();
         List<Tree.LocalityDeclaration> localities = new ArrayList<>();
         List<Tree.ProcDeclaration> procs = new ArrayList<>();
+        List<Tree.Test> tests = new ArrayList<>();
         while (true) {
             if (tokens.accept("proc")) {
                 procs.add(proc(processes));
@@ -110,34 +140,77 @@ public final class Parser {
                 funs.add(fun());
             } else if (tokens.at("newloc") && tokens.peek(3).is(":")) {
                 localities.add(locality());
+            } else if (Import.isNext(tokens) || (tokens.at("import") && !procNames.contains("import"))) {
+                skipImport();
+            } else if (tokens.at("test")
+                    && (role == Role.TESTS || tokens.peek(1).kind() == Token.Kind.STRING)) {
+                tests.add(test(processes, role));
             } else {
                 break;
             }
         }
         List<Sequence> operands = new ArrayList<>();
-        addOperands(processes.processUntil(""), operands);
+        if (role == Role.PROGRAM) {
+            addOperands(processes.processUntil(""), operands);
+        } else if (role == Role.TESTS && (tests.isEmpty() || !tokens.at(Token.Kind.END))) {
+            throw tokens.expected("a test", tokens.formHint(TEST));
+        } else if (!tokens.at(Token.Kind.END)) {
+            throw tokens.expected(
+                    "a declaration", "an imported file has only `newloc`, `proc`, `fun` and `import`, and no process");
+        }
         return new Tree(
                 localities,
                 procs,
                 funs,
                 operands,
-                lexer.allows().stream().map(source::line).collect(Collectors.toSet()));
+                tests,
+                lexer.allows().stream()
+                        .skip(earlierAllows)
+                        .map(source::lineStart)
+                        .collect(Collectors.toSet()));
     }
 
-    /** They are needed first, since a proc may be called before it is declared. */
-    private static Set<String> procNames(String text) {
+    /** They are needed first, since a proc may be called before it is declared, and in another file. */
+    private static Set<String> procNames(SourceText source) {
         Set<String> names = new HashSet<>();
-        Tokens all = new Tokens(new Lexer(text, 0));
-        try {
-            while (!all.at(Token.Kind.END)) {
-                if (all.take().is("proc") && all.peek(1).is("(")) {
-                    names.add(all.peek().text());
+        for (SourcePart part : source.parts()) {
+            Tokens all = new Tokens(new Lexer(source.text(), part.start(), part.end()));
+            try {
+                while (!all.at(Token.Kind.END)) {
+                    if (all.take().is("proc") && all.peek(1).is("(")) {
+                        names.add(all.peek().text());
+                    }
                 }
+            } catch (SyntaxError later) {
+                // The parser reports it, unless it finds another before.
             }
-        } catch (SyntaxError later) {
-            // The parser reports it, unless it finds another before.
         }
         return names;
+    }
+
+    /** The file is a part of the text already. */
+    private void skipImport() {
+        tokens.take();
+        tokens.expect("(", Import.FORM);
+        string(Import.FORM);
+        tokens.expect(")", Import.FORM);
+        tokens.expect(".", Import.FORM);
+    }
+
+    private Tree.Test test(ProcessParser processes, Role role) {
+        Span word = tokens.take().span();
+        if (role != Role.TESTS) {
+            throw new SyntaxError(
+                    word,
+                    "a test cannot stand here",
+                    "the tests of `orders.klaim` are in `orders.test.klaim` beside it, and `klaim test` runs them");
+        }
+        Span span = tokens.peek().span();
+        Name name = new Name(string(TEST), span);
+        if (!tokens.at("{")) {
+            throw tokens.expected("`{`", tokens.formHint(TEST));
+        }
+        return new Tree.Test(name, word, processes.action());
     }
 
     private Tree.FunDeclaration fun() {
@@ -205,7 +278,7 @@ public final class Parser {
 
     private String schedule() {
         Span span = tokens.peek().span();
-        String cron = string();
+        String cron = string(CLOCK);
         try {
             Schedule.of(cron, "UTC");
             return cron;
@@ -219,7 +292,7 @@ public final class Parser {
 
     private String zone() {
         Span span = tokens.peek().span();
-        String zone = string();
+        String zone = string(CLOCK);
         try {
             return ZoneId.of(zone).getId();
         } catch (DateTimeException unknown) {
@@ -231,9 +304,9 @@ public final class Parser {
         }
     }
 
-    private String string() {
+    private String string(String form) {
         if (!(tokens.peek().value() instanceof Value.Str text)) {
-            throw tokens.expected("a string", tokens.formHint(CLOCK));
+            throw tokens.expected("a string", tokens.formHint(form));
         }
         tokens.take();
         return text.value();

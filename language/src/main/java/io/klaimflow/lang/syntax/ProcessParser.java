@@ -174,7 +174,7 @@ final class ProcessParser {
         return new Ending.Condition(expressions.expr(), tokens.since(ifWord));
     }
 
-    private Action action() {
+    Action action() {
         return switch (tokens.peek().text()) {
             case "out" -> out();
             case "let" -> binding("let(name = value)", Action.Let::new);

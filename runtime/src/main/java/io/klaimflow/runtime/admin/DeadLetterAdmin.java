@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.admin;
 
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.instance.Instance;
@@ -37,11 +38,17 @@ public final class DeadLetterAdmin {
     private final InstanceReader reader = new InstanceReader();
 
     /**
+     * @param line of the action that failed
      * @param action where a retry goes on
      * @param held how many tuples are held behind the letter's key
      */
     public record Entry(
-            InstanceRef ref, DeadLetters.Letter letter, String action, Map<String, Value> bindings, long held) {}
+            InstanceRef ref,
+            DeadLetters.Letter letter,
+            SourceLine line,
+            String action,
+            Map<String, Value> bindings,
+            long held) {}
 
     public DeadLetterAdmin(Sites sites) {
         this.sites = sites;
@@ -77,6 +84,7 @@ public final class DeadLetterAdmin {
 
     private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
         Instance instance = reader.restore(sites.open(ref.site(), false), letter.program(), letter.instance());
+        SourceLine line = new SourceLine(instance.text.program().fileAt(instance.step.position()), letter.line());
         if (instance.state instanceof InstanceState.Claimed claimed) {
             Map<String, Value> fields = new TreeMap<>();
             ((Op.Await) instance.step.op())
@@ -84,11 +92,12 @@ public final class DeadLetterAdmin {
                     .formals()
                     .forEach(formal ->
                             fields.put(formal.name(), claimed.operands().get(formal.field())));
-            return new Entry(ref, letter, instance.step.source(), fields, 0);
+            return new Entry(ref, letter, line, instance.step.source(), fields, 0);
         }
         return new Entry(
                 ref,
                 letter,
+                line,
                 instance.step.source(),
                 instance.visibleBindings(),
                 instance.parent == null ? 0 : heldBehind(letter.program(), instance.parent));

@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.admin;
 
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.FieldRule;
@@ -10,6 +11,7 @@ import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.LockSet;
@@ -24,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -32,7 +35,8 @@ import org.jspecify.annotations.Nullable;
 /** Shows the instances that wait for a tuple or a timer, and cancels them. */
 public final class WaiterAdmin {
     private static final Comparator<Spot> IN_SOURCE_ORDER = Comparator.comparing(Spot::program)
-            .thenComparingInt(Spot::line)
+            .thenComparing(spot -> Objects.requireNonNullElse(spot.line().file(), ""))
+            .thenComparingInt(spot -> spot.line().number())
             .thenComparingInt(Spot::position)
             .thenComparing(Spot::text);
 
@@ -40,7 +44,7 @@ public final class WaiterAdmin {
     private final InstanceReader reader = new InstanceReader();
 
     /** An action of one text of a program, and how many wait there. */
-    public record Spot(String program, String text, int position, int line, String action, long count) {}
+    public record Spot(String program, String text, int position, SourceLine line, String action, long count) {}
 
     /**
      * @param space null for a {@code sleep}
@@ -73,16 +77,21 @@ public final class WaiterAdmin {
         Map<Key, Spot> spots = new HashMap<>();
         for (Store store : StoreAccess.existing(sites).values()) {
             for (InstanceCount tally : store.read(tx -> tx.tally(InstanceCount.Kind.WAITING))) {
-                Step step = reader.texts
-                        .get(List.of(store), tally.program(), tally.text())
-                        .at(tally.position());
+                ProgramText text = reader.texts.get(List.of(store), tally.program(), tally.text());
+                Step step = text.at(tally.position());
                 if (filter.admits(tally.program(), step.line())) {
                     Key key = new Key(tally.program(), tally.text(), tally.position());
                     Spot elsewhere = spots.get(key);
                     long count = tally.count() + (elsewhere == null ? 0 : elsewhere.count());
                     spots.put(
                             key,
-                            new Spot(key.program(), key.text(), key.position(), step.line(), step.source(), count));
+                            new Spot(
+                                    key.program(),
+                                    key.text(),
+                                    key.position(),
+                                    text.program().lineOf(step),
+                                    step.source(),
+                                    count));
                 }
             }
         }

@@ -56,16 +56,19 @@ public final class PlanJson {
                         Value.Bool.of(stage.general()),
                         strOrNull(stage.topic()));
                 for (Stage.Action action : stage.actions()) {
-                    row(
-                            out,
-                            "action",
-                            Value.Num.of(action.position()),
-                            Value.Num.of(action.line()),
-                            str(action.source()));
+                    row(out, "action", fields(action));
                 }
             }
         }
         return out.toString();
+    }
+
+    /** Only an imported action has a file, so the plans of other programs keep their ids. */
+    private static Value[] fields(Stage.Action action) {
+        Stream<Value> always =
+                Stream.of(Value.Num.of(action.position()), Value.Num.of(action.line()), str(action.source()));
+        return Stream.concat(always, Stream.ofNullable(action.file()).map(PlanJson::str))
+                .toArray(Value[]::new);
     }
 
     public static Plan read(String json) {
@@ -100,7 +103,11 @@ public final class PlanJson {
                 case "action" ->
                     last(last(plan.flows()).stages())
                             .actions()
-                            .add(new Stage.Action(row.number(1), row.number(2), row.text(3)));
+                            .add(new Stage.Action(
+                                    row.number(1),
+                                    row.fields().size() > 4 ? row.text(4) : null,
+                                    row.number(2),
+                                    row.text(3)));
                 default ->
                     throw new IllegalArgumentException("a stored plan has a row of the unknown kind " + row.text(0));
             }

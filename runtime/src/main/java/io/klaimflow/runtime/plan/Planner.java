@@ -121,7 +121,7 @@ public final class Planner {
                 }
             }
             if (localityBySite.size() > 1) {
-                throw new Refusal("line " + step.line()
+                throw new Refusal(version.program().lineOf(step)
                         + (version.equals(text) ? "" : " of an older text that instances still run")
                         + ": an atomic block must stay in one database, but "
                         + String.join(" and ", localityBySite.values())

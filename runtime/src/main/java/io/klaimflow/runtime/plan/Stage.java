@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.plan;
 
+import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.runtime.model.Guarantee;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +20,16 @@ public record Stage(
         List<Action> actions,
         boolean general,
         @Nullable String topic) {
-    /** An action on a locality, or an {@code atomic} block. */
-    public record Action(int position, int line, String source) {}
+    /**
+     * An action on a locality, or an {@code atomic} block.
+     *
+     * @param file null unless it is imported
+     */
+    public record Action(int position, @Nullable String file, int line, String source) {
+        public SourceLine sourceLine() {
+            return new SourceLine(file, line);
+        }
+    }
 
     /** Whether it can run any number of actions in one transaction with its progress. */
     public boolean isTransactional() {

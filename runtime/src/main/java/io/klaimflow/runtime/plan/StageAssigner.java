@@ -257,10 +257,8 @@ final class StageAssigner {
         }
         List<Stage> stages = new ArrayList<>();
         for (Draft draft : drafts) {
-            List<Stage.Action> actions = draft.actions().stream()
-                    .map(StepNode::step)
-                    .map(step -> new Stage.Action(step.position(), step.line(), step.source()))
-                    .toList();
+            List<Stage.Action> actions =
+                    draft.actions().stream().map(StageAssigner::action).toList();
             stages.add(new Stage(
                     Hashes.hex(flowId + "\n" + stages.size(), ID_LENGTH),
                     draft.site(),
@@ -270,5 +268,11 @@ final class StageAssigner {
                     draft.topic()));
         }
         return new Flow(flowId, kind, locality, stages, lanes, circular);
+    }
+
+    private static Stage.Action action(StepNode node) {
+        Step step = node.step();
+        return new Stage.Action(
+                step.position(), node.text().program().fileAt(step.position()), step.line(), step.source());
     }
 }

@@ -151,7 +151,7 @@ public final class Sites implements AutoCloseable {
                 misfit = "a database";
             }
             if (misfit != null) {
-                throw new Refusal("the site of " + name + " is " + misfit + ", but line " + locality.line()
+                throw new Refusal("the site of " + name + " is " + misfit + ", but " + locality.line()
                         + " declares another kind of locality");
             }
         }

@@ -80,6 +80,7 @@ public final class FaultInjector {
     private static int lastAction(ProgramText text, Fault fault) {
         return text.program().steps().stream()
                 .filter(step -> step.line() == fault.line() && step.op() instanceof Op.Located)
+                .filter(step -> text.program().fileAt(step.position()) == null)
                 .mapToInt(Step::position)
                 .max()
                 .orElseThrow(() -> new Refusal((fault.crash() ? "--crash-at" : "--fail-at") + ": line " + fault.line()

@@ -1,6 +1,7 @@
 package io.klaimflow.runtime;
 
 import io.klaimflow.lang.code.Program;
+import io.klaimflow.runtime.activity.MissingFields;
 import io.klaimflow.runtime.engine.Engine;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
@@ -53,6 +54,7 @@ public final class Run {
     private final Supervisor supervisor;
     private final RunContext context;
     private final TimeStepper stepper;
+    private final MissingFields missingFields;
     private volatile List<Lane> carried = List.of();
 
     public Run(String name, Program program, Sites sites, RunOptions options, Observer observer) {
@@ -62,6 +64,7 @@ public final class Run {
         this.options = options;
         this.supervisor = new Supervisor(observer);
         RealEnvironment environment = new RealEnvironment();
+        this.missingFields = environment.missingFields();
         this.stepper = new TimeStepper(environment, supervisor, options.advance());
         this.context = new RunContext(
                 environment,
@@ -169,6 +172,11 @@ public final class Run {
         } finally {
             context.troubles().clear(TAKEOVER);
         }
+    }
+
+    /** The fields that this run has asked for so far, and never found. */
+    public List<MissingFields.Finding> missingFields() {
+        return missingFields.in(text.program());
     }
 
     /** Asks for a clean stop. Any thread may call it, at any time. */

@@ -89,6 +89,7 @@ final class RunCommand extends Subcommand {
             } else {
                 summary.drained(RemainingWork.read(name, program, sites));
             }
+            summary.missingFields(run.missingFields());
             return reporter.deadLetters() > 0 ? ExitStatus.DEAD_LETTERS : ExitStatus.DONE;
         }
     }

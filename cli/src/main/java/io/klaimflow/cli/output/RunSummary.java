@@ -1,5 +1,6 @@
 package io.klaimflow.cli.output;
 
+import io.klaimflow.runtime.activity.MissingFields;
 import io.klaimflow.runtime.admin.RemainingWork;
 import io.klaimflow.runtime.admin.WaiterAdmin;
 import java.util.ArrayList;
@@ -42,6 +43,16 @@ public record RunSummary(Terminal terminal, String name, RunReporter reporter) {
                 .forEach((space, count) -> terminal.say("  " + Humanize.count(count, "tuple") + " in " + space
                         + " that no trigger matches; see 'klaim get " + space + "'"));
         deadLetters(leftovers.dead());
+    }
+
+    public void missingFields(List<MissingFields.Finding> findings) {
+        findings.stream()
+                .limit(LINES_SHOWN)
+                .forEach(finding -> terminal.say("  at " + finding.line() + " " + finding.describe()));
+        if (findings.size() > LINES_SHOWN) {
+            terminal.say(
+                    "  and " + Humanize.count(findings.size() - LINES_SHOWN, "more field") + " that no object had");
+        }
     }
 
     private void headline(String ending) {

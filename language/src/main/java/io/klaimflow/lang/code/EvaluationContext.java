@@ -1,5 +1,6 @@
 package io.klaimflow.lang.code;
 
+import io.klaimflow.lang.value.Value;
 import java.util.UUID;
 
 /** What an expression may ask of the world. */
@@ -17,6 +18,9 @@ public interface EvaluationContext {
      * @throws io.klaimflow.lang.value.Failure if the expression has taken too long
      */
     default void countRound() {}
+
+    /** Called for each field that is selected from an object by a written name, so that a misspelt one can be pointed out. */
+    default void selected(FieldSelector selector, Value.Obj object, boolean found) {}
 
     /** A random, unguessable id: the value of {@code uuid()}, and the source of fresh spaces' names. */
     UUID uuid();

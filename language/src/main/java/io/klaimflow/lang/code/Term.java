@@ -3,7 +3,9 @@ package io.klaimflow.lang.code;
 import io.klaimflow.lang.value.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An expression with its names resolved to slots. Chains are lists, so a tree is no deeper than its text's nesting. */
 public sealed interface Term {
@@ -65,8 +67,23 @@ public sealed interface Term {
     /** There is one operator fewer than there are operands, and all are of one level. */
     record Chain(List<Operator> operators, List<Term> operands) implements Term {}
 
-    /** The first operand, and the fields or indexes that are selected from it in turn. */
-    record Path(List<Term> operands) implements Term {}
+    /**
+     * The first operand, and the fields or indexes that are selected from it in turn.
+     *
+     * @param written by the number of the selection, from 0, those that name a field outright
+     */
+    record Path(List<Term> operands, Map<Integer, FieldSelector> written) implements Term {
+        /** Terms that mean the same are equal, wherever they stand. */
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Path path && operands.equals(path.operands);
+        }
+
+        @Override
+        public int hashCode() {
+            return operands.hashCode();
+        }
+    }
 
     record Choice(List<Term> tests, List<Term> values, Term otherwise) implements Term {
         @Override

@@ -2,6 +2,7 @@ package io.klaimflow.lang.compile;
 
 import io.klaimflow.lang.check.Declarations;
 import io.klaimflow.lang.code.EvaluationContext;
+import io.klaimflow.lang.code.FieldSelector;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.RoundLimit;
@@ -10,6 +11,7 @@ import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.eval.ListBuilder;
 import io.klaimflow.lang.syntax.Action;
 import io.klaimflow.lang.syntax.CanonicalForm;
+import io.klaimflow.lang.syntax.Expr;
 import io.klaimflow.lang.syntax.Field;
 import io.klaimflow.lang.syntax.Report;
 import io.klaimflow.lang.syntax.Sequence;
@@ -138,6 +140,17 @@ public final class Compiler {
     /** Whether this is the {@code in} that begins a trigger. */
     boolean isSource(Action.Lookup lookup) {
         return lookup.span().start() == sourcePosition;
+    }
+
+    Map<Integer, FieldSelector> writtenFields(Expr.Path path) {
+        Map<Integer, FieldSelector> written = new HashMap<>();
+        for (int i = 0; i < path.selectors().size(); i++) {
+            if (path.selectors().get(i) instanceof Expr.Literal literal && literal.value() instanceof Value.Str name) {
+                int position = path.positions().get(i);
+                written.put(i, new FieldSelector(name.value(), source.text(), position, source.sourceLine(position)));
+            }
+        }
+        return Map.copyOf(written);
     }
 
     void doubt(Span span, String message, String hint) {

@@ -3,6 +3,7 @@ package io.klaimflow.lang.compile;
 import static java.util.stream.Collectors.joining;
 
 import io.klaimflow.lang.code.Evaluator;
+import io.klaimflow.lang.code.FieldSelector;
 import io.klaimflow.lang.code.Operator;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Term;
@@ -51,8 +52,8 @@ final class Evaluators {
             return apply(Objects.requireNonNull(Builtin.named(apply.function())), operands);
         } else if (term instanceof Term.Chain chain) {
             return chain(chain.operators(), operands);
-        } else if (term instanceof Term.Path) {
-            return path(operands.get(0), operands.subList(1, operands.size()));
+        } else if (term instanceof Term.Path path) {
+            return path(operands.get(0), operands.subList(1, operands.size()), path.written());
         }
         return term instanceof Term.Not ? not(operands.get(0)) : negate(operands.get(0));
     }
@@ -189,11 +190,20 @@ final class Evaluators {
         };
     }
 
-    private static Evaluator path(Evaluator target, List<Evaluator> selectors) {
+    private static Evaluator path(Evaluator target, List<Evaluator> selectors, Map<Integer, FieldSelector> written) {
+        @Nullable FieldSelector[] fields = new FieldSelector[selectors.size()];
+        written.forEach((index, field) -> fields[index] = field);
         return (frame, ambient) -> {
             Value result = target.evaluate(frame, ambient);
-            for (Evaluator selector : selectors) {
-                result = Operators.select(result, selector.evaluate(frame, ambient));
+            for (int i = 0; i < fields.length; i++) {
+                FieldSelector field = fields[i];
+                if (field != null && result instanceof Value.Obj object) {
+                    Value found = object.fields().get(field.name());
+                    ambient.selected(field, object, found != null);
+                    result = found == null ? Value.NULL : found;
+                } else {
+                    result = Operators.select(result, selectors.get(i).evaluate(frame, ambient));
+                }
             }
             return result;
         };

@@ -100,7 +100,7 @@ final class ExpressionCompiler {
                     parts(chain.links(), Expr.Link::operator),
                     resolve(prepend(chain.first(), parts(chain.links(), Expr.Link::operand))));
         } else if (expr instanceof Expr.Path path) {
-            return new Term.Path(resolve(prepend(path.target(), path.selectors())));
+            return new Term.Path(resolve(prepend(path.target(), path.selectors())), program.writtenFields(path));
         }
         Expr.Choice choice = (Expr.Choice) expr;
         return new Term.Choice(

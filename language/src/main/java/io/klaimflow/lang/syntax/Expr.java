@@ -34,8 +34,8 @@ public sealed interface Expr {
 
     record Link(Operator operator, Expr operand) {}
 
-    /** {@code a.b[c]}, where {@code .b} is held as {@code ["b"]}. */
-    record Path(Expr target, List<Expr> selectors) implements Expr {}
+    /** {@code a.b[c]}, where {@code .b} is held as {@code ["b"]}. Each selector has a position. */
+    record Path(Expr target, List<Expr> selectors, List<Integer> positions) implements Expr {}
 
     /** {@code if a then b else if c then d else e}. */
     record Choice(List<Case> cases, Expr otherwise) implements Expr {}

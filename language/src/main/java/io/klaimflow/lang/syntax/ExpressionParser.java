@@ -139,10 +139,12 @@ final class ExpressionParser {
     private Expr path() {
         Expr target = primary();
         List<Expr> selectors = new ArrayList<>();
+        List<Integer> positions = new ArrayList<>();
         while (tokens.at(".") || tokens.at("[")) {
+            positions.add(tokens.peek().span().start());
             selectors.add(tokens.at(".") ? fieldName() : tokens.nested(() -> enclosed("]", "list[index]")));
         }
-        return selectors.isEmpty() ? target : new Expr.Path(target, List.copyOf(selectors));
+        return selectors.isEmpty() ? target : new Expr.Path(target, List.copyOf(selectors), List.copyOf(positions));
     }
 
     private Expr fieldName() {

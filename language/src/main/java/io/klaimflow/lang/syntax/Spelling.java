@@ -2,6 +2,7 @@ package io.klaimflow.lang.syntax;
 
 import java.util.Collection;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds the name that a misspelt one was meant to be. */
@@ -13,8 +14,15 @@ public final class Spelling {
 
     /** "did you mean ...?" if one of the known names is close, else the other hint. */
     public static String hint(String written, Collection<String> known, String otherwise) {
+        return nearest(written, known)
+                .map(best -> "did you mean " + Report.quote(best) + "?")
+                .orElse(otherwise);
+    }
+
+    /** The closest of the known names, if any is close. */
+    public static Optional<String> nearest(String written, Collection<String> known) {
         if (written.length() > MAX_COMPARED_CHARS) {
-            return otherwise;
+            return Optional.empty();
         }
         String best = null;
         int allowed = Math.min(MAX_EDITS, (written.length() + 1) / 3);
@@ -25,7 +33,7 @@ public final class Spelling {
                 allowed = edits;
             }
         }
-        return best == null ? otherwise : "did you mean " + Report.quote(best) + "?";
+        return Optional.ofNullable(best);
     }
 
     /** Insertions, deletions, replacements and swaps of neighbours; any number over {@code most} if there are more. */

@@ -1,4 +1,4 @@
-/** What a run notes in its default store for the console and the metrics. Nothing here bears on what the run does. It may use {@code plan}, and what that uses. */
+/** What a run notes for the console, the metrics and its summary. Nothing here bears on what the run does. It may use {@code plan}, and what that uses. */
 @NullMarked
 package io.klaimflow.runtime.activity;
 

@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.lang.code.EvaluationContext;
+import io.klaimflow.lang.code.FieldSelector;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
@@ -142,6 +143,11 @@ public final class TransactionBudget implements EvaluationContext {
     @Override
     public UUID uuid() {
         return ambient.uuid();
+    }
+
+    @Override
+    public void selected(FieldSelector selector, Value.Obj object, boolean found) {
+        ambient.selected(selector, object, found);
     }
 
     @Override

@@ -101,7 +101,7 @@ public final class Triggers {
                 ? null
                 : new Parent(
                         head.place().name(),
-                        Keys.spell(Json.write(head.by().evaluate(instance.frame, new RoundLimit(ambient)))),
+                        Keys.spell(Json.write(head.by().evaluate(instance.frame, RoundLimit.reportingFields(ambient)))),
                         0,
                         null);
     }

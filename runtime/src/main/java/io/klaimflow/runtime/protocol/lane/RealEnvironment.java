@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.protocol.lane;
 
+import io.klaimflow.lang.code.FieldSelector;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.activity.MissingFields;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -7,6 +10,16 @@ import java.util.concurrent.atomic.AtomicLong;
 /** The real world, with a clock that {@code --advance} can set forward. */
 public final class RealEnvironment implements Environment {
     private final AtomicLong aheadMillis = new AtomicLong();
+    private final MissingFields missingFields = new MissingFields();
+
+    public MissingFields missingFields() {
+        return missingFields;
+    }
+
+    @Override
+    public void selected(FieldSelector selector, Value.Obj object, boolean found) {
+        missingFields.note(selector, object, found);
+    }
 
     public void advance(long millis) {
         aheadMillis.addAndGet(millis);

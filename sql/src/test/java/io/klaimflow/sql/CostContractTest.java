@@ -2,10 +2,13 @@ package io.klaimflow.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.lang.value.Bound;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.store.UserRows;
 import io.klaimflow.runtime.store.Waiters;
 import io.klaimflow.sql.dialect.Dialect;
 import io.klaimflow.sql.dialect.Session;
@@ -19,6 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -28,7 +32,7 @@ import org.sqlite.ProgressHandler;
 /** Rows that do not match cost nothing. The database's own count of its work shows which plan a query really got. */
 @ParameterizedClass
 @EnumSource(Database.Kind.class)
-class CostContractTest extends StoreFixture {
+class CostContractTest extends TableFixture {
     CostContractTest(Database.Kind kind, @TempDir Path directory) {
         super(kind, directory);
     }
@@ -111,6 +115,79 @@ class CostContractTest extends StoreFixture {
                                         .readable())
                         .hasSize(2)))
                 .isLessThan(ROWS);
+    }
+
+    /** In each column the rows come in another order than their ids, ten to a day or a second apart. */
+    private void events(int count) {
+        String second = onSqlite() ? "datetime(n, 'unixepoch')" : "to_timestamp(n)";
+        String day = onSqlite() ? "date(n / 10 * 86400, 'unixepoch')" : "date '1970-01-01' + n / 10";
+        define(
+                "CREATE TABLE events (id integer NOT NULL, kind text NOT NULL, n integer, price numeric, weight real, code text NOT NULL,"
+                        + " day date, at timestamptz, part integer, PRIMARY KEY (id" + (onSqlite() ? "" : ", kind")
+                        + "))",
+                "WITH RECURSIVE ids (id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM ids WHERE id < " + (count - 1) + ")"
+                        + " INSERT INTO events SELECT id, 'k', n, n / 4.0, n / 4.0, 'c' || (100000 + n), " + day + ", "
+                        + second
+                        + ", n FROM (SELECT id, id * 7919 % " + count + " AS n FROM ids) AS numbered",
+                "CREATE VIEW recent AS SELECT * FROM events WHERE kind <> 'old'");
+        define(Stream.of("n", "price", "weight", onSqlite() ? "code" : "code COLLATE \"C\"", "day", "at", "kind, part")
+                .map(columns -> "CREATE INDEX \"by " + columns.replace("\"", "") + "\" ON events (" + columns + ")")
+                .toArray(String[]::new));
+        if (!onSqlite()) {
+            define("ANALYZE events");
+        }
+    }
+
+    @Test
+    void boundsUseTheIndexesOfATableAlsoThroughAView() {
+        int count = 20_000;
+        events(count);
+        List<String> conditions = List.of(
+                "1 <= 9",
+                "1 >= 19990",
+                "1 >= 500 & 1 <= 509",
+                "1 != null & 1 >= 19990",
+                "1 != null & 1 <= 9 & 2 >= 0",
+                "1 == 77",
+                "0 >= 19990",
+                "2 >= 100 & 2 <= 102.25",
+                "3 <= 2.25",
+                "3 == 2.25",
+                "4 >= \"c100500\" & 4 <= \"c100509\"",
+                "4 >= \"c119990\"",
+                "5 <= \"1970-01-01\"",
+                "5 >= \"1971\" & 5 <= \"1971-01-01\"",
+                "6 <= \"1970-01-01T00:00:09Z\"",
+                "6 >= \"1970-01-01T05:33:10\"",
+                "6 >= \"1970-01-01T01:00:00\" & 6 <= \"1970-01-01T01:00:09Z\"",
+                "7 == \"k\" & 8 <= 9");
+
+        cost((session, spaces) -> {
+            LongSupplier meter = onSqlite() ? instructions(session) : rowsRead(session);
+            for (String name : List.of("events", "recent")) {
+                UserTable table = table(
+                        name,
+                        (name.equals("recent") ? "key " : "") + "id, n, price, weight, code, day, at, kind, part");
+                UserRows rows = transaction(session).rows(table);
+                for (String condition : conditions) {
+                    long before = meter.getAsLong();
+                    List<UserRows.Found> found = scan(
+                            rows,
+                            pattern("_________"),
+                            Stream.of(condition.split(" & ", -1))
+                                    .map(TableFixture::bound)
+                                    .toArray(Bound[]::new));
+                    assertThat(found).as("%s of %s", condition, name).hasSizeBetween(1, 11);
+                    assertThat(rows.at(
+                                    found.stream().map(UserRows.Found::position).toList(), ALL.bytes()))
+                            .isEqualTo(found);
+                    assertThat(find(rows, pattern("_=_______", "77"))).hasSize(1);
+                    assertThat(meter.getAsLong() - before)
+                            .as("%s of %s", condition, name)
+                            .isLessThan(count / 2);
+                }
+            }
+        });
     }
 
     @Test

@@ -3,6 +3,8 @@ package io.klaimflow.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.value.Bound;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Limit;
@@ -11,6 +13,7 @@ import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -72,6 +75,20 @@ abstract class TableFixture extends StoreFixture {
         return rows.find(pattern.shape(), List.of(new Seek<>(pattern.key(), Seek.START, ALL.rows())), ALL.bytes())
                 .get(0)
                 .rows();
+    }
+
+    static List<UserRows.Found> scan(UserRows rows, Pattern pattern, Bound... bounds) {
+        List<UserRows.Found> found = new ArrayList<>();
+        rows.scan(pattern, List.of(bounds), found::add);
+        return found;
+    }
+
+    /** @param spelled a field's number, one of {@code == != <= >=}, and JSON, with spaces between */
+    static Bound bound(String spelled) {
+        String[] parts = spelled.split(" ", 3);
+        Bound.Relation relation =
+                Bound.Relation.values()[List.of("==", "!=", "<=", ">=").indexOf(parts[1])];
+        return new Bound(Integer.parseInt(parts[0]), relation, Json.parse(parts[2]));
     }
 
     final List<List<Value>> take(UserTable queue, Pattern pattern, Limit limit) {

@@ -48,7 +48,7 @@ class TableSetupContractTest extends TableFixture {
         assertRefused(table("orders", "key id, key code"), "unique index on exactly (id, code)");
         assertRefused(table("orders", "key twice"), "generated column");
         assertRefused(queue("log", "line"), "no primary key");
-        assertRefused(table("cheap", "id"), "is a view");
+        assertRefused(queue("cheap", "id"), "is a view", "cannot be a queue");
         assertRefused(table("klaim_dead", "id"), "Klaimflow's own");
         assertRefused(table("a.b.c", "id"), "cannot name a table");
         assertRefused(table("", "id"), "cannot name a table");

@@ -206,12 +206,17 @@ public abstract class Session implements AutoCloseable {
             before.release();
             return cause;
         }
+        undoRefused(before, cause.get());
+        return cause;
+    }
+
+    /** Goes back to the savepoint after a row was refused, which a trigger can make impossible. */
+    public final void undoRefused(Transaction.Savepoint before, String cause) {
         try {
             before.rollBack();
-            return cause;
         } catch (StoreException.Setup e) {
             failure = new StoreException.Setup(
-                    address + ": a row was refused (" + cause.get()
+                    address + ": a row was refused (" + cause
                             + "), and could not be undone alone. Does a trigger use RAISE(ROLLBACK), where RAISE(ABORT) would do?",
                     e);
             throw failure;

@@ -24,14 +24,19 @@ final class PostgresCatalog {
 
     private static final String COLUMNS = """
         WITH RECURSIVE typed AS (
-          SELECT attnum, attname, atttypid, attgenerated, attidentity, attrelid, atttypmod, attcollation FROM pg_attribute
+          SELECT attnum, attname, atttypid, attgenerated, attidentity, attrelid, atttypmod, attcollation, attnotnull FROM pg_attribute
           WHERE attrelid = ?::bigint::oid AND attnum > 0 AND NOT attisdropped
-          UNION ALL SELECT attnum, attname, typbasetype, attgenerated, attidentity, attrelid, typtypmod, attcollation
+          UNION ALL SELECT attnum, attname, typbasetype, attgenerated, attidentity, attrelid, typtypmod, attcollation, attnotnull
           FROM typed JOIN pg_type t ON t.oid = atttypid WHERE typtype = 'd')
         SELECT attname, format_type(atttypid, -1), typcategory, attgenerated <> '',
           pg_get_serial_sequence(attrelid::regclass::text, attname), attidentity = 'a',
                 CASE WHEN atttypmod < 0 THEN 16383 ELSE (((atttypmod - 4) & 2047) # 1024) - 1024 END,
-                NOT EXISTS (SELECT FROM pg_collation c WHERE c.oid = attcollation AND NOT collisdeterministic)
+                NOT EXISTS (SELECT FROM pg_collation c WHERE c.oid = attcollation AND NOT collisdeterministic),
+          coalesce((
+            SELECT CASE CASE collprovider WHEN 'd' THEN coalesce(to_jsonb(d) ->> 'datlocprovider', 'c') ELSE collprovider::text END
+              WHEN 'b' THEN 'C' WHEN 'c' THEN CASE collprovider WHEN 'd' THEN datcollate::text ELSE collcollate::text END END
+            FROM pg_collation c, pg_database d WHERE c.oid = attcollation AND datname = current_database()), ''),
+          NOT attnotnull
         FROM typed JOIN pg_type t ON t.oid = atttypid WHERE typtype <> 'd' ORDER BY attnum""";
 
     private static final String INDEXES = """
@@ -88,12 +93,10 @@ final class PostgresCatalog {
         String owner = schema == null ? "the search path" : "the schema " + schema;
         String name = wanted.table().among(relations.keySet(), session, owner, "table");
         Relation relation = Objects.requireNonNull(relations.get(name));
+        List<PostgresColumn> columns = session.list(COLUMNS, row -> column(row, relation), relation.oid());
         if (!relation.isTable()) {
-            throw session.refusal(
-                    name + " is a view or a foreign table, and only a plain or partitioned table will do");
+            return TableDefinition.view(name, relation.sql(), columns);
         }
-
-        List<PostgresColumn> columns = session.list(COLUMNS, PostgresCatalog::column, relation.oid());
         List<PostgresColumn> primaryKey = new ArrayList<>();
         List<TableDefinition.Index> indexes = session.list(
                 INDEXES,
@@ -113,8 +116,11 @@ final class PostgresCatalog {
         return session.first(
                         TRAITS,
                         row -> new UserRows.Traits(
-                                row.getString(1), row.getBoolean(2), row.getBoolean(3), Set.copyOf(List.of((String[])
-                                        row.getArray(4).getArray()))),
+                                row.getString(1),
+                                row.getBoolean(2),
+                                row.getBoolean(3),
+                                Set.copyOf(List.of((String[]) row.getArray(4).getArray())),
+                                mapping.table().isView()),
                         mapping.table().sql(),
                         !mapping.keys().isEmpty())
                 .orElseThrow();
@@ -133,7 +139,7 @@ final class PostgresCatalog {
                 .findFirst();
     }
 
-    private static PostgresColumn column(ResultSet row) throws SQLException {
+    private static PostgresColumn column(ResultSet row, Relation relation) throws SQLException {
         String type = row.getString(2);
         return new PostgresColumn(
                 row.getString(1),
@@ -143,6 +149,9 @@ final class PostgresCatalog {
                 row.getString(5),
                 row.getBoolean(6),
                 row.getInt(7),
-                row.getBoolean(8));
+                row.getBoolean(8),
+                row.getString(9),
+                // Nothing holds a foreign table to its NOT NULL.
+                row.getBoolean(10) || !relation.isTable());
     }
 }

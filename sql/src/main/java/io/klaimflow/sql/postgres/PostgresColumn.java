@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param fixed whether an update cannot set it
  * @param scale the decimals that it keeps, if it is a {@code numeric}
  * @param deterministic whether its collation takes only identical strings for equal
+ * @param locale that of its collation, or the empty string if it has none that the operating system knows
  */
 record PostgresColumn(
         String name,
@@ -29,7 +30,9 @@ record PostgresColumn(
         @Nullable String sequence,
         boolean fixed,
         int scale,
-        boolean deterministic)
+        boolean deterministic,
+        String locale,
+        boolean nullable)
         implements TableDefinition.Column {
     enum Family {
         INTEGER,
@@ -85,7 +88,7 @@ record PostgresColumn(
             Pattern.compile("-?infinity|\\d{4,}-\\d\\d-\\d\\d([Tt ][\\d:.]+ ?([Zz]|[+-][\\d:]+)?)?( BC)?");
 
     static PostgresColumn system(String name, String type) {
-        return new PostgresColumn(name, type, Family.OTHER, true, null, true, 0, true);
+        return new PostgresColumn(name, type, Family.OTHER, true, null, true, 0, true, "", false);
     }
 
     @Override
@@ -108,6 +111,13 @@ record PostgresColumn(
                     : family == Family.NUMERIC && number.value().scale() <= scale;
         }
         return value instanceof Value.Null || (value instanceof Value.Bool && family == Family.BOOLEAN);
+    }
+
+    /** Whether its collation compares every string with this one as the language does. Old C libraries get only ASCII right. */
+    boolean ordersByCodePoint(String text) {
+        return locale.equals("C")
+                || locale.equals("POSIX")
+                || (locale.matches("(?i)C\\.UTF-?8") && text.chars().allMatch(c -> c < 0x80));
     }
 
     /** Whether its type may be one that reports a bad value under a code that is not for data. */

@@ -205,7 +205,9 @@ public final class PostgresDialect implements Dialect {
         ColumnMapping<PostgresColumn> mapping =
                 ColumnMapping.of(session, PostgresCatalog.layout(session, table.name()), table.kind());
         UserRows.Traits traits = PostgresCatalog.traits(session, mapping);
-        return own -> new PostgresUserRows((PostgresSession) own, mapping, traits);
+        return own -> traits.isView()
+                ? new PostgresViewRows((PostgresSession) own, mapping, traits)
+                : new PostgresUserRows((PostgresSession) own, mapping, traits);
     }
 
     @Override

@@ -17,10 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
 
 /**
  * A connection to PostgreSQL. Every setting is local to a transaction, so that a pooler may lend the server's end to
@@ -43,6 +46,9 @@ final class PostgresSession extends Session {
     private static final String PLAN_BY_INDEX = planner("off", "force_generic_plan");
 
     private static final String PLAN_BY_STATISTICS = planner("on", "force_custom_plan");
+
+    /** A cursor is read to its end about as often as for one row. */
+    private static final String PLAN_CURSOR = PLAN_BY_STATISTICS + ", " + local("cursor_tuple_fraction", "0.5");
 
     /** What decides how a value is spelled as text. Left alone, the driver would set the JVM's time zone. */
     static final List<Map.Entry<String, String>> SPELLING = List.of(
@@ -88,6 +94,7 @@ final class PostgresSession extends Session {
     private final int timeoutMillis;
     private final @Nullable BorrowedConnection borrowed;
     private final List<Runnable> onCommit = new ArrayList<>();
+    private int openCursors;
 
     private PostgresSession(Connection connection, Shared shared, @Nullable BorrowedConnection borrowed)
             throws SQLException {
@@ -186,7 +193,7 @@ final class PostgresSession extends Session {
         }
     }
 
-    /** In a read, each query is a transaction of its own, which takes one round trip with its settings. */
+    /** In a read, each query is a transaction of its own, which takes one round trip with its settings, unless a cursor is open. */
     @Override
     public <T> T query(String sql, ResultReader<T> reader, @Nullable Object... parameters) {
         return writes() ? super.query(sql, reader, parameters) : queryPlanned(PLAN_BY_INDEX, sql, reader, parameters);
@@ -199,19 +206,50 @@ final class PostgresSession extends Session {
 
     /** Sends the planner's settings, the query and what undoes the settings in one round trip. */
     private <T> T queryPlanned(String plan, String sql, ResultReader<T> reader, @Nullable Object[] parameters) {
-        String script = writes()
+        boolean begun = writes() || openCursors > 0;
+        String script = begun
                 ? "SELECT " + plan + "; " + sql + "; SELECT " + PLAN_BY_INDEX
                 : beginRead + plan + "; " + sql + "; COMMIT";
         return call(() -> {
             PreparedStatement statement = prepare(script, parameters);
             statement.execute();
-            for (int before = writes() ? 1 : 2; before > 0; before--) {
+            for (int before = begun ? 1 : 2; before > 0; before--) {
                 statement.getMoreResults();
             }
             try (ResultSet result = statement.getResultSet()) {
                 return reader.read(result);
             }
         });
+    }
+
+    /**
+     * Gives the reader a cursor's name and a script that declares it, which the reader must run. In a read the script begins a
+     * transaction that lasts as long as the cursor, so that a pooler keeps to one server.
+     */
+    void withCursor(String query, BiConsumer<String, String> reader) {
+        boolean begins = !writes() && openCursors == 0;
+        String name = "klaim_cursor_" + openCursors++;
+        try {
+            reader.accept(
+                    name,
+                    (begins ? beginRead + SPELL + ", " : "SELECT ") + PLAN_CURSOR + "; DECLARE " + name
+                            + " NO SCROLL CURSOR FOR " + query + "; SELECT " + PLAN_BY_INDEX);
+        } finally {
+            openCursors--;
+            // After a refused write with no savepoint, the server takes nothing but the rollback.
+            if (call(() -> connection.unwrap(BaseConnection.class).getTransactionState()) == TransactionState.OPEN) {
+                execute(begins ? "COMMIT" : "CLOSE " + name);
+            }
+        }
+    }
+
+    /** How many results the newest cursor's script has. */
+    int cursorResults() {
+        return !writes() && openCursors == 1 ? 4 : 3;
+    }
+
+    boolean hasInfiniteNumerics() {
+        return call(() -> connection.getMetaData().getDatabaseMajorVersion()) >= 14;
     }
 
     @Override

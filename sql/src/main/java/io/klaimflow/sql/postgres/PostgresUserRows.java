@@ -1,6 +1,6 @@
 package io.klaimflow.sql.postgres;
 
-import io.klaimflow.lang.value.FieldRule;
+import io.klaimflow.lang.value.Bound;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
@@ -15,12 +15,15 @@ import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
 import io.klaimflow.sql.usertable.AbstractUserRows;
 import io.klaimflow.sql.usertable.ColumnMapping;
+import io.klaimflow.sql.usertable.StoredRow;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,49 +39,26 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
     private static final String SEEKS =
             "unnest(?::text[]::jsonb[], ?::text[]::jsonb[], ?::integer[]) WITH ORDINALITY AS seek (key, after, wanted, ordinal)";
 
+    private static final String HANDLE = "to_json(place || hashtextextended(tuple, 0)::text)::text";
+
     private record Group(List<PostgresColumn.Search> searches, boolean resumes) {}
 
     private final PostgresSession postgres;
-    private final String tuple;
+    private final PostgresRowSql rowSql;
     private final String order;
     private final String placeAndTuple;
 
     PostgresUserRows(PostgresSession session, ColumnMapping<PostgresColumn> mapping, Traits traits) {
         super(session, mapping, traits);
         postgres = session;
-        tuple = "array_to_json(ARRAY [" + Sql.join(mapping.fields(), ", ", field -> field.json("t." + field.sql()))
-                + "])::text";
+        rowSql = new PostgresRowSql(mapping);
         order = table.orderBy();
-        placeAndTuple = "ARRAY [" + Sql.join(table.order(), ", ", column -> "t." + column.sql() + "::text")
-                + "] AS place, " + tuple + " AS tuple";
+        placeAndTuple = rowSql.placeAndTuple(table.order());
     }
 
     @Override
     protected Object group(Shape shape, Seek<List<Value>> seek) {
-        return new Group(searches(shape, seek.key()), seek.afterId() != Seek.START);
-    }
-
-    private List<PostgresColumn.Search> searches(Shape shape, List<Value> key) {
-        List<PostgresColumn> actuals = mapping.actuals(shape);
-        return IntStream.range(0, key.size())
-                .mapToObj(i -> actuals.get(i).search(key.get(i)))
-                .toList();
-    }
-
-    /** Is true if the row matches the key in a jsonb expression, which calls for the same searches as this key. */
-    private String matches(Shape shape, List<Value> key, String jsonb) {
-        List<PostgresColumn.Search> searches = searches(shape, key);
-        List<String> conditions = new ArrayList<>();
-        int actual = 0;
-        for (int i = 0; i < mapping.fields().size(); i++) {
-            PostgresColumn field = mapping.fields().get(i);
-            FieldRule rule = shape.rules().get(i);
-            conditions.add(
-                    rule == FieldRule.ACTUAL
-                            ? field.has(searches.get(actual), "(" + jsonb + " -> " + actual++ + ")")
-                            : field.obeys(rule));
-        }
-        return String.join(" AND ", conditions);
+        return new Group(rowSql.searches(shape, seek.key()), seek.afterId() != Seek.START);
     }
 
     private boolean hasIndex(Shape shape, List<Value> key) {
@@ -99,23 +79,22 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
     private static String withHandles(String sql, String otherColumns) {
         return PostgresSession.withinBytes(
                 "*",
-                "SELECT to_json(place || hashtextextended(tuple, 0)::text) AS handle, octet_length(tuple) AS size, tuple"
-                        + otherColumns + " FROM (" + sql + ") AS matching");
+                "SELECT " + HANDLE + " AS handle, octet_length(tuple) AS size, tuple" + otherColumns + " FROM (" + sql
+                        + ") AS matching");
     }
 
     private RawRow read(ResultSet row) throws SQLException {
         byte[] json = row.getBytes(3);
-        return new RawRow(id(row.getString(1)), json, 0, json.length);
+        return new RawRow(idOf(row.getString(1)), json, 0, json.length);
     }
 
     @Override
     protected List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
         Seek<List<Value>> sample = seeks.get(0);
         boolean resumes = sample.afterId() != Seek.START;
-        String where = " WHERE " + matches(shape, sample.key(), "seek.key")
+        String where = " WHERE " + rowSql.matches(shape, sample.key(), "seek.key")
                 + (resumes ? " AND " + keyIs(">", "seek.after") : "");
-        // This lock lets rows of other tables refer to the row meanwhile.
-        String lock = locksWhatIsFound ? " FOR NO KEY UPDATE OF t" : "";
+        String lock = lock();
         String keyByKey = "SELECT place, tuple, ordinal FROM " + SEEKS + ", LATERAL (SELECT " + placeAndTuple + " FROM "
                 + table.sql() + " AS t" + where + " ORDER BY " + order + " LIMIT seek.wanted" + lock + ") AS answer";
         List<String> ranks =
@@ -149,12 +128,53 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
                 Math.max(0, maxBytes));
     }
 
+    /** This lock lets rows of other tables refer to the row meanwhile. */
+    private String lock() {
+        return locksWhatIsFound ? " FOR NO KEY UPDATE OF t" : "";
+    }
+
+    @Override
+    protected void stream(Pattern pattern, List<Bound> bounds, Predicate<StoredRow> visitor) {
+        PostgresCursor.stream(
+                postgres,
+                rowSql.fromMatches(postgres, pattern, bounds).within("SELECT " + placeAndTuple, " ORDER BY " + order),
+                HANDLE,
+                visitor);
+    }
+
+    @Override
+    protected List<@Nullable StoredRow> rowsAt(List<String> places, long maxBytes) {
+        // A row that is updated leaves its ctid, so one with another tuple there is a stranger.
+        String sql = "SELECT place, coalesce(tuple, '') AS tuple FROM unnest(?::text[]::jsonb[]) AS wanted (handle)"
+                + " LEFT JOIN LATERAL (SELECT " + placeAndTuple + " FROM " + table.sql() + " AS t WHERE "
+                + keyIs("=", "wanted.handle") + (table.hasPrimaryKey() ? "" : " AND " + unchanged("wanted.handle"))
+                + " LIMIT 1" + lock() + ") AS answer ON true";
+        Session.ResultReader<List<@Nullable StoredRow>> each = result -> {
+            List<@Nullable StoredRow> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(result.getLong(2) == 0 ? null : new StoredRow(result.getString(1), result.getBytes(3)));
+            }
+            return rows;
+        };
+        return postgres.queryByStatistics(
+                withHandles(sql, ""), each, places.toArray(String[]::new), Math.max(0, maxBytes));
+    }
+
+    @Override
+    protected String handleAt(String place) {
+        return place;
+    }
+
+    private String unchanged(String handle) {
+        return "hashtextextended(" + rowSql.tuple() + ", 0) = (" + handle + " ->> -1)::bigint";
+    }
+
     /** Takes {@link #keys} as its parameter. */
     private String fromMatches(List<Pattern> patterns) {
         return " FROM (SELECT ?::jsonb AS keys) AS seek, " + table.sql() + " AS t WHERE "
                 + IntStream.range(0, patterns.size())
                         .mapToObj(i -> "("
-                                + matches(
+                                + rowSql.matches(
                                         patterns.get(i).shape(), patterns.get(i).key(), "seek.keys -> " + i) + ")")
                         .collect(Collectors.joining(" OR "));
     }
@@ -182,13 +202,16 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
 
     @Override
     protected int delete(List<String> rows) {
-        Object handles = rows.toArray(String[]::new);
-        return session.update(
-                "DELETE FROM " + table.sql() + " AS t USING unnest(?::text[]::jsonb[]) AS gone (handle) WHERE "
-                        + keyIs("=", "gone.handle") + " AND "
-                        + PostgresColumn.unestimated(
-                                "hashtextextended(" + tuple + ", 0) = (gone.handle ->> -1)::bigint"),
-                handles);
+        return deletes().asRead(rows);
+    }
+
+    @Override
+    protected Optional<String> deleteOrRefuse(List<String> rows) throws SQLException {
+        return deletes().all(rows, traits()) ? Optional.empty() : Optional.of(KEPT);
+    }
+
+    private PostgresDeletes deletes() {
+        return new PostgresDeletes(session, table, keyIs("=", "gone.handle"), unchanged("gone.handle"));
     }
 
     @Override

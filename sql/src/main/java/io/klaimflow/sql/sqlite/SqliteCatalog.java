@@ -38,11 +38,21 @@ final class SqliteCatalog {
                 name);
         // The one primary key that needs no index is the row's own number.
         boolean keyIsRowid = !key.isEmpty() && listed.stream().noneMatch(Listed::primary);
+        boolean isView = session.hasRows("SELECT 1 FROM sqlite_master WHERE type = 'view' AND name = ?", name);
+        boolean strict = session.hasRows("SELECT 1 FROM pragma_table_list(?) WHERE schema = 'main' AND strict", name);
 
         List<SqliteColumn> columns = declared.stream()
                 .map(column -> SqliteColumn.of(
-                        column.name(), column.type(), column.computed(), keyIsRowid && column.keyPlace() > 0))
+                        column.name(),
+                        column.type(),
+                        column.computed(),
+                        keyIsRowid && column.keyPlace() > 0,
+                        isView || column.nullable(),
+                        strict))
                 .toList();
+        if (isView) {
+            return TableDefinition.view(name, Identifiers.quote(name), columns);
+        }
         List<SqliteColumn> order = new ArrayList<>();
         key.forEach(column -> order.add(TableDefinition.named(columns, column.name())));
         if (key.isEmpty() || (!keyIsRowid && key.stream().anyMatch(Declared::nullable))) {
@@ -68,8 +78,8 @@ final class SqliteCatalog {
         List<String> names = session.strings("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')");
         // In SQLite, quotes do not make case count.
         String name = new TableName.Part(wanted.table().text(), false).among(names, session, "the database", "table");
-        if (!session.hasRows("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? AND rootpage > 0", name)) {
-            throw session.refusal(name + " is a view or a virtual table, and only a plain table will do");
+        if (session.hasRows("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? AND rootpage = 0", name)) {
+            throw session.refusal(name + " is a virtual table; to read it, name a view of it");
         }
         return name;
     }
@@ -79,9 +89,16 @@ final class SqliteCatalog {
         return Stream.of("rowid", "_rowid_", "oid")
                 .filter(name ->
                         columns.stream().noneMatch(column -> column.name().equalsIgnoreCase(name)))
-                .map(name -> SqliteColumn.of(name, "INTEGER", true, true))
+                .map(name -> SqliteColumn.of(name, "INTEGER", true, true, false, true))
                 .findFirst()
                 .orElseThrow(() -> session.refusal("the table " + table + " needs a primary key that is NOT NULL"));
+    }
+
+    /** The columns whose indexes all order strings other than by their bytes. */
+    static Set<String> collated(Session session, TableDefinition<SqliteColumn> table) {
+        String sql = "SELECT part.name FROM pragma_index_list(?) AS listed, pragma_index_xinfo(listed.name) AS part"
+                + " WHERE part.key AND part.name IS NOT NULL GROUP BY part.name HAVING NOT max(upper(part.coll) = 'BINARY')";
+        return Set.copyOf(session.strings(sql, table.name()));
     }
 
     /** Whether the definition of the table, or of one of its indexes or triggers, has the regular expression. */
@@ -108,6 +125,7 @@ final class SqliteCatalog {
                 Set.copyOf(session.list(
                         "SELECT \"table\" FROM pragma_foreign_key_list(?)",
                         row -> row.getString(1).toLowerCase(Locale.ROOT),
-                        table.name())));
+                        table.name())),
+                table.isView());
     }
 }

@@ -21,9 +21,17 @@ import org.jspecify.annotations.Nullable;
  * kinds of value; its declared type says which of them are booleans, times or JSON.
  *
  * @param scale the declared number of decimals
+ * @param strict whether it holds only values of its declared type, as a rowid or a STRICT table's column does
  */
 record SqliteColumn(
-        String name, Affinity affinity, Meaning meaning, OptionalInt scale, boolean computed, boolean numbered)
+        String name,
+        Affinity affinity,
+        Meaning meaning,
+        OptionalInt scale,
+        boolean computed,
+        boolean numbered,
+        boolean nullable,
+        boolean strict)
         implements TableDefinition.Column {
     /** What SQLite converts a value to, if it can. */
     enum Affinity {
@@ -48,9 +56,15 @@ record SqliteColumn(
     private static final Pattern TIMESTAMP = Pattern.compile("(?s)\\d{4}-\\d\\d-\\d\\dT\\d\\d:.*");
 
     /** The greatest magnitude, as a power of two, up to which every whole number is a double. */
-    private static final int DOUBLE_BITS = 53;
+    static final int DOUBLE_BITS = 53;
 
-    static SqliteColumn of(String name, String declaredType, boolean computed, boolean numbered) {
+    static SqliteColumn of(
+            String name,
+            String declaredType,
+            boolean computed,
+            boolean numbered,
+            boolean nullable,
+            boolean inStrictTable) {
         String type = declaredType.toUpperCase(Locale.ROOT);
         Predicate<String> has = words -> Stream.of(words.split(" ", -1)).anyMatch(type::contains);
         Affinity affinity = has.test("INT")
@@ -72,7 +86,9 @@ record SqliteColumn(
                 meaning,
                 scale.matches() ? OptionalInt.of(Integer.parseInt(scale.group(1))) : OptionalInt.empty(),
                 computed,
-                numbered);
+                numbered,
+                nullable && !numbered,
+                numbered || (inStrictTable && !computed && !type.equals("ANY")));
     }
 
     /** An expression for the JSON array of these columns of a row. Other programs run it too, in a capture's triggers.
@@ -181,8 +197,7 @@ record SqliteColumn(
             return Json.write(value);
         }
         String text = string.value();
-        if ((affinity == Affinity.NUMBER || affinity == Affinity.REAL)
-                && NUMBER.matcher(text).matches()) {
+        if ((affinity == Affinity.NUMBER || affinity == Affinity.REAL) && looksLikeNumber(text)) {
             return stored(Value.Num.parse(text.strip()));
         }
         return meaning == Meaning.BYTES && isBytes(text) ? bytes(text) : text;
@@ -204,6 +219,11 @@ record SqliteColumn(
         }
         throw new Failure("SQLite cannot keep " + Json.excerpt(number) + " exactly in the column " + name
                 + "; round it, or use a TEXT column");
+    }
+
+    /** Whether a column that prefers numbers would turn this text into one. */
+    static boolean looksLikeNumber(String text) {
+        return NUMBER.matcher(text).matches();
     }
 
     private static boolean isLong(Value.Num number) {

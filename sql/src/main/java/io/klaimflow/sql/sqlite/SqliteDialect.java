@@ -202,12 +202,16 @@ public record SqliteDialect(Path file) implements Dialect {
     public Function<Session, UserRows> describe(Session session, UserTable table) {
         ColumnMapping<SqliteColumn> mapping =
                 ColumnMapping.of(session, SqliteCatalog.layout(session, table.name()), table.kind());
+        UserRows.Traits traits = SqliteCatalog.traits(session, mapping);
+        if (traits.isView()) {
+            return own -> new SqliteViewRows(own, mapping, traits);
+        }
         SqliteDeferredKeys deferredKeys = SqliteDeferredKeys.of(session);
         boolean mayRollBack = SqliteCatalog.mentions(session, mapping.table(), "table", "CONFLICT\\s+ROLLBACK");
         boolean collates = Stream.of("table", "index")
                 .anyMatch(type -> SqliteCatalog.mentions(session, mapping.table(), type, "COLLATE"));
-        UserRows.Traits traits = SqliteCatalog.traits(session, mapping);
-        return own -> new SqliteUserRows(own, mapping, traits, deferredKeys, mayRollBack, collates);
+        Set<String> collated = SqliteCatalog.collated(session, mapping.table());
+        return own -> new SqliteUserRows(own, mapping, traits, deferredKeys, mayRollBack, collates, collated);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.klaimflow.sql.sqlite;
 
+import io.klaimflow.lang.value.Bound;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
@@ -13,9 +14,7 @@ import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
 import io.klaimflow.sql.usertable.AbstractUserRows;
 import io.klaimflow.sql.usertable.ColumnMapping;
-import java.nio.ByteBuffer;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
+import io.klaimflow.sql.usertable.StoredRow;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,14 +22,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A user's table in SQLite, which every query calls {@code t}. SQL narrows the rows down, and Java decides. A row's handle is
- * its key's values, with a blob in a buffer so that equal ones are equal.
+ * its key's values; see {@link SqliteHandles}.
  */
 final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable Object>> {
     /** Without an index, SQL still passes over a row about this many times as fast as Java can look at it. */
@@ -49,9 +49,8 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
             }
         }
 
-        @SuppressWarnings("ByteBufferBackingArray") // A handle wraps whole arrays.
         void add(@Nullable Object value) {
-            parameters.add(value instanceof ByteBuffer blob ? blob.array() : value);
+            parameters.add(SqliteHandles.parameter(value));
         }
 
         String sql() {
@@ -65,6 +64,7 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
     }
 
     private final SqliteDeferredKeys deferredKeys;
+    private final SqliteScans scans;
     private final String onConflict;
     private final boolean collates;
     private final String order;
@@ -76,6 +76,7 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
     /**
      * @param mayRollBack whether a constraint of the table may end the whole transaction, as ON CONFLICT ROLLBACK does
      * @param collates whether the table may take different strings for equal
+     * @param collated see {@link SqliteCatalog#collated}
      */
     SqliteUserRows(
             Session session,
@@ -83,16 +84,16 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
             Traits traits,
             SqliteDeferredKeys deferredKeys,
             boolean mayRollBack,
-            boolean collates) {
+            boolean collates,
+            Set<String> collated) {
         super(session, mapping, traits);
         this.collates = collates;
-
+        scans = new SqliteScans(session, mapping, collated);
         this.deferredKeys = deferredKeys;
         // OR ABORT is used only where needed, since it also overrides what the table's triggers ask for.
         onConflict = mayRollBack ? " OR ABORT " : " ";
         order = table.orderBy();
-        select = "SELECT " + SqliteColumn.tuple(mapping.fields(), "t", SqliteDoubles::exactly) + " AS klaim_tuple, "
-                + order + " FROM " + table.sql() + " AS t";
+        select = scans.select();
     }
 
     private void scan(Where where, Visitor visitor) {
@@ -100,7 +101,9 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
             boolean more = true;
             while (more && result.next()) {
                 byte[] json = result.getBytes(1);
-                more = visitor.visit(new RawRow(0, json, 0, json.length), () -> id(handle(result)));
+                more = visitor.visit(
+                        new RawRow(0, json, 0, json.length),
+                        () -> idOf(SqliteHandles.read(result, table.order().size())));
             }
             return more;
         };
@@ -108,13 +111,23 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
         session.query(sql, all, where.parameters.toArray());
     }
 
-    private List<@Nullable Object> handle(ResultSet row) throws SQLException {
-        List<@Nullable Object> handle = new ArrayList<>(table.order().size());
-        for (int i = 0; i < table.order().size(); i++) {
-            Object value = row.getObject(2 + i);
-            handle.add(value instanceof byte[] blob ? ByteBuffer.wrap(blob) : value);
+    @Override
+    protected void stream(Pattern pattern, List<Bound> bounds, Predicate<StoredRow> visitor) {
+        if (session.writes() && !deferredKeys.logs().isEmpty()) {
+            // If the visitor's first write made these triggers, that would end the query.
+            deferredKeys.install(session);
         }
-        return handle;
+        scans.stream(pattern, bounds, visitor);
+    }
+
+    @Override
+    protected List<@Nullable StoredRow> rowsAt(List<String> places, long maxBytes) {
+        return scans.at(places, maxBytes);
+    }
+
+    @Override
+    protected List<@Nullable Object> handleAt(String place) {
+        return SqliteHandles.parse(place);
     }
 
     /** The rows that may match. */
@@ -253,18 +266,18 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
 
     @Override
     protected int delete(List<List<@Nullable Object>> rows) {
-        String row =
-                " FROM " + table.sql() + " WHERE " + Sql.join(table.order(), " AND ", column -> column.sql() + " IS ?");
-        for (List<@Nullable Object> handle : rows) {
-            Where key = new Where();
-            handle.forEach(key::add);
-            Object[] parameters = key.parameters.toArray();
-            // No other writer can have come in between. A row that is gone went with an earlier one, by a cascade.
-            if (session.update("DELETE" + row, parameters) == 0 && session.hasRows("SELECT 1" + row, parameters)) {
-                throw undeletable();
-            }
+        if (!new SqliteDeletes(session, table).oneByOne(rows)) {
+            throw undeletable();
         }
+        // No other writer can have come in between.
         return rows.size();
+    }
+
+    @Override
+    protected Optional<String> deleteOrRefuse(List<List<@Nullable Object>> rows) throws SQLException {
+        return new SqliteDeletes(session, table).together(rows)
+                ? deferredKeys.brokenByDeletes(session)
+                : Optional.of(KEPT);
     }
 
     /** The values of all fields; those of computed columns are not used. */
@@ -283,38 +296,9 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
         deferredKeys.install(session);
     }
 
-    /** An upsert tries the update first, because an insert is refused for a missing NOT NULL column before any conflict is seen. */
     @Override
     protected void write(List<Encoded> rows) throws SQLException {
-        Function<SqliteColumn, String> isGiven = key -> key.meaning() == SqliteColumn.Meaning.TIME
-                ? " IN (%1$s, replace(%1$s, 'T', ' '))".formatted(parameter(key))
-                : " = " + parameter(key);
-        String sameKey = " WHERE " + Sql.join(mapping.keys(), " AND ", key -> key.sql() + isGiven.apply(key));
-        String insert = "INSERT" + onConflict + "INTO " + table.sql() + " ("
-                + Sql.join(mapping.inserted(), ", ", SqliteColumn::sql) + ") "
-                + (mapping.keys().isEmpty()
-                        ? "VALUES (" + Sql.join(mapping.inserted(), ", ", this::parameter) + ")"
-                        : "SELECT " + Sql.join(mapping.inserted(), ", ", this::parameter)
-                                + " WHERE NOT EXISTS (SELECT 1 FROM " + table.sql() + sameKey + ")");
-        String update = "UPDATE" + onConflict + table.sql()
-                + ColumnMapping.assignments(mapping.updated(), "", this::parameter) + sameKey;
-        boolean updates = !mapping.keys().isEmpty() && !mapping.updated().isEmpty();
-        for (Encoded row : rows) {
-            if (!updates || run(update, row) == 0) {
-                run(insert, row);
-            }
-        }
-    }
-
-    private String parameter(SqliteColumn column) {
-        return "?" + (mapping.fields().indexOf(column) + 1);
-    }
-
-    private int run(String sql, Encoded row) throws SQLException {
-        PreparedStatement statement = session.prepare(sql);
-        for (int i = statement.getParameterMetaData().getParameterCount(); i > 0; i--) {
-            statement.setObject(i, row.parameters().get(i - 1));
-        }
-        return statement.executeUpdate();
+        new SqliteUpsert(session, mapping, onConflict)
+                .write(rows.stream().map(Encoded::parameters).toList());
     }
 }

@@ -1,5 +1,6 @@
 package io.klaimflow.sql.usertable;
 
+import io.klaimflow.lang.value.Bound;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
@@ -10,6 +11,7 @@ import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.UserRows;
 import io.klaimflow.sql.dialect.PageBuilder;
 import io.klaimflow.sql.dialect.Session;
@@ -20,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class AbstractUserRows<C extends TableDefinition.Column, H> implements UserRows {
     private static final int CAUSE_CHARS = 300;
+
+    /** Why a delete that reports no error has left a row where it was. */
+    protected static final String KEPT = "a trigger, rule or policy keeps it from being deleted";
 
     /** A tuple that is ready to be written. */
     protected record Encoded(int index, List<@Nullable Object> parameters) {}
@@ -63,6 +70,17 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     /** Deletes those of the rows that are still as they were read, and counts them. */
     protected abstract int delete(List<H> rows);
 
+    /** Deletes the rows, unless they have gone already. It gives the cause of a refusal that the database does not report. */
+    protected abstract Optional<String> deleteOrRefuse(List<H> rows) throws SQLException;
+
+    /** The rows that may match and keep the bounds, oldest first. A row's place is its handle as text. */
+    protected abstract void stream(Pattern pattern, List<Bound> bounds, Predicate<StoredRow> visitor);
+
+    /** See {@link #at}. */
+    protected abstract List<@Nullable StoredRow> rowsAt(List<String> places, long maxBytes);
+
+    protected abstract H handleAt(String place);
+
     /** @throws Failure if a field does not fit its column */
     protected abstract List<@Nullable Object> encode(List<Value> tuple);
 
@@ -75,7 +93,7 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     /** Stops the run if rows are refused because the table has no more ids for them. */
     protected void requireIdsLeft() {}
 
-    protected final long id(H handle) {
+    protected final long idOf(H handle) {
         return ids.computeIfAbsent(handle, unused -> {
             handles.add(handle);
             return (long) handles.size();
@@ -87,7 +105,7 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     }
 
     protected final boolean fits(Shape shape) {
-        return shape.rules().size() == mapping.fields().size();
+        return mapping.fits(shape);
     }
 
     @Override
@@ -98,9 +116,34 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
                         seek -> group(shape, seek),
                         maxBytes,
                         (group, some, bytes) -> findTogether(shape, some, bytes))
-                : seeks.stream()
-                        .map(seek -> new Page<Spaces.Row>(List.of(), seek.afterId(), false))
-                        .toList();
+                : emptyPages(seeks);
+    }
+
+    static List<Page<Spaces.Row>> emptyPages(List<Seek<List<Value>>> seeks) {
+        return seeks.stream()
+                .map(seek -> new Page<Spaces.Row>(List.of(), seek.afterId(), false))
+                .toList();
+    }
+
+    @Override
+    public final void scan(Pattern pattern, List<Bound> bounds, Predicate<Found> visitor) {
+        if (fits(pattern.shape())) {
+            stream(pattern, bounds, row -> StoredRow.offer(row.found(row.place()), pattern, visitor));
+        }
+    }
+
+    @Override
+    public final List<@Nullable Found> at(List<String> positions, long maxBytes) {
+        List<@Nullable Found> rows = new ArrayList<>();
+        if (!positions.isEmpty()) {
+            rowsAt(positions, maxBytes).forEach(row -> rows.add(row == null ? null : row.found(row.place())));
+        }
+        return rows;
+    }
+
+    @Override
+    public final long id(Found row) {
+        return idOf(handleAt(row.position()));
     }
 
     @Override
@@ -157,6 +200,40 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
                     ? undeletable()
                     : session.stale("another writer removed or changed a row of " + table.name() + " first");
         }
+    }
+
+    @Override
+    public final Optional<String> tryRemove(List<Long> taken) {
+        session.requireWrite();
+        if (taken.isEmpty()) {
+            return Optional.empty();
+        }
+        checkConstraintsAtOnce();
+        Transaction.Savepoint before = session.savepoint();
+        Optional<String> cause = removal(taken);
+        if (cause.isEmpty()) {
+            before.release();
+            return cause;
+        }
+        session.undoRefused(before, cause.get());
+        return Optional.of(
+                "the table " + table.name() + " refused to delete a row: " + Values.clip(cause.get(), CAUSE_CHARS));
+    }
+
+    @Override
+    public final boolean removeAllOrAbort(List<Long> taken) {
+        session.requireWrite();
+        if (taken.isEmpty()) {
+            return true;
+        }
+        checkConstraintsAtOnce();
+        return removal(taken).isEmpty();
+    }
+
+    private Optional<String> removal(List<Long> taken) {
+        List<H> rows = taken.stream().distinct().map(this::handle).toList();
+        AtomicReference<Optional<String>> unreported = new AtomicReference<>(Optional.empty());
+        return session.rowErrorOf(() -> unreported.set(deleteOrRefuse(rows))).or(unreported::get);
     }
 
     @Override

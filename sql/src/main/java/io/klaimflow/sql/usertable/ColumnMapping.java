@@ -27,6 +27,14 @@ public record ColumnMapping<C extends TableDefinition.Column>(TableDefinition<C>
                 throw session.refusal("the column " + field.name() + " of " + owner + " is listed twice");
             }
         }
+        if (table.isView() && kind.queue()) {
+            throw session.refusal(
+                    table.name()
+                            + " is a view or a foreign table, and cannot be a queue, which deletes its rows; declare it as a table to read it");
+        }
+        if (table.isView()) {
+            return new ColumnMapping<>(table, fields, keys);
+        }
         if (!keys.isEmpty() && table.uniqueOn(keys).isEmpty()) {
             throw session.refusal(owner + " has no primary key or unique index on exactly ("
                     + Sql.join(keys, ", ", TableDefinition.Column::name) + "); add one, or mark other columns as key");
@@ -39,6 +47,15 @@ public record ColumnMapping<C extends TableDefinition.Column>(TableDefinition<C>
             throw session.refusal(owner + " has no primary key, which a queue needs to order and delete its rows");
         }
         return new ColumnMapping<>(table, fields, keys);
+    }
+
+    public boolean fits(Shape shape) {
+        return shape.rules().size() == fields.size();
+    }
+
+    /** The columns that order a view's rows. */
+    public List<C> viewOrder() {
+        return keys.isEmpty() ? fields : keys;
     }
 
     /** The columns that an insert fills. If all are computed, it is left to the database to say so. */

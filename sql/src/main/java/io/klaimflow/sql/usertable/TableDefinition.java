@@ -11,17 +11,20 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * A table of the user's, as the database describes it.
+ * A table or view of the user's, as the database describes it.
  *
  * @param name without schema or quotes
  * @param sql the whole name, quoted
- * @param order what tells rows apart and orders them: the primary key, or else where they are stored
+ * @param order what tells rows apart and orders them: the primary key, or else where they are stored. A view has none.
  * @param indexes those that cover all rows. An expression among their columns is the empty string.
  */
 public record TableDefinition<C extends TableDefinition.Column>(
         String name, String sql, List<C> columns, List<C> order, boolean hasPrimaryKey, List<Index> indexes) {
     public interface Column {
         String name();
+
+        /** Whether its declaration allows NULL. */
+        boolean nullable();
 
         /** Whether the database always works out the value, so that none can be written. */
         boolean computed();
@@ -39,6 +42,15 @@ public record TableDefinition<C extends TableDefinition.Column>(
 
     public record Index(List<String> columns, boolean unique, boolean deferrable) {}
 
+    public static <C extends Column> TableDefinition<C> view(String name, String sql, List<C> columns) {
+        return new TableDefinition<>(name, sql, columns, List.of(), false, List.of());
+    }
+
+    /** Whether it is a view of any kind, or a foreign table. */
+    public boolean isView() {
+        return order.isEmpty();
+    }
+
     /** The columns that order the rows, for a query that calls the table {@code t}. */
     public String orderBy() {
         return Sql.join(order, ", ", column -> "t." + column.sql());
@@ -48,8 +60,12 @@ public record TableDefinition<C extends TableDefinition.Column>(
         return columns.stream().map(Column::name).toList();
     }
 
-    /** Refuses to capture a space's table, since captures between spaces could trigger each other for ever. */
+    /** Refuses to capture a view, and a space's table, since captures between spaces could trigger each other for ever. */
     public void checkCapturable(Session session) {
+        if (isView()) {
+            throw session.refusal(
+                    name + " is a view or a foreign table, and cannot be captured; capture the tables that it reads");
+        }
         if (name.toLowerCase(Locale.ROOT).startsWith("space_") && columnNames().contains("tuple")) {
             throw session.refusal(
                     name + " is a space's table and cannot be captured; a program can take its tuples as they are");

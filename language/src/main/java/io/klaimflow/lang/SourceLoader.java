@@ -138,7 +138,7 @@ final class SourceLoader {
         return (whole.startsWith("/") ? "/" : "") + String.join("/", names);
     }
 
-    private static int size(String text) {
+    private static long size(String text) {
         return text.getBytes(StandardCharsets.UTF_8).length;
     }
 }

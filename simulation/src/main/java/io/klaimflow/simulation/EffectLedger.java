@@ -1,5 +1,8 @@
 package io.klaimflow.simulation;
 
+import io.klaimflow.runtime.model.Ended;
+import io.klaimflow.runtime.model.Joining;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.SourceLine;
@@ -9,7 +12,7 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.instance.ValueCache;
-import io.klaimflow.runtime.interpreter.EffectListener;
+import io.klaimflow.runtime.transaction.EffectListener;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
@@ -46,7 +49,9 @@ final class EffectLedger implements EffectListener {
         TUPLE,
         CALL,
         RECORD,
-        HELD
+        HELD,
+        /** A call that was cancelled after the service may have acted on it, by its key. */
+        DOUBT
     }
 
     /** @param step where it happened, and {@code shown} what, for the report */
@@ -59,6 +64,9 @@ final class EffectLedger implements EffectListener {
     private final List<Posting> outside = new ArrayList<>();
 
     private List<Posting> open = outside;
+
+    /** Those of the calls that have had their effect. */
+    final Set<String> keysActedOn = new HashSet<>();
 
     /** Says that the text is about to run, so that each run-once process is owed a start. */
     void expect(ProgramText text) {
@@ -95,11 +103,17 @@ final class EffectLedger implements EffectListener {
     }
 
     void post(Instance instance, int amount) {
+        // A watcher can be dismissed unread.
+        if (instance.state instanceof InstanceState.Watching) {
+            return;
+        }
         Step step = instance.step;
         String bindings = instance.bindings().entrySet().stream()
                 .map(binding -> "\"" + binding.getKey() + "\":" + Json.write(binding.getValue()))
                 .collect(Collectors.joining(",", "{", "}"));
-        String state = instance.state.name() + Json.writeTuple(instance.state.operands());
+        // What rests in a join is the same instance, whatever its children have reported.
+        boolean reports = instance.state instanceof Joining || instance.state instanceof Ended;
+        String state = instance.state.name() + (reports ? "" : Json.writeTuple(instance.state.operands()));
         String shown = instance.state instanceof InstanceState.Evaluated evaluated
                 ? Json.writeTuple(evaluated.operands())
                 : bindings;
@@ -107,8 +121,15 @@ final class EffectLedger implements EffectListener {
             // It comes back with the call's ending, and is the same instance.
             state = call.key();
             shown = Json.writeTuple(call.request());
+            String service = ((Op.Out) step.op()).place().name();
             if (amount > 0 && call.ending() == null) {
-                post(Kind.CALL, ((Op.Out) step.op()).place().name(), shown, 1, step);
+                post(Kind.CALL, service, shown, 1, step);
+            } else if (call.ending() instanceof InstanceState.Recalled recalled) {
+                // A call that is taken back is owed no effect, unless it is made again.
+                post(Kind.CALL, service, shown, amount, step);
+                if (recalled.mayHaveActed()) {
+                    post(new Account(Kind.DOUBT, service, String.valueOf(call.key())), -amount, step, shown);
+                }
             }
         }
         post(
@@ -184,7 +205,14 @@ final class EffectLedger implements EffectListener {
             return true;
         });
         Map<Account, Posting> sums = new LinkedHashMap<>();
-        for (Posting posting : all) {
+        for (Posting each : all) {
+            boolean isDoubt = each.account().kind() == Kind.DOUBT;
+            if (isDoubt && !keysActedOn.contains(each.account().content())) {
+                continue;
+            }
+            Posting posting = isDoubt
+                    ? new Posting(new Account(Kind.CALL, each.account().place(), each.shown()), each.amount(), each.step(), each.shown())
+                    : each;
             sums.merge(
                     posting.account(),
                     posting,

@@ -60,6 +60,9 @@ final class FakeService implements Service {
         }
         if (key == null || seen.add(List.of(key, request))) {
             effects.add(request);
+            if (key != null) {
+                ledger.keysActedOn.add(key);
+            }
             ledger.post(EffectLedger.Kind.CALL, locality, request, -1);
         }
         if (schedule.environment.happens(schedule.rates.setback())) {

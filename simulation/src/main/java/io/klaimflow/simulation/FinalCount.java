@@ -1,5 +1,14 @@
 package io.klaimflow.simulation;
 
+import io.klaimflow.runtime.protocol.lane.Environment;
+import java.util.HashSet;
+import io.klaimflow.runtime.store.Joins;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.transaction.Search;
+import java.util.Set;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.site.TurnLimits;
+
 import static io.klaimflow.runtime.admin.StoreAccess.PAGE;
 
 import io.klaimflow.lang.code.Locality;
@@ -39,7 +48,7 @@ record FinalCount(EffectLedger effects) {
     void countHeld(String program, List<StoredInstance> atRest, Function<String, Store> storeOf) {
         atRest.stream()
                 .map(StoredInstance::parent)
-                .filter(Objects::nonNull)
+                .filter(parent -> parent != null && parent.hasKey())
                 .map(parent -> List.of(parent.locality(), parent.key()))
                 .distinct()
                 .forEach(key -> {
@@ -64,11 +73,29 @@ record FinalCount(EffectLedger effects) {
 
     /** One that does has lost its wake-up. It is left out of the count, and so shows as a loss. */
     private boolean hasMatch(Store store, Instance waiter) {
-        return waiter.awaited()
-                .filter(awaited -> awaited.space().isSql()
+        TransactionBudget budget = new TransactionBudget(Environment.real(), TurnLimits.DEFAULT, () -> {});
+        return waiter.awaited().stream()
+                .anyMatch(awaited -> awaited.space().isSql()
                         && rows(store, awaited.space()).stream()
-                                .anyMatch(row -> awaited.pattern().matches(row.tuple())))
-                .isPresent();
+                                .anyMatch(row -> awaited.pattern().matches(row.tuple())
+                                        && Search.of(awaited, waiter, budget).accepts(row, true)));
+    }
+
+    /** Counts the joins that wait for these instances. Any other has nobody to end it, and so shows as a loss. */
+    void countJoins(List<StoredInstance> atRest, List<Store> stores) {
+        Set<Long> counted = new HashSet<>();
+        for (StoredInstance instance : atRest) {
+            for (Parent parent = instance.parent(); parent != null && parent.store() != null && counted.add(parent.id()); ) {
+                Parent sought = parent;
+                parent = null;
+                for (Store store : stores) {
+                    for (Joins.Join join : store.read(transaction -> transaction.joins().find(List.of(sought.id())))) {
+                        effects.post(effects.restore(store, join.instance()), -1);
+                        parent = join.instance().parent();
+                    }
+                }
+            }
+        }
     }
 
     /** A clock owes every tick from the first that was taken up to its position. */

@@ -1,5 +1,7 @@
 package io.klaimflow.simulation;
 
+import io.klaimflow.runtime.model.StoredInstance;
+
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.SpaceAdmin;
@@ -147,15 +149,14 @@ final class SimulatedSites implements AutoCloseable {
         FinalCount stocktaking = new FinalCount(effects);
         return effects.balance(postings, () -> {
             stores().forEach(scratch -> stocktaking.count(scratch.store()));
-            stocktaking.countHeld(
-                    subject.name(),
-                    Stream.concat(
-                                    deadLetters().stream().map(DeadLetters.Letter::instance),
-                                    stores().stream()
-                                            .flatMap(scratch -> FinalCount.waiters(scratch.store()).stream())
-                                            .map(row -> row.waiter().instance()))
-                            .toList(),
-                    locality -> storeOf(locality).store());
+            List<StoredInstance> atRest = Stream.concat(
+                            deadLetters().stream().map(DeadLetters.Letter::instance),
+                            stores().stream()
+                                    .flatMap(scratch -> FinalCount.waiters(scratch.store()).stream())
+                                    .map(row -> row.waiter().instance()))
+                    .toList();
+            stocktaking.countJoins(atRest, stores().stream().map(ScratchStore::store).toList());
+            stocktaking.countHeld(subject.name(), atRest, locality -> storeOf(locality).store());
             topics.forEach((name, topic) -> topic.recordsFrom(position(name).orElse(topic.start()))
                     .forEach(unread -> effects.post(EffectLedger.Kind.TUPLE, name, unread, -1)));
             for (Locality locality : subject.program().localities().values()) {

@@ -57,12 +57,12 @@ public final class JavaService implements io.klaimflow.runtime.site.Service {
         try {
             Tuple reply = service.call(Tuple.from(PlainValues.plain(request)), key);
             return reply == null
-                    ? new Rejection("it returned null, not a tuple")
+                    ? new Rejection("it returned null, not a tuple", true)
                     : new Reply(PlainValues.tuple(reply.fields()), true);
         } catch (Service.Retry retry) {
             return new Setback(CallThreads.cause(String.valueOf(retry.getMessage())), Reach.ANSWERED, retry.pause());
         } catch (Service.Fail fail) {
-            return new Rejection(CallThreads.cause(String.valueOf(fail.getMessage())));
+            return new Rejection(CallThreads.cause(String.valueOf(fail.getMessage())), false);
         } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
             // A bug that one request brings out must not stop the whole run.
             return new Setback(CallThreads.cause(e.toString()), Reach.UNKNOWN, Duration.ZERO);

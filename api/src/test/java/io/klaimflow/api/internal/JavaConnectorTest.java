@@ -63,7 +63,7 @@ class JavaConnectorTest {
     void whatIsThrownSaysWhetherToTryAgain() {
         assertThat(outcomeOfThrowing(new Service.Retry("busy", Duration.ofSeconds(3))))
                 .isEqualTo(new Setback("busy", Reach.ANSWERED, Duration.ofSeconds(3)));
-        assertThat(outcomeOfThrowing(new Service.Fail("no\0\ud800"))).isEqualTo(new Rejection("no\uFFFD\uFFFD"));
+        assertThat(outcomeOfThrowing(new Service.Fail("no\0\ud800"))).isEqualTo(new Rejection("no\uFFFD\uFFFD", false));
         assertThat(outcomeOfThrowing(new IOException("disk")))
                 .isEqualTo(new Setback("java.io.IOException: disk", Reach.UNKNOWN, Duration.ZERO));
         assertThat(outcomeOf((request, key) -> null, "1m")).isInstanceOf(Rejection.class);

@@ -104,9 +104,11 @@ final class WaitingCommands {
             }
             table.add(
                     "  " + instance.ref(),
-                    instance.template() == null
+                    instance.awaited().isEmpty()
                             ? "its timer"
-                            : Humanize.shorten(instance.template()) + "@" + instance.space(),
+                            : instance.awaited().stream()
+                                    .map(wanted -> Humanize.shorten(wanted.template()) + "@" + wanted.space())
+                                    .collect(Collectors.joining(" or ")),
                     Humanize.span(now - instance.sinceMillis()),
                     deadline,
                     Humanize.bindings(instance.bindings()));

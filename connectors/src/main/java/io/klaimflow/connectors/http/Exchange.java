@@ -34,7 +34,7 @@ final class Exchange {
             request = requests.build(key, tuple, gate::guard);
         } catch (Failure unfit) {
             // It passed the check, but under the settings of an earlier run.
-            return new Service.Rejection(unfit.reason());
+            return new Service.Rejection(unfit.reason(), false);
         }
         try {
             HttpResponse<Optional<byte[]>> response = client.send(request, arrived -> {

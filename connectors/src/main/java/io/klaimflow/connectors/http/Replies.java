@@ -44,30 +44,33 @@ record Replies(int maxBytes) {
         return new Replies((int) bytes);
     }
 
-    /** Present if the status asks for another attempt. The body is left out, since an error page may repeat the request's headers. */
-    static Optional<Service.Outcome> setback(int status, HttpHeaders headers) {
+    /** Present if the status asks for another attempt. The body is left out of the cause, since an error page may repeat the request's headers. */
+    static Optional<Service.Setback> setback(int status, HttpHeaders headers) {
         if (status != 408 && status != 409 && status != 429 && status / 100 != 5) {
             return Optional.empty();
         }
         // These two come from a gateway, which does not know what the service behind it did.
         Service.Reach reach = status == 502 || status == 504 ? Service.Reach.UNKNOWN : Service.Reach.ANSWERED;
-        return Optional.of(new Service.Setback("status " + status, reach, RetryAfter.pause(headers, Instant.now())));
+        return Optional.of(new Service.Setback("status " + status, reach, RetryAfter.pause(headers, Instant.now()), List.of(Value.Num.of(status))));
     }
 
     /** @param body empty if it was over the cap */
     Service.Outcome outcome(int status, HttpHeaders headers, Optional<byte[]> body) {
-        return setback(status, headers).orElseGet(() -> {
-            try {
-                byte[] bytes = body.orElseThrow(() ->
-                        new Failure("it is larger than the " + maxBytes + " bytes that " + MAX_REPLY + " allows"));
-                List<Value> tuple = List.of(Value.Num.of(status), value(text(bytes, charset(headers))));
-                Limits.checkTuple(tuple);
-                return new Service.Reply(tuple, status / 100 == 2);
-            } catch (Failure unusable) {
-                return new Service.Rejection(
-                        "it answered with status " + status + ", but the body cannot be used: " + unusable.reason());
-            }
-        });
+        Service.Setback setback = setback(status, headers).orElse(null);
+        try {
+            byte[] bytes = body.orElseThrow(
+                    () -> new Failure("it is larger than the " + maxBytes + " bytes that " + MAX_REPLY + " allows"));
+            List<Value> tuple = List.of(Value.Num.of(status), value(text(bytes, charset(headers))));
+            Limits.checkTuple(tuple);
+            return setback == null
+                    ? new Service.Reply(tuple, status / 100 == 2)
+                    : new Service.Setback(setback.cause(), setback.reach(), setback.pause(), tuple);
+        } catch (Failure unusable) {
+            return setback != null
+                    ? setback
+                    : new Service.Rejection(
+                            "it answered with status " + status + ", but the body cannot be used: " + unusable.reason(), true);
+        }
     }
 
     private static Value value(String text) {

@@ -38,7 +38,7 @@ final class KindRules {
             report.error(
                     lookup.span(),
                     "nothing can be taken from the table " + place.quoted(),
-                    "look rows up with `read`, `readp` or `readall`, or declare it as a `queue(...)` to delete them");
+                    "look rows up with `read`, `readp` or `readall`, remove them with `delete`, or declare it as a `queue(...)`");
         } else if (kind instanceof Locality.Service && !takesReply(lookup, previous)) {
             report.error(
                     lookup.span(),
@@ -75,6 +75,21 @@ final class KindRules {
                     "move the `out` after the block");
         } else {
             checkArity(place, out.fields().size(), out.span());
+        }
+    }
+
+    void checkUpdate(Action.Update update) {
+        Name place = update.place();
+        Locality.Kind kind = declarations.kindOf(place);
+        if (kind instanceof Locality.Table table && !table.keys().isEmpty()) {
+            checkArity(place, update.fields().size(), update.span());
+        } else {
+            report.error(
+                    update.span(),
+                    "`update` needs a table or queue with a key, which " + place.quoted() + " is not",
+                    kind instanceof Locality.Table
+                            ? "mark the columns that tell its rows apart, as in `table(key id, status)`"
+                            : "in a space, take the tuple with `in` and put the new one with `out`");
         }
     }
 

@@ -42,7 +42,7 @@ final class StaleReads {
     List<Finding> search() {
         List<Finding> found = new ArrayList<>();
         inTriggersWithoutKey().stream().mapToObj(program.steps()::get).forEach(step -> {
-            if (step.op() instanceof Op.Lookup lookup && !lookup.takes()) {
+            if (step.op() instanceof Op.Lookup lookup && !lookup.changes()) {
                 follow(step, lookup).ifPresent(found::add);
             }
         });
@@ -105,7 +105,7 @@ final class StaleReads {
     private static boolean writes(Op op, Place place) {
         return op instanceof Op.Located action
                 && action.place().equals(place)
-                && (!(op instanceof Op.Lookup lookup) || lookup.takes());
+                && (!(op instanceof Op.Lookup lookup) || lookup.changes());
     }
 
     private boolean mayPause(Op op) {
@@ -123,6 +123,9 @@ final class StaleReads {
                 ? Stream.ofNullable(
                         procEntries.get(call.name() + "/" + call.arguments().size()))
                 : step.op().successors().stream();
+        if (step.block() != Step.END) {
+            next = Stream.concat(next, ((Op.Join) program.steps().get(step.block()).op()).exits().stream());
+        }
         return Stream.concat(next, Stream.ofNullable(step.handler()).map(Handler::next))
                 .filter(index -> index != Step.END);
     }

@@ -40,6 +40,13 @@ public final class Warnings {
         List<Action> actions = process.actions();
         int lets =
                 (int) actions.stream().takeWhile(Action.Let.class::isInstance).count();
+        if (lets < actions.size() && actions.get(lets) instanceof Action.Select select) {
+            warn(
+                    select.span(),
+                    select.span(),
+                    "this process runs once, for one tuple: a leading `select` makes no trigger",
+                    "to handle every tuple, make each branch a trigger of its own, or loop with a `proc`");
+        }
         if (lets == actions.size() || !(actions.get(lets) instanceof Action.Lookup lookup)) {
             return;
         }

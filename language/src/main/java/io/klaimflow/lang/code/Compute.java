@@ -136,9 +136,7 @@ public sealed interface Compute extends Op {
     record Try(Handler handler, int body) implements Compute {
         @Override
         public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
-            for (Handler.Saved name : handler.saved()) {
-                frame[name.copy()] = frame[name.slot()];
-            }
+            Handler.Saved.keep(handler.saved(), frame);
             return body;
         }
 

@@ -18,5 +18,10 @@ public record Scope(List<Binding> bindings, int frameSize) {
         public boolean hidden() {
             return name.contains(" ");
         }
+
+        /** Whether it says how far a loop over matches has come. */
+        public boolean isCursor() {
+            return name.matches("(for \\d+|scan) cursor");
+        }
     }
 }

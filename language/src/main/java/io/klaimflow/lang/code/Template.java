@@ -1,5 +1,7 @@
 package io.klaimflow.lang.code;
 
+import org.jspecify.annotations.Nullable;
+
 import io.klaimflow.lang.value.Shape;
 import java.util.List;
 
@@ -8,7 +10,11 @@ import java.util.List;
  *
  * @param actuals the expressions of the actual fields, in order
  */
-public record Template(Shape shape, List<Expression> actuals, List<Formal> formals) {
+public record Template(Shape shape, List<Expression> actuals, List<Formal> formals, @Nullable Condition where) {
+    public Template where(Condition condition) {
+        return new Template(shape, actuals, formals, condition);
+    }
+
     /** {@code !name} at index {@code field} of the template. */
     public record Formal(String name, int field, int slot) {}
 }

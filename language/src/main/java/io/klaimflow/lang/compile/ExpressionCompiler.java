@@ -1,5 +1,7 @@
 package io.klaimflow.lang.compile;
 
+import io.klaimflow.lang.syntax.Action;
+
 import io.klaimflow.lang.check.Declarations;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Fun;
@@ -29,6 +31,9 @@ import java.util.stream.Stream;
 final class ExpressionCompiler {
     /** Stands for what has been reported, so that compiling can go on and find more. It is never run. */
     private static final Term REFUSED = new Term.Constant(Value.NULL);
+
+    private static final String JOIN_HINT =
+            "bindings do not leave a block that holds `|`, `each` or a call; pass results as tuples, in a space from `newloc(x)`";
 
     private final Compiler program;
     private final Declarations declarations;
@@ -127,8 +132,38 @@ final class ExpressionCompiler {
         return wholes.stream().map(part).toList();
     }
 
-    /** The formals get their slots but are not bound: the caller knows on which path they are. */
-    Template template(List<Field> fields) {
+    /**
+     * The formals get their slots but are not bound: the caller knows on which path they are.
+     *
+     * @param isFixed see {@link #fixedTemplate}
+     */
+    Template template(Action.Lookup lookup, boolean isFixed) {
+        Template template = isFixed ? fixedTemplate(lookup.template()) : template(lookup.template());
+        if (lookup.where() == null) {
+            return template;
+        }
+        varyingCalls.clear();
+        Expression test = afterMatch(lookup, lookup.where().value());
+        if (lookup.verb().waits()) {
+            varyingCalls.forEach(call -> report.error(
+                    call.span(),
+                    "an action that waits cannot use " + Report.quote(call.text() + "()") + " in its `where`",
+                    "nothing would wake it when the value changes; bind the value first with `let`, or use `sleep`"));
+        }
+        return template.where(Conditions.of(test, template));
+    }
+
+    /** An expression that sees the names of a template, which the step's own scope lacks. */
+    Expression afterMatch(Action.Lookup lookup, Expr expr) {
+        List<Expression> compiled = new ArrayList<>(1);
+        names.aside(() -> {
+            Field.formals(lookup.template()).forEach(formal -> names.bind(formal.text()));
+            compiled.add(compile(expr));
+        });
+        return compiled.get(0);
+    }
+
+    private Template template(List<Field> fields) {
 
         varyingCalls.clear();
         ownFormals = Field.formals(fields).stream().map(Name::text).collect(Collectors.toSet());
@@ -143,7 +178,7 @@ final class ExpressionCompiler {
             }
         }
         ownFormals = Set.of();
-        return new Template(new Shape(parts(fields, Field::rule)), List.copyOf(actuals), List.copyOf(formals));
+        return new Template(new Shape(parts(fields, Field::rule)), List.copyOf(actuals), List.copyOf(formals), null);
     }
 
     /** A template that must mean the same whenever it is evaluated. */
@@ -171,6 +206,7 @@ final class ExpressionCompiler {
                     "declare it at the top: " + Report.quote("newloc(" + text + " : sql)."));
             return () -> new Place.Named(text);
         }
+        warnIfLost(name);
         return () -> new Place.Variable(text, names.slot(text), names.isOnlyFresh(text));
     }
 
@@ -194,7 +230,17 @@ final class ExpressionCompiler {
                     "nothing binds it; a string needs quotes: " + Report.quote('"' + text + '"'));
             return REFUSED;
         }
+        warnIfLost(name);
         return new Term.Variable(names.slot(text));
+    }
+
+    private void warnIfLost(Name name) {
+        if (names.lostInJoin.remove(name.text())) {
+            program.doubt(
+                    name.span(),
+                    name.quoted() + " has the value from before the block that binds it anew, because that block joins",
+                    JOIN_HINT);
+        }
     }
 
     private void refuseUnbound(Name name, String unknown, List<String> words, String otherwise) {
@@ -208,6 +254,8 @@ final class ExpressionCompiler {
                     name.span(),
                     name.quoted() + " is bound only after this template has matched",
                     "to ask for equal fields, bind both and compare them with `if`");
+        } else if (names.lostInJoin.contains(name.text())) {
+            report.error(name.span(), name.quoted() + " is bound only inside a block that joins", JOIN_HINT);
         } else if (names.isKnown(name.text())) {
             report.error(
                     name.span(),

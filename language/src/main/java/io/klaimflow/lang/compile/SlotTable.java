@@ -16,6 +16,12 @@ final class SlotTable {
     private final Set<String> mayHoldAnything = new HashSet<>();
     private BindingChain here = BindingChain.NOTHING;
 
+    /** The names that a block which joins has bound, to no effect after it, and that nothing has bound since. */
+    Set<String> lostInJoin = new HashSet<>();
+
+    /** Whether every way to the place being compiled goes through a {@code fail}. */
+    boolean hasFailed;
+
     SlotTable() {
         slots.put(Name.SELF, new Scope.Binding(Name.SELF, Scope.SELF_SLOT));
         mayHoldAnything.add(Name.SELF);
@@ -55,6 +61,7 @@ final class SlotTable {
 
     /** Binds a name without saying anything new about what it can hold. */
     void keep(String name) {
+        lostInJoin.remove(name);
         if (!isBound(name)) {
             push(name);
         }
@@ -68,6 +75,17 @@ final class SlotTable {
 
     BindingChain here() {
         return here;
+    }
+
+    /** Compiles something whose bindings, and whose {@code fail}, say nothing of what follows it. */
+    void aside(Runnable compile) {
+        BindingChain before = here;
+        boolean hadFailed = hasFailed;
+        Set<String> lost = new HashSet<>(lostInJoin);
+        compile.run();
+        rewind(before);
+        hasFailed = hadFailed;
+        lostInJoin = lost;
     }
 
     /** Goes back to an earlier place, and gives the names that were bound since. */

@@ -15,23 +15,28 @@ public sealed interface Action {
         return List.of();
     }
 
+    /** Whether it is an {@code in}, a {@code read} or a {@code sleep}. */
+    default boolean waits() {
+        return this instanceof Sleep || (this instanceof Lookup lookup && lookup.verb().waits());
+    }
+
     record Out(List<Expr> fields, Name place, Span span) implements Action {}
 
     /** An action, or the heart of a test. */
     record Lookup(
-            Verb verb,
-            List<Field> template,
-            Name place,
-            @Nullable By by,
-            Span span) implements Action {
+            Verb verb, List<Field> template, Name place, @Nullable Clause where, @Nullable Clause by, Span span)
+            implements Action {
         @Override
         public List<Name> binds() {
-            return Field.formals(template);
+            return verb == Verb.DELETE ? List.of() : Field.formals(template);
         }
     }
 
-    /** {@code by(key)}, and the place of its word. */
-    record By(Expr key, Span span) {}
+    /** {@code where(value)} or {@code by(value)}, and the place of its word. */
+    record Clause(Expr value, Span span) {}
+
+    /** An action, or the heart of a test. */
+    record Update(List<Expr> fields, Name place, Span span) implements Action {}
 
     record Let(Name name, Expr value, Span span) implements Action {
         @Override
@@ -60,10 +65,10 @@ public sealed interface Action {
 
     record Fail(Expr reason, Span span) implements Action {}
 
-    record Block(Sequence body) implements Action {
+    record Block(Body body) implements Action {
         @Override
         public List<Sequence> blocks() {
-            return List.of(body);
+            return List.of(body.process());
         }
     }
 
@@ -74,7 +79,7 @@ public sealed interface Action {
         }
     }
 
-    record For(Name name, Expr list, Sequence body, Span span, int closingBrace) implements Action {
+    record For(Name name, Expr list, Body body, Span span) implements Action {
         @Override
         public List<Name> binds() {
             return List.of(name);
@@ -82,11 +87,31 @@ public sealed interface Action {
 
         @Override
         public List<Sequence> blocks() {
-            return List.of(body);
+            return List.of(body.process());
         }
     }
 
-    record Try(Sequence body, Name error, Sequence recovery, Span span) implements Action {
+    record ForMatches(Lookup matches, Body body) implements Action {
+        @Override
+        public List<Name> binds() {
+            return matches.binds();
+        }
+
+        @Override
+        public List<Sequence> blocks() {
+            return List.of(body.process());
+        }
+    }
+
+    record Select(List<Body> branches, Span span) implements Action {
+        @Override
+        public List<Sequence> blocks() {
+            return branches.stream().map(Body::process).toList();
+        }
+    }
+
+    record Try(Body body, @Nullable Lookup until, @Nullable Expr within, Name error, Body recovery, Span span)
+            implements Action {
         @Override
         public List<Name> binds() {
             return List.of(error);
@@ -94,7 +119,11 @@ public sealed interface Action {
 
         @Override
         public List<Sequence> blocks() {
-            return List.of(body, recovery);
+            return List.of(body.process(), recovery.process());
+        }
+
+        public boolean cancels() {
+            return until != null || within != null;
         }
     }
 }

@@ -52,6 +52,8 @@ public final class CanonicalForm {
             if (match.within() != null) {
                 applied("within", match.within());
             }
+        } else if (test instanceof Ending.Updated updated) {
+            action(updated.update());
         }
     }
 
@@ -64,9 +66,19 @@ public final class CanonicalForm {
             lookup.template().forEach(this::field);
             word(lookup.verb().word() + "/" + lookup.template().size() + "@"
                     + lookup.place().text());
-            if (lookup.by() != null) {
-                applied("by", lookup.by().key());
+            if (lookup.where() != null) {
+                applied("where", lookup.where().value());
             }
+            if (lookup.by() != null) {
+                applied("by", lookup.by().value());
+            }
+        } else if (action instanceof Action.Update update) {
+            update.fields().forEach(this::expr);
+            word("update/" + update.fields().size() + "@" + update.place().text());
+        } else if (action instanceof Action.ForMatches loop) {
+            action(loop.matches());
+        } else if (action instanceof Action.Select select) {
+            word("or/" + select.branches().size());
         } else if (action instanceof Action.Let let) {
             applied("let:" + let.name().text(), let.value());
         } else if (action instanceof Action.Each each) {
@@ -83,6 +95,13 @@ public final class CanonicalForm {
         } else if (action instanceof Action.NewLoc fresh) {
             word("newloc:" + fresh.name().text());
         } else if (action instanceof Action.Try attempt) {
+            if (attempt.until() != null) {
+                action(attempt.until());
+                word("until");
+            }
+            if (attempt.within() != null) {
+                applied("deadline", attempt.within());
+            }
             word("try:" + attempt.error().text());
         } else {
             word(action instanceof Action.Atomic ? "atomic" : "block");

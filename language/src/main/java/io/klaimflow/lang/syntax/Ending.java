@@ -36,4 +36,7 @@ public sealed interface Ending {
 
     /** A probe, or a wait with a deadline. */
     record Match(Action.Lookup lookup, @Nullable Expr within, Span span) implements Guard {}
+
+    /** Whether an {@code update} found its row. */
+    record Updated(Action.Update update) implements Guard {}
 }

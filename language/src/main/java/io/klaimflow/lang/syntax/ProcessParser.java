@@ -1,30 +1,30 @@
 package io.klaimflow.lang.syntax;
 
+import java.util.stream.Stream;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 
-/** The rules for processes and their actions. */
+/** The rules for processes: sequences, and what they end in. */
 final class ProcessParser {
-    private static final Set<String> ACTION_WORDS = Set.of(
-            "out", "in", "read", "inall", "readall", "let", "each", "eval", "newloc", "sleep", "atomic", "for", "try");
     private static final Set<String> SIMPLE_ACTION_WORDS =
             Set.of("out", "in", "read", "inall", "readall", "let", "each", "sleep");
     private static final Set<String> FOLLOWS_SEQUENCE = Set.of("|", ")", "}", "else", "");
     private static final String IF = "if test then process else process";
-    private static final String TRY = "try { process } catch(name) { process }";
-    private static final String DECLARATIONS_FIRST = "declarations stand at the top, before the first process";
+    static final String DECLARATIONS_FIRST = "declarations stand at the top, before the first process";
 
     private final Tokens tokens;
     private final ExpressionParser expressions;
-    private final Set<String> procs;
+    private final ActionParser actionParser;
 
     /** @param procs the names of the program's procs, each of which hides an action that has no reserved word */
     ProcessParser(Tokens tokens, Set<String> procs) {
-        this.procs = procs;
+        
         this.tokens = tokens;
         this.expressions = new ExpressionParser(tokens);
+        this.actionParser = new ActionParser(tokens, expressions, this, procs);
     }
 
     /** A process and the symbol that closes it, which for the end of the text is "". */
@@ -62,8 +62,8 @@ final class ProcessParser {
         List<Action> actions = new ArrayList<>();
         Sequence rest = null;
         while (rest == null) {
-            if (tokens.at("{") || ACTION_WORDS.contains(tokens.peek().text()) || atUnreserved("fail")) {
-                actions.add(action());
+            if (actionParser.atAction()) {
+                actions.add(actionParser.action());
                 rest = continues() ? null : Sequence.NIL;
             } else {
                 rest = ending();
@@ -73,9 +73,7 @@ final class ProcessParser {
         return new Sequence(List.copyOf(actions), rest.ending());
     }
 
-    private boolean atUnreserved(String word) {
-        return tokens.at(word) && tokens.peek(1).is("(") && !procs.contains(word);
-    }
+    
 
     /** Parses an action that holds no process, or the test of an {@code if}, should one begin here. Else it skips a token. */
     void fragment() {
@@ -83,7 +81,7 @@ final class ProcessParser {
             test(tokens.take().span());
         } else if (SIMPLE_ACTION_WORDS.contains(tokens.peek().text())
                 && tokens.peek(1).is("(")) {
-            action();
+            actionParser.action();
         } else {
             tokens.take();
         }
@@ -128,7 +126,8 @@ final class ProcessParser {
     private static String actionHint(String written) {
         return Spelling.hint(
                 written,
-                ACTION_WORDS,
+                Stream.concat(ActionParser.RESERVED_WORDS.stream(), Stream.of("select", "update", "delete"))
+                        .toList(),
                 "a process begins with an action such as `in` or `out`, with `if`, or with a call");
     }
 
@@ -159,10 +158,10 @@ final class ProcessParser {
 
     private Ending.Guard test(Span ifWord) {
         if (tokens.at("inp") || tokens.at("readp")) {
-            Action.Lookup probe = lookup();
+            Action.Lookup probe = actionParser.lookup();
             return new Ending.Match(probe, null, probe.span());
         } else if (tokens.at("in") || tokens.at("read")) {
-            Action.Lookup wait = lookup();
+            Action.Lookup wait = actionParser.lookup();
             if (!tokens.accept("within")) {
                 throw tokens.expected(
                         "`within`",
@@ -170,109 +169,14 @@ final class ProcessParser {
                                 + wait.verb().word() + "p`");
             }
             return new Ending.Match(wait, expressions.expr(), tokens.since(wait.span()));
+        } else if (tokens.at("update") && tokens.atLocatedForm()) {
+            return new Ending.Updated(actionParser.update());
         }
         return new Ending.Condition(expressions.expr(), tokens.since(ifWord));
     }
 
     Action action() {
-        return switch (tokens.peek().text()) {
-            case "out" -> out();
-            case "let" -> binding("let(name = value)", Action.Let::new);
-            case "each" -> binding("each(name = list)", Action.Each::new);
-            case "for" -> binding("for(name = list) { process }", this::loop);
-            case "eval" -> eval();
-            case "newloc" -> newloc();
-            case "sleep" -> unary("sleep(duration)", Action.Sleep::new);
-            case "fail" -> unary("fail(reason)", Action.Fail::new);
-            case "atomic" -> atomic();
-            case "try" -> attempt();
-            case "{" -> new Action.Block(block("{ process }"));
-            default -> lookup();
-        };
-    }
-
-    private Action out() {
-        String form = "out(value, ...)@space";
-        Span start = opening(form);
-        return new Action.Out(tokens.separated(expressions::expr, ")", form), place(form), tokens.since(start));
-    }
-
-    private Action.Lookup lookup() {
-        Token verb = tokens.take();
-        List<Field> template = expressions.template();
-        Name place = place(verb.text() + "(field, ...)@space");
-        Action.By by = tokens.at("by") ? by() : null;
-        return new Action.Lookup(Verb.spelled(verb.text()), template, place, by, tokens.since(verb.span()));
-    }
-
-    /** No name can follow a place, so the word need not be reserved. */
-    private Action.By by() {
-        String form = "in(field, ...)@space by(key)";
-        Span word = opening(form);
-        Expr key = expressions.expr();
-        if (tokens.at(",")) {
-            throw tokens.expected("`)`", "a key of several parts is a list: `by([a, b])`");
-        }
-        tokens.expect(")", form);
-        return new Action.By(key, word);
-    }
-
-    private Action binding(String form, Binder binder) {
-        Span start = opening(form);
-        Name name = tokens.name(form);
-        tokens.expect("=", form);
-        Expr value = expressions.expr();
-        tokens.expect(")", form);
-        return binder.action(name, value, tokens.since(start));
-    }
-
-    private Action loop(Name name, Expr list, Span header) {
-        Sequence body = block("for(name = list) { process }");
-        return new Action.For(name, list, body, header, tokens.since(header).end() - 1);
-    }
-
-    private Action eval() {
-        String form = "eval(process)@space";
-        Span start = tokens.take().span();
-        return new Action.Eval(tokens.nested(() -> enclosed("(", ")", form)), place(form), tokens.since(start));
-    }
-
-    private Action newloc() {
-        String form = "newloc(name)";
-        Span start = opening(form);
-        Name name = tokens.name(form);
-        if (tokens.at(":")) {
-            throw new SyntaxError(start, "a locality cannot be declared inside a process", DECLARATIONS_FIRST);
-        }
-        tokens.expect(")", form);
-        return new Action.NewLoc(name, tokens.since(start));
-    }
-
-    private Action unary(String form, BiFunction<Expr, Span, Action> action) {
-        Span start = opening(form);
-        Expr operand = expressions.expr();
-        tokens.expect(")", form);
-        return action.apply(operand, tokens.since(start));
-    }
-
-    private Action atomic() {
-        Span word = tokens.take().span();
-        return new Action.Atomic(block("atomic { process }"), word);
-    }
-
-    private Action attempt() {
-        Span word = tokens.take().span();
-        Sequence body = block(TRY);
-        tokens.expect("catch", TRY);
-        tokens.expect("(", TRY);
-        Name error = tokens.name(TRY);
-        tokens.expect(")", TRY);
-        return new Action.Try(body, error, block(TRY), word);
-    }
-
-    /** This accepts a {@code |}, which the checker refuses with a better reason than a parser could give. */
-    private Sequence block(String form) {
-        return tokens.nested(() -> enclosed("{", "}", form));
+        return actionParser.action();
     }
 
     Sequence enclosed(String open, String close, String form) {
@@ -280,19 +184,5 @@ final class ProcessParser {
         return processUntil(close);
     }
 
-    private Name place(String form) {
-        tokens.expect("@", form);
-        return tokens.at(Name.SELF) ? tokens.take().asName() : tokens.name(form);
-    }
-
-    /** Takes an action's word and its parenthesis, and gives the place of the word. */
-    private Span opening(String form) {
-        Span word = tokens.take().span();
-        tokens.expect("(", form);
-        return word;
-    }
-
-    private interface Binder {
-        Action action(Name name, Expr value, Span span);
-    }
+    
 }

@@ -15,10 +15,32 @@ public record Sequence(List<Action> actions, Ending ending) {
                 : Optional.empty();
     }
 
+    /** Whether its own text holds a {@code |}, an {@code each} or a call, so that a block around it has to wait for children. */
+    public boolean joins() {
+        return ending instanceof Ending.Call
+                || ending instanceof Ending.Parallel
+                || ending.branches().stream().anyMatch(Sequence::joins)
+                || actions.stream().anyMatch(Sequence::joins);
+    }
+
+    private static boolean joins(Action action) {
+        return action instanceof Action.Each
+                || (action instanceof Action.Lookup lookup && lookup.verb() == Verb.EACH)
+                || action.blocks().stream().anyMatch(Sequence::joins);
+    }
+
+    /** What follows the first action. */
+    public Sequence rest() {
+        return new Sequence(actions.subList(1, actions.size()), ending);
+    }
+
     /** Visits the actions, those of blocks, branches and tests included, but not the bodies of {@code eval}s. */
     public void forEachAction(Consumer<Action> visitor) {
         for (Action action : actions) {
             visitor.accept(action);
+            if (action instanceof Action.Try attempt && attempt.until() != null) {
+                visitor.accept(attempt.until());
+            }
             action.blocks().forEach(block -> block.forEachAction(visitor));
         }
         if (ending instanceof Ending.If choice) {

@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 final class Tokens {
     private final Lexer lexer;
     private final List<Token> ahead = new ArrayList<>();
+    private int taken;
     private int previousEnd;
     private int depth;
 
@@ -21,10 +22,21 @@ final class Tokens {
     }
 
     Token peek(int distance) {
-        while (ahead.size() <= distance) {
+        while (ahead.size() <= taken + distance) {
             ahead.add(lexer.next());
         }
-        return ahead.get(distance);
+        return ahead.get(taken + distance);
+    }
+
+    /** Whether the next word is followed by a pair of parentheses and then by a place, as no call or function is. */
+    boolean atLocatedForm() {
+        int open = 0;
+        int distance = 1;
+        do {
+            Token token = peek(distance++);
+            open = token.kind() == Token.Kind.END ? 0 : open + (token.is("(") ? 1 : token.is(")") ? -1 : 0);
+        } while (open > 0);
+        return peek(1).is("(") && peek(distance).is("@");
     }
 
     boolean at(String spelling) {
@@ -36,8 +48,13 @@ final class Tokens {
     }
 
     Token take() {
-        previousEnd = peek().span().end();
-        return ahead.remove(0);
+        Token token = peek();
+        previousEnd = token.span().end();
+        if (2 * ++taken >= ahead.size()) {
+            ahead.subList(0, taken).clear();
+            taken = 0;
+        }
+        return token;
     }
 
     boolean accept(String spelling) {

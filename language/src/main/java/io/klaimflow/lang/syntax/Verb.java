@@ -9,7 +9,10 @@ public enum Verb {
     INP,
     READP,
     INALL,
-    READALL;
+    READALL,
+    EACH,
+    FOR,
+    DELETE;
 
     static Verb spelled(String word) {
         return valueOf(word.toUpperCase(Locale.ROOT));

@@ -1,5 +1,7 @@
 package io.klaimflow.lang.value;
 
+import java.util.HashMap;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,15 +14,22 @@ public final class Failure extends RuntimeException {
     private static final int MESSAGE_CHARS = 10_000;
 
     private final transient Value.@Nullable Obj raised;
+    private final transient Map<String, Value> details;
 
     /** @param message for users; it quotes at most a short excerpt of their data */
     public Failure(String message) {
-        this(message, null);
+        this(message, Map.of());
     }
 
-    private Failure(String message, Value.@Nullable Obj raised) {
+    /** @param details further fields of the error that a {@code catch} binds */
+    public Failure(String message, Map<String, Value> details) {
+        this(message, details, null);
+    }
+
+    private Failure(String message, Map<String, Value> details, Value.@Nullable Obj raised) {
         super(message, null, false, false);
         this.raised = raised;
+        this.details = details;
     }
 
     /** What {@code fail} makes of a value: a caught error stays as it was, and anything else becomes the message of a new one. */
@@ -28,23 +37,27 @@ public final class Failure extends RuntimeException {
         Value.Obj error = reason instanceof Value.Obj object
                         && object.fields().keySet().containsAll(List.of("message", "line", "kind"))
                 ? object
-                : newError(text(reason), line);
+                : error("error", text(reason), line, Map.of());
         return new Failure(
-                Values.clip(text(Objects.requireNonNull(error.fields().get("message"))), MESSAGE_CHARS), error);
+                Values.clip(text(Objects.requireNonNull(error.fields().get("message"))), MESSAGE_CHARS), Map.of(), error);
     }
 
     private static String text(Value value) {
         return value instanceof Value.Str string ? string.value() : Json.write(value);
     }
 
-    private static Value.Obj newError(String message, int line) {
-        return Value.Obj.of(
-                Map.of("kind", new Value.Str("error"), "message", new Value.Str(message), "line", Value.Num.of(line)));
+    /** An error as a {@code catch} binds it. */
+    public static Value.Obj error(String kind, String message, int line, Map<String, Value> details) {
+        Map<String, Value> fields = new HashMap<>(details);
+        fields.put("kind", new Value.Str(kind));
+        fields.put("message", new Value.Str(message));
+        fields.put("line", Value.Num.of(line));
+        return Value.Obj.of(fields);
     }
 
     /** What a {@code catch} binds, if the step that failed is on that line. */
-    public Value error(int line) {
-        return raised == null ? newError(reason(), line) : raised;
+    public Value.Obj error(int line) {
+        return raised == null ? error("error", reason(), line, details) : raised;
     }
 
     public String reason() {

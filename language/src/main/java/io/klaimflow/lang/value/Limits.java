@@ -43,6 +43,11 @@ public final class Limits {
         checkParts(parts);
     }
 
+    /** Whether the value can be a field of an error that is handed on, which is stored inside other values. */
+    public static boolean fitsInError(Value value) {
+        return value.weight() <= 256 << 10 && value.depth() <= MAX_DEPTH / 2;
+    }
+
     /** Refuses a value that would take this many bytes; call it before making the value. */
     public static void checkSize(long bytes) {
         if (bytes > MAX_VALUE_BYTES) {

@@ -1,5 +1,10 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.runtime.model.Cancellation;
+import io.klaimflow.runtime.model.Ended;
+import io.klaimflow.lang.code.Scope;
+import io.klaimflow.lang.code.Step;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.value.Value;
@@ -100,7 +105,7 @@ public final class DeadLetterAdmin {
                 line,
                 instance.step.source(),
                 instance.visibleBindings(),
-                instance.parent == null ? 0 : heldBehind(letter.program(), instance.parent));
+                instance.parent == null || !instance.parent.hasKey() ? 0 : heldBehind(letter.program(), instance.parent));
     }
 
     /** The key is in the store of its locality, which need not be the letter's. */
@@ -119,26 +124,24 @@ public final class DeadLetterAdmin {
         return refs;
     }
 
-    /** An instance that holds a key ends like any other, so that the key's next tuple can start. */
+    /** An instance that is counted somewhere ends like any other, so that its key is freed, its block hears of it, and its loops are over. */
     public ChangeResult drop(List<InstanceRef> refs) {
         return change(refs, (tx, ref) -> {
             DeadLetters.Letter letter = take(tx, ref);
             StoredInstance dead = letter.instance();
-            SharedValues values = reader.values(tx);
-            values.release(dead);
-            values.write(tx);
-            if (dead.parent() != null) {
-                tx.ready()
-                        .add(
-                                letter.program(),
-                                List.of(new StoredInstance(
-                                        dead.id(),
-                                        dead.parent(),
-                                        dead.text(),
-                                        dead.position(),
-                                        "{}",
-                                        Map.of(),
-                                        new InstanceState.Ended())));
+            Step step = reader.texts.get(tx.catalog(), letter.program(), dead.text()).at(dead.position());
+            if (dead.parent() != null || step.scope().bindings().stream().anyMatch(Scope.Binding::isCursor)) {
+                Cancellation cancellation = dead.state() instanceof InstanceState.Joined joined
+                                && joined.cancellation() != null
+                                && dead.parent() != null
+                                && joined.cancellation().depth() <= dead.parent().nesting().depth()
+                        ? joined.cancellation()
+                        : null;
+                tx.ready().add(letter.program(), List.of(dead.with(new Ended(Ended.Kind.DROPPED, cancellation))));
+            } else {
+                SharedValues values = reader.values(tx);
+                values.release(dead);
+                values.write(tx);
             }
         });
     }

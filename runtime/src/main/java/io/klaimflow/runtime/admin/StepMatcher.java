@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.admin;
 
+import java.util.ArrayList;
+import io.klaimflow.lang.code.Region;
+
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
@@ -60,8 +63,9 @@ record StepMatcher(Step step, Step entry) {
         if (dead.state instanceof InstanceState.Forking) {
             throw new Refusal(quote(dead.step) + " has started some of its instances already");
         }
-        if (!hiddenNames(dead.step).equals(hiddenNames(step))) {
-            throw new Refusal("the for and try blocks around " + quote(step) + " have changed");
+        if (!hiddenNames(dead.step).equals(hiddenNames(step))
+                || !nesting(dead.text, dead.step, dead).equals(nesting(edited, entry, dead))) {
+            throw new Refusal("the blocks around " + quote(step) + " have changed");
         }
         Instance moved = Instance.start(edited, entry.index());
         moved.id = dead.id;
@@ -80,6 +84,12 @@ record StepMatcher(Step step, Step entry) {
                 throw new Refusal(quote(step) + " of the edited program does not match the instance's tuple");
             }
             moved.state = claimed;
+        } else if (dead.state instanceof InstanceState.Joined) {
+            if (entry.index() != step.index() || !(step.op() instanceof Op.Join join)
+                    || (join.guard() == null) != (((Op.Join) dead.step.op()).guard() == null)) {
+                throw new Refusal(quote(dead.step) + " has run already, and the edit has changed what leads into it");
+            }
+            moved.state = dead.state;
         } else if (dead.state instanceof InstanceState.CallState && !newKey) {
             requireSameCall(dead, edited);
             moved.state = dead.state;
@@ -96,6 +106,21 @@ record StepMatcher(Step step, Step entry) {
         if (entry.index() != step.index()) {
             throw new Refusal("the call at line " + step.line() + " now stands under " + quote(entry)
                     + ". To test that, and then make the call as a new one, add --new-key");
+        }
+    }
+
+    /** The kinds of block that wait for an instance at the step, and under a guard the catches that it is in, innermost first. */
+    private static List<String> nesting(ProgramText text, Step step, Instance dead) {
+        List<String> around = new ArrayList<>();
+        for (Step at = step; ; at = text.step(at.block())) {
+            for (Region region = at.region(); region != null && dead.nesting().guard() != null; region = text.step(region.owner()).region()) {
+                around.add(text.step(region.owner()).op() instanceof Op.Scan ? "for" : "catch");
+            }
+            if (at.block() == Step.END) {
+                return around;
+            } else if (text.step(at.block()).op() instanceof Op.Join join && !join.isTail()) {
+                around.add(join.guard() == null ? "block" : "try");
+            }
         }
     }
 
@@ -179,8 +204,7 @@ record StepMatcher(Step step, Step entry) {
         for (Step between : sinceEffect) {
             boolean onlyLooks = between.op() instanceof Compute.Branch
                     || (between.op() instanceof Op.Lookup lookup
-                            && !lookup.takes()
-                            && lookup.template().formals().isEmpty());
+                            && !lookup.changes() && lookup.template().formals().isEmpty());
             if (first.index() < same.index() && between.index() >= first.index() && !onlyLooks) {
                 throw new Refusal(quote(same) + " now stands under " + quote(first)
                         + ", which cannot be tested without doing " + quote(between) + " again");

@@ -86,7 +86,7 @@ record StepOutline(List<Step> steps) {
     /** Which of a test's two ways leads to the step, if only one does. */
     Optional<Integer> decides(Step test, Step step) {
         boolean isTest = test.op() instanceof Compute.Branch
-                || test.op() instanceof Op.Probe
+                || test.op() instanceof Op.Probe || test.op() instanceof Op.Update
                 || (test.op() instanceof Op.Await await && await.within() != null);
         List<Integer> ways = IntStream.range(0, isTest && test.index() < step.index() ? 2 : 0)
                 .filter(way -> leadsForward(test.op().successors().get(way), step))
@@ -123,7 +123,8 @@ record StepOutline(List<Step> steps) {
                 boolean hasEffect = op instanceof Op.Out
                         || op instanceof Op.Eval
                         || op instanceof Op.Atomic
-                        || (op instanceof Op.Lookup lookup && lookup.takes());
+                        || (op instanceof Op.Lookup lookup && lookup.changes())
+                        || op instanceof Op.Join;
                 if (!hasEffect) {
                     open.add(earlier.index());
                 }

@@ -47,17 +47,25 @@ public final class WaiterAdmin {
     public record Spot(String program, String text, int position, SourceLine line, String action, long count) {}
 
     /**
-     * @param space null for a {@code sleep}
-     * @param template with this instance's values in it; null for a {@code sleep}
+     * @param awaited one for each {@code in} or {@code read} that it waits at
      */
     public record Entry(
             InstanceRef ref,
             Spot spot,
-            @Nullable String space,
-            @Nullable String template,
-            Map<String, Value> bindings,
-            long sinceMillis,
-            OptionalLong deadlineMillis) {}
+            List<Wanted> awaited, Map<String, Value> bindings, long sinceMillis, OptionalLong deadlineMillis) {
+        /** Of the first that is awaited; null for a {@code sleep}. */
+        public @Nullable String space() {
+            return awaited.isEmpty() ? null : awaited.get(0).space();
+        }
+
+        /** The same. */
+        public @Nullable String template() {
+            return awaited.isEmpty() ? null : awaited.get(0).template();
+        }
+    }
+
+    /** @param template with the instance's values in it */
+    public record Wanted(String space, String template) {}
 
     private record Key(String program, String text, int position) {
         static Key of(Waiters.Waiter waiter) {
@@ -162,9 +170,9 @@ public final class WaiterAdmin {
                 tx.waiters()
                         .get(ref.id())
                         .map(Waiters.Row::waiter)
-                        .flatMap(waiter -> reader.restore(tx, waiter.program(), waiter.instance())
-                                .awaited())
-                        .ifPresent(awaited -> locks.add(new LockSet.OfSpace(awaited.space()), LockSet.Mode.EXCLUSIVE));
+                        .stream()
+                        .flatMap(waiter -> reader.restore(tx, waiter.program(), waiter.instance()).awaited().stream())
+                        .forEach(awaited -> locks.add(new LockSet.OfSpace(awaited.space()), LockSet.Mode.EXCLUSIVE));
             }
             tx.lock(locks);
             // Only what is read under the locks counts: a tuple may have woken an instance meanwhile.
@@ -196,19 +204,20 @@ public final class WaiterAdmin {
 
     private Entry describe(InstanceRef ref, Spot spot, Waiters.Waiter waiter) {
         Instance instance = reader.restore(sites.open(ref.site(), false), waiter.program(), waiter.instance());
-        Op.Await await = instance.step.op() instanceof Op.Await waits ? waits : null;
         return new Entry(
                 ref,
                 spot,
-                await == null ? null : instance.target(await.place()).name(),
-                await == null ? null : spell(await.template(), instance),
+                instance.awaited().stream()
+                        .map(awaited -> new Wanted(awaited.target().name(), spell(awaited)))
+                        .toList(),
                 instance.visibleBindings(),
                 waiter.sinceMillis(),
                 waiter.deadlineMillis());
     }
 
-    private static String spell(Template template, Instance instance) {
-        Iterator<Value> actuals = instance.state.operands().iterator();
+    private static String spell(Instance.Awaited awaited) {
+        Template template = awaited.op().template();
+        Iterator<Value> actuals = awaited.target().unwrap(awaited.pattern().key()).iterator();
         Map<Integer, String> formals = new HashMap<>();
         template.formals().forEach(formal -> formals.put(formal.field(), "!" + formal.name()));
         List<String> fields = new ArrayList<>();

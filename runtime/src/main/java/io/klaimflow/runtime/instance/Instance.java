@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.instance;
 
+import java.util.ArrayList;
+import io.klaimflow.runtime.model.Nesting;
+
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
@@ -30,8 +33,19 @@ import org.jspecify.annotations.Nullable;
 public final class Instance {
     private static final int LONGEST_SHOWN = 200;
 
-    /** @param pattern as its matches lie in the table */
-    public record Awaited(Space space, Pattern pattern) {}
+    /**
+     * @param step the {@code in} or {@code read}
+     * @param pattern as its matches lie in the table
+     */
+    public record Awaited(Step step, SpaceRef target, Pattern pattern) {
+        public Op.Await op() {
+            return (Op.Await) step.op();
+        }
+
+        public Space space() {
+            return target.space();
+        }
+    }
 
     public ProgramText text;
     public Step step;
@@ -41,7 +55,7 @@ public final class Instance {
     /** 0 until it needs one: when it first comes to rest, or gets a key. */
     public long id;
 
-    /** Null unless it holds a key. While it is {@link InstanceState.Claimed}, this names the key that it wants. */
+    /** Null unless it holds a key, or a block waits for it. While it is {@link InstanceState.Claimed}, this names the key that it wants. */
     public @Nullable Parent parent;
 
     public SiteVisits visits = SiteVisits.START;
@@ -99,14 +113,37 @@ public final class Instance {
         }
     }
 
-    /** The tuples that it waits for, unless it only sleeps. */
-    public Optional<Awaited> awaited() {
-        if (!(step.op() instanceof Op.Await await)) {
-            return Optional.empty();
+    /** The tuples that it waits for, in the order of the text. */
+    public List<Awaited> awaited() {
+        return awaited(state.operands());
+    }
+
+    /** The same, if the actual fields of its step's templates have these values. */
+    public List<Awaited> awaited(List<Value> operands) {
+        List<Awaited> all = new ArrayList<>(1);
+        int from = 0;
+        for (Step await : text.awaits(step)) {
+            Op.Await op = (Op.Await) await.op();
+            SpaceRef target = target(op.place());
+            int to = from + op.template().actuals().size();
+            List<Value> key = to - from == operands.size() ? operands : operands.subList(from, to);
+            all.add(new Awaited(await, target, target.wrap(new Pattern(op.template().shape(), key))));
+            from = to;
         }
-        SpaceRef target = target(await.place());
-        return Optional.of(new Awaited(
-                target.space(), target.wrap(new Pattern(await.template().shape(), state.operands()))));
+        return all;
+    }
+
+    public Nesting nesting() {
+        return parent == null ? Nesting.NONE : parent.nesting();
+    }
+
+    /** Something at the same step that has no bindings, and that no parent counts. */
+    public Instance blank(InstanceState newState, @Nullable Parent newParent) {
+        Instance blank = start(text, step.index());
+        blank.state = newState;
+        blank.parent = newParent;
+        blank.order = order;
+        return blank;
     }
 
     public SpaceRef target(Place place) {

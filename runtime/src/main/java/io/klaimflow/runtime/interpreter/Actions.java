@@ -1,5 +1,16 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
+
+import java.util.Objects;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.StepFailure;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Handler;
@@ -26,40 +37,20 @@ import org.jspecify.annotations.Nullable;
 
 /** What the steps that neither wait nor leave a process do. These may stand in {@code atomic}. */
 final class Actions {
-    /** A failure, and the line of the step that it came from. */
-    static final class Failed extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        final Failure failure;
-        final int line;
-
-        Failed(Failure failure, Step step) {
-            super(null, null, false, false);
-            this.failure = failure;
-            this.line = step.line();
-        }
-    }
-
-    /** What the actions need of the rest of the machine. */
-    record Parts(
-            TransactionCache workspace,
-            WaitQueues waitQueues,
-            Prefetcher prefetcher,
-            OutgoingInstances outgoing,
-            TransactionBudget budget,
-            TurnCounter turnCounter,
-            FaultHook faultHook) {}
+    
 
     private final StageSetup setup;
     private final EvaluationContext ambient;
     private final TransactionCache workspace;
     private final TransactionBudget budget;
     private final Parts parts;
+    private final MatchLoops loops;
     private final List<Instance> started = new ArrayList<>();
     private TransactionBudget.Mark blockBegan = new TransactionBudget.Mark(0, 0);
 
-    Actions(StageSetup setup, Parts parts) {
-        this.setup = setup;
+    Actions(Parts parts, MatchLoops loops) {
+        this.setup = parts.setup();
+        this.loops = loops;
         this.ambient = parts.budget();
         this.workspace = parts.workspace();
         this.budget = parts.budget();
@@ -69,7 +60,7 @@ final class Actions {
     /**
      * Takes the step, and gives the index of the next.
      *
-     * @throws Failed and then the step has had no effect
+     * @throws StepFailure and then the step has had no effect
      */
     int perform(Task task, Step step) {
         Instance instance = task.instance();
@@ -85,10 +76,14 @@ final class Actions {
             parts.faultHook().reach(instance.text, step, instance.order);
             if (op instanceof Op.Out out) {
                 return out(task, step, out);
+            } else if (op instanceof Op.Update update) {
+                return update(task, step, update);
+            } else if (op instanceof Op.Scan scan) {
+                return loops.step(task, step, scan, target(instance, scan));
             }
             return op instanceof Op.Probe probe ? probe(task, step, probe) : gather(task, step, (Op.Gather) op);
         } catch (Failure failure) {
-            throw new Failed(failure, step);
+            throw new StepFailure(failure, step);
         }
     }
 
@@ -166,48 +161,70 @@ final class Actions {
         return out.next();
     }
 
-    private int probe(Task task, Step step, Op.Probe probe) {
+    /** The row is locked once it is found, so the write cannot insert. */
+    private int update(Task task, Step step, Op.Update update) {
         Instance instance = task.instance();
-        SpaceRef target = target(instance, probe);
-        return take(task, step, target, pattern(instance, probe, target)) ? probe.next() : probe.otherwise();
+        SpaceRef target = target(instance, update);
+        List<Value> row = instance.evaluate(update.fields(), ambient);
+        Limits.checkTuple(row);
+        Shape shape = update.template().shape();
+        if (!take(task, step, search(instance, update, target, Objects.requireNonNull(shape.keyOf(row))))) {
+            return update.otherwise();
+        }
+        budget.holdPut(row);
+        workspace.putRow(target.space(), row, parts.turnCounter().count() - 1, null);
+        task.turn().noteOut(target.space());
+        parts.waitQueues().offer(target.space(), row);
+        return update.next();
+    }
+
+    private int probe(Task task, Step step, Op.Probe probe) {
+        return take(task, step, search(task.instance(), probe)) ? probe.next() : probe.otherwise();
     }
 
     /** Finds the oldest match that the look-up may have, binds it, and takes it if the look-up takes. Says whether there was one. */
-    boolean take(Task task, Step step, SpaceRef target, Pattern pattern) {
+    boolean take(Task task, Step step, Search search) {
         Op.Lookup lookup = (Op.Lookup) step.op();
-        Space space = target.space();
-        List<Value> known = lookup.takes() ? null : workspace.knownRow(space, pattern);
+        Space space = search.space();
+        List<Value> known = lookup.takes() ? null : workspace.knownRow(space, search.pattern);
         if (known != null) {
             task.turn().noteRead(space, step);
-            if (pattern.matches(known)) {
+            boolean isMatch = search.pattern.matches(known) && search.accepts(new Spaces.Row(0, known));
+            if (isMatch) {
                 bind(task.instance(), lookup.template(), known);
             }
-            return pattern.matches(known);
+            return isMatch;
         }
-        TupleCache.Matches matches = matches(task, step, space, pattern);
+        prepare(task, step, search);
         TupleCache.Entry match = lookup instanceof Op.Await && lookup.takes()
-                ? parts.waitQueues().matchFor(task.instance(), space, pattern, matches)
-                : matches.first();
+                ? parts.waitQueues().matchFor(task.instance(), search)
+                : workspace.first(search);
         if (match != null) {
-            bind(task.instance(), lookup.template(), target.unwrap(match.tuple()));
-            if (lookup.takes()) {
-                workspace.take(space, match);
-            }
+            take(task.instance(), lookup, search.target, match);
         }
         return match != null;
     }
 
+    void take(Instance instance, Op.Lookup lookup, SpaceRef target, TupleCache.Entry match) {
+        bind(instance, lookup.template(), target.unwrap(match.tuple()));
+        if (lookup.takes()) {
+            workspace.take(target.space(), match);
+        }
+    }
+
     private int gather(Task task, Step step, Op.Gather gather) {
         Instance instance = task.instance();
-        SpaceRef target = target(instance, gather);
+        Search search = search(instance, gather);
+        SpaceRef target = search.target;
         List<TupleCache.Entry> all = new ArrayList<>();
         long[] bytes = {0};
-        matches(task, step, target.space(), pattern(instance, gather, target)).visit(match -> {
+        prepare(task, step, search);
+        workspace.all(search, match -> {
             budget.checkGathered(bytes[0]);
             budget.step();
             bytes[0] += TransactionBudget.ENTRY_BYTES;
             match.tuple().forEach(field -> bytes[0] += Value.footprint(field));
-            return all.add(match);
+            all.add(match);
         });
         Map<Integer, Value> columns = new HashMap<>();
         for (Template.Formal formal : gather.template().formals()) {
@@ -253,7 +270,7 @@ final class Actions {
                 }
                 return next;
             });
-        } catch (Failed | TransactionBudget.OverLimit failed) {
+        } catch (StepFailure | TransactionBudget.OverLimit failed) {
             instance.frame = before;
             throw outermost && failed instanceof TransactionBudget.OverLimit limit ? limit.failure() : failed;
         }
@@ -262,7 +279,7 @@ final class Actions {
     private int performOrCatch(Task task, Step step) {
         try {
             return perform(task, step);
-        } catch (Failed failed) {
+        } catch (StepFailure failed) {
             Handler handler = step.handler();
             if (handler == null) {
                 throw failed;
@@ -272,26 +289,35 @@ final class Actions {
         }
     }
 
-    private TupleCache.Matches matches(Task task, Step step, Space space, Pattern pattern) {
-        task.turn().noteRead(space, step);
-        TupleCache.Matches matches = workspace.matches(space, pattern);
-        if (matches.isUnread()) {
+    private void prepare(Task task, Step step, Search search) {
+        task.turn().noteRead(search.space(), step);
+        if (!workspace.scansTable(search)
+                && workspace.matches(search.space(), search.pattern).isUnread()) {
             parts.prefetcher().missed(task.instance(), step);
         }
-        return matches;
     }
 
-    Pattern pattern(Instance instance, Op.Lookup lookup, SpaceRef target) {
+    private Search search(Instance instance, Op.Lookup lookup) {
+        return search(instance, lookup, target(instance, lookup), instance.evaluate(lookup.template().actuals(), ambient));
+    }
+
+    private Search search(Instance instance, Op.Lookup lookup, SpaceRef target, List<Value> key) {
         Template template = lookup.template();
-        return target.wrap(new Pattern(template.shape(), instance.evaluate(template.actuals(), ambient)));
+        return new Search(
+                target,
+                target.wrap(new Pattern(template.shape(), key)),
+                template,
+                instance.frame,
+                budget,
+                template.where() == null ? 0 : ambient.nowMillis());
     }
 
-    private SpaceRef target(Instance instance, Op.Located action) {
+    SpaceRef target(Instance instance, Op.Located action) {
         SpaceRef target = instance.target(action.place());
         // Named places were checked when the plan was made.
         if (action.place() instanceof Place.Variable variable && !setup.stage().holds(target.space())) {
-            throw new Failure(
-                    variable.name() + " names a space in another database than the rest of this atomic block");
+            throw new Failure(variable.name() + " names a space in another database than the rest of this "
+                    + (instance.step.op() instanceof Op.Select ? "select" : "atomic block"));
         }
         return target;
     }

@@ -1,5 +1,9 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.model.Ended;
+import io.klaimflow.runtime.model.Nesting;
+import io.klaimflow.runtime.transaction.StageSetup;
+
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.RoundLimit;
@@ -56,6 +60,7 @@ public final class OrderGuard {
     private final EvaluationContext ambient;
     private final Map<String, Pending> pending = new HashMap<>();
     private final Set<List<String>> keysInFlight = new HashSet<>();
+    private final Set<Long> guardsInFlight = new HashSet<>();
 
     public OrderGuard(StageSetup setup) {
         this.stage = setup.stage();
@@ -65,12 +70,24 @@ public final class OrderGuard {
 
     /** The instance goes on in a later transaction. */
     public void note(Instance instance) {
-        if (instance.parent != null) {
+        if (!instance.state.isInstance()) {
+            return;
+        }
+        if (instance.parent != null && instance.parent.hasKey()) {
             keysInFlight.add(List.of(instance.parent.locality(), instance.parent.key()));
         }
-        if (!(instance.state instanceof InstanceState.Ended)) {
-            stage.future(instance.step).uses().forEach(use -> note(use.access(), key(use, instance), instance));
+        Nesting.Guard guard = instance.nesting().guard();
+        if (guard != null) {
+            guardsInFlight.add(guard.root());
         }
+        ReachableAccesses future =
+                instance.state instanceof Ended ? stage.futureAfterEnd(instance.step) : stage.future(instance.step);
+        future.uses().forEach(use -> note(use.access(), key(use, instance), instance));
+    }
+
+    /** Whether an instance that could yet fail, and cancel the guard by that, goes on in a later transaction. */
+    boolean mayYetCancel(Nesting.Guard guard) {
+        return guardsInFlight.contains(guard.root());
     }
 
     /** The instance takes its step in this transaction, and goes on in a later one. */
@@ -108,11 +125,12 @@ public final class OrderGuard {
         }
         // An each is judged child by child, since only a child's keys are known.
         if (pending.isEmpty()
-                || instance.state instanceof InstanceState.Ended
-                || instance.state instanceof InstanceState.Forking) {
+                || !instance.state.isInstance() || instance.state instanceof InstanceState.Forking) {
             return false;
         }
-        for (ReachableAccesses.Use use : stage.visit(instance.step).uses()) {
+        ReachableAccesses visit =
+                instance.state instanceof Ended ? stage.visitAfterEnd(instance.step) : stage.visit(instance.step);
+        for (ReachableAccesses.Use use : visit.uses()) {
             Pending on = pending.get(use.access().resource());
             if (on != null && conflicts(use, instance, on)) {
                 return true;
@@ -137,7 +155,10 @@ public final class OrderGuard {
     private @Nullable Value key(ReachableAccesses.Use use, Instance instance) {
         Expression key = use.key();
         try {
-            return key == null ? null : coarsen(key.evaluate(instance.frame, new RoundLimit(ambient)));
+            // An instance that has ended, or is on its way to a catch, may lack names that its step has.
+            return key == null || key.reads().anyMatch(slot -> instance.frame[slot] == null)
+                    ? null
+                    : coarsen(key.evaluate(instance.frame, new RoundLimit(ambient)));
         } catch (Failure failure) {
             return null;
         }

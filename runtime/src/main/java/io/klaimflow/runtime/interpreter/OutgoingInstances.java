@@ -1,5 +1,9 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.model.StoredInstance;
@@ -57,7 +61,11 @@ final class OutgoingInstances {
     }
 
     void call(Instance instance, String service) {
-        calls.add(new Calls.Call(service, rest(instance)));
+        InstanceState.CallState call = (InstanceState.CallState) instance.state;
+        calls.add(new Calls.Call(
+                service,
+                rest(instance).with(call.ended(null)),
+                call.ending() instanceof InstanceState.Recalled recalled && recalled.mayHaveActed()));
     }
 
     void deadLetter(Instance instance, int line, String cause, boolean inDoubt, @Nullable String refused) {

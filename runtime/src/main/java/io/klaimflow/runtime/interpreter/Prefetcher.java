@@ -1,5 +1,13 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
+
+import java.util.function.BiFunction;
+import io.klaimflow.runtime.model.Ended;
+import io.klaimflow.runtime.transaction.StageSetup;
+import java.util.stream.Stream;
+
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
@@ -37,6 +45,7 @@ final class Prefetcher {
     private final TransactionCache workspace;
     private final WaitQueues waitQueues;
     private final Worklist worklist;
+    private final BiFunction<Instance, Op.Scan, Stream<List<Value>>> upcomingMatches;
     private final IdentityHashMap<Step, StepSummary> summaries = new IdentityHashMap<>();
     private final Deque<Instance> open = new ArrayDeque<>();
     private Iterable<Instance> upcoming = List.of();
@@ -46,7 +55,9 @@ final class Prefetcher {
     private int keys;
     private long deadlineMillis;
 
-    Prefetcher(StageSetup setup, TransactionCache workspace, WaitQueues waitQueues, Worklist worklist) {
+    Prefetcher(StageSetup setup, TransactionCache workspace, WaitQueues waitQueues, Worklist worklist,
+            BiFunction<Instance, Op.Scan, Stream<List<Value>>> upcomingMatches) {
+        this.upcomingMatches = upcomingMatches;
         this.setup = setup;
         this.workspace = workspace;
         this.waitQueues = waitQueues;
@@ -67,7 +78,7 @@ final class Prefetcher {
         keys = 0;
         deadlineMillis = setup.ambient().elapsedMillis() + MAX_MILLIS;
         Instance first = instance.child();
-        first.step = step;
+        first.step = instance.step.op() instanceof Op.Select ? instance.step : step;
         follow(first);
         for (Iterator<Task> tasks = worklist.iterator(); tasks.hasNext() && hasRoom(); ) {
             Task task = tasks.next();
@@ -110,8 +121,12 @@ final class Prefetcher {
     private boolean step(Instance instance) {
         Op op = instance.step.op();
         StepSummary summary = summaries.computeIfAbsent(instance.step, this::summary);
-        if (!summary.looksUp() || instance.state instanceof InstanceState.Ended) {
+        if (!summary.looksUp() || instance.state instanceof Ended || !instance.state.isInstance()) {
             return false;
+        } else if (op instanceof Op.Join join) {
+            return join(instance, join);
+        } else if (op instanceof Op.Scan loop) {
+            return loop(instance, loop, summary);
         }
         if (instance.state instanceof InstanceState.Claimed claimed) {
             instance.bind(((Op.Await) op).template(), claimed.operands());
@@ -131,7 +146,7 @@ final class Prefetcher {
             return known && each(instance, each);
         } else if (op instanceof Op.Call call) {
             return call(instance, call, known);
-        } else if (op instanceof Op.Fork || op instanceof Op.Eval) {
+        } else if (op instanceof Op.Fork || op instanceof Op.Eval || op instanceof Op.Select) {
             summary.successors().stream().filter(next -> next != Step.END).forEach(next -> {
                 Instance child = instance.child();
                 child.moveTo(next);
@@ -160,7 +175,7 @@ final class Prefetcher {
                 waitQueues.expect(target.space(), pattern);
             }
             return forget(instance, summary);
-        } else if (lookup instanceof Op.Gather) {
+        } else if (lookup instanceof Op.Gather || lookup.template().where() != null) {
             return forget(instance, summary);
         }
         TupleCache.Entry match = matches.firstKnown();
@@ -169,6 +184,37 @@ final class Prefetcher {
         }
         instance.bind(lookup.template(), target.unwrap(match.tuple()));
         return summary.successors().get(0);
+    }
+
+    /** What follows the block is guessed from here, since the copy of a child ends with the block. */
+    private boolean join(Instance instance, Op.Join join) {
+        boolean isOver = instance.state instanceof InstanceState.Joined;
+        int until = isOver || join.guard() == null ? Step.END : join.guard().until();
+        boolean goesOnByItself = join.guard() != null && join.guard().parentSlot().isPresent();
+        for (int next : List.of(until, goesOnByItself ? Step.END : join.next())) {
+            Instance other = instance.child();
+            if (moveTo(other, next)) {
+                open.add(other);
+            }
+        }
+        return !isOver && moveTo(instance, join.body());
+    }
+
+    /** The rounds are guessed once, so the copies lose the cursor. */
+    private boolean loop(Instance instance, Op.Scan loop, StepSummary summary) {
+        List<List<Value>> matches = loop.takes() || loop.kind() == Op.Scan.Kind.FOR
+                ? List.of()
+                : upcomingMatches.apply(instance, loop).toList();
+        instance.frame[loop.cursor()] = null;
+        for (List<Value> match : matches) {
+            Instance round = instance.child();
+            round.bind(loop.template(), match);
+            if (moveTo(round, loop.body())) {
+                open.add(round);
+            }
+        }
+        forget(instance, summary);
+        return loop.kind() != Op.Scan.Kind.REPEAT && moveTo(instance, loop.after());
     }
 
     private boolean each(Instance instance, Op.Each each) {

@@ -1,5 +1,14 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.model.Checking;
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.site.Service;
+import io.klaimflow.runtime.program.SpaceRef;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.transaction.StepFailure;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
@@ -15,31 +24,33 @@ import java.util.stream.Collectors;
  * The two halves of an {@code out} to a service. First the instance is stored with its request and a key. It comes back to
  * the same step with the call's ending, and goes on from there.
  */
-record ServiceCalls(
-        StageSetup setup, Actions actions, TransactionBudget budget, OutgoingInstances outgoing, FaultHook faultHook) {
+record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
     /** Gives the next step, or {@link Interpreter#LEFT}.
      *
-     * @throws Actions.Failed with the instance still at the call, so that a retry makes the same one again
+     * @throws StepFailure with the instance still at the call, so that a retry makes the same one again
      */
-    int step(Instance instance, Op.Out out, String service) {
+    int step(Task task, Op.Out out, String service) {
+        Instance instance = task.instance();
         InstanceState.CallState state = instance.state instanceof InstanceState.CallState known
                 ? known
                 : new InstanceState.CallState(null, actions.arguments(instance, out), null);
-        if (state.ending() == null) {
-            setup.endpoints().service(service).check(state.request());
-            String key = Objects.requireNonNullElseGet(
-                    state.key(), () -> setup.ambient().uuid().toString());
-            instance.state = new InstanceState.CallState(key, state.request(), null);
-            outgoing.call(instance, service);
+        if (state.ending() == null || state.ending() instanceof InstanceState.Recalled) {
+            parts.setup().endpoints().service(service).check(state.request());
+            if (cancellations.allow(task, Checking.Purpose.PAUSE, Due.NEVER)) {
+                String key = Objects.requireNonNullElseGet(
+                        state.key(), () -> parts.setup().ambient().uuid().toString());
+                instance.state = new InstanceState.CallState(key, state.request(), state.ending());
+                parts.outgoing().call(instance, service);
+            }
             return Interpreter.LEFT;
         }
         instance.state = state.ended(null);
         if (state.ending() instanceof InstanceState.Failed failed) {
             if (!failed.inDoubt()) {
-                throw new Failure(failed.cause());
+                throw new Failure(failed.cause(), failed.details());
             }
             // No catch block can know what to make up for.
-            outgoing.deadLetter(instance, instance.step.line(), failed.cause(), true, null);
+            parts.outgoing().deadLetter(instance, instance.step.line(), failed.cause(), true, null);
             return Interpreter.LEFT;
         }
         return deliver(instance, out, service, (InstanceState.Replied) state.ending());
@@ -51,26 +62,31 @@ record ServiceCalls(
             try {
                 return take(instance, taker, service, reply);
             } catch (Failure failure) {
-                throw new Actions.Failed(failure, taker);
+                throw new StepFailure(failure, taker);
             }
         }
         if (!reply.success()) {
-            throw new Failure(answered(service, reply) + ", and nothing takes the reply");
+            throw new Failure(answered(service, reply) + ", and nothing takes the reply", Service.errorFields(reply.tuple()));
         }
         return out.next();
     }
 
     private int take(Instance instance, Step taker, String service, InstanceState.Replied reply) {
-        faultHook.reach(instance.text, taker, instance.order);
+        parts.faultHook().reach(instance.text, taker, instance.order);
         Template template = ((Op.Lookup) taker.op()).template();
-        if (new Pattern(template.shape(), instance.evaluate(template.actuals(), budget)).matches(reply.tuple())) {
+        TransactionBudget budget = parts.budget();
+        Pattern pattern = new Pattern(template.shape(), instance.evaluate(template.actuals(), budget));
+        SpaceRef target = instance.target(((Op.Lookup) taker.op()).place());
+        if (pattern.matches(reply.tuple())
+                && new Search(target, pattern, template, instance.frame, budget, budget.nowMillis())
+                        .accepts(new Spaces.Row(0, reply.tuple()))) {
             instance.bind(template, reply.tuple());
             return ((Op.Match) taker.op()).next();
         }
         if (taker.op() instanceof Op.Probe probe) {
             return probe.otherwise();
         }
-        throw new Failure(answered(service, reply) + ", which " + taker.source() + " does not match");
+        throw new Failure(answered(service, reply) + ", which " + taker.source() + " does not match", Service.errorFields(reply.tuple()));
     }
 
     private static String answered(String service, InstanceState.Replied reply) {

@@ -1,5 +1,21 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
+
+import io.klaimflow.runtime.instance.Instance;
+import java.util.LinkedHashSet;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.runtime.instance.ValueCache;
+
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
@@ -79,20 +95,57 @@ public final class TablePoll {
             if (waiters.isEmpty()) {
                 return;
             }
-            afterKey = waiters.get(waiters.size() - 1).waiter().key();
-            List<List<Value>> keys = waiters.stream()
-                    .map(row -> row.waiter().instance().state().operands())
-                    .distinct()
-                    .toList();
-            TupleCache rows = new TupleCache(
-                    transaction.rows(setup.stage().table(watch.table())),
-                    new TransactionBudget(setup.ambient(), setup.limits(), () -> {}));
-            keys.forEach(key -> rows.matches(new Pattern(watch.shape(), key)).expect(false));
-            rows.prefetch();
-            keys.stream()
-                    .map(key -> new Pattern(watch.shape(), key))
-                    .filter(pattern -> rows.matches(pattern).first() != null)
-                    .forEach(pattern -> found.add(new Find(watch.table(), pattern)));
+            Waiters.Row last = waiters.get(waiters.size() - 1);
+            afterKey = last.waiter().key();
+            Set<Pattern> wanted = wanted(transaction, watch, waiters);
+            // Waiters with one key may each have a condition of their own.
+            for (Page<Waiters.Row> page = new Page<>(List.of(), last.id(), hasCondition(watch)); page.more(); ) {
+                page = transaction
+                        .waiters()
+                        .find(watch.queue(), List.of(new Seek<>(afterKey, page.lastId(), KEYS_PER_QUERY)), TransactionBudget.READ_BYTES)
+                        .get(0);
+                wanted.addAll(wanted(transaction, watch, page.rows()));
+            }
+            wanted.forEach(pattern -> found.add(new Find(watch.table(), pattern)));
         }
+    }
+
+    private boolean hasCondition(Watch watch) {
+        return setup.texts().all().stream()
+                .flatMap(text -> text.program().steps().stream())
+                .anyMatch(step -> step.op() instanceof Op.Await await
+                        && await.template().where() != null
+                        && await.template().shape().equals(watch.shape()));
+    }
+
+    /** The patterns for which one of the waiters has a row. */
+    private Set<Pattern> wanted(Transaction transaction, Watch watch, List<Waiters.Row> waiters) {
+        TransactionBudget budget = new TransactionBudget(setup.ambient(), setup.limits(), () -> {});
+        SharedValues values = SharedValues.of(transaction, new ValueCache());
+        List<Search> searches = new ArrayList<>();
+        for (Waiters.Row row : waiters) {
+            StoredInstance stored = row.waiter().instance();
+            Instance waiter = Instance.restore(stored, setup.texts().get(stored.text()), values);
+            waiter.awaited().stream()
+                    .filter(awaited -> awaited.space().equals(watch.table()) && awaited.pattern().shape().equals(watch.shape()))
+                    .forEach(awaited -> searches.add(Search.of(awaited, waiter, budget)));
+        }
+        UserRows table = transaction.rows(setup.stage().table(watch.table()));
+        TupleCache rows = new TupleCache(table, budget);
+        searches.forEach(search -> rows.matches(search.pattern).expect(false));
+        rows.prefetch();
+        Set<Pattern> wanted = new LinkedHashSet<>();
+        for (Search search : searches) {
+            TupleCache.Entry first = wanted.contains(search.pattern) ? null : rows.matches(search.pattern).first();
+            if (first != null && search.accepts(first.row, true)) {
+                wanted.add(search.pattern);
+            } else if (first != null) {
+                table.scan(
+                        search.pattern,
+                        search.bounds(),
+                        row -> !(search.accepts(TransactionCache.row(row), true) && wanted.add(search.pattern)));
+            }
+        }
+        return wanted;
     }
 }

@@ -31,6 +31,12 @@ record Task(Instance instance, Origin origin, Turn turn) {
         /** Whether some of the turn is left to a later transaction. */
         boolean goesOnLater;
 
+        /** The guards in other databases that are deeper than this have been asked, and let the turn start children. */
+        int mayForkAbove = Integer.MAX_VALUE;
+
+        /** The same for pausing. */
+        int mayPauseAbove = Integer.MAX_VALUE;
+
         void noteRead(Space space, Step step) {
             Read known = reads.get(space);
             if (known == null || known.isFollowedByOut()) {

@@ -1,5 +1,12 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.transaction.KeyCache;
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
+
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
@@ -110,7 +117,7 @@ public record TriggerStarter(
                 Instance instance = triggers.match(held.tuple());
                 if (instance != null && instance.parent != null && key.text.equals(instance.text.id())) {
                     // A key that depends on the time would be another by now.
-                    instance.parent = new Parent(key.locality, key.name, 0, null);
+                    instance.parent = Parent.ofKey(key.locality, key.name, 0);
                 }
                 candidates.add(new Candidate(key, held, instance));
             }

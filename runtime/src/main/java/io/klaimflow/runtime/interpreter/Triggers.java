@@ -99,10 +99,9 @@ public final class Triggers {
         Op.Await head = (Op.Await) instance.step.op();
         return head.by() == null
                 ? null
-                : new Parent(
+                : Parent.ofKey(
                         head.place().name(),
                         Keys.spell(Json.write(head.by().evaluate(instance.frame, RoundLimit.reportingFields(ambient)))),
-                        0,
-                        null);
+                        0);
     }
 }

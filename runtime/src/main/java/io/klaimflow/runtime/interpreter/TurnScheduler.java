@@ -1,5 +1,19 @@
 package io.klaimflow.runtime.interpreter;
 
+import java.util.function.ToIntFunction;
+
+import io.klaimflow.runtime.transaction.KeyCache;
+import io.klaimflow.runtime.transaction.TransactionCache;
+
+import io.klaimflow.runtime.transaction.BatchTooLarge;
+import io.klaimflow.runtime.transaction.JoinCache;
+import io.klaimflow.runtime.model.Nesting;
+import io.klaimflow.runtime.transaction.SnapshotCache;
+import io.klaimflow.runtime.transaction.StageSetup;
+import java.util.stream.Stream;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.lang.value.Value;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
@@ -37,11 +51,9 @@ public final class TurnScheduler {
     private final TransactionBudget budget;
     private final TurnCounter turnCounter;
     private final Worklist worklist = new Worklist();
-    private final TransactionCache workspace;
-    private final KeyCache keys;
     private final OutgoingInstances outgoing;
     private final OrderGuard guard;
-    private final Actions.Parts parts;
+    private final Parts parts;
     private final Interpreter interpreter;
     private final IdentityHashMap<Instance, IntSupplier> published = new IdentityHashMap<>();
     private long lastId;
@@ -65,26 +77,35 @@ public final class TurnScheduler {
         this.values = values;
         this.turnCounter = turnCounter;
         this.budget = new TransactionBudget(setup.ambient(), setup.limits(), transaction::keepAlive);
-        this.workspace = new TransactionCache(transaction, setup, budget, rowByRow);
-        this.keys = new KeyCache(transaction.keys(), setup, this::nextId);
         this.outgoing = new OutgoingInstances(setup, budget, values, this::nextId);
         this.guard = new OrderGuard(setup);
+        TransactionCache workspace = new TransactionCache(transaction, setup, budget, rowByRow);
         WaitQueues waitQueues = new WaitQueues(transaction, setup, workspace, budget, values);
-        this.parts = new Actions.Parts(
-                workspace,
-                waitQueues,
-                new Prefetcher(setup, workspace, waitQueues, worklist),
-                outgoing,
+        this.parts = new Parts(
+                setup,
                 budget,
+                workspace,
+                new KeyCache(transaction.keys(), setup, this::nextId),
+                new JoinCache(transaction.joins(), setup, values, budget),
+                new SnapshotCache(transaction, setup.program(), workspace, budget),
+                waitQueues,
+                new Prefetcher(setup, workspace, waitQueues, worklist, this::upcomingMatches),
+                worklist,
+                outgoing,
                 turnCounter,
-                faultHook);
-        this.interpreter = new Interpreter(this, setup, parts, worklist, keys);
+                faultHook,
+                this::nextId);
+        this.interpreter = new Interpreter(this, parts);
         transaction.onManySavepoints(() -> {
             // One turn cannot be made smaller, and under a weaker guarantee it is too late to try again.
             if (turnCounter.count() > 1 && stage.isTransactional()) {
                 throw new BatchTooLarge(turnCounter.count() / 2, BatchTooLarge.Cause.SAVEPOINTS);
             }
         });
+    }
+
+    private Stream<List<Value>> upcomingMatches(Instance instance, Op.Scan loop) {
+        return interpreter.loops.upcoming(instance, loop);
     }
 
     /** Positive, and counted up from a random start, which is cheaper than drawing each. */
@@ -135,7 +156,7 @@ public final class TurnScheduler {
             // These names are not in the step's scope, so they were not stored.
             instance.bind(((Op.Await) instance.step.op()).template(), claimed.operands());
         }
-        keys.expect(instance.parent);
+        parts.expect(instance.parent);
         worklist.append(instance, origin);
     }
 
@@ -160,11 +181,11 @@ public final class TurnScheduler {
     }
 
     public TriggerStarter triggerStarter() {
-        return new TriggerStarter(this, setup, workspace, keys, turnCounter);
+        return new TriggerStarter(this, setup, parts.workspace(), parts.keys(), turnCounter);
     }
 
     public Waker waker() {
-        return new Waker(transaction, setup, this, parts, keys, values);
+        return new Waker(transaction, setup, this, parts, interpreter, values);
     }
 
     /** Deals with every instance that has been admitted. */
@@ -185,7 +206,7 @@ public final class TurnScheduler {
         } else if (Worklist.isSpawned(instance) && task.turn().goesOnLater) {
             // Only a plan of format 1 has an eval in a flow that is not circular, where no later stage need take it up.
             defer(task, stage.isCircular() ? StageRouter.Way.ONWARD : StageRouter.Way.NOWHERE);
-        } else if (!isChild && !isFor(stage, instance)) {
+        } else if (!isChild && !stage.isFor(instance)) {
             // It counts, so that a source's batch is bounded also where the source only hands instances on.
             if (isSource()) {
                 take(instance);
@@ -198,9 +219,8 @@ public final class TurnScheduler {
 
     /** Where an instance goes that is not for this stage. */
     private StageRouter.Way wayOf(Instance instance) {
-        return instance.state instanceof InstanceState.Ended
-                ? stage.wayTo(Objects.requireNonNull(instance.parent))
-                : stage.route(instance).way();
+        StageRouter.Way ofMessage = stage.wayOfMessage(instance);
+        return ofMessage != null ? ofMessage : stage.goesByStep(instance) ? stage.route(instance).way() : StageRouter.Way.HERE;
     }
 
     private void begin(Task admitted) {
@@ -248,28 +268,6 @@ public final class TurnScheduler {
         turnCounter.take(instance);
     }
 
-    /** Whether the stage can go on with an instance that another transaction has left. */
-    public static boolean isFor(StageRouter stage, Instance instance) {
-        if (instance.state instanceof InstanceState.Ended) {
-            return stage.wayTo(Objects.requireNonNull(instance.parent)) == StageRouter.Way.HERE;
-        }
-        if (instance.state instanceof InstanceState.Claimed) {
-            return stage.index() == 0;
-        } else if (Worklist.isSpawned(instance)) {
-            return stage.isTransactional();
-        } else if (instance.text.actions(instance.step).isEmpty()) {
-            return stage.isTransactional() && instance.visits.stage() == stage.index();
-        }
-        try {
-            StageRouter.Route route = stage.route(instance);
-            boolean unprepared = route.journalsArguments() && !(instance.state instanceof InstanceState.Evaluated);
-            return unprepared ? stage.isTransactional() : route.way() == StageRouter.Way.HERE;
-        } catch (Failure failure) {
-            // The step itself reports it.
-            return stage.isTransactional();
-        }
-    }
-
     /** How many more turns may begin at most. */
     public int room() {
         return turnCounter.room();
@@ -307,18 +305,18 @@ public final class TurnScheduler {
      *
      * @param endOfWait gives its next step
      */
-    void wake(Instance instance, boolean wasStored, Iterable<Instance> upcoming, IntSupplier endOfWait) {
+    void wake(Instance instance, boolean wasStored, Iterable<Instance> upcoming, ToIntFunction<Task> endOfWait) {
         if (wasStored) {
             setup.listener().resumed(instance);
         }
         instance.calls = 0;
         instance.visits = SiteVisits.START;
         Task.Turn turn = new Task.Turn();
-        instance.awaited().ifPresent(awaited -> {
-            turn.noteRead(awaited.space(), instance.step);
+        for (Instance.Awaited awaited : instance.awaited()) {
+            turn.noteRead(awaited.space(), awaited.step());
             arrive(instance);
-        });
-        startWith(instance, turn, upcoming, endOfWait);
+        }
+        startWith(instance, turn, upcoming, () -> endOfWait.applyAsInt(new Task(instance, Task.Origin.CHILD, turn)));
     }
 
     private void startWith(Instance instance, Task.Turn turn, Iterable<Instance> upcoming, IntSupplier firstStep) {
@@ -341,6 +339,22 @@ public final class TurnScheduler {
         putOff(task, false);
     }
 
+    /** Sends the instance on with the batch, behind those that are in it, to take its step when it has come round. */
+    void sendRound(Task task) {
+        task.instance().visits = task.instance().visits.resumingIn(stage.isTransactional() ? stage.index() : 0);
+        defer(task, StageRouter.Way.HERE);
+    }
+
+    /** Sends what is part of no turn to the store that it is for. */
+    void send(Instance message) {
+        defer(new Task(message, Task.Origin.CHILD, new Task.Turn()), wayOf(message));
+    }
+
+    /** See {@link OrderGuard#mayYetCancel}. */
+    boolean mayYetCancel(Nesting.Guard around) {
+        return guard.mayYetCancel(around);
+    }
+
     /** Leaves an instance to a later transaction of this same stage. */
     private void putOff(Task task, boolean stalled) {
         Instance instance = task.instance();
@@ -350,7 +364,7 @@ public final class TurnScheduler {
             throw new BatchTooLarge(turnCounter.count(), BatchTooLarge.Cause.BUDGET);
         }
         interrupted = true;
-        if (task.origin() == Task.Origin.CHILD || isFor(stage, instance)) {
+        if (task.origin() == Task.Origin.CHILD || stage.isFor(instance)) {
             instance.visits = instance.visits
                     .resumingIn(stage.isTransactional() ? stage.index() : 0)
                     .stalled(stalled && !isSource());
@@ -399,12 +413,13 @@ public final class TurnScheduler {
 
     /** Writes what the instances did to spaces and tables. */
     public void writeEffects() {
-        workspace.writeTables();
+        parts.workspace().writeTables();
         // Waiters go first, because a store may leave no arrival for a tuple while it has no waiter.
         if (stage.isTransactional()) {
             parts.waitQueues().write(transaction, outgoing);
         }
-        workspace.writeSpaces();
+        parts.workspace().writeSpaces(parts.snapshots());
+        parts.snapshots().write();
     }
 
     /** Writes what became of the instances. Only under at-least-once is that another transaction than the first. */
@@ -412,7 +427,11 @@ public final class TurnScheduler {
         if (!stage.isTransactional()) {
             parts.waitQueues().write(into, outgoing);
         }
-        keys.write(into.keys());
-        return outgoing.write(into);
+        parts.keys().write(into.keys());
+        interpreter.cancellations.noteWatchers();
+        parts.joins().write(into.joins(), outgoing::rest);
+        Result result = outgoing.write(into);
+        interpreter.cancellations.writeAlerts(into);
+        return result;
     }
 }

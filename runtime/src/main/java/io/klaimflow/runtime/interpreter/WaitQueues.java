@@ -1,5 +1,21 @@
 package io.klaimflow.runtime.interpreter;
 
+import java.util.SortedSet;
+
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
+
+import io.klaimflow.runtime.model.Due;
+import java.util.Iterator;
+import io.klaimflow.runtime.model.Nesting;
+import java.util.Optional;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import java.util.TreeSet;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
@@ -47,26 +63,34 @@ public final class WaitQueues {
     private static final int MAX_OLDER_WAITERS = 10_000;
 
     static final class Waiter {
+        /** Stands in a line for one that was passed over, and is no longer kept in memory. */
+        private static final Waiter FORGOTTEN = new Waiter(null, Due.NEVER, "", 0, true);
+
+        final long deadlineMillis;
+
+        /** Whether it only watches for a cancellation, and so takes nothing. */
+        final boolean isWatcher;
+
+        boolean left;
         private final Waiters.@Nullable Row row;
-        private final OptionalLong deadlineMillis;
-        private @Nullable Instance instance;
         private final String text;
         private final int position;
-        boolean left;
+        private @Nullable Instance instance;
+        private long id;
 
-        private Waiter(Waiters.Row row) {
+        private Waiter(Waiters.@Nullable Row row, long deadlineMillis, String text, int position, boolean isWatcher) {
             this.row = row;
-            this.deadlineMillis = row.waiter().deadlineMillis();
-            this.text = row.waiter().instance().text();
-            this.position = row.waiter().instance().position();
+            this.id = row == null ? 0 : row.id();
+            this.deadlineMillis = deadlineMillis;
+            this.text = text;
+            this.position = position;
+            this.isWatcher = isWatcher;
+            this.left = text.isEmpty();
         }
 
-        private Waiter(Instance instance, OptionalLong deadlineMillis) {
-            this.row = null;
-            this.deadlineMillis = deadlineMillis;
-            this.instance = instance;
-            this.text = instance.text.id();
-            this.position = instance.step.position();
+        /** A newcomer has one once it is written. */
+        long id() {
+            return id;
         }
 
         boolean isStored() {
@@ -82,6 +106,13 @@ public final class WaitQueues {
     static final class Line {
         final Space space;
         final Pattern pattern;
+
+        /** Whether it is among those that may have a waiter and a match. */
+        boolean toBeServed;
+
+        /** How many tuples this transaction has put for it. */
+        int offers;
+
         private final Queue queue;
         private final List<Waiter> stored = new ArrayList<>(1);
         private final List<Waiter> newcomers = new ArrayList<>(1);
@@ -92,14 +123,20 @@ public final class WaitQueues {
         /** The waiters before this one have left. */
         private int head;
 
-        /** Whether it is among those that may have a waiter and a match. */
-        boolean toBeServed;
+        private boolean hasForgotten;
+
+        /** Whether a newcomer has left a match to older waiters without knowing that they want it. */
+        private boolean isInDoubt;
 
         private Line(Queue queue, Space space, Pattern pattern) {
             this.queue = queue;
             this.space = space;
             this.pattern = pattern;
             this.moreStored = queue.anyStored();
+        }
+
+        boolean isFor(Instance.Awaited awaited) {
+            return pattern.equals(awaited.pattern()) && space.equals(awaited.space());
         }
 
         private String key() {
@@ -110,7 +147,7 @@ public final class WaitQueues {
     /** The lines of one shape in one table. */
     private record Queue(long id, boolean anyStored, Map<List<Value>, Line> lines) {}
 
-    private record Newcomer(Waiter waiter, @Nullable Line line, long sinceMillis) {}
+    private record Newcomer(Waiter waiter, List<Line> lines, Nesting.@Nullable Guard guard, long sinceMillis) {}
 
     private final Transaction transaction;
     private final StageSetup setup;
@@ -121,6 +158,7 @@ public final class WaitQueues {
     private final SortedMap<Long, Waiter> loaded = new TreeMap<>();
     private final List<Newcomer> newcomers = new ArrayList<>();
     private final List<Line> expected = new ArrayList<>();
+    private final SortedSet<Long> dismissed = new TreeSet<>();
 
     /** The lines that may have a waiter and a match, in the order in which that was noticed. */
     final Deque<Line> toBeServed = new ArrayDeque<>();
@@ -149,41 +187,125 @@ public final class WaitQueues {
     }
 
     /** The oldest match that no older waiter at the instance's own action would take. */
-    TupleCache.@Nullable Entry matchFor(Instance instance, Space space, Pattern pattern, TupleCache.Matches matches) {
-        TupleCache.Entry first = matches.first();
-        Queue queue = first == null ? null : queue(space, pattern.shape());
-        if (queue == null || (!queue.anyStored() && !queue.lines().containsKey(pattern.key()))) {
-            return first;
+    TupleCache.@Nullable Entry matchFor(Instance instance, Search search) {
+        TupleCache.Entry first = search.hasCondition()
+                ? workspace.first(search, true, () -> match -> search.accepts(match, true))
+                : workspace.first(search);
+        if (first == null) {
+            return null;
         }
-        Line line = line(space, pattern);
-        int[] next = {line.head};
-        TupleCache.@Nullable Entry[] found = {null};
-        matches.visit(match -> {
-            Waiter older;
-            do {
-                older = next[0] - line.head < MAX_OLDER_WAITERS ? waiter(line, next[0]++) : null;
-            } while (older != null && (older.left || !isAtSameAction(older, instance)));
-            found[0] = older == null && next[0] - line.head < MAX_OLDER_WAITERS ? match : null;
-            return older != null;
+        Queue queue = queue(search.space(), search.pattern.shape());
+        Line line = queue.anyStored() || queue.lines().containsKey(search.pattern.key())
+                ? line(search.space(), search.pattern)
+                : null;
+        if (line == null || first(line) == null) {
+            return search.accepts(first.row) ? first : null;
+        }
+        boolean[] isCrowded = {false};
+        TupleCache.Entry found = workspace.first(search, false, () -> {
+            OlderWaiters older = new OlderWaiters(line, instance);
+            return match -> {
+                boolean isFree = !older.take(match);
+                isCrowded[0] = older.areTooMany();
+                return isCrowded[0] || (isFree && search.accepts(match));
+            };
         });
-        return found[0];
+        line.isInDoubt |= isCrowded[0] && search.hasCondition();
+        return isCrowded[0] ? null : found;
     }
 
-    /** Nothing tells which action of another text is the same, so each that takes the same tuples counts. */
-    private boolean isAtSameAction(Waiter older, Instance newcomer) {
-        return older.text.equals(newcomer.text.id())
-                ? older.position == newcomer.step.position()
-                : ((Op.Await) setup.texts().get(older.text).at(older.position).op()).takes();
+    /** Works out which matches the waiters ahead of an instance will get: each match goes to the oldest that wants it. */
+    private final class OlderWaiters {
+        private final Line line;
+        private final Instance newcomer;
+        private final List<Waiter> unserved = new ArrayList<>(0);
+        private int next;
+
+        OlderWaiters(Line line, Instance newcomer) {
+            this.line = line;
+            this.newcomer = newcomer;
+            this.next = line.head;
+        }
+
+        boolean areTooMany() {
+            return next - line.head >= MAX_OLDER_WAITERS;
+        }
+
+        @SuppressWarnings("ReferenceEquality") // A waiter that is being served is not ahead of itself.
+        boolean take(Spaces.Row match) {
+            for (Iterator<Waiter> waiters = unserved.iterator(); waiters.hasNext(); ) {
+                if (wants(waiters.next(), match)) {
+                    waiters.remove();
+                    return true;
+                }
+            }
+            for (Waiter older; !areTooMany() && (older = waiter(line, next)) != null && older.instance != newcomer; ) {
+                next++;
+                if (!older.left && !older.isWatcher && isAtSameAction(older)) {
+                    if (wants(older, match)) {
+                        return true;
+                    }
+                    unserved.add(older);
+                }
+            }
+            return false;
+        }
+
+        /** Nothing tells which action of another text is the same, so each that takes the same tuples counts. */
+        private boolean isAtSameAction(Waiter older) {
+            return !older.text.equals(newcomer.text.id()) || older.position == newcomer.step.position();
+        }
+
+        private boolean wants(Waiter older, Spaces.Row match) {
+            if (step(older).op() instanceof Op.Await await && await.template().where() == null) {
+                return await.takes();
+            }
+            Instance instance = instance(older);
+            return instance.awaited().stream()
+                    .anyMatch(awaited -> line.isFor(awaited)
+                            && awaited.op().takes()
+                            && Search.of(awaited, instance, budget).accepts(match, false));
+        }
+    }
+
+    Step step(Waiter waiter) {
+        return setup.texts().get(waiter.text).at(waiter.position);
     }
 
     /** The oldest waiter that is still in the line. */
-    @Nullable
-    Waiter first(Line line) {
+    private @Nullable Waiter first(Line line) {
         Waiter waiter = waiter(line, line.head);
         while (waiter != null && waiter.left) {
             waiter = waiter(line, ++line.head);
         }
         return waiter;
+    }
+
+    /** The place of the oldest waiter that is still in the line. It begins a pass, in which no waiter is left out. */
+    int front(Line line) {
+        if (line.hasForgotten) {
+            line.hasForgotten = false;
+            line.stored.clear();
+            line.afterId = Seek.START;
+            line.moreStored = true;
+            line.head = 0;
+        }
+        first(line);
+        return line.head;
+    }
+
+    /** Says that the waiter at this place wants none of the line's matches. A long line of those is not kept in memory. */
+    void passOver(Line line, int index) {
+        if (index - line.head >= MAX_OLDER_WAITERS / 10 && index < line.stored.size()) {
+            Waiter waiter = line.stored.get(index);
+            // Another line, or a timer, may have any other too.
+            if (waiter.deadlineMillis == Due.NEVER && waiter.parent() == null && step(waiter).op() instanceof Op.Await) {
+                line.stored.set(index, Waiter.FORGOTTEN);
+                line.hasForgotten = true;
+                loaded.remove(waiter.id);
+                budget.hold(-bytes(Objects.requireNonNull(waiter.row)));
+            }
+        }
     }
 
     /** The line's waiters that have been read and have not left. */
@@ -192,7 +314,9 @@ public final class WaitQueues {
                 .filter(waiter -> !waiter.left);
     }
 
-    private @Nullable Waiter waiter(Line line, int index) {
+    /** Null behind the last. */
+    @Nullable
+    Waiter waiter(Line line, int index) {
         while (line.moreStored && index >= line.stored.size()) {
             readPages(List.of(line));
         }
@@ -202,20 +326,32 @@ public final class WaitQueues {
                 : newcomer < line.newcomers.size() ? line.newcomers.get(newcomer) : null;
     }
 
-    /** Puts an instance at the end of its line, or of none if it only sleeps. */
-    void enter(Instance instance, OptionalLong patienceMillis) {
-        long now = setup.ambient().nowMillis();
-        Waiter waiter = new Waiter(
-                instance,
-                patienceMillis.isPresent() ? OptionalLong.of(now + patienceMillis.getAsLong()) : patienceMillis);
-        Line line = instance.awaited()
-                .map(awaited -> line(awaited.space(), awaited.pattern()))
-                .orElse(null);
-        budget.hold(instance);
-        newcomers.add(new Newcomer(waiter, line, now));
-        if (line != null) {
-            line.newcomers.add(waiter);
+    /**
+     * Puts an instance at the end of each of its lines.
+     *
+     * @param guard the one whose alert wakes it too
+     */
+    Waiter enter(Instance instance, long deadlineMillis, Nesting.@Nullable Guard guard) {
+        Waiter waiter =
+                new Waiter(null, deadlineMillis, instance.text.id(), instance.step.position(), !instance.state.isInstance());
+        waiter.instance = instance;
+        List<Line> lines = new ArrayList<>(1);
+        for (Instance.Awaited awaited : instance.awaited()) {
+            Line line = line(awaited.space(), awaited.pattern());
+            if (!lines.contains(line)) {
+                lines.add(line);
+                line.newcomers.add(waiter);
+            }
         }
+        budget.hold(instance);
+        newcomers.add(new Newcomer(waiter, lines, guard, setup.ambient().nowMillis()));
+        return waiter;
+    }
+
+    /** Removes a stored watcher, which need not have been read. */
+    void dismiss(long id) {
+        dismissed.add(id);
+        Optional.ofNullable(loaded.get(id)).ifPresent(watcher -> watcher.left = true);
     }
 
     /** Says that a tuple with this pattern may be there, and gives its line. */
@@ -233,6 +369,7 @@ public final class WaitQueues {
             shapes.forEach((shape, queue) -> {
                 Line line = queue.lines().isEmpty() ? null : queue.lines().get(shape.keyOf(tuple));
                 if (line != null) {
+                    line.offers++;
                     signal(line);
                 }
             });
@@ -288,10 +425,21 @@ public final class WaitQueues {
 
     Waiter load(Waiters.Row row) {
         return loaded.computeIfAbsent(row.id(), id -> {
-            budget.hold(TransactionBudget.ENTRY_BYTES
-                    + 2L * row.waiter().instance().bindings().length());
-            return new Waiter(row);
+            StoredInstance stored = row.waiter().instance();
+            budget.hold(bytes(row));
+            Waiter waiter = new Waiter(
+                    row,
+                    row.waiter().deadlineMillis().orElse(Due.NEVER),
+                    stored.text(),
+                    stored.position(),
+                    !stored.state().isInstance());
+            waiter.left = dismissed.contains(id);
+            return waiter;
         });
+    }
+
+    private static long bytes(Waiters.Row row) {
+        return TransactionBudget.ENTRY_BYTES + 2L * row.waiter().instance().bindings().length();
     }
 
     /** A stored waiter's bindings are parsed only when they are needed. */
@@ -319,51 +467,68 @@ public final class WaitQueues {
 
     /** Removes the stored waiters that left, and stores the newcomers that did not. */
     void write(Transaction into, OutgoingInstances outgoing) {
-        List<Waiters.Row> left = loaded.values().stream()
-                .filter(waiter -> waiter.left)
-                .map(waiter -> Objects.requireNonNull(waiter.row))
-                .toList();
-        if (!left.isEmpty()) {
-            into.waiters().remove(left.stream().map(Waiters.Row::id).toList());
-            left.forEach(row -> values.release(row.waiter().instance()));
-        }
-        List<Waiters.Waiter> staying = new ArrayList<>();
-        for (Newcomer newcomer : newcomers) {
-            Waiter waiter = newcomer.waiter();
-            Line line = newcomer.line();
-            if (!waiter.left) {
-                staying.add(new Waiters.Waiter(
-                        setup.program(),
-                        outgoing.rest(instance(waiter)),
-                        line == null ? 0 : line.queue.id(),
-                        line == null ? "" : line.key(),
-                        newcomer.sinceMillis(),
-                        waiter.deadlineMillis));
+        for (Waiter waiter : loaded.values()) {
+            if (waiter.left) {
+                dismissed.add(waiter.id);
+                values.release(Objects.requireNonNull(waiter.row).waiter().instance());
             }
         }
-        if (!staying.isEmpty()) {
-            into.waiters().add(staying);
-            announceTuplesFromTables(into);
+        if (!dismissed.isEmpty()) {
+            into.waiters().remove(List.copyOf(dismissed));
         }
+        List<Newcomer> staying =
+                newcomers.stream().filter(newcomer -> !newcomer.waiter().left).toList();
+        if (staying.isEmpty()) {
+            return;
+        }
+        List<Long> ids = into.waiters()
+                .add(staying.stream().map(newcomer -> row(newcomer, outgoing)).toList());
+        List<Waiters.Wait> further = new ArrayList<>();
+        for (int i = 0; i < ids.size(); i++) {
+            Newcomer newcomer = staying.get(i);
+            newcomer.waiter().id = ids.get(i);
+            for (int branch = 1; branch < newcomer.lines().size(); branch++) {
+                Line line = newcomer.lines().get(branch);
+                further.add(new Waiters.Wait(ids.get(i), branch, line.queue.id(), line.key()));
+            }
+            if (newcomer.guard() != null) {
+                further.add(Waiters.Wait.forAlert(ids.get(i), newcomer.guard().id()));
+            }
+        }
+        into.waiters().addWaits(setup.program(), further);
+        announceUnsettledMatches(into);
     }
 
-    /** A trigger on a user's table may have put a newcomer's tuple while no waiter was stored, and then it has left no arrival. */
-    private void announceTuplesFromTables(Transaction into) {
-        if (workspace.mayHaveFedSpaces()) {
+    private Waiters.Waiter row(Newcomer newcomer, OutgoingInstances outgoing) {
+        Waiter waiter = newcomer.waiter();
+        Line line = newcomer.lines().isEmpty() ? null : newcomer.lines().get(0);
+        return new Waiters.Waiter(
+                setup.program(),
+                outgoing.rest(instance(waiter)),
+                line == null ? 0 : line.queue.id(),
+                line == null ? "" : line.key(),
+                newcomer.sinceMillis(),
+                waiter.deadlineMillis == Due.NEVER ? OptionalLong.empty() : OptionalLong.of(waiter.deadlineMillis));
+    }
+
+    /**
+     * Two kinds of match for a newcomer may have no arrival: one that a trigger on a user's table has put while no waiter was
+     * stored, and one that a crowd of older waiters may all have passed over.
+     */
+    private void announceUnsettledMatches(Transaction into) {
             newcomers.stream()
-                    .map(Newcomer::line)
-                    .filter(line -> line != null && line.space.isSql())
+                    .flatMap(newcomer -> newcomer.lines().stream())
+                    .filter(line -> line.space.isSql() && (line.isInDoubt || workspace.mayHaveFedSpaces()))
                     .distinct()
                     .forEach(line -> {
                         TupleCache.Entry match =
                                 workspace.matches(line.space, line.pattern).first();
-                        if (match != null && match.row.id() != TupleCache.Entry.NO_ID) {
+                        if (match != null && !match.isAdded()) {
                             into.spaces()
                                     .announce(
                                             setup.program(),
                                             List.of(new Spaces.Arrival(0, line.space, match.row.id(), match.row.id())));
                         }
                     });
-        }
     }
 }

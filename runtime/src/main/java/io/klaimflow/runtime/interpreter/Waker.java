@@ -1,5 +1,9 @@
 package io.klaimflow.runtime.interpreter;
 
+import java.util.function.IntSupplier;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
@@ -23,9 +27,8 @@ public record Waker(
         Transaction transaction,
         StageSetup setup,
         TurnScheduler scheduler,
-        Actions.Parts parts,
-        KeyCache keys,
-        SharedValues values) {
+        Parts parts,
+        Interpreter interpreter, SharedValues values) {
     /** Arrivals this close are read with one query, and what lies between them too. */
     private static final long NEAR_ROWS = 64;
 
@@ -73,10 +76,20 @@ public record Waker(
         for (WaitQueues.Line line : lines) {
             parts.waitQueues().known(line).forEach(waiter -> {
                 parts.workspace().cache(line.space).matches(line.pattern).expect(true);
-                keys.expect(waiter.parent());
+                parts.expect(waiter.parent());
+                if (parts.waitQueues().step(waiter).op() instanceof Op.Select) {
+                    expectMatches(parts.waitQueues().instance(waiter));
+                }
             });
         }
         parts.workspace().prefetch();
+        parts.waitQueues().prefetch();
+    }
+
+    private void expectMatches(Instance waiter) {
+        for (Instance.Awaited awaited : waiter.awaited()) {
+            parts.workspace().cache(awaited.space()).matches(awaited.pattern()).expect(true);
+        }
     }
 
     private Iterable<Instance> upcoming(List<WaitQueues.Line> lines) {
@@ -88,32 +101,35 @@ public record Waker(
 
     /** Says whether the line has been served to its end. */
     private boolean serve(WaitQueues.Line line, Iterable<Instance> upcoming) {
-        for (WaitQueues.Waiter waiter = parts.waitQueues().first(line);
-                waiter != null;
-                waiter = parts.waitQueues().first(line)) {
-            TupleCache.Entry match =
-                    parts.workspace().matches(line.space, line.pattern).first();
-            if (match == null) {
+        WaitQueues queues = parts.waitQueues();
+        int place = queues.front(line);
+        for (WaitQueues.Waiter waiter; (waiter = queues.waiter(line, place)) != null; place++) {
+            if (waiter.left) {
+                continue;
+            } else if (parts.workspace().matches(line.space, line.pattern).first() == null) {
                 break;
             }
-            Instance instance = parts.waitQueues().instance(waiter);
-            if (!scheduler.mayStart(instance)) {
+            Instance instance = queues.instance(waiter);
+            IntSupplier choice = waiter.isWatcher ? () -> fire(instance) : interpreter.waits.choose(instance, line);
+            if (choice == null) {
+                queues.passOver(line, place);
+                continue;
+            } else if (!scheduler.mayStart(instance)) {
                 return false;
             }
+            int offers = line.offers;
             waiter.left = true;
-            Op.Await await = (Op.Await) instance.step.op();
-            scheduler.wake(instance, waiter.isStored(), upcoming, () -> {
-                Actions.bind(
-                        instance,
-                        await.template(),
-                        instance.target(await.place()).unwrap(match.tuple()));
-                if (await.takes()) {
-                    parts.workspace().take(line.space, match);
-                }
-                return await.next();
-            });
+            scheduler.wake(instance, waiter.isStored(), upcoming, task -> choice.getAsInt());
+            // One that was passed over may want what this turn has put.
+            place = line.offers == offers ? place : queues.front(line) - 1;
         }
+        queues.front(line);
         return true;
+    }
+
+    private int fire(Instance watcher) {
+        interpreter.cancellations.fire(watcher);
+        return Interpreter.LEFT;
     }
 
     /** Serves the waiters whose tuples have come, beginning with the oldest arrival. */
@@ -169,19 +185,20 @@ public record Waker(
         }
     }
 
-    /** Ends the waits whose time is up. A match that is there wins, after the older waiters in its line. */
+    /** Ends the waits whose time is up, or that have been alerted. A match that is there wins, after the older waiters in its line. */
     private void fireTimers() {
         Limit limit = new Limit(parts.turnCounter().room(), TransactionBudget.READ_BYTES);
-        List<WaitQueues.Waiter> due =
-                transaction.waiters().due(setup.program(), setup.ambient().nowMillis(), limit).stream()
-                        .map(parts.waitQueues()::load)
+        long now = setup.ambient().nowMillis();
+        List<WaitQueues.Waiter> due = transaction.waiters().due(setup.program(), now, limit).stream()
+                .map(parts.waitQueues()::load)
+                .distinct()
                         .filter(waiter -> !waiter.left)
                         .toList();
         List<Instance> instances =
                 due.stream().map(parts.waitQueues()::instance).toList();
         for (Instance instance : instances) {
-            instance.awaited().ifPresent(awaited -> parts.waitQueues().signal(awaited.space(), awaited.pattern()));
-            keys.expect(instance.parent);
+            instance.awaited().forEach(awaited -> parts.waitQueues().signal(awaited.space(), awaited.pattern()));
+            parts.expect(instance.parent);
         }
         for (int i = 0; i < due.size(); i++) {
             serve();
@@ -190,13 +207,18 @@ public record Waker(
                 if (!parts.waitQueues().toBeServed.isEmpty() || !scheduler.mayStart(instance)) {
                     return;
                 }
-                due.get(i).left = true;
-                Op op = instance.step.op();
+                WaitQueues.Waiter waiter = due.get(i);
+                if (!waiter.isWatcher && waiter.deadlineMillis > now && interpreter.cancellations.staysPaused(instance)) {
+                    parts.turnCounter().take(instance);
+                    transaction.waiters().calm(waiter.id());
+                    continue;
+                }
+                waiter.left = true;
                 scheduler.wake(
                         instance,
                         true,
                         instances.subList(i + 1, instances.size()),
-                        () -> op instanceof Op.Await await ? await.otherwise() : ((Op.Sleep) op).next());
+                        task -> waiter.isWatcher ? fire(instance) : interpreter.waits.wake(task, waiter.deadlineMillis));
             }
         }
     }

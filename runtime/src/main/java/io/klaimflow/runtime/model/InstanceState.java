@@ -8,24 +8,44 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** How far an instance has come with the step that it stands at. */
-public sealed interface InstanceState {
-    Map<Class<?>, String> NAMES = Map.of(
-            Ready.class,
-            "ready",
-            Claimed.class,
-            "claimed",
-            Evaluated.class,
-            "evaluated",
-            Waiting.class,
-            "waiting",
-            CallState.class,
-            "calling",
-            Forking.class,
-            "forking",
-            Spawned.class,
-            "spawned",
-            Ended.class,
-            "ended");
+public sealed interface InstanceState
+        permits InstanceState.Ready,
+                InstanceState.Claimed,
+                InstanceState.Evaluated,
+                InstanceState.Waiting,
+                InstanceState.Watching,
+                InstanceState.Forking,
+                InstanceState.Spawned,
+                InstanceState.Joined,
+                InstanceState.CallState,
+                Joining,
+                Checking,
+                Ended,
+                Notice {
+    Map<Class<?>, String> NAMES = Map.ofEntries(
+            Map.entry(Ready.class, "ready"),
+            Map.entry(Claimed.class, "claimed"),
+            Map.entry(Evaluated.class, "evaluated"),
+            Map.entry(Waiting.class, "waiting"),
+            Map.entry(Watching.class, "watching"),
+            Map.entry(CallState.class, "calling"),
+            Map.entry(Forking.class, "forking"),
+            Map.entry(Spawned.class, "spawned"),
+            Map.entry(Joining.class, "joining"),
+            Map.entry(Joined.class, "joined"),
+            Map.entry(Checking.class, "checking"),
+            Map.entry(Ended.class, "ended"),
+            Map.entry(Notice.class, "notice"));
+
+    /** False for what is only stored and carried like an instance: it has no bindings, takes no step, and no parent counts it. */
+    default boolean isInstance() {
+        return true;
+    }
+
+    /** The id of the store that it must go to, whatever its step. */
+    default @Nullable String boundFor() {
+        return null;
+    }
     /** What it is stored under; {@link #of} is the way back. */
     default String name() {
         return Objects.requireNonNull(NAMES.get(getClass()));
@@ -45,7 +65,12 @@ public sealed interface InstanceState {
             case "calling" -> CallState.of(operands);
             case "forking" -> new Forking(((Value.Num) operands.get(0)).value().intValueExact());
             case "spawned" -> new Spawned();
-            case "ended" -> new Ended();
+            case "watching" -> new Watching(operands);
+            case "joining" -> Joining.of(new Row(operands));
+            case "joined" -> new Joined(Cancellation.of(operands.get(0)));
+            case "checking" -> Checking.of(new Row(operands));
+            case "notice" -> Notice.of(new Row(operands));
+            case "ended" -> Ended.of(new Row(operands));
             default -> throw new IllegalArgumentException("a stored instance has the unknown state " + name);
         };
     }
@@ -61,10 +86,21 @@ public sealed interface InstanceState {
     /** It has evaluated the fields of its {@code out}, so that every attempt puts the same tuple. */
     record Evaluated(List<Value> operands) implements InstanceState {}
 
-    /** @param operands the actual fields of its template; none for a {@code sleep} */
+    /** @param operands the actual fields of its templates; in a {@code select} with a timer, then the number of that branch */
     record Waiting(List<Value> operands) implements InstanceState {}
 
-    /** Its {@code each} has started this many children. The list is in a hidden binding. */
+    /**
+     * It waits for what would cancel a {@code try}: the tuple of {@code until}, the time, or an alert from the guard around it.
+     * Its parent is that of the block's children.
+     */
+    record Watching(List<Value> operands) implements InstanceState {
+        @Override
+        public boolean isInstance() {
+            return false;
+        }
+    }
+
+    /** Its {@code each} or {@code |} has started this many children. The list of an {@code each} is in a hidden binding. */
     record Forking(int started) implements InstanceState {
 
         @Override
@@ -76,8 +112,13 @@ public sealed interface InstanceState {
     /** An {@code eval} has made it, in a turn that is not over yet. */
     record Spawned() implements InstanceState {}
 
-    /** It is over, and is on its way to tell its parent in another database. */
-    record Ended() implements InstanceState {}
+    /** The children of its block have ended, by this cancellation if there is one. */
+    record Joined(@Nullable Cancellation cancellation) implements InstanceState {
+        @Override
+        public List<Value> operands() {
+            return List.of(Cancellation.toValue(cancellation));
+        }
+    }
 
     /**
      * It stands at a call of a service. The operands are the key, the request's length, its fields, and then the ending's name
@@ -102,8 +143,12 @@ public sealed interface InstanceState {
             return switch (name) {
                 case "reply" -> new Replied(parts, true);
                 case "refusal" -> new Replied(parts, false);
-                case "error" -> new Failed(text(parts.get(0)), false);
-                case "doubt" -> new Failed(text(parts.get(0)), true);
+                case "error", "doubt" ->
+                    new Failed(
+                            text(parts.get(0)),
+                            name.equals("doubt"),
+                            parts.size() > 1 ? ((Value.Obj) parts.get(1)).fields() : Map.of());
+                case "recalled" -> new Recalled(((Value.Bool) parts.get(0)).value());
                 default -> throw new IllegalArgumentException("a stored call has the unknown ending " + name);
             };
         }
@@ -128,6 +173,10 @@ public sealed interface InstanceState {
             } else if (ending instanceof Failed failed) {
                 row.add(new Value.Str(failed.inDoubt() ? "doubt" : "error"));
                 row.add(new Value.Str(failed.cause()));
+                row.add(Value.Obj.of(failed.details()));
+            } else if (ending instanceof Recalled recalled) {
+                row.add(new Value.Str("recalled"));
+                row.add(Value.Bool.of(recalled.mayHaveActed()));
             }
             return row;
         }
@@ -139,6 +188,12 @@ public sealed interface InstanceState {
     /** See {@link io.klaimflow.runtime.site.Service.Reply}. */
     record Replied(List<Value> tuple, boolean success) implements Ending {}
 
-    /** @param inDoubt whether the service may have acted on a request that must not be repeated */
-    record Failed(String cause, boolean inDoubt) implements Ending {}
+    /**
+     * @param inDoubt whether the service may have acted on a request that must not be repeated
+     * @param details further fields of the error
+     */
+    record Failed(String cause, boolean inDoubt, Map<String, Value> details) implements Ending {}
+
+    /** An alert has taken the call back between two attempts, or before the first. Unless it is cancelled, it is made again. */
+    record Recalled(boolean mayHaveActed) implements Ending {}
 }

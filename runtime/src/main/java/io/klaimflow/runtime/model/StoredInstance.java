@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * An instance at rest.
  *
  * @param id stays the same for as long as the instance lives
- * @param parent null unless it holds a key
+ * @param parent null unless it holds a key, or a block waits for it
  * @param text the id of its program's text in the {@code Catalog}
  * @param position where in that text it goes on
  * @param bindings a JSON object of the small ones

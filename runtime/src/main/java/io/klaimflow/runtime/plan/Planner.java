@@ -77,7 +77,7 @@ public final class Planner {
     }
 
     private Plan plan() {
-        texts.all().forEach(this::checkAtomicBlocks);
+        texts.all().forEach(this::checkSingleSites);
         StepGraph graph = new StepGraph(texts, space -> Plan.siteOf(space, placement), tables);
         ActionSpans spans = new ActionSpans(graph);
         Function<String, StageAssigner> chains = meaning -> new StageAssigner(flowId(meaning), graph, spans, options);
@@ -109,7 +109,7 @@ public final class Planner {
                 flows);
     }
 
-    private void checkAtomicBlocks(ProgramText version) {
+    private void checkSingleSites(ProgramText version) {
         for (Step step : version.program().steps()) {
             Map<String, String> localityBySite = new LinkedHashMap<>();
             for (Op.Located action : version.actions(step)) {
@@ -123,7 +123,9 @@ public final class Planner {
             if (localityBySite.size() > 1) {
                 throw new Refusal(version.program().lineOf(step)
                         + (version.equals(text) ? "" : " of an older text that instances still run")
-                        + ": an atomic block must stay in one database, but "
+                        + (step.op() instanceof Op.Select
+                                ? ": a select waits in one database, but "
+                                : ": an atomic block must stay in one database, but ")
                         + String.join(" and ", localityBySite.values())
                         + " are in different ones");
             }

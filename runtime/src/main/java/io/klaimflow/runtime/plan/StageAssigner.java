@@ -166,7 +166,7 @@ final class StageAssigner {
                     .filter(node -> node.text().equals(graph.texts().newest())
                             && node.sites().contains(draft.site())
                             && !node.beginsTrigger())
-                    .filter(node -> !listed.contains(node) || node.step().op() instanceof Op.Await)
+                    .filter(node -> !listed.contains(node) || !node.text().awaits(node.step()).isEmpty())
                     .forEach(seeds::add);
         }
         StepGraph.reach(
@@ -219,6 +219,7 @@ final class StageAssigner {
         return !source.general()
                 && all.stream()
                         .noneMatch(node -> node.step().op() instanceof Op.Eval
+                                || (node.step().op() instanceof Op.Join join && !join.isTail())
                                 || (node.step().op() instanceof Op.Await await && await.by() != null))
                 && StepGraph.reach(later, node -> true).stream().noneMatch(StepNode::repeats)
                 && StepGraph.reach(middle, node -> node.sites().isEmpty() || middle.contains(node)).stream()

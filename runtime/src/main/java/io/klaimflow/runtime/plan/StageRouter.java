@@ -1,5 +1,11 @@
 package io.klaimflow.runtime.plan;
 
+import io.klaimflow.runtime.model.InstanceState;
+
+import java.util.Collection;
+import io.klaimflow.runtime.model.Ended;
+import java.util.stream.Stream;
+
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
@@ -57,6 +63,9 @@ public final class StageRouter {
     private final IdentityHashMap<Step, Routing> routings = new IdentityHashMap<>();
     private final IdentityHashMap<Step, ReachableAccesses> futures = new IdentityHashMap<>();
     private final IdentityHashMap<Step, ReachableAccesses> visits = new IdentityHashMap<>();
+    private final IdentityHashMap<Step, ReachableAccesses> futuresAfterEnd = new IdentityHashMap<>();
+    private final IdentityHashMap<Step, ReachableAccesses> visitsAfterEnd = new IdentityHashMap<>();
+    private final boolean hasJoins;
     private final List<StepNode> actions;
     private final Set<String> changedTables;
     private final int keyLanes;
@@ -77,13 +86,15 @@ public final class StageRouter {
         ProgramText newest = graph.texts().newest();
         // A source that wakes waiters looks into whatever they wait on.
         boolean runsAny = (stage.general() && stage.topic() == null) || (flow.kind() == Flow.Kind.RESUME && index == 0);
-        this.actions = runsAny
-                ? graph.nodes().stream()
-                        .filter(node -> node.sites().contains(stage.site()) && !node.beginsTrigger())
-                        .toList()
-                : stage.actions().stream()
-                        .map(action -> graph.node(newest.at(action.position())))
-                        .toList();
+        List<StepNode> joins = joins(graph, flow);
+        this.hasJoins = !joins.isEmpty();
+        Stream<StepNode> own = runsAny
+                ? graph.nodes().stream().filter(node -> node.sites().contains(stage.site()) && !node.beginsTrigger())
+                : stage.actions().stream().map(action -> graph.node(newest.at(action.position())));
+        // An instance that is about to pause looks for the tuples of until in whichever stage it comes to first.
+        Stream<StepNode> untils =
+                joins.stream().filter(node -> stage.isTransactional() && node.sites().contains(stage.site()));
+        this.actions = Stream.concat(own, untils).distinct().toList();
         this.changedTables = actions.stream()
                 .filter(node -> !node.beginsTrigger())
                 .flatMap(graph::accessesOfAction)
@@ -92,6 +103,21 @@ public final class StageRouter {
                 .map(ResourceAccess::resource)
                 .collect(Collectors.toSet());
         this.keyLanes = flow.locality() != null && newest.hasKeys(flow.locality()) ? flow.lanes() : 1;
+    }
+
+    /** The blocks that the flow's instances can begin or be in. */
+    private static List<StepNode> joins(StepGraph graph, Flow flow) {
+        ProgramText newest = graph.texts().newest();
+        Collection<StepNode> reached = flow.kind() == Flow.Kind.RESUME
+                ? graph.nodes()
+                : StepGraph.reach(
+                        flow.source().actions().stream()
+                                .map(action -> graph.node(newest.at(action.position())))
+                                .toList(),
+                        node -> true);
+        return reached.stream()
+                .filter(node -> node.step().op() instanceof Op.Join join && !join.isTail())
+                .toList();
     }
 
     /**
@@ -155,15 +181,70 @@ public final class StageRouter {
         return new Route(way, !flow.stages().get(owners.get(0)).isTransactional());
     }
 
-    /** The way to the row that counts an instance. A join in a store that the plan lacks is lost, and any stage can find that out. */
+    /** Whether the stage can go on with an instance that another transaction has left. */
+    public boolean isFor(Instance instance) {
+        Way ofMessage = wayOfMessage(instance);
+        if (ofMessage != null) {
+            return ofMessage == Way.HERE;
+        } else if (instance.state instanceof InstanceState.Claimed) {
+            return index == 0;
+        } else if (instance.state instanceof InstanceState.Spawned) {
+            return isTransactional();
+        } else if (!goesByStep(instance)) {
+            return isTransactional() && instance.visits.stage() == index;
+        }
+        try {
+            Route route = route(instance);
+            boolean unprepared = route.journalsArguments() && !(instance.state instanceof InstanceState.Evaluated);
+            return unprepared ? isTransactional() : route.way() == Way.HERE;
+        } catch (Failure failure) {
+            // The step itself reports it.
+            return isTransactional();
+        }
+    }
+
+    /** Whether the instance has to be where its step acts. */
+    public boolean goesByStep(Instance instance) {
+        return !(instance.state instanceof InstanceState.Joined)
+                && !instance.text.actionSteps(instance.step).isEmpty();
+    }
+
+    /** The way of what goes by its state and not by its step; null for all else. */
+    public @Nullable Way wayOfMessage(Instance instance) {
+        if (instance.state instanceof Ended) {
+            return instance.parent == null ? wayToSite(stage.site()) : wayTo(instance.parent);
+        }
+        String store = instance.state.boundFor();
+        return store == null ? null : wayToStore(store);
+    }
+
+    /** The way to the row that counts an instance. */
     public Way wayTo(Parent parent) {
-        String site = parent.store() == null
-                ? plan.placement().getOrDefault(parent.locality(), Sites.DEFAULT)
-                : plan.sites().entrySet().stream()
-                        .filter(named -> named.getValue().store().equals(parent.store()))
-                        .map(Map.Entry::getKey)
-                        .findFirst()
-                        .orElse(stage.site());
+        return parent.store() == null
+                ? wayToSite(plan.placement().getOrDefault(parent.locality(), Sites.DEFAULT))
+                : wayToStore(parent.store());
+    }
+
+    /** A row in a store that the plan lacks is lost, and any stage can find that out. */
+    public Way wayToStore(String store) {
+        for (Map.Entry<String, Plan.Site> site : plan.sites().entrySet()) {
+            if (site.getValue().store().equals(store)) {
+                return wayToSite(site.getKey());
+            }
+        }
+        return wayToSite(stage.site());
+    }
+
+    /** The ids of the plan's stores, this stage's aside. */
+    public List<String> otherStores() {
+        return plan.sites().values().stream()
+                .map(Plan.Site::store)
+                .filter(other -> !other.equals(store()))
+                .distinct()
+                .toList();
+    }
+
+    private Way wayToSite(String site) {
         if (site.equals(stage.site()) && stage.isTransactional()) {
             return Way.HERE;
         }
@@ -183,12 +264,28 @@ public final class StageRouter {
     public ReachableAccesses visit(Step step) {
         return visits.computeIfAbsent(step, unused -> {
             StepNode from = graph.node(step);
-            ReachableAccesses reachable = ReachableAccesses.of(
-                    from, node -> node.equals(from) || node.sites().isEmpty() || runs(node));
-            return new ReachableAccesses(reachable.uses().stream()
-                    .filter(use -> use.access().site().equals(stage.site()))
-                    .toList());
+            return here(ReachableAccesses.of(from, node -> node.equals(from) || staysHere(node)));
         });
+    }
+
+    /** Like {@link #future}, for those that wait for an instance which has ended at this step. */
+    public ReachableAccesses futureAfterEnd(Step step) {
+        return futuresAfterEnd.computeIfAbsent(step, unused -> ReachableAccesses.afterEnd(graph.node(step), node -> true));
+    }
+
+    public ReachableAccesses visitAfterEnd(Step step) {
+        return visitsAfterEnd.computeIfAbsent(
+                step, unused -> here(ReachableAccesses.afterEnd(graph.node(step), this::staysHere)));
+    }
+
+    private boolean staysHere(StepNode node) {
+        return node.sites().isEmpty() || runs(node);
+    }
+
+    private ReachableAccesses here(ReachableAccesses reachable) {
+        return new ReachableAccesses(reachable.uses().stream()
+                .filter(use -> use.access().site().equals(stage.site()))
+                .toList());
     }
 
     private boolean runs(StepNode action) {
@@ -262,8 +359,7 @@ public final class StageRouter {
     public LockSet locks(int lane) {
         LockSet locks = new LockSet();
         for (StepNode node : actions) {
-            Op op = node.step().op();
-            boolean looks = !node.beginsTrigger() && (op instanceof Op.Atomic || op instanceof Op.Lookup);
+            boolean looks = !node.beginsTrigger() && !(node.step().op() instanceof Op.Out);
             node.text().actions(node.step()).stream()
                     .flatMap(action -> node.text().possibleSpaces(action.place()).stream())
                     .filter(space -> space.isStored() && holds(space))
@@ -272,6 +368,10 @@ public final class StageRouter {
                             looks ? LockSet.Mode.EXCLUSIVE : LockSet.Mode.SHARED));
         }
         boolean resumes = flow.kind() == Flow.Kind.RESUME;
+        // The joins of one tuple concern only its lane, until one of their children has paused.
+        if (hasJoins && stage.isTransactional()) {
+            locks.add(new LockSet.OfJoins(plan.program()), resumes ? LockSet.Mode.EXCLUSIVE : LockSet.Mode.SHARED);
+        }
         for (String locality : graph.texts().keyedLocalities()) {
             if (stage.isTransactional() && (resumes || locality.equals(flow.locality()))) {
                 locks.add(

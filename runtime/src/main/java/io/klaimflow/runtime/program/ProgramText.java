@@ -117,14 +117,55 @@ public final class ProgramText {
                 .toList();
     }
 
-    /** The actions on localities that a step stands for: itself, those of its {@code atomic} block, or none. */
+    /** The actions on localities that a step stands for. */
     public List<Op.Located> actions(Step step) {
+        return actionSteps(step).stream().map(action -> (Op.Located) action.op()).toList();
+    }
+
+    /** Their steps: itself, those of its {@code atomic} block, what its {@code select} or {@code until} waits for, or none. */
+    public List<Step> actionSteps(Step step) {
         if (step.op() instanceof Op.Atomic atomic) {
-            return atomic.actions().stream()
-                    .map(index -> (Op.Located) step(index).op())
-                    .toList();
+            return atomic.actions().stream().map(this::step).toList();
         }
-        return step.op() instanceof Op.Located action && !takesReply(step) ? List.of(action) : List.of();
+        return step.op() instanceof Op.Located && !takesReply(step) ? List.of(step) : awaits(step);
+    }
+
+    /** The {@code in}s and {@code read}s that something at this step can wait for. */
+    public List<Step> awaits(Step step) {
+        if (step.op() instanceof Op.Select select) {
+            return select.successors().stream()
+                    .map(this::step)
+                    .filter(branch -> branch.op() instanceof Op.Await)
+                    .toList();
+        } else if (step.op() instanceof Op.Join join && join.guard() != null) {
+            return join.guard().until() == Step.END
+                    ? List.of()
+                    : List.of(step(join.guard().until()));
+        }
+        return step.op() instanceof Op.Await && !takesReply(step) ? List.of(step) : List.of();
+    }
+
+    /** How many blocks of the step's own process wait for an instance that is there. */
+    public int blocksAround(Step step) {
+        int blocks = 0;
+        for (int block = step.block(); block != Step.END; block = step(block).block()) {
+            blocks += ((Op.Join) step(block).op()).isTail() ? 0 : 1;
+        }
+        return blocks;
+    }
+
+    /** The name and arity of the {@code proc} that the step is in; empty for a top-level process. */
+    public String procOf(Step step) {
+        for (Program.Proc proc : program.procs()) {
+            if (proc.entry() != Step.END && proc.entry() <= step.index() && step.index() <= proc.last()) {
+                return signature(proc);
+            }
+        }
+        return "";
+    }
+
+    public static String signature(Program.Proc proc) {
+        return proc.name() + "/" + proc.slots().size();
     }
 
     /**

@@ -20,9 +20,19 @@ public record ReachableAccesses(List<Use> uses) {
 
     /** Of the steps that can be reached through admitted ones. */
     public static ReachableAccesses of(StepNode from, Predicate<StepNode> admitted) {
-        Set<StepNode> reached = StepGraph.reach(List.of(from), admitted);
+        return of(from, List.of(from), admitted);
+    }
+
+    /** What those that wait for an instance can do, once it has ended at this node. */
+    public static ReachableAccesses afterEnd(StepNode from, Predicate<StepNode> admitted) {
+        return of(from, from.exits, admitted);
+    }
+
+    private static ReachableAccesses of(StepNode from, List<StepNode> starts, Predicate<StepNode> admitted) {
+        Set<StepNode> reached = StepGraph.reach(starts, admitted);
         BitSet known = new BitSet();
         from.step().scope().bindings().forEach(binding -> known.set(binding.slot()));
+        forgetWhatBlocksBind(from, known);
         for (StepNode node : reached) {
             Step step = node.step();
             if (node.beginsTrigger) {
@@ -50,5 +60,24 @@ public record ReachableAccesses(List<Use> uses) {
                     return new Use(access, fixed ? key : null);
                 })
                 .toList());
+    }
+
+    /** What follows a block has other bindings than the block's child. */
+    private static void forgetWhatBlocksBind(StepNode from, BitSet known) {
+        ProgramText text = from.text();
+        Step outermost = from.step();
+        while (outermost.block() != Step.END) {
+            outermost = text.step(outermost.block());
+        }
+        if (from.returnsToOwnProc) {
+            known.clear();
+        } else if (from.step().block() != Step.END) {
+            for (Step step : text.steps(outermost.index(), ((Op.Join) outermost.op()).last())) {
+                step.op().binds().forEach(known::clear);
+                if (step.handler() != null) {
+                    known.clear(step.handler().errorSlot());
+                }
+            }
+        }
     }
 }

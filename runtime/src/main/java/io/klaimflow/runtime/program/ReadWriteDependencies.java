@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.program;
 
+import java.util.stream.Stream;
+
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
@@ -30,15 +32,16 @@ public final class ReadWriteDependencies {
     /**
      * Whether an instance at this node, which has read the resource, may write it on the strength of that read before it leaves
      * the database. A write behind a fresh read is taken to rest on that one, or no loop could ever be interrupted. But that is
-     * only so if the instance holds nothing that it read, and it has acted on the earlier read or its loop will repeat that.
+     * only so if the instance, and those that wait for it, hold nothing that it read, and it has acted on the earlier read or its loop will repeat that.
      *
      * @param isActedOn whether the turn has written the resource since the read
      */
     public boolean mayWriteWhatWasRead(StepNode node, ResourceAccess read, boolean isActedOn) {
         return answers.computeIfAbsent(new Question(node, read.node(), read.resource(), isActedOn), unused -> {
             Set<Slot> fromReads = derived.computeIfAbsent(read.resource(), this::slotsDerivedFrom);
-            boolean holdsResult = node.step().scope().bindings().stream()
-                    .anyMatch(binding -> fromReads.contains(new Slot(node.process, binding.slot())));
+            boolean holdsResult = Stream.concat(Stream.of(node), node.exits.stream())
+                    .anyMatch(holder -> holder.step().scope().bindings().stream()
+                            .anyMatch(binding -> fromReads.contains(new Slot(holder.process, binding.slot()))));
             Predicate<StepNode> isFreshRead = next -> looksInto(next, read.resource())
                     && (isActedOn || StepGraph.reach(List.of(next), any -> true).contains(read.node()));
             Predicate<StepNode> admitted = next -> (next.sites.isEmpty() || next.sites.contains(read.site()))

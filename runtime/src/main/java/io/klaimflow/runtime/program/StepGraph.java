@@ -44,6 +44,7 @@ public final class StepGraph {
         this.tables = tables;
         texts.all().forEach(this::addNodes);
         nodes.forEach(this::link);
+        BlockExits.link(this);
         nodes.forEach(this::noteLookUp);
         nodes.forEach(this::addAccesses);
     }
@@ -79,11 +80,9 @@ public final class StepGraph {
         return reached;
     }
 
-    /** Those of an action, or of all that are in an {@code atomic} block. */
+    /** Those of all the actions that the node stands for. */
     public Stream<ResourceAccess> accessesOfAction(StepNode action) {
-        return action.step().op() instanceof Op.Atomic block
-                ? block.actions().stream().flatMap(index -> node(action.text().step(index)).accesses.stream())
-                : action.accesses.stream();
+        return action.text().actionSteps(action.step()).stream().flatMap(step -> node(step).accesses.stream());
     }
 
     /** What can come next in this turn or in the instance's next. */
@@ -117,15 +116,16 @@ public final class StepGraph {
 
     private void addProcess(ProgramText text, List<Step> steps) {
         int process = nodes.size();
-        Set<Integer> insideAtomic = new HashSet<>();
+        Set<Integer> spokenFor = new HashSet<>();
         for (Step step : steps) {
             StepNode node = new StepNode(text, step, process);
             nodes.add(node);
             byStep.put(step, node);
             // A nested block has some of the outer one's actions; a block in the body of an eval has none of them.
-            List<Integer> actions = step.op() instanceof Op.Atomic block ? block.actions() : List.of(step.index());
-            if (!text.actions(step).isEmpty() && !insideAtomic.contains(actions.get(0))) {
-                insideAtomic.addAll(actions);
+            List<Integer> actions =
+                    text.actionSteps(step).stream().map(Step::index).toList();
+            if (!actions.isEmpty() && !spokenFor.contains(actions.get(0))) {
+                spokenFor.addAll(actions);
                 node.sites = text.anchor(step).map(text::possibleSpaces).orElse(List.of(Space.FRESH)).stream()
                         .map(sites)
                         .distinct()
@@ -173,7 +173,7 @@ public final class StepGraph {
             String resource = resource(space);
             List<String> keys = space.kind() instanceof Locality.Table table ? table.keys() : List.of();
             ResourceAccess.Kind kind;
-            if (action instanceof Op.Lookup lookup) {
+            if (action instanceof Op.Lookup lookup && !(action instanceof Op.Update)) {
                 kind = lookup.takes() ? ResourceAccess.Kind.TAKE : ResourceAccess.Kind.READ;
             } else if (space.kind() instanceof Locality.Kafka) {
                 kind = ResourceAccess.Kind.PUBLISH;
@@ -182,7 +182,8 @@ public final class StepGraph {
             } else {
                 kind = lookedInto.containsKey(resource) ? ResourceAccess.Kind.INSERT : ResourceAccess.Kind.APPEND;
             }
-            boolean separable = lookedInto.getOrDefault(resource, true)
+            // The later rounds of a loop use the values that its template had at the start.
+            boolean separable = !(action instanceof Op.Scan scan && scan.kind() == Op.Scan.Kind.REPEAT) &&  lookedInto.getOrDefault(resource, true)
                     && Objects.requireNonNull(spellings.get(resource)).size() == 1
                     && (!(space.kind() instanceof Locality.Table table)
                             || keys.isEmpty()

@@ -17,6 +17,13 @@ public final class StepNode {
     final List<StepNode> followers = new ArrayList<>(2);
     final List<ResourceAccess> accesses = new ArrayList<>(1);
     List<String> sites = List.of();
+
+    /** Where the instances that wait for one at this step can go on, when it ends or is cancelled. */
+    List<StepNode> exits = List.of();
+
+    /** Whether one of those may run this same {@code proc}, with other bindings. */
+    boolean returnsToOwnProc;
+
     boolean beginsTrigger;
 
     StepNode(ProgramText text, Step step, int process) {
@@ -43,7 +50,7 @@ public final class StepNode {
         return accesses;
     }
 
-    /** Where it can be run. There are none if it can be run anywhere, or is inside {@code atomic} and goes with its block. */
+    /** Where it can be run. There are none if it can be run anywhere, or goes with its {@code atomic}, {@code select} or {@code try}. */
     public List<String> sites() {
         return sites;
     }
@@ -55,6 +62,6 @@ public final class StepNode {
     /** Whether an instance here can go on to any number of steps or instances in one turn. */
     public boolean repeats() {
         Op op = step.op();
-        return op instanceof Op.Each || op instanceof Op.Call || op instanceof Compute.Repeat;
+        return op instanceof Op.Each || op instanceof Op.Call || op instanceof Compute.Repeat || op instanceof Op.Scan;
     }
 }

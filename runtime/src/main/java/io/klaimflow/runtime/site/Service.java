@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.site;
 
+import io.klaimflow.lang.value.Limits;
+import java.util.Map;
+
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Guarantee;
 import java.time.Duration;
@@ -38,11 +41,30 @@ public interface Service extends AutoCloseable {
      * Another attempt may do better.
      *
      * @param pause the least time before that attempt, if the service named one
+     * @param reply what the service said, if it said anything
      */
-    record Setback(String cause, Reach reach, Duration pause) implements Outcome {}
+    record Setback(String cause, Reach reach, Duration pause, List<Value> reply) implements Outcome {
+        public Setback(String cause, Reach reach, Duration pause) {
+            this(cause, reach, pause, List.of());
+        }
+    }
 
-    /** No attempt can do better, as with a reply that is too large. */
-    record Rejection(String cause) implements Outcome {}
+    /** The fields of an error that tell of the failed call's last reply. A body that is too large to go with it is left out. */
+    static Map<String, Value> errorFields(List<Value> reply) {
+        if (reply.isEmpty() || reply.size() > 2 || !(reply.get(0) instanceof Value.Num status)) {
+            return Map.of();
+        }
+        return reply.size() == 2 && Limits.fitsInError(reply.get(1))
+                ? Map.of("status", status, "body", reply.get(1))
+                : Map.of("status", status);
+    }
+
+    /**
+     * No attempt can do better, as with a reply that is too large.
+     *
+     * @param mayHaveActed whether the service may have done what was asked all the same
+     */
+    record Rejection(String cause, boolean mayHaveActed) implements Outcome {}
 
     /** How far a failed attempt got. */
     enum Reach {

@@ -15,10 +15,17 @@ public interface Calls {
         SENT_ONCE
     }
 
-    record Call(String service, StoredInstance instance) {}
+    /** @param mayHaveActed whether an attempt has ended without a reply after its request may have been sent */
+    record Call(String service, StoredInstance instance, boolean mayHaveActed) {}
 
-    /** @param failures how many attempts have failed */
-    record Row(long id, StoredInstance instance, State state, int failures) {}
+    /**
+     * @param failures how many attempts have failed
+     * @param isAlerted see {@link #alert}
+     */
+    record Row(long id, StoredInstance instance, State state, int failures, boolean mayHaveActed, boolean isAlerted) {}
+
+    /** When an alerted call is due, once no attempt is in flight. */
+    long ALERTED_MILLIS = 0;
 
     /** Adds them, due at that time. */
     void add(String program, List<Call> calls, long dueMillis);
@@ -38,7 +45,10 @@ public interface Calls {
     void renew(long id, long lease, long untilMillis);
 
     /** Counts a failure and makes the call due again, if the lease still has the row. */
-    void postpone(long id, long lease, long dueMillis);
+    void postpone(long id, long lease, long dueMillis, boolean mayHaveActed);
+
+    /** Marks the calls of the instances under the guard, so that no further attempt is made before they have asked it. */
+    void alert(long guard);
 
     /** Removes those of the rows that the lease still has, and gives their ids. */
     List<Long> remove(List<Long> ids, long lease);

@@ -28,8 +28,7 @@ public interface Keys {
     /** @param id orders the tuples of one key; it is given when the tuple is added */
     record Held(long id, String key, List<Value> tuple) {}
 
-    /** Counts the instances of a fork for their parent in another database, which hears only of the last one's end. */
-    record Join(long id, Parent parent, String text, int position, long running) {}
+    
 
     /** A key's value in at most 64 characters. Short ones stay as they are, so that keys that come in order stay close in an index. */
     static String spell(String json) {
@@ -58,10 +57,7 @@ public interface Keys {
 
     void removeHeld(List<Long> ids);
 
-    Optional<Join> join(long id);
-
-    /** Removes the joins with these ids, and then adds the others. */
-    void replaceJoins(String program, List<Long> ids, List<Join> joins);
+    
 
     /** Frees all of the program's keys whatever instances hold them, and gives their number. */
     long freeAll(String program);

@@ -29,6 +29,8 @@ public final class LockSet {
 
     public record OfKeys(Keys.Owner owner) implements Resource {}
 
+    public record OfJoins(String program) implements Resource {}
+
     private final Map<Resource, Mode> modes = new HashMap<>();
 
     /** The lock for looking into one space. */

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.lang.value.Failure;
+
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
@@ -19,6 +21,14 @@ public interface Spaces {
     record Row(long id, List<Value> tuple, @Nullable String unreadable) {
         public Row(long id, List<Value> tuple) {
             this(id, tuple, null);
+        }
+
+        /** @throws Failure if the row is past a limit of the language */
+        public List<Value> requireTuple() {
+            if (unreadable != null) {
+                throw new Failure("a row that this action finds cannot be read: " + unreadable);
+            }
+            return tuple;
         }
     }
 

@@ -49,6 +49,10 @@ public interface Transaction {
 
     Keys keys();
 
+    Joins joins();
+
+    Snapshots snapshots();
+
     LargeValues values();
 
     DeadLetters dead();

@@ -11,7 +11,8 @@ import java.util.OptionalLong;
 /** Instances that wait for a tuple, a deadline, or whichever comes first. */
 public interface Waiters {
     /**
-     * @param queue names a program, a space and a shape; 0 for a {@code sleep}
+     * @param queue names a program, a space and a shape; 0 for a {@code sleep}. Of several, it is the first when the waiter is
+     *     added, and the one that it was found by when it is read.
      * @param key names the actual fields within that queue, in at most 100 characters; empty for a {@code sleep}
      */
     record Waiter(
@@ -25,8 +26,27 @@ public interface Waiters {
     /** Ids grow, and are never used again. */
     record Row(long id, Waiter waiter) {}
 
-    /** Adds them, with ids in this order. */
-    void add(List<Waiter> waiters);
+    /** @param branch counts a waiter's further waits, from 1 */
+    record Wait(long waiter, int branch, long queue, String key) {
+        private static final int UNDER_GUARD = -1;
+
+        /** A wait for {@link #alert}. */
+        public static Wait forAlert(long waiter, long guard) {
+            return new Wait(waiter, UNDER_GUARD, guard, "");
+        }
+    }
+
+    /** Adds them, and gives their ids, which are in this order. */
+    List<Long> add(List<Waiter> waiters);
+
+    /** Files waiters that have just been added under further queues. */
+    void addWaits(String program, List<Wait> waits);
+
+    /** Makes the waiters under the guard {@link #due}, ahead of all timers. Their own deadlines stay as they are. */
+    void alert(long guard);
+
+    /** Takes an alert back from one waiter. */
+    void calm(long id);
 
     boolean any(long queue);
 
@@ -44,7 +64,7 @@ public interface Waiters {
     /** @throws StoreException.Outage if one of them is gone, because it was cancelled meanwhile */
     void remove(List<Long> ids);
 
-    /** Of all programs, by id. */
+    /** Of all programs, by id. Those that only watch for a cancellation are left out. */
     List<Row> list(long afterId, Limit limit);
 
     Optional<Row> get(long id);

@@ -36,6 +36,7 @@ public interface Dialect {
      * @param elements a table whose column {@code value} has the elements of a JSON array, which is its one parameter
      * @param amongStrings follows a column, and is true if that is among the strings of a JSON array, which is its one
      *     parameter
+     * @param amongNumbers the same for whole numbers
      * @param clustered follows the definition of a table that is only ever reached through its primary key or an index
      */
     record Syntax(
@@ -46,7 +47,7 @@ public interface Dialect {
             String tupleSize,
 
             String elements,
-            String amongStrings,
+            String amongStrings, String amongNumbers,
             String clustered) {}
 
     String address();

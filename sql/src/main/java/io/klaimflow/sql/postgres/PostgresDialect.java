@@ -36,6 +36,7 @@ public final class PostgresDialect implements Dialect {
             "pg_column_size(tuple)",
             "jsonb_array_elements(CAST(? AS jsonb))",
             "= ANY (ARRAY (SELECT jsonb_array_elements_text(CAST(? AS jsonb))))",
+            "= ANY (ARRAY (SELECT jsonb_array_elements_text(CAST(? AS jsonb))::bigint))",
             "");
 
     /** The name of the schema that holds the store, or will. */

@@ -13,9 +13,9 @@ import io.klaimflow.sql.store.SqlCatalog;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Gives instances an id, a parent and a named state, gives waits their own rows, and adds the tables of keys, turns and running copies. */
+/** Gives instances an id, a parent and a named state, gives waits their own rows, and adds the tables of keys, joins, loops, turns and running copies. */
 final class MigrationTo2 implements Migration {
-    /** A new store is made with these too. */
+    /** A new store gets these too, after the tables that it shares with format 1. */
     static List<String> newTables(Dialect.Syntax syntax) {
         String text = syntax.text() + " NOT NULL";
         return List.of(
@@ -34,8 +34,16 @@ final class MigrationTo2 implements Migration {
                 "CREATE TABLE klaim_held (id " + syntax.serial() + ", queue bigint NOT NULL, match_key " + text
                         + ", tuple " + text + ")",
                 "CREATE INDEX klaim_held_by_key ON klaim_held (queue, match_key, " + Session.INDEXED_ID + ")",
-                "CREATE TABLE klaim_join (id bigint PRIMARY KEY, program " + text + ", parent " + text + ", text_id "
-                        + text + ", step integer NOT NULL, running bigint NOT NULL CHECK (running > 0))",
+                "CREATE TABLE klaim_join (id bigint PRIMARY KEY, running bigint NOT NULL CHECK (running > 0), program " + text
+                        + ", instance_id bigint NOT NULL, parent " + syntax.text() + ", text_id " + text
+                        + ", step integer NOT NULL, bindings " + text + ", shared " + syntax.text() + ", instance_state "
+                        + text + ", operands " + syntax.text() + ")",
+                "CREATE TABLE klaim_snapshot (id bigint NOT NULL, chunk integer NOT NULL, program " + text + ", positions "
+                        + text + ", PRIMARY KEY (id, chunk))",
+                "ALTER TABLE klaim_call ADD COLUMN guard bigint",
+                "ALTER TABLE klaim_call ADD COLUMN alerted integer NOT NULL DEFAULT 0",
+                "ALTER TABLE klaim_call ADD COLUMN may_have_acted integer NOT NULL DEFAULT 0",
+                "CREATE INDEX klaim_call_by_guard ON klaim_call (guard) WHERE guard IS NOT NULL",
                 "CREATE TABLE klaim_continuation (id " + syntax.serial() + ", program " + text + ", stream " + text
                         + ", rank bigint NOT NULL, instances integer NOT NULL, stalled integer NOT NULL, payload "
                         + syntax.bytes() + " NOT NULL)",

@@ -37,6 +37,7 @@ public record SqliteDialect(Path file) implements Dialect {
             "octet_length(tuple)",
             "json_each(?)",
             "IN (SELECT value FROM json_each(?))",
+            "IN (SELECT value FROM json_each(?))",
             " WITHOUT ROWID");
     private static final int INSERT_CHARS = 1 << 20;
 

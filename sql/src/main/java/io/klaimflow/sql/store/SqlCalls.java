@@ -1,5 +1,9 @@
 package io.klaimflow.sql.store;
 
+import io.klaimflow.runtime.model.Nesting;
+import org.jspecify.annotations.Nullable;
+import io.klaimflow.runtime.model.StoredInstance;
+
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.sql.dialect.Session;
@@ -22,22 +26,46 @@ record SqlCalls(Session session) implements Calls {
     public void add(String program, List<Call> calls, long dueMillis) {
         session.insertAll(
                 TABLE,
-                InstanceColumns.columns("service", "state", "due_ms"),
+                InstanceColumns.columns("service", "state", "due_ms", "may_have_acted", "guard"),
                 calls,
-                call -> InstanceColumns.values(program, call.instance(), call.service(), State.DUE.name(), dueMillis));
+                call -> InstanceColumns.values(
+                        program,
+                        call.instance(),
+                        call.service(),
+                        State.DUE.name(),
+                        dueMillis,
+                        call.mayHaveActed() ? 1 : 0,
+                        guard(call.instance())));
+    }
+
+    private static @Nullable Long guard(StoredInstance instance) {
+        Nesting.Guard guard =
+                instance.parent() == null ? null : instance.parent().nesting().canceller();
+        return guard == null ? null : guard.id();
+    }
+
+    @Override
+    public void alert(long guard) {
+        session.update(
+                "UPDATE klaim_call SET alerted = 1, due_ms = CASE WHEN lease_id IS NULL THEN " + ALERTED_MILLIS
+                        + " ELSE due_ms END WHERE guard = ? AND alerted = 0",
+                guard);
     }
 
     @Override
     public List<Row> due(String program, String service, long nowMillis, Limit limit) {
         String sql = "SELECT id, " + InstanceColumns.SIZE + " AS size, " + InstanceColumns.COLUMNS
-                + ", state, failures FROM klaim_call"
+                + ", state, failures, may_have_acted, alerted FROM klaim_call"
                 + " WHERE program = ? AND service = ? AND due_ms <= ? ORDER BY due_ms, id" + session.lockedOrSkipped();
         return session.listUpTo(sql, limit, SqlCalls::read, program, service, nowMillis);
     }
 
     private static Row read(ResultSet row) throws SQLException {
         State state = State.valueOf(row.getString(InstanceColumns.OWN));
-        return new Row(row.getLong(1), InstanceColumns.read(row), state, row.getInt(InstanceColumns.OWN + 1));
+        return new Row(row.getLong(1), InstanceColumns.read(row), state, row.getInt(InstanceColumns.OWN + 1),
+                // An attempt whose lease has ended may have been sent.
+                row.getInt(InstanceColumns.OWN + 2) != 0 || state != State.DUE,
+                row.getInt(InstanceColumns.OWN + 3) != 0);
     }
 
     @Override
@@ -52,7 +80,8 @@ record SqlCalls(Session session) implements Calls {
     public void lease(List<Long> ids, long lease, State state, long untilMillis) {
         for (Object[] some : chunks(ids)) {
             session.update(
-                    "UPDATE klaim_call SET lease_id = ?, state = ?, due_ms = ?" + AMONG,
+                    "UPDATE klaim_call SET may_have_acted = CASE WHEN lease_id IS NULL THEN may_have_acted ELSE 1 END,"
+                            + " lease_id = ?, state = ?, due_ms = ?" + AMONG,
                     Sql.append(new Object[] {lease, state.name(), untilMillis}, some));
         }
     }
@@ -74,10 +103,12 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
-    public void postpone(long id, long lease, long dueMillis) {
+    public void postpone(long id, long lease, long dueMillis, boolean mayHaveActed) {
         session.update(
-                "UPDATE klaim_call SET lease_id = NULL, state = ?, failures = failures + 1, due_ms = ?" + LEASED,
+                "UPDATE klaim_call SET lease_id = NULL, state = ?, failures = failures + 1, may_have_acted = may_have_acted | ?,"
+                        + " due_ms = CASE WHEN alerted = 1 THEN " + ALERTED_MILLIS + " ELSE ? END" + LEASED,
                 State.DUE.name(),
+                mayHaveActed ? 1 : 0,
                 dueMillis,
                 id,
                 lease);
@@ -98,7 +129,7 @@ record SqlCalls(Session session) implements Calls {
     @Override
     public void hasten(String program, long millis) {
         session.update(
-                "UPDATE klaim_call SET due_ms = due_ms - ? WHERE program = ? AND lease_id IS NULL", millis, program);
+                "UPDATE klaim_call SET due_ms = due_ms - ? WHERE program = ? AND lease_id IS NULL AND alerted = 0", millis, program);
     }
 
     @Override

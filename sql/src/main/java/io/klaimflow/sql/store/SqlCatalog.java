@@ -16,12 +16,11 @@ import java.util.stream.Collectors;
 /** The tables that have a few rows for each program. */
 public record SqlCatalog(Session session) implements Catalog {
     /** An instance only moves to a later one of these while its program is being removed. */
-    private static final List<String> INSTANCES = List.of("call", "waiter", "dead", "ready");
+    private static final List<String> INSTANCES = List.of("join", "call", "waiter", "dead", "ready");
 
     private static final List<String> OTHERS = List.of(
             "wait",
-            "key",
-            "join",
+            "key", "snapshot",
             "continuation",
             "arrival",
             "cursor",

@@ -16,7 +16,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
-/** The tables {@code klaim_key}, {@code klaim_held} and {@code klaim_join}. */
+/** The tables {@code klaim_key} and {@code klaim_held}. */
 record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
     private static final String KEYS =
             "SELECT id, match_key, text_id, step, holder, running, held FROM klaim_key WHERE queue = ?";
@@ -103,27 +103,11 @@ record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
         session.deleteAll("klaim_held", ids);
     }
 
-    @Override
-    public Optional<Join> join(long id) {
-        return session.first(
-                "SELECT parent, text_id, step, running FROM klaim_join WHERE id = ?",
-                row -> new Join(
-                        id, Parent.of(Json.parse(row.getString(1))), row.getString(2), row.getInt(3), row.getLong(4)),
-                id);
-    }
-
-    @Override
-    public void replaceJoins(String program, List<Long> ids, List<Join> joins) {
-        session.delete("klaim_join", "id", ids);
-        List<String> columns = List.of("id", "program", "parent", "text_id", "step", "running");
-        session.insertAll("klaim_join", columns, joins, join -> new Object[] {
-            join.id(), program, Json.write(join.parent().toValue()), join.text(), join.position(), join.running()
-        });
-    }
+    
 
     @Override
     public long freeAll(String program) {
-        session.update("DELETE FROM klaim_join WHERE program = ?", program);
+        
         return (long) session.update("DELETE FROM klaim_key WHERE program = ? AND held = 0", program)
                 + session.update("UPDATE klaim_key SET running = 0 WHERE program = ? AND running > 0", program);
     }

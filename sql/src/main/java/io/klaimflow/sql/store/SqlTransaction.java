@@ -1,5 +1,8 @@
 package io.klaimflow.sql.store;
 
+import io.klaimflow.runtime.store.Joins;
+import io.klaimflow.runtime.store.Snapshots;
+
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Activity;
@@ -34,7 +37,7 @@ public record SqlTransaction(
         String table =
                 switch (kind) {
                     case CALLING -> "klaim_call";
-                    case WAITING -> "klaim_waiter";
+                    case WAITING -> "klaim_waiter WHERE " + SqlWaiters.IS_INSTANCE;
                     case DEAD -> "klaim_dead";
                     case READY -> "klaim_ready";
                     case KEYS, HELD -> "klaim_key";
@@ -64,6 +67,8 @@ public record SqlTransaction(
     private String name(LockSet.Resource resource) {
         if (resource instanceof LockSet.OfTable table) {
             return "table " + rows(table.table()).traits().identity();
+        } else if (resource instanceof LockSet.OfJoins joins) {
+            return storeId + " joins " + joins.program();
         } else if (resource instanceof LockSet.OfKeys keys) {
             return storeId + " keys " + keys.owner().locality() + " "
                     + keys.owner().program();
@@ -84,6 +89,16 @@ public record SqlTransaction(
     @Override
     public Keys keys() {
         return new SqlKeys(session, dialect.syntax());
+    }
+
+    @Override
+    public Joins joins() {
+        return new SqlJoins(session, dialect.syntax());
+    }
+
+    @Override
+    public Snapshots snapshots() {
+        return new SqlSnapshots(session);
     }
 
     @Override

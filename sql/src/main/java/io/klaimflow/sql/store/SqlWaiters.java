@@ -17,19 +17,23 @@ import org.jspecify.annotations.Nullable;
 record SqlWaiters(Session session) implements Waiters {
     private static final String TABLE = "klaim_waiter";
     private static final String WAITS = "klaim_wait";
+    static final String IS_INSTANCE = "instance_state <> 'watching'";
+
+    /** A waiter's own deadline is in its first wait. */
     private static final String SELECT = "SELECT id, " + InstanceColumns.SIZE + " AS size, klaim_waiter."
-            + InstanceColumns.COLUMNS + ", since_ms, queue, match_key, deadline_ms";
+            + InstanceColumns.COLUMNS + ", since_ms, queue, match_key, CASE WHEN branch = 0 THEN deadline_ms ELSE (SELECT first_wait.deadline_ms"
+            + " FROM klaim_wait AS first_wait WHERE first_wait.waiter = id AND first_wait.branch = 0) END AS own_deadline";
 
     /** SQLite reads the tables of a CROSS JOIN in the order in which they are named. */
     private static final String BY_WAIT = SELECT + " FROM klaim_wait CROSS JOIN klaim_waiter WHERE id = waiter";
 
-    private static final String BY_ID = SELECT + " FROM klaim_waiter CROSS JOIN klaim_wait WHERE id = waiter";
+    private static final String BY_ID = SELECT + " FROM klaim_waiter CROSS JOIN klaim_wait WHERE id = waiter AND branch = 0 AND " + IS_INSTANCE;
 
     /** See {@link Session#INDEXED_ID}. */
     private static final String AGE = "(waiter + 0)";
 
     @Override
-    public void add(List<Waiter> waiters) {
+    public List<Long> add(List<Waiter> waiters) {
         List<Long> ids = session.nextIds(TABLE, waiters.size());
         List<Row> rows = IntStream.range(0, ids.size())
                 .mapToObj(i -> new Row(ids.get(i), waiters.get(i)))
@@ -51,6 +55,23 @@ record SqlWaiters(Session session) implements Waiters {
                     : null;
             return new @Nullable Object[] {row.id(), 0, waiter.program(), waiter.queue(), waiter.key(), deadline};
         });
+        return ids;
+    }
+
+    @Override
+    public void addWaits(String program, List<Wait> waits) {
+        session.insertAll(WAITS, List.of("waiter", "branch", "program", "queue", "match_key"), waits, wait ->
+                new Object[] {wait.waiter(), wait.branch(), program, wait.queue(), wait.key()});
+    }
+
+    @Override
+    public void alert(long guard) {
+        session.update("UPDATE klaim_wait SET deadline_ms = 0 WHERE queue = ? AND match_key = '' AND branch < 0", guard);
+    }
+
+    @Override
+    public void calm(long id) {
+        session.update("UPDATE klaim_wait SET deadline_ms = NULL WHERE waiter = ? AND branch < 0", id);
     }
 
     @Override

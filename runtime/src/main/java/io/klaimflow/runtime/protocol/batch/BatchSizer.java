@@ -1,6 +1,6 @@
 package io.klaimflow.runtime.protocol.batch;
 
-import io.klaimflow.runtime.interpreter.BatchTooLarge;
+import io.klaimflow.runtime.transaction.BatchTooLarge;
 
 /** How many turns one transaction takes on: fewer after one that had too many, and more again after light ones. */
 final class BatchSizer {

@@ -3,7 +3,7 @@ package io.klaimflow.runtime.protocol.batch;
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.instance.BatchPayload;
 import io.klaimflow.runtime.instance.SharedValues;
-import io.klaimflow.runtime.interpreter.BatchTooLarge;
+import io.klaimflow.runtime.transaction.BatchTooLarge;
 import io.klaimflow.runtime.interpreter.TurnCounter;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.model.Due;

@@ -3,7 +3,7 @@ package io.klaimflow.runtime.protocol.batch;
 import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.interpreter.FaultHook;
-import io.klaimflow.runtime.interpreter.StageSetup;
+import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.interpreter.TurnCounter;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.plan.Stage;

@@ -5,7 +5,7 @@ import io.klaimflow.runtime.instance.BatchPayload;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.interpreter.OrderGuard;
-import io.klaimflow.runtime.interpreter.StageSetup;
+import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.protocol.lane.Lane;
@@ -40,13 +40,13 @@ public final class StageInput {
         StageRouter stage = setup.stage();
         if (!stage.isCircular() || stage.isTransactional()) {
             // The last stage of a circular flow hands all that is left to the source.
-            return instance -> (stage.isCircular() && stage.isLast()) || TurnScheduler.isFor(stage, instance);
+            return instance -> (stage.isCircular() && stage.isLast()) || stage.isFor(instance);
         }
         // This stage's effect is not in its transaction, so who has to wait for an earlier instance is settled
         // beforehand.
         OrderGuard guard = new OrderGuard(setup);
         return instance -> {
-            boolean isFor = TurnScheduler.isFor(stage, instance);
+            boolean isFor = stage.isFor(instance);
             if (isFor && !guard.blocks(instance)) {
                 guard.noteAfterStep(instance);
                 return true;

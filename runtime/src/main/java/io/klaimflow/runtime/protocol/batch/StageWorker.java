@@ -6,7 +6,7 @@ import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.instance.BatchPayload;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
-import io.klaimflow.runtime.interpreter.BatchTooLarge;
+import io.klaimflow.runtime.transaction.BatchTooLarge;
 import io.klaimflow.runtime.interpreter.FaultHook;
 import io.klaimflow.runtime.interpreter.TurnCounter;
 import io.klaimflow.runtime.interpreter.TurnScheduler;

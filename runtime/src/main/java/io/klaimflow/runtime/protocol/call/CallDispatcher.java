@@ -1,8 +1,11 @@
 package io.klaimflow.runtime.protocol.call;
 
+import io.klaimflow.lang.code.Op;
+import java.util.OptionalLong;
+
 import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.engine.Feeder;
-import io.klaimflow.runtime.interpreter.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionBudget;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.model.InstanceState;
@@ -40,6 +43,7 @@ public final class CallDispatcher implements Feeder {
 
     private static final long RENEW_MILLIS = 1000;
     private static final long MAX_POLL_MILLIS = 250;
+    private static final Limit RECALLS = new Limit(1000, TransactionBudget.READ_BYTES);
 
     private static final class Flight {
         final Calls.Row row;
@@ -66,6 +70,7 @@ public final class CallDispatcher implements Feeder {
     private final RateLimiter limiter;
     private final PauseGate gate;
     private final RetryNotices notices;
+    private final boolean mayBeAlerted;
     private final List<Flight> flights = new ArrayList<>();
     private final Backoff polls = new Backoff(MAX_POLL_MILLIS);
     private final Backoff retries = new Backoff(RENEW_MILLIS);
@@ -87,6 +92,9 @@ public final class CallDispatcher implements Feeder {
         this.notices = new RetryNotices(locality, supervisor.observer());
         this.limiter = new RateLimiter(service.policy().spacing());
         this.gate = new PauseGate(lane, supervisor);
+        this.mayBeAlerted = lane.deployment().texts().all().stream()
+                .flatMap(text -> text.program().steps().stream())
+                .anyMatch(step -> step.op() instanceof Op.Join join && join.guard() != null);
     }
 
     @Override
@@ -132,7 +140,7 @@ public final class CallDispatcher implements Feeder {
         }
         int slots = starting ? service.policy().concurrency() - flights.size() + ended.size() : 0;
         int room = Math.min(slots, limiter.allowance(now));
-        if (ended.isEmpty() && !needsRenewal(now)) {
+        if (ended.isEmpty() && !needsRenewal(now) && !(starting && room == 0 && anyAlerted())) {
             long due = slots == 0 ? Due.NEVER : room == 0 ? limiter.nextMillis() : nextDue();
             if (due > environment.elapsedMillis()) {
                 pauseMillis = due == Due.NEVER ? polls.nextMillis() : Math.min(due - now, polls.nextMillis());
@@ -171,6 +179,14 @@ public final class CallDispatcher implements Feeder {
         });
     }
 
+    /** Taking such a call back needs no room. */
+    private boolean anyAlerted() {
+        return mayBeAlerted
+                && lane.source()
+                        .read(transaction -> transaction.calls().nextDue(program, rules.service()))
+                        .equals(OptionalLong.of(Calls.ALERTED_MILLIS));
+    }
+
     private boolean needsRenewal(long now) {
         return !flights.isEmpty() && now - renewedAtMillis >= RENEW_MILLIS;
     }
@@ -201,6 +217,9 @@ public final class CallDispatcher implements Feeder {
                                 flights.forEach(
                                         flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
                             }
+                            if (mayBeAlerted) {
+                                recall(calls, calls.due(program, rules.service(), Calls.ALERTED_MILLIS, RECALLS), over);
+                            }
                             List<Flight> next = starts ? lease(calls, room, now, over) : List.of();
                             if (!over.isEmpty()) {
                                 transaction.ready().add(program, over);
@@ -214,7 +233,7 @@ public final class CallDispatcher implements Feeder {
         flights.removeAll(new HashSet<>(ended));
         for (Flight flight : ended) {
             if (flight.outcome instanceof Service.Setback setback
-                    && rules.judge(setback, flight.row.failures(), 0) instanceof RetryPolicy.Again) {
+                    && rules.judge(setback, flight.row.failures(), false, 0) instanceof RetryPolicy.Again) {
                 notices.tell(setback, environment.elapsedMillis());
             }
         }
@@ -232,9 +251,10 @@ public final class CallDispatcher implements Feeder {
         Map<Long, StoredInstance> finished = new LinkedHashMap<>();
         for (Flight flight : ended) {
             RetryPolicy.Verdict verdict =
-                    rules.judge(Objects.requireNonNull(flight.outcome), flight.row.failures(), environment.token());
+                    rules.judge(Objects.requireNonNull(flight.outcome), flight.row.failures(), flight.row.mayHaveActed(), environment.token());
             if (verdict instanceof RetryPolicy.Again again) {
-                calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis());
+                calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis(),
+                        flight.outcome instanceof Service.Setback setback && setback.reach() == Service.Reach.UNKNOWN);
             } else {
                 finished.put(
                         flight.row.id(),
@@ -243,6 +263,18 @@ public final class CallDispatcher implements Feeder {
         }
         finished.keySet().retainAll(new HashSet<>(calls.remove(List.copyOf(finished.keySet()), lease)));
         over.addAll(finished.values());
+    }
+
+    private void recall(Calls calls, List<Calls.Row> rows, List<StoredInstance> over) {
+        if (!rows.isEmpty()) {
+            long lease = environment.token();
+            List<Long> ids = rows.stream().map(Calls.Row::id).toList();
+            calls.lease(ids, lease, Calls.State.DUE, Calls.ALERTED_MILLIS);
+            calls.remove(ids, lease);
+            rows.forEach(row -> over.add(row.instance()
+                    .with(((InstanceState.CallState) row.instance().state())
+                            .ended(new InstanceState.Recalled(row.mayHaveActed())))));
+        }
     }
 
     private List<Flight> lease(Calls calls, int room, long now, List<StoredInstance> over) {
@@ -260,6 +292,8 @@ public final class CallDispatcher implements Feeder {
                 calls.remove(List.of(row.id()), lease);
                 over.add(row.instance()
                         .with(flight.state.ended(rules.doubt("the run stopped while the call was in flight"))));
+            } else if (row.isAlerted()) {
+                recall(calls, List.of(row), over);
             } else {
                 ProgramText text = lane.deployment().texts().get(row.instance().text());
                 flight.faults.reach(text, text.at(row.instance().position()), 0);

@@ -1,5 +1,11 @@
 package io.klaimflow.runtime.protocol.call;
 
+import io.klaimflow.runtime.model.Cancellation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.klaimflow.lang.value.Value;
+
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.site.Service;
@@ -27,33 +33,33 @@ record RetryPolicy(String service, Service.Policy policy, Guarantee guarantee) {
     }
 
     InstanceState.Ending doubt(String cause) {
-        return new InstanceState.Failed(service + " may or may not have acted (at-most-once): " + cause, true);
+        return new InstanceState.Failed(service + " may or may not have acted (at-most-once): " + cause, true, Map.of());
     }
 
     /**
      * Judges an attempt.
      *
      * @param failures of earlier attempts
+     * @param mayHaveActed on one of those
      * @param chance any random number
      */
-    Verdict judge(Service.Outcome outcome, int failures, long chance) {
+    Verdict judge(Service.Outcome outcome, int failures, boolean mayHaveActed, long chance) {
         if (outcome instanceof Service.Reply reply) {
             return new Over(new InstanceState.Replied(reply.tuple(), reply.success()));
         }
         if (outcome instanceof Service.Rejection rejection) {
-            return failed(service + " failed: " + rejection.cause());
+            return failed(service + " failed: " + rejection.cause(), List.of(), mayHaveActed || rejection.mayHaveActed());
         }
         Service.Setback setback = (Service.Setback) outcome;
         if (once() && setback.reach() == Service.Reach.UNKNOWN) {
             return new Over(doubt(setback.cause()));
         }
         if (once() && setback.reach() == Service.Reach.ANSWERED) {
-            return failed(service + " failed, and at-most-once allows no second attempt: " + setback.cause());
+            return failed(service + " failed, and at-most-once allows no second attempt: " + setback.cause(), setback.reply(), false);
         }
         if (failures + 1 >= policy.attempts()) {
             return failed(service
-                    + (failures == 0 ? " failed: " : " failed " + (failures + 1) + " times, the last with: ")
-                    + setback.cause());
+                    + (failures == 0 ? " failed: " : " failed " + (failures + 1) + " times, the last with: ") + setback.cause(), setback.reply(), mayHaveActed || setback.reach() == Service.Reach.UNKNOWN);
         }
         long first = policy.backoff().toMillis();
         long backoff = (long)
@@ -63,7 +69,11 @@ record RetryPolicy(String service, Service.Policy policy, Guarantee guarantee) {
         return new Again(Math.max(asked.toMillis() + 1, backoff / 2) + Math.floorMod(chance, backoff / 2 + 1));
     }
 
-    private static Verdict failed(String cause) {
-        return new Over(new InstanceState.Failed(cause, false));
+    private static Verdict failed(String cause, List<Value> reply, boolean mayHaveActed) {
+        Map<String, Value> details = new HashMap<>(Service.errorFields(reply));
+        if (mayHaveActed) {
+            details.put(Cancellation.IN_DOUBT, Value.Bool.of(true));
+        }
+        return new Over(new InstanceState.Failed(cause, false, details));
     }
 }

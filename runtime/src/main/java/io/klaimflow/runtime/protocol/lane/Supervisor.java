@@ -1,7 +1,7 @@
 package io.klaimflow.runtime.protocol.lane;
 
 import io.klaimflow.runtime.error.RunFailure;
-import io.klaimflow.runtime.interpreter.EffectListener;
+import io.klaimflow.runtime.transaction.EffectListener;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.HashSet;

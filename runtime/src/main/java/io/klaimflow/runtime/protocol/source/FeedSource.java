@@ -4,7 +4,7 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Gap;
 import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.interpreter.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionBudget;
 import io.klaimflow.runtime.interpreter.Triggers;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.model.Limit;

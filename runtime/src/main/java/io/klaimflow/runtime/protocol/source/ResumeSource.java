@@ -3,7 +3,7 @@ package io.klaimflow.runtime.protocol.source;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.interpreter.EffectListener;
+import io.klaimflow.runtime.transaction.EffectListener;
 import io.klaimflow.runtime.interpreter.TablePoll;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.model.Due;

@@ -2,7 +2,7 @@ package io.klaimflow.runtime.protocol.source;
 
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.interpreter.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionBudget;
 import io.klaimflow.runtime.interpreter.Triggers;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.model.Due;

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.protocol.takeover;
 
+import io.klaimflow.runtime.model.InstanceCount;
+
 import io.klaimflow.runtime.error.Gap;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.instance.BatchPayload;
@@ -200,7 +202,15 @@ public final class GapRepair {
     /** The instance that holds a key may be among what was lost, and nothing else would ever free it. */
     private void freeKeys() {
         for (Store store : sites.opened()) {
-            long freed = store.write(transaction -> transaction.keys().freeAll(program));
+            long freed = store.write(transaction -> {
+                transaction.joins().removeThoseOfKeys(program);
+                return transaction.keys().freeAll(program);
+            });
+            if (store.read(transaction -> transaction.tally(InstanceCount.Kind.JOINS)).stream()
+                    .anyMatch(joins -> joins.program().equals(program))) {
+                consequences.add(store.address()
+                        + ": a block that waits for its children stays for ever if one was lost, and may end early if one is repeated");
+            }
             if (freed > 0) {
                 consequences.add(
                         store.address()

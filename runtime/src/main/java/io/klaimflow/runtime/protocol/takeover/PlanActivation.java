@@ -1,5 +1,10 @@
 package io.klaimflow.runtime.protocol.takeover;
 
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.lang.code.Step;
+
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
@@ -76,6 +81,16 @@ final class PlanActivation {
         deployment.texts().newest().localities().stream()
                 .filter(Space::isUserTable)
                 .forEach(table -> storeOf(table).schema().check(plan.table(table)));
+        ProgramText text = deployment.texts().newest();
+        for (Step step : text.locatedSteps()) {
+            Space target = text.possibleSpaces(((Op.Located) step.op()).place()).get(0);
+            if (target.isUserTable()
+                    && (!(step.op() instanceof Op.Lookup lookup) || lookup.changes())
+                    && storeOf(target).read(tx -> tx.rows(plan.table(target)).traits().isView())) {
+                throw new Refusal("line " + step.line() + ": " + plan.table(target).name()
+                        + " is a view, which can only be read; write to the table behind it");
+            }
+        }
     }
 
     private void prepareTopicsAndClocks() {

@@ -73,9 +73,8 @@ final class StoredInstances {
             if (!at.of(Kind.CALLING).isEmpty() && !at.store().equals(deployment.store(Sites.DEFAULT))) {
                 throw stranded(count(at.of(Kind.CALLING)), at.store(), "calls are made from the default store only");
             }
-            for (InstanceCount tally : at.of(Kind.WAITING)) {
-                requireSpaceStays(deployment, at.store(), tally);
-            }
+            Stream.concat(at.of(Kind.WAITING).stream(), at.of(Kind.JOINS).stream())
+                    .forEach(tally -> requireSpaceStays(deployment, at.store(), tally));
             for (InstanceCount tally : at.of(Kind.KEYS)) {
                 requireKeysStay(deployment, at.store(), tally);
             }
@@ -97,9 +96,13 @@ final class StoredInstances {
     /** Waiters whose place is a variable may be at any space, so their queues tell which. */
     private static void requireSpaceStays(Deployment deployment, Store store, InstanceCount waiting) {
         ProgramText text = deployment.texts().get(waiting.text());
-        if (!(text.at(waiting.position()).op() instanceof Op.Await await)) {
-            return;
+        for (Step await : text.awaits(text.at(waiting.position()))) {
+            requireSpaceStays(deployment, store, waiting, text, (Op.Await) await.op());
         }
+    }
+
+    private static void requireSpaceStays(
+            Deployment deployment, Store store, InstanceCount waiting, ProgramText text, Op.Await await) {
         for (Space space : text.possibleSpaces(await.place())) {
             Store now = deployment.store(Plan.siteOf(space, deployment.plan().placement()));
             long queue = WaitQueues.queueId(waiting.program(), space, SpaceRef.shapeIn(space, await.template()));

@@ -1,4 +1,4 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
 
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
@@ -28,7 +28,7 @@ final class TableWriteBuffer {
         private final TableCache table;
         private final long number;
         private final int turn;
-        final List<Value> tuple;
+        public final List<Value> tuple;
 
         /** Takes the cause of a refusal, for as long as nothing has built on the row. */
         @Nullable
@@ -56,7 +56,11 @@ final class TableWriteBuffer {
         }
     }
 
-    record Delete(TableCache table, long number, TupleCache.Entry entry) implements Write {}
+    /** @param refusal is there if the table's refusal is an error of the instance, as it is of {@code delete} */
+    record Delete(TableCache table, long number, TupleCache.Entry entry, @Nullable Refusable refusal) implements Write {}
+
+    /** @param onRefusal as for a {@link Put} */
+    private record Refusable(int turn, @Nullable Consumer<String> onRefusal) {}
 
     /** An {@code atomic} block. It needs a savepoint only once one of its writes is sent. */
     private static final class Block {
@@ -104,7 +108,7 @@ final class TableWriteBuffer {
      * @param ifLast takes the cause of a refusal, if this is the last thing that the instance does
      * @throws Failure if the row is sent at once, and refused
      */
-    void put(TableCache table, List<Value> tuple, int turn, @Nullable Consumer<String> ifLast) {
+    public void put(TableCache table, List<Value> tuple, int turn, @Nullable Consumer<String> ifLast) {
         List<String> refusals = new ArrayList<>(0);
         boolean atOnce = rowByRow && ifLast == null;
         add(new Put(table, ++issued, turn, tuple, atOnce ? refusals::add : ifLast), table.traits.putsSpread());
@@ -116,8 +120,28 @@ final class TableWriteBuffer {
         }
     }
 
-    void delete(TableCache table, TupleCache.Entry entry) {
-        add(new Delete(table, ++issued, entry), table.traits.deletesSpread());
+    public void delete(TableCache table, TupleCache.Entry entry) {
+        add(new Delete(table, ++issued, entry, null), table.traits.deletesSpread());
+    }
+
+    /**
+     * Deletes all the rows or none.
+     *
+     * @throws Failure if they are sent at once, and refused
+     */
+    void deleteAll(TableCache table, List<TupleCache.Entry> entries, int turn) {
+        List<String> refusals = new ArrayList<>(0);
+        Refusable refusal = new Refusable(turn, rowByRow ? refusals::add : null);
+        if (rowByRow) {
+            flush();
+        }
+        entries.forEach(entry -> add(new Delete(table, ++issued, entry, refusal), table.traits.deletesSpread()));
+        if (rowByRow) {
+            flush();
+        }
+        if (!refusals.isEmpty()) {
+            throw new Failure(refusals.get(0));
+        }
     }
 
     private void add(Write write, boolean spreads) {
@@ -183,7 +207,8 @@ final class TableWriteBuffer {
             Write first = ordered.get(from);
             while (to < ordered.size()
                     && ordered.get(to).table().equals(first.table())
-                    && (ordered.get(to) instanceof Put) == (first instanceof Put)) {
+                    && (ordered.get(to) instanceof Put) == (first instanceof Put)
+                    && isRefusable(ordered.get(to)) == isRefusable(first)) {
                 to++;
             }
             if (first instanceof Put) {
@@ -191,14 +216,27 @@ final class TableWriteBuffer {
                         first.table(),
                         ordered.subList(from, to).stream().map(Put.class::cast).toList());
             } else {
-                List<TupleCache.Entry> entries = ordered.subList(from, to).stream()
-                        .map(write -> ((Delete) write).entry())
-                        .toList();
-                entries.forEach(entry -> entry.deleted = true);
-                first.table()
-                        .rows
-                        .remove(entries.stream().map(entry -> entry.row.id()).toList());
+                sendDeletes(
+                        first.table(),
+                        ordered.subList(from, to).stream().map(Delete.class::cast).toList());
             }
+        }
+    }
+
+    private static boolean isRefusable(Write write) {
+        return !(write instanceof Delete delete) || delete.refusal() != null;
+    }
+
+    private void sendDeletes(TableCache table, List<Delete> deletes) {
+        List<Long> ids = deletes.stream().map(delete -> delete.entry().row.id()).toList();
+        Refusable refusal = deletes.get(0).refusal();
+        deletes.forEach(delete -> delete.entry().deleted = true);
+        if (refusal == null) {
+            table.rows.remove(ids);
+        } else if (refusal.onRefusal() != null) {
+            table.rows.tryRemove(ids).ifPresent(refusal.onRefusal());
+        } else if (!table.rows.removeAllOrAbort(ids)) {
+            throw new BatchTooLarge(refusal.turn(), BatchTooLarge.Cause.ROW_REFUSED);
         }
     }
 

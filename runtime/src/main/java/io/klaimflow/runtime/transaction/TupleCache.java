@@ -1,4 +1,4 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
 
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Pattern;
@@ -22,34 +22,39 @@ import org.jspecify.annotations.Nullable;
  * until the end, so a hot tuple that is taken and put back a thousand times costs one delete and one insert, and an
  * {@code atomic} block is undone without the database.
  */
-final class TupleCache {
+public final class TupleCache {
     private static final int MAX_PAGE_ROWS = 10_000;
 
-    static final class Entry {
+    /** A search that has passed over this many rows reads the rest without keeping them. */
+    private static final int MAX_KEPT_ROWS = 256;
+
+    public static final class Entry {
         /** Of a tuple that has no row yet. */
         static final long NO_ID = Seek.START;
 
-        final Spaces.Row row;
-        boolean gone;
+        public final Spaces.Row row;
+        public boolean gone;
 
         /** Whether the row has been deleted in the database too, so that its id may come to mean another. */
         boolean deleted;
 
-        Entry(Spaces.Row row) {
+        public Entry(Spaces.Row row) {
             this.row = row;
         }
 
+        /** Whether this transaction has put it. */
+        public boolean isAdded() {
+            return row.id() == NO_ID;
+        }
+
         /** @throws Failure if the row is past a limit of the language */
-        List<Value> tuple() {
-            if (row.unreadable() != null) {
-                throw new Failure("a row that this action finds cannot be read: " + row.unreadable());
-            }
-            return row.tuple();
+        public List<Value> tuple() {
+            return row.requireTuple();
         }
     }
 
     /** The matches of one pattern, oldest first: the stored ones, and after all of those the added ones. */
-    final class Matches {
+    public final class Matches {
         private final Index index;
         private final List<Value> key;
         private final List<Entry> entries = new ArrayList<>(2);
@@ -73,12 +78,12 @@ final class TupleCache {
         }
 
         /** Whether the store has not been asked yet. */
-        boolean isUnread() {
+        public boolean isUnread() {
             return !asked;
         }
 
         @Nullable
-        Entry first() {
+        public Entry first() {
             Entry first = firstKnown();
             while (first == null && moreStored) {
                 readNextPage();
@@ -89,7 +94,7 @@ final class TupleCache {
 
         /** Like {@link #first}, but it gives null where that would have to read. */
         @Nullable
-        Entry firstKnown() {
+        public Entry firstKnown() {
             index.catchUp();
             if (undoneAtHead != undone) {
                 undoneAtHead = undone;
@@ -103,7 +108,7 @@ final class TupleCache {
         }
 
         /** Gives each match to the visitor, until that says false. */
-        void visit(Predicate<Entry> visitor) {
+        public void visit(Predicate<Entry> visitor) {
             if (first() == null) {
                 return;
             }
@@ -116,8 +121,48 @@ final class TupleCache {
             }
         }
 
+        /**
+         * Like {@link #visit} for a space, in memory that does not grow with the number of matches. An entry that is to be taken
+         * must go through {@link TupleCache#keep} first.
+         */
+        public void scan(Predicate<Entry> visitor) {
+            if (first() == null) {
+                return;
+            }
+            int next = head;
+            while (next < storedCount || (moreStored && storedCount < MAX_KEPT_ROWS)) {
+                if (next == storedCount) {
+                    readNextPage();
+                } else if (!entries.get(next++).gone && !visitor.test(entries.get(next - 1))) {
+                    return;
+                }
+            }
+            if (moreStored && !scanRest(visitor)) {
+                return;
+            }
+            for (; next < entries.size(); next++) {
+                if (!entries.get(next).gone && !visitor.test(entries.get(next))) {
+                    return;
+                }
+            }
+        }
+
+        /** Says whether the visitor wants more. */
+        private boolean scanRest(Predicate<Entry> visitor) {
+            Page<Spaces.Row> page = new Page<>(List.of(), afterId, true);
+            for (int wantedRows = MAX_KEPT_ROWS; page.more(); wantedRows = Math.min(2 * wantedRows, MAX_PAGE_ROWS)) {
+                page = page(new Pattern(index.shape, key), page.lastId(), wantedRows);
+                for (Spaces.Row row : page.rows()) {
+                    if (!isTaken(row) && !visitor.test(new Entry(row))) {
+                        return false;
+                    }
+                }
+            }
+            return true;
+        }
+
         /** Says that {@link #first} will be asked, so that {@link TupleCache#prefetch} reads ahead for it. True if that is news. */
-        boolean expect(boolean takes) {
+        public boolean expect(boolean takes) {
             if (!moreStored || head < storedCount) {
                 return false;
             }
@@ -218,12 +263,12 @@ final class TupleCache {
     private @Nullable Index lastIndex;
     private int undone;
 
-    TupleCache(RowSource rows, TransactionBudget budget) {
+    public TupleCache(RowSource rows, TransactionBudget budget) {
         this.rows = rows;
         this.budget = budget;
     }
 
-    Matches matches(Pattern pattern) {
+    public Matches matches(Pattern pattern) {
         if (lastIndex == null || !lastIndex.shape.equals(pattern.shape())) {
             lastIndex = indexes.computeIfAbsent(pattern.shape(), Index::new);
         }
@@ -232,7 +277,7 @@ final class TupleCache {
     }
 
     /** The one entry of a row, whichever pattern has found it. */
-    Entry entry(Spaces.Row row) {
+    public Entry entry(Spaces.Row row) {
         Entry entry = stored.get(row.id());
         if (entry == null || entry.deleted || !entry.row.equals(row)) {
             budget.hold(row.tuple());
@@ -242,8 +287,24 @@ final class TupleCache {
         return entry;
     }
 
+    /** Reads stored matches past the cache. */
+    Page<Spaces.Row> page(Pattern pattern, long afterId, int count) {
+        return rows.find(pattern.shape(), List.of(new Seek<>(pattern.key(), afterId, count)), TransactionBudget.READ_BYTES)
+                .get(0);
+    }
+
+    boolean isTaken(Spaces.Row row) {
+        Entry known = stored.get(row.id());
+        return known != null && known.gone && !known.deleted;
+    }
+
+    /** The cache's own entry for what a scan has found. */
+    public Entry keep(Entry found) {
+        return found.isAdded() ? found : entry(found.row);
+    }
+
     /** Reads what is expected, with one query for each shape. */
-    void prefetch() {
+    public void prefetch() {
         for (Index index : indexes.values()) {
             index.expected.removeIf(matches -> matches.wanted == 0);
             if (!index.expected.isEmpty()) {
@@ -253,7 +314,7 @@ final class TupleCache {
         }
     }
 
-    Entry add(List<Value> tuple) {
+    public Entry add(List<Value> tuple) {
         Entry entry = new Entry(new Spaces.Row(Entry.NO_ID, tuple));
         added.add(entry);
         return entry;
@@ -280,14 +341,14 @@ final class TupleCache {
                 .toList();
     }
 
-    /** The added tuples that have not been taken again. */
-    List<List<Value>> added() {
-        List<List<Value>> tuples = new ArrayList<>(added.size());
+    /** The added entries that have not been taken again. */
+    List<Entry> added() {
+        List<Entry> left = new ArrayList<>(added.size());
         for (Entry entry : added) {
             if (!entry.gone) {
-                tuples.add(entry.row.tuple());
+                left.add(entry);
             }
         }
-        return tuples;
+        return left;
     }
 }

@@ -1,4 +1,4 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
 
 /** The transaction has taken on instances that it cannot finish. It must be rolled back, and tried again with fewer. */
 public final class BatchTooLarge extends RuntimeException {

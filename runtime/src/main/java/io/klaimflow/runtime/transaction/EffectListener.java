@@ -1,4 +1,4 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
 
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Value;
@@ -15,22 +15,22 @@ public interface EffectListener {
     EffectListener NONE = new EffectListener() {};
 
     /** A run-once process starts. */
-    default void began(Instance instance) {}
+    public default void began(Instance instance) {}
 
     /** A trigger has taken this tuple, or input that is none, without {@link #changed} hearing of it. */
-    default void claimed(Space source, Step head, Supplier<String> input) {}
+    public default void claimed(Space source, Step head, Supplier<String> input) {}
 
     /** An instance that another transaction left goes on. */
-    default void resumed(Instance instance) {}
+    public default void resumed(Instance instance) {}
 
     /** A topic has taken the tuple of the instance's {@code out}. */
-    default void published(Instance instance) {}
+    public default void published(Instance instance) {}
 
     /** An instance is left to a later transaction: in a batch, or ready, waiting or calling. */
-    default void left(Instance instance) {}
+    public default void left(Instance instance) {}
 
     /** A tuple is held for its key, if the change is 1, or no longer. */
-    default void held(String locality, List<Value> tuple, int change) {}
+    public default void held(String locality, List<Value> tuple, int change) {}
 
-    default void changed(Space space, List<List<Value>> removed, List<List<Value>> added) {}
+    public default void changed(Space space, List<List<Value>> removed, List<List<Value>> added) {}
 }

@@ -1,4 +1,7 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
+
+import io.klaimflow.lang.code.Expression;
+import java.util.OptionalLong;
 
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.FieldSelector;
@@ -22,7 +25,7 @@ public final class TransactionBudget implements EvaluationContext {
     public static final long READ_BYTES = 2L << 20;
 
     /** What an object that is no value takes, such as a row in a cache. */
-    static final int ENTRY_BYTES = 160;
+    public static final int ENTRY_BYTES = 160;
 
     private static final long BATCH_BYTES = 32L << 20;
     private static final long BATCH_MILLIS = 4000;
@@ -35,17 +38,17 @@ public final class TransactionBudget implements EvaluationContext {
     private static final long KEEP_ALIVE_MILLIS = 3000;
 
     /** What had been used at some moment. */
-    record Mark(long bytes, long millis) {}
+    public record Mark(long bytes, long millis) {}
 
     /** A stretch that cannot be committed in parts is over one of the {@link TurnLimits}. No {@code try} inside it catches this. */
-    static final class OverLimit extends RuntimeException {
+    public static final class OverLimit extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         private OverLimit(String message) {
             super(message, null, false, false);
         }
 
-        Failure failure() {
+        public Failure failure() {
             return new Failure(String.valueOf(getMessage()));
         }
     }
@@ -64,15 +67,17 @@ public final class TransactionBudget implements EvaluationContext {
     private Mark turn = new Mark(0, 0);
     private int rounds;
     private long bytesPutInRound;
+    private OptionalLong fixedNowMillis = OptionalLong.empty();
+    private long idsDrawn;
 
-    TransactionBudget(EvaluationContext ambient, TurnLimits limits, Runnable keepAlive) {
+    public TransactionBudget(EvaluationContext ambient, TurnLimits limits, Runnable keepAlive) {
         this.ambient = ambient;
         this.limits = limits;
         this.keepAlive = keepAlive;
         this.beganMillis = ambient.elapsedMillis();
     }
 
-    void hold(long moreBytes) {
+    public void hold(long moreBytes) {
         bytes += moreBytes;
     }
 
@@ -83,14 +88,14 @@ public final class TransactionBudget implements EvaluationContext {
         }
     }
 
-    void hold(List<Value> tuple) {
+    public void hold(List<Value> tuple) {
         bytes += ENTRY_BYTES;
         for (int i = 0; i < tuple.size(); i++) {
             hold(tuple.get(i));
         }
     }
 
-    void hold(Instance instance) {
+    public void hold(Instance instance) {
         hold(instance.state.operands());
         for (Value value : instance.frame) {
             hold(value);
@@ -98,7 +103,7 @@ public final class TransactionBudget implements EvaluationContext {
     }
 
     /** Counts a tuple that is put. Even a text without loops could put more than there is room for. */
-    void holdPut(List<Value> tuple) {
+    public void holdPut(List<Value> tuple) {
         if (bytesPutInRound > limits.atomicBytes()) {
             bytesPutInRound = 0;
             throw overMemory("what this instance has put in one go").failure();
@@ -109,14 +114,14 @@ public final class TransactionBudget implements EvaluationContext {
     }
 
     /** @throws Failure if the matches of one action take this much */
-    void checkGathered(long matchBytes) {
+    public void checkGathered(long matchBytes) {
         if (matchBytes > limits.atomicBytes()) {
             throw overMemory("what this action has matched").failure();
         }
     }
 
     /** @throws Failure if the bindings could not be kept in memory and written out */
-    static void checkBindings(@Nullable Value[] frame) {
+    public static void checkBindings(@Nullable Value[] frame) {
         long sum = 0;
         for (Value value : frame) {
             sum += value == null ? 0 : Value.footprint(value);
@@ -132,7 +137,22 @@ public final class TransactionBudget implements EvaluationContext {
 
     @Override
     public long nowMillis() {
-        return ambient.nowMillis();
+        return fixedNowMillis.isPresent() ? fixedNowMillis.getAsLong() : ambient.nowMillis();
+    }
+
+    /** Evaluates the expression as if it were that time. */
+    Value evaluateAt(long nowMillis, Expression expression, @Nullable Value[] frame) {
+        fixedNowMillis = OptionalLong.of(nowMillis);
+        try {
+            return expression.evaluate(frame, this);
+        } finally {
+            fixedNowMillis = OptionalLong.empty();
+        }
+    }
+
+    /** How often {@code uuid()} has been evaluated. */
+    long idsDrawn() {
+        return idsDrawn;
     }
 
     @Override
@@ -142,6 +162,7 @@ public final class TransactionBudget implements EvaluationContext {
 
     @Override
     public UUID uuid() {
+        idsDrawn++;
         return ambient.uuid();
     }
 
@@ -164,7 +185,7 @@ public final class TransactionBudget implements EvaluationContext {
     }
 
     /** Counts a step of one instance. */
-    void step() {
+    public void step() {
         tick();
         isTimingStep = false;
     }
@@ -179,18 +200,18 @@ public final class TransactionBudget implements EvaluationContext {
         }
     }
 
-    Mark mark() {
+    public Mark mark() {
         return new Mark(bytes, millis);
     }
 
-    void beginTurn() {
+    public void beginTurn() {
         turn = mark();
         rounds = 0;
         bytesPutInRound = 0;
     }
 
     /** Counts a round, a child or a call, and says whether the turn has done enough for one transaction. */
-    boolean endsPart() {
+    public boolean endsPart() {
         bytesPutInRound = 0;
         return ++rounds > limits.roundsPerPart()
                 || bytes - turn.bytes() > Math.min(PART_BYTES, limits.atomicBytes() / 4)
@@ -199,12 +220,12 @@ public final class TransactionBudget implements EvaluationContext {
     }
 
     /** @throws OverLimit if the turn, which cannot be committed here, has used too much */
-    void checkTurn() {
+    public void checkTurn() {
         check(turn, "this loop between a read and a write of one locality");
     }
 
     /** @throws OverLimit if too much has been used since the mark */
-    void check(Mark since, String subject) {
+    public void check(Mark since, String subject) {
         if (bytes - since.bytes() > limits.atomicBytes()) {
             throw overMemory(subject);
         }
@@ -224,12 +245,12 @@ public final class TransactionBudget implements EvaluationContext {
     }
 
     /** Whether no further turn should begin. */
-    boolean isSpent() {
+    public boolean isSpent() {
         return bytes > BATCH_BYTES || millis > BATCH_MILLIS;
     }
 
     /** Whether twice as many turns would fit. */
-    boolean isLight() {
+    public boolean isLight() {
         return bytes < BATCH_BYTES / 2 && millis < BATCH_MILLIS / 2;
     }
 }

@@ -1,4 +1,4 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
 
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.runtime.plan.StageRouter;

@@ -1,4 +1,4 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
 
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Page;
@@ -20,20 +20,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of {@code by} as one transaction sees them: who holds each, and what is held behind it. A key counts the instances
- * that hold it. Those of a fork in another database are counted by a join there, so that no count ever has to be raised from afar.
+ * that hold it.
  */
-final class KeyCache {
-    static final class Key {
-        final String locality;
-        final String name;
+public final class KeyCache {
+    public static final class Key {
+        public final String locality;
+        public final String name;
         private final OptionalLong row;
-        String text;
-        int position;
+        public String text;
+        public int position;
         private long holder;
         private long running;
 
         /** The tuples that were held before this transaction, and still are. */
-        long storedHeld;
+        public long storedHeld;
 
         private long newlyHeld;
         private boolean changed;
@@ -49,7 +49,7 @@ final class KeyCache {
             this.storedHeld = key.held();
         }
 
-        boolean isFree() {
+        public boolean isFree() {
             return running == 0;
         }
 
@@ -69,28 +69,26 @@ final class KeyCache {
     private final StageSetup setup;
     private final LongSupplier ids;
     private final Map<String, Group> groups = new TreeMap<>();
-    private final Map<Long, Keys.Join> joins = new LinkedHashMap<>();
-    private final List<Long> storedJoins = new ArrayList<>();
+    
     private final List<Long> startedHeld = new ArrayList<>();
 
-    KeyCache(Keys store, StageSetup setup, LongSupplier ids) {
+    public KeyCache(Keys store, StageSetup setup, LongSupplier ids) {
         this.store = store;
         this.setup = setup;
         this.ids = ids;
     }
 
     /** Says that the instance's key may be needed, so that all such keys are read with one query. */
-    void expect(@Nullable Parent parent) {
+    public void expect(@Nullable Parent parent) {
         if (parent != null
                 && parent.store() == null
-                && isHere(parent)
-                && !group(parent.locality()).known.containsKey(parent.key())) {
+                && setup.stage().wayTo(parent) == StageRouter.Way.HERE && !group(parent.locality()).known.containsKey(parent.key())) {
             group(parent.locality()).expected.add(parent.key());
         }
     }
 
     /** This lane's free keys that have held tuples. */
-    List<Key> due(String locality, int lane, int lanes, int limit) {
+    public List<Key> due(String locality, int lane, int lanes, int limit) {
         return store.due(owner(locality), setup.texts().newest().id(), lane, lanes, limit).stream()
                 .map(row -> group(locality)
                         .known
@@ -99,12 +97,12 @@ final class KeyCache {
                 .toList();
     }
 
-    List<Page<Keys.Held>> held(String locality, List<Seek<String>> seeks) {
+    public List<Page<Keys.Held>> held(String locality, List<Seek<String>> seeks) {
         return store.held(owner(locality), seeks, TransactionBudget.READ_BYTES);
     }
 
     /** Takes the oldest held tuple of a free key away. */
-    void unhold(Key key, Keys.Held tuple) {
+    public void unhold(Key key, Keys.Held tuple) {
         key.storedHeld--;
         key.changed = true;
         startedHeld.add(tuple.id());
@@ -116,7 +114,7 @@ final class KeyCache {
      *
      * @param isOldest whether its tuple has been held, and is ahead of all others that are
      */
-    boolean acquire(Instance instance, Parent wanted, boolean isOldest) {
+    public boolean acquire(Instance instance, Parent wanted, boolean isOldest) {
         Key key = key(wanted);
         if (key.isUnused()) {
             key.text = instance.text.id();
@@ -128,7 +126,7 @@ final class KeyCache {
                         && Keys.slot(key.name) % setup.stage().keyLanes()
                                 == setup.lane() % setup.stage().keyLanes())) {
             instance.id = instance.id == 0 ? ids.getAsLong() : instance.id;
-            instance.parent = new Parent(key.locality, key.name, instance.id, null);
+            instance.parent = Parent.ofKey(key.locality, key.name, instance.id);
             key.holder = instance.id;
             key.running = 1;
             return true;
@@ -139,54 +137,13 @@ final class KeyCache {
         return false;
     }
 
-    /** Counts one more child of the instance. Call it before making the child, since it may change the instance's parent. */
-    void fork(Instance instance) {
-        Parent parent = instance.parent;
-        if (parent != null && !isHere(parent)) {
-            Keys.Join join = new Keys.Join(ids.getAsLong(), parent, instance.text.id(), instance.step.position(), 2);
-            joins.put(join.id(), join);
-            instance.parent = new Parent(
-                    parent.locality(), parent.key(), join.id(), setup.stage().store());
-        } else if (parent != null) {
-            count(parent, 1);
+    /** Counts an instance that begins or ends under the key. One that has another holder was freed by {@code accept-gap}. */
+    public void count(Parent parent, int change) {
+        Key key = key(parent);
+        if (key.holder == parent.id() && key.running > 0) {
+            key.running += change;
+            key.changed = true;
         }
-    }
-
-    /** Counts an instance's end, and gives the parent in another database that must hear of it, if there is one. */
-    @Nullable
-    Parent end(@Nullable Parent parent) {
-        while (parent != null && isHere(parent)) {
-            parent = count(parent, -1);
-        }
-        return parent;
-    }
-
-    /** Gives the parent of a join that has ended. A row that is gone, or has another holder, was freed by {@code accept-gap}. */
-    private @Nullable Parent count(Parent parent, int change) {
-        if (parent.store() == null) {
-            Key key = key(parent);
-            if (key.holder == parent.id() && key.running > 0) {
-                key.running += change;
-                key.changed = true;
-            }
-            return null;
-        }
-        Keys.Join join = joins.computeIfAbsent(parent.id(), id -> {
-            storedJoins.add(id);
-            return store.join(id).orElse(null);
-        });
-        if (join == null || join.running() == 0) {
-            return null;
-        }
-        joins.put(
-                join.id(),
-                new Keys.Join(join.id(), join.parent(), join.text(), join.position(), join.running() + change));
-        return join.running() + change == 0 ? join.parent() : null;
-    }
-
-    private boolean isHere(Parent parent) {
-        return (parent.store() != null && joins.containsKey(parent.id()))
-                || setup.stage().wayTo(parent) == StageRouter.Way.HERE;
     }
 
     private Key key(Parent parent) {
@@ -212,7 +169,7 @@ final class KeyCache {
         return new Keys.Owner(setup.program(), locality);
     }
 
-    void write(Keys into) {
+    public void write(Keys into) {
         groups.forEach((locality, group) -> {
             List<Long> rows = new ArrayList<>();
             List<Keys.Key> keys = new ArrayList<>();
@@ -234,9 +191,6 @@ final class KeyCache {
             into.hold(owner(locality), group.newlyHeld);
         });
         into.removeHeld(startedHeld);
-        into.replaceJoins(
-                setup.program(),
-                storedJoins,
-                joins.values().stream().filter(join -> join.running() > 0).toList());
+        
     }
 }

@@ -1,4 +1,8 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
+
+import java.util.Collections;
+import io.klaimflow.lang.value.FieldRule;
+import io.klaimflow.runtime.store.Spaces;
 
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Pattern;
@@ -58,9 +62,9 @@ final class TableCache {
         }
     }
 
-    final UserRows rows;
+    public final UserRows rows;
     final UserRows.Traits traits;
-    final TupleCache tuples;
+    public final TupleCache tuples;
     private final TableWriteBuffer writes;
     private final List<Integer> keyFields;
     private final List<Integer> allFields;
@@ -72,6 +76,11 @@ final class TableCache {
 
     private long putAt;
 
+    /** By tuple, the number of the newest delete of a row that read so. It is made when a loop first asks. */
+    private final Map<List<Value>, Long> deletedAt = new HashMap<>();
+
+    private int deletesSeen;
+
     TableCache(Locality.Table kind, UserRows rows, TableWriteBuffer writes, TransactionBudget budget) {
         this.rows = rows;
         this.traits = rows.traits();
@@ -82,11 +91,11 @@ final class TableCache {
     }
 
     /** Hears of each write of the transaction, whichever table it is to. */
-    void note(TableWriteBuffer.Write write) {
+    public void note(TableWriteBuffer.Write write) {
         if (write.table().equals(this)) {
             log.add(write);
             putAt = write instanceof TableWriteBuffer.Put ? write.number() : putAt;
-        } else if (write.table().traits.identity().equals(traits.identity())) {
+        } else if (traits.isView() || write.table().traits.identity().equals(traits.identity())) {
             aliasWrittenAt = write.number();
         }
     }
@@ -101,7 +110,7 @@ final class TableCache {
     }
 
     /** The put that is certain to be the one row with the pattern's key, if there is such a put. */
-    TableWriteBuffer.@Nullable Put knownRow(Pattern pattern) {
+    public TableWriteBuffer.@Nullable Put knownRow(Pattern pattern) {
         if (log.isEmpty() || keyFields.isEmpty()) {
             return null;
         }
@@ -115,7 +124,7 @@ final class TableCache {
     }
 
     /** The pattern's matches as they are after every write so far. */
-    TupleCache.Matches matches(Pattern pattern) {
+    public TupleCache.Matches matches(Pattern pattern) {
         long changedAt = disturbedAt();
         if (!log.isEmpty()) {
             View view = views.computeIfAbsent(pattern.shape(), View::new);
@@ -128,6 +137,37 @@ final class TableCache {
             matches.forget();
         }
         return matches;
+    }
+
+    /** Whether a pattern of this shape has the whole key, and so one match at most. */
+    boolean findsOneRow(Shape shape) {
+        return !keyFields.isEmpty() && shape.actuals().containsAll(keyFields);
+    }
+
+    /** Whether a write after the one with that number may have changed or deleted a row that read so. */
+    boolean mayHaveChanged(List<Value> tuple, long sinceWrite) {
+        for (; deletesSeen < log.size(); deletesSeen++) {
+            if (log.get(deletesSeen) instanceof TableWriteBuffer.Delete delete) {
+                deletedAt.put(delete.entry().row.tuple(), delete.number());
+            }
+        }
+        long changedAt = Math.max(disturbedAt(), deletedAt.isEmpty() ? 0 : deletedAt.getOrDefault(tuple, 0L));
+        if (putAt > sinceWrite && !keyFields.isEmpty() && !tuple.isEmpty()) {
+            Shape whole = new Shape(Collections.nCopies(tuple.size(), FieldRule.ACTUAL));
+            View view = views.computeIfAbsent(whole, View::new);
+            TableWriteBuffer.Write write = view.latestFor(new Pattern(whole, tuple));
+            changedAt = Math.max(Math.max(changedAt, view.allChangedAt), write == null ? 0 : write.number());
+        }
+        return changedAt > sinceWrite;
+    }
+
+    /** Sends the writes that could change what a query of the table finds, and gives the number of the newest that is sent. */
+    long flush() {
+        return writes.flushUpTo(Math.max(disturbedAt(), log.isEmpty() ? 0 : log.get(log.size() - 1).number()));
+    }
+
+    public TupleCache.Entry entry(UserRows.Found found) {
+        return tuples.entry(new Spaces.Row(rows.id(found), found.tuple(), found.unreadable()));
     }
 
     private boolean keepsExactly(List<Value> tuple, List<Integer> fields) {

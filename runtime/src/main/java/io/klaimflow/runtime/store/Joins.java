@@ -1,0 +1,19 @@
+package io.klaimflow.runtime.store;
+
+import java.util.Collection;
+import java.util.List;
+import io.klaimflow.runtime.model.StoredInstance;
+
+/** The instances that wait for their children, each with the number of those that are left. */
+public interface Joins {
+    record Join(long id, StoredInstance instance, long running) {}
+
+    /** Those that are there. */
+    List<Join> find(Collection<Long> ids);
+
+    /** Removes the joins with these ids, and then adds the others. */
+    void replace(String program, List<Long> ids, List<Join> joins);
+
+    /** Removes the program's joins that only count instances for a key. */
+    void removeThoseOfKeys(String program);
+}

@@ -26,7 +26,7 @@ class CallsContractTest extends StoreFixture {
     }
 
     private void addCall(String program, String service, int position, long dueMillis) {
-        change(tx -> tx.calls().add(program, List.of(new Calls.Call(service, instance(position))), dueMillis));
+        change(tx -> tx.calls().add(program, List.of(new Calls.Call(service, instance(position), false)), dueMillis));
     }
 
     private List<Calls.Row> due(long nowMillis) {
@@ -66,21 +66,21 @@ class CallsContractTest extends StoreFixture {
         assertThat(due(199)).isEmpty();
         assertThat(anyLeased(199)).isTrue();
         assertThat(anyLeased(200)).isFalse();
-        assertThat(due(200)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT, 0));
+        assertThat(due(200)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT, 0, true, false));
 
         change(tx -> {
             tx.calls().lease(List.of(id), 8, Calls.State.SENT_ONCE, 300);
             tx.calls().renew(id, 7, 999);
-            tx.calls().postpone(id, 7, 999);
+            tx.calls().postpone(id, 7, 999, false);
             assertThat(tx.calls().remove(List.of(id), 7)).isEmpty();
         });
-        assertThat(due(300)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT_ONCE, 0));
+        assertThat(due(300)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT_ONCE, 0, true, false));
 
         change(tx -> {
-            tx.calls().postpone(id, 8, 400);
+            tx.calls().postpone(id, 8, 400, false);
             assertThat(tx.calls().remove(List.of(id), 8)).isEmpty();
         });
-        assertThat(due(400)).containsExactly(new Calls.Row(id, instance(1), Calls.State.DUE, 1));
+        assertThat(due(400)).containsExactly(new Calls.Row(id, instance(1), Calls.State.DUE, 1, true, false));
         assertThat(anyLeased(0)).isFalse();
 
         change(tx -> {
@@ -92,7 +92,7 @@ class CallsContractTest extends StoreFixture {
 
     @Test
     void writersThatRaceLeaseEachCallOnce() throws Exception {
-        change(tx -> tx.calls().add("p", Collections.nCopies(100, new Calls.Call("s", instance(1))), 0));
+        change(tx -> tx.calls().add("p", Collections.nCopies(100, new Calls.Call("s", instance(1), false)), 0));
 
         List<List<Long>> leased = together(
                 4,

@@ -1,5 +1,7 @@
 package io.klaimflow.sql;
 
+import io.klaimflow.runtime.model.Nesting;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -50,7 +52,7 @@ class InstancesContractTest extends StoreFixture {
         List<StoredInstance> instances = IntStream.range(0, count)
                 .mapToObj(i -> new StoredInstance(
                         i,
-                        i % 3 == 0 ? null : new Parent("a", "\"k\\t\"", i, i % 3 == 1 ? null : "store"),
+                        i % 3 == 0 ? null : new Parent("a", "\"k\\t\"", i, i % 3 == 1 ? null : "store", Nesting.NONE),
                         "t",
                         i,
                         "{\"a\":\"\\\\N\\té😀\"}",

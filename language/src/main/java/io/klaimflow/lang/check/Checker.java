@@ -148,7 +148,7 @@ public final class Checker {
         }
         lookup(until, null, false);
         until.binds().forEach(name -> report.error(
-                name.span(),
+                new Span(name.span().start() - "!".length(), name.span().end()),
                 "the template of `until` binds no names",
                 "write `_`, and find the tuple in the `catch` as " + Report.quote(attempt.error().text() + ".tuple")));
         if (until.where() != null) {

@@ -25,7 +25,7 @@ public interface Calls {
     record Row(long id, StoredInstance instance, State state, int failures, boolean mayHaveActed, boolean isAlerted) {}
 
     /** When an alerted call is due, once no attempt is in flight. */
-    long ALERTED_MILLIS = 0;
+    long ALERTED_MILLIS = -1;
 
     /** Adds them, due at that time. */
     void add(String program, List<Call> calls, long dueMillis);

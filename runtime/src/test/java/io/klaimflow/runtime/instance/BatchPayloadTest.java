@@ -35,7 +35,7 @@ class BatchPayloadTest {
         List<Instance> sent = List.of(
                 afterTheTrigger(1, Value.NULL), afterTheTrigger(2, large), afterTheTrigger(3, new Value.Str("a\nb")));
         sent.get(1).id = 9;
-        sent.get(1).parent = new Parent("a", "2", 9, null);
+        sent.get(1).parent = Parent.ofKey("a", "2", 9);
 
         List<Instance> received = BatchPayload.decode(
                         BatchPayload.encode(sent, noStoredValues(), hash -> false),

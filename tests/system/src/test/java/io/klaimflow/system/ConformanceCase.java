@@ -38,6 +38,8 @@ record ConformanceCase(String name, String text) {
     private static final Pattern ERROR = Pattern.compile("(?m)^// error (\\d+:\\d+)");
     private static final Pattern LOCALITY = Pattern.compile("newloc\\s*\\(\\s*(\\w+)\\s*:");
 
+    private static final Pattern SELECTED = Pattern.compile("(?:select|or)\\s*\\{\\s*(?:in|read)\\([^@]*@(\\w+)");
+
     static List<ConformanceCase> all() throws IOException {
         List<ConformanceCase> cases = new ArrayList<>();
         try (Stream<Path> files = Files.walk(FOLDER)) {
@@ -58,6 +60,11 @@ record ConformanceCase(String name, String text) {
 
     List<String> localities() {
         return LOCALITY.matcher(text).results().map(match -> match.group(1)).toList();
+    }
+
+    /** Those that a {@code select} waits at, which must be in one database. */
+    List<String> selected() {
+        return SELECTED.matcher(text).results().map(match -> match.group(1)).toList();
     }
 
     /** Whether its result depends on the order of tuples that have no key, which lanes give up. */
@@ -86,6 +93,9 @@ record ConformanceCase(String name, String text) {
             assertThat(status.required("held").asInt())
                     .as("held tuples")
                     .isEqualTo(expectedCount(phase, "held").orElse(0));
+            if (dead == 0 && status.required("waiting").asInt() == 0) {
+                work.assertNoWorkIsStored();
+            }
         }
     }
 

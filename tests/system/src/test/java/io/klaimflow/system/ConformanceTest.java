@@ -1,5 +1,7 @@
 package io.klaimflow.system;
 
+import io.klaimflow.system.harness.Database;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Database.Kind;
@@ -59,13 +61,18 @@ class ConformanceTest {
         program.check(work, flags);
     }
 
-    /** No {@code atomic} block of these programs touches two localities, so each program allows this. */
+    /** No {@code atomic} block of these programs touches two localities, so each program allows this, its selects aside. */
     @ParameterizedTest
     @MethodSource("programsByDatabase")
     void withEachLocalityInADatabaseOfItsOwn(ConformanceCase program, Kind first, Workspace work) {
         Kind kind = first;
+        Database selected = null;
         for (String locality : program.localities()) {
-            work.site(locality, kind);
+            if (!program.selected().contains(locality)) {
+                work.site(locality, kind);
+            } else {
+                selected = selected == null ? work.site(locality, kind) : work.site(locality, selected);
+            }
             kind = kind == Kind.SQLITE ? Kind.POSTGRES : Kind.SQLITE;
         }
         program.check(work, "");

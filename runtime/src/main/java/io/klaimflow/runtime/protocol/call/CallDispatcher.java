@@ -218,7 +218,12 @@ public final class CallDispatcher implements Feeder {
                                         flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
                             }
                             if (mayBeAlerted) {
-                                recall(calls, calls.due(program, rules.service(), Calls.ALERTED_MILLIS, RECALLS), over);
+                                recall(
+        calls,
+        calls.due(program, rules.service(), Calls.ALERTED_MILLIS, RECALLS).stream()
+                .filter(Calls.Row::isAlerted)
+                .toList(),
+        over);
                             }
                             List<Flight> next = starts ? lease(calls, room, now, over) : List.of();
                             if (!over.isEmpty()) {

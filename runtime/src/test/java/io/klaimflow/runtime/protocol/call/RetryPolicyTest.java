@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.protocol.call;
 
+import java.util.Map;
+import io.klaimflow.lang.value.Value;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.runtime.model.Guarantee;
@@ -14,7 +17,7 @@ class RetryPolicyTest {
     private static RetryPolicy.Verdict judge(
             Guarantee guarantee, Service.Reach reach, int failures, long askedMillis, long chance) {
         return new RetryPolicy("billing", Service.Policy.DEFAULT, guarantee)
-                .judge(new Service.Setback("503", reach, Duration.ofMillis(askedMillis)), failures, chance);
+                .judge(new Service.Setback("503", reach, Duration.ofMillis(askedMillis)), failures, false, chance);
     }
 
     @ParameterizedTest
@@ -28,7 +31,7 @@ class RetryPolicyTest {
     void theLastAttemptFailsTheCall() {
         assertThat(judge(Guarantee.EXACTLY_ONCE, Service.Reach.UNKNOWN, 7, 0, 0))
                 .isEqualTo(new RetryPolicy.Over(
-                        new InstanceState.Failed("billing failed 8 times, the last with: 503", false)));
+                        new InstanceState.Failed("billing failed 8 times, the last with: 503", false, Map.of("in_doubt", Value.Bool.of(true)))));
     }
 
     @Test
@@ -38,6 +41,6 @@ class RetryPolicyTest {
                 .isInstanceOf(RetryPolicy.Over.class);
         assertThat(judge(Guarantee.AT_MOST_ONCE, Service.Reach.UNKNOWN, 0, 0, 0))
                 .isEqualTo(new RetryPolicy.Over(
-                        new InstanceState.Failed("billing may or may not have acted (at-most-once): 503", true)));
+                        new InstanceState.Failed("billing may or may not have acted (at-most-once): 503", true, Map.of())));
     }
 }

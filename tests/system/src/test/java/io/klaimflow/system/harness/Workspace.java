@@ -1,5 +1,7 @@
 package io.klaimflow.system.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.cli.Main;
 import io.klaimflow.cli.output.CliEnvironment;
@@ -38,6 +40,7 @@ public final class Workspace implements AutoCloseable {
     private final List<Child> children = new ArrayList<>();
     private final List<String> postgresUrls = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final List<Database> databases = new ArrayList<>();
     private int sqliteFiles;
 
     /** @param beforeStorm called before each run on Storm in this JVM */
@@ -71,6 +74,7 @@ public final class Workspace implements AutoCloseable {
 
     public Database store(Database database) {
         siteFlags.addAll(List.of("--store", database.url()));
+        databases.add(database);
         return database;
     }
 
@@ -81,6 +85,7 @@ public final class Workspace implements AutoCloseable {
 
     public Database site(String locality, Database database) {
         siteFlags.addAll(List.of("--site", locality + "=" + database.url()));
+        databases.add(database);
         return database;
     }
 
@@ -161,6 +166,18 @@ public final class Workspace implements AutoCloseable {
     /** The space's tuples as compact JSON, oldest first. */
     public List<String> get(String space) {
         return klaim("get " + space + " --format jsonl").succeeds().lines();
+    }
+
+    /** For when all instances have ended. */
+    public void assertNoWorkIsStored() {
+        List<Database> used = new ArrayList<>(databases);
+        if (!siteFlags.contains("--store")) {
+            used.add(defaultFile());
+        }
+        String leftovers = Stream.of("waiter", "wait", "join", "snapshot", "key", "held", "call", "ready", "continuation", "value")
+                .map(table -> "SELECT '" + table + "' FROM klaim_" + table)
+                .collect(Collectors.joining(" UNION ALL "));
+        assertThat(used).allSatisfy(database -> assertThat(database.column(leftovers)).isEmpty());
     }
 
     public JsonNode status() {

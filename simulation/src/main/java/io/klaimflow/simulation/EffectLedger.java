@@ -1,8 +1,5 @@
 package io.klaimflow.simulation;
 
-import io.klaimflow.runtime.model.Ended;
-import io.klaimflow.runtime.model.Joining;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.SourceLine;
@@ -12,12 +9,14 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.instance.ValueCache;
-import io.klaimflow.runtime.transaction.EffectListener;
+import io.klaimflow.runtime.model.Ended;
 import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Joining;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.transaction.EffectListener;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -211,7 +210,11 @@ final class EffectLedger implements EffectListener {
                 continue;
             }
             Posting posting = isDoubt
-                    ? new Posting(new Account(Kind.CALL, each.account().place(), each.shown()), each.amount(), each.step(), each.shown())
+                    ? new Posting(
+                            new Account(Kind.CALL, each.account().place(), each.shown()),
+                            each.amount(),
+                            each.step(),
+                            each.shown())
                     : each;
             sums.merge(
                     posting.account(),

@@ -1,14 +1,5 @@
 package io.klaimflow.simulation;
 
-import io.klaimflow.runtime.protocol.lane.Environment;
-import java.util.HashSet;
-import io.klaimflow.runtime.store.Joins;
-import io.klaimflow.runtime.model.Parent;
-import io.klaimflow.runtime.transaction.Search;
-import java.util.Set;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-import io.klaimflow.runtime.site.TurnLimits;
-
 import static io.klaimflow.runtime.admin.StoreAccess.PAGE;
 
 import io.klaimflow.lang.code.Locality;
@@ -17,18 +8,25 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.StoreAccess;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.protocol.lane.Environment;
+import io.klaimflow.runtime.site.TurnLimits;
 import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Joins;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.Waiters;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -85,11 +83,13 @@ record FinalCount(EffectLedger effects) {
     void countJoins(List<StoredInstance> atRest, List<Store> stores) {
         Set<Long> counted = new HashSet<>();
         for (StoredInstance instance : atRest) {
-            for (Parent parent = instance.parent(); parent != null && parent.store() != null && counted.add(parent.id()); ) {
+            for (Parent parent = instance.parent();
+                    parent != null && parent.store() != null && counted.add(parent.id()); ) {
                 Parent sought = parent;
                 parent = null;
                 for (Store store : stores) {
-                    for (Joins.Join join : store.read(transaction -> transaction.joins().find(List.of(sought.id())))) {
+                    for (Joins.Join join :
+                            store.read(transaction -> transaction.joins().find(List.of(sought.id())))) {
                         effects.post(effects.restore(store, join.instance()), -1);
                         parent = join.instance().parent();
                     }

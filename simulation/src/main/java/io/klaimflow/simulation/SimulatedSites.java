@@ -1,12 +1,11 @@
 package io.klaimflow.simulation;
 
-import io.klaimflow.runtime.model.StoredInstance;
-
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Settings;
@@ -155,8 +154,10 @@ final class SimulatedSites implements AutoCloseable {
                                     .flatMap(scratch -> FinalCount.waiters(scratch.store()).stream())
                                     .map(row -> row.waiter().instance()))
                     .toList();
-            stocktaking.countJoins(atRest, stores().stream().map(ScratchStore::store).toList());
-            stocktaking.countHeld(subject.name(), atRest, locality -> storeOf(locality).store());
+            stocktaking.countJoins(
+                    atRest, stores().stream().map(ScratchStore::store).toList());
+            stocktaking.countHeld(
+                    subject.name(), atRest, locality -> storeOf(locality).store());
             topics.forEach((name, topic) -> topic.recordsFrom(position(name).orElse(topic.start()))
                     .forEach(unread -> effects.post(EffectLedger.Kind.TUPLE, name, unread, -1)));
             for (Locality locality : subject.program().localities().values()) {

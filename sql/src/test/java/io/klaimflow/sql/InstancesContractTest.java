@@ -1,7 +1,5 @@
 package io.klaimflow.sql;
 
-import io.klaimflow.runtime.model.Nesting;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +7,7 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;

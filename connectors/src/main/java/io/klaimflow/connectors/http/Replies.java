@@ -51,7 +51,8 @@ record Replies(int maxBytes) {
         }
         // These two come from a gateway, which does not know what the service behind it did.
         Service.Reach reach = status == 502 || status == 504 ? Service.Reach.UNKNOWN : Service.Reach.ANSWERED;
-        return Optional.of(new Service.Setback("status " + status, reach, RetryAfter.pause(headers, Instant.now()), List.of(Value.Num.of(status))));
+        return Optional.of(new Service.Setback(
+                "status " + status, reach, RetryAfter.pause(headers, Instant.now()), List.of(Value.Num.of(status))));
     }
 
     /** @param body empty if it was over the cap */
@@ -69,7 +70,8 @@ record Replies(int maxBytes) {
             return setback != null
                     ? setback
                     : new Service.Rejection(
-                            "it answered with status " + status + ", but the body cannot be used: " + unusable.reason(), true);
+                            "it answered with status " + status + ", but the body cannot be used: " + unusable.reason(),
+                            true);
         }
     }
 

@@ -94,13 +94,15 @@ class ReplyTest extends HttpTest {
     })
     void someStatusesAreSetbacksWhateverTheirBody(int status, Reach reach) {
         assertThat(outcomeOf(Response.of(status, "\0".repeat(100), "Retry-After: 7"), "'max_reply': 10"))
-                .isEqualTo(new Setback("status " + status, reach, Duration.ofSeconds(7), List.of(Value.Num.of(status))));
+                .isEqualTo(
+                        new Setback("status " + status, reach, Duration.ofSeconds(7), List.of(Value.Num.of(status))));
     }
 
     @Test
     void aSetbackKeepsItsBodyForTheCatchAndOutOfItsCause() {
         assertThat(outcomeOf(Response.of(503, "{\"busy\": true}"), ""))
-                .isEqualTo(new Setback("status 503", Reach.ANSWERED, Duration.ZERO, Json.parseTuple("[503, {\"busy\": true}]")));
+                .isEqualTo(new Setback(
+                        "status 503", Reach.ANSWERED, Duration.ZERO, Json.parseTuple("[503, {\"busy\": true}]")));
     }
 
     static Stream<Arguments> unusableBodies() {
@@ -163,7 +165,8 @@ class ReplyTest extends HttpTest {
     void retryAfterHoldsEvenIfTheBodyBreaksOff() {
         assertThat(outcomeOf(
                         new Response("HTTP/1.1 429 Slow\r\nRetry-After: 7\r\nContent-Length: 9\r\n\r\n", true), ""))
-                .isEqualTo(new Setback("status 429", Reach.ANSWERED, Duration.ofSeconds(7), List.of(Value.Num.of(429))));
+                .isEqualTo(
+                        new Setback("status 429", Reach.ANSWERED, Duration.ofSeconds(7), List.of(Value.Num.of(429))));
     }
 
     @ParameterizedTest

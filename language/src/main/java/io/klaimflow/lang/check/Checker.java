@@ -1,17 +1,15 @@
 package io.klaimflow.lang.check;
 
-import io.klaimflow.lang.syntax.Body;
-import io.klaimflow.lang.syntax.Field;
-import java.util.List;
-import io.klaimflow.lang.syntax.Verb;
-
 import io.klaimflow.lang.syntax.Action;
+import io.klaimflow.lang.syntax.Body;
 import io.klaimflow.lang.syntax.Ending;
+import io.klaimflow.lang.syntax.Field;
 import io.klaimflow.lang.syntax.Report;
 import io.klaimflow.lang.syntax.Sequence;
 import io.klaimflow.lang.syntax.Span;
 import io.klaimflow.lang.syntax.Tree;
-import java.util.Optional;
+import io.klaimflow.lang.syntax.Verb;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Checks where each construct stands: what {@code atomic} and {@code select} may hold, and what calls and bindings name. */
@@ -147,19 +145,24 @@ public final class Checker {
             return;
         }
         lookup(until, null, false);
-        until.binds().forEach(name -> report.error(
-                new Span(name.span().start() - "!".length(), name.span().end()),
-                "the template of `until` binds no names",
-                "write `_`, and find the tuple in the `catch` as " + Report.quote(attempt.error().text() + ".tuple")));
+        until.binds()
+                .forEach(name -> report.error(
+                        new Span(name.span().start() - "!".length(), name.span().end()),
+                        "the template of `until` binds no names",
+                        "write `_`, and find the tuple in the `catch` as "
+                                + Report.quote(attempt.error().text() + ".tuple")));
         if (until.where() != null) {
-            report.error(until.where().span(), "`until` cannot have a `where`", "give the fields' values in its template");
+            report.error(
+                    until.where().span(), "`until` cannot have a `where`", "give the fields' values in its template");
         }
     }
 
     private void refuseFork(boolean inAtomic, Span span, String what, String instead) {
         if (inAtomic) {
             report.error(
-                    span, "`atomic` cannot hold " + what, "move it after the block, or start it with `" + instead + "`");
+                    span,
+                    "`atomic` cannot hold " + what,
+                    "move it after the block, or start it with `" + instead + "`");
         }
     }
 

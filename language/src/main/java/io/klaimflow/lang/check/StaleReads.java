@@ -124,7 +124,8 @@ final class StaleReads {
                         procEntries.get(call.name() + "/" + call.arguments().size()))
                 : step.op().successors().stream();
         if (step.block() != Step.END) {
-            next = Stream.concat(next, ((Op.Join) program.steps().get(step.block()).op()).exits().stream());
+            next = Stream.concat(
+                    next, ((Op.Join) program.steps().get(step.block()).op()).exits().stream());
         }
         return Stream.concat(next, Stream.ofNullable(step.handler()).map(Handler::next))
                 .filter(index -> index != Step.END);

@@ -1,8 +1,7 @@
 package io.klaimflow.lang.code;
 
-import java.util.OptionalInt;
-
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * What a step does, as data: one can ask what it evaluates, binds and acts on. An {@code int} named for a continuation is a
  * step's index, or {@link Step#END}.
  */
-public sealed interface Op permits Op.Sequential, Op.Located, Compute, Op.Fork, Op.Eval, Op.Call, Op.Atomic, Op.Select, Op.Join {
+public sealed interface Op
+        permits Op.Sequential, Op.Located, Compute, Op.Fork, Op.Eval, Op.Call, Op.Atomic, Op.Select, Op.Join {
     /** The steps that the instance, or those it starts, can reach next, a handler and a called proc aside. */
     List<Integer> successors();
 
@@ -181,7 +181,12 @@ public sealed interface Op permits Op.Sequential, Op.Located, Compute, Op.Fork, 
      * @param last the index of the body's last step
      * @param restored what a {@link Select} has saved
      */
-    record Join(int body, int last, int next, List<Handler.Saved> restored, @Nullable Guard guard) implements Op {
+    record Join(
+            int body,
+            int last,
+            int next,
+            List<Handler.Saved> restored,
+            @Nullable Guard guard) implements Op {
         /** Whether nothing is left to do after the block, so that no instance need wait for it. */
         public boolean isTail() {
             return guard == null && next == Step.END;
@@ -206,7 +211,9 @@ public sealed interface Op permits Op.Sequential, Op.Located, Compute, Op.Fork, 
         public IntStream binds() {
             return IntStream.concat(
                     restored.stream().mapToInt(Handler.Saved::slot),
-                    guard == null ? IntStream.empty() : IntStream.of(guard.handler().errorSlot()));
+                    guard == null
+                            ? IntStream.empty()
+                            : IntStream.of(guard.handler().errorSlot()));
         }
     }
 

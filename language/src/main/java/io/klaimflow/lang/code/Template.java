@@ -1,16 +1,19 @@
 package io.klaimflow.lang.code;
 
-import org.jspecify.annotations.Nullable;
-
 import io.klaimflow.lang.value.Shape;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A compiled template.
  *
  * @param actuals the expressions of the actual fields, in order
  */
-public record Template(Shape shape, List<Expression> actuals, List<Formal> formals, @Nullable Condition where) {
+public record Template(
+        Shape shape,
+        List<Expression> actuals,
+        List<Formal> formals,
+        @Nullable Condition where) {
     public Template where(Condition condition) {
         return new Template(shape, actuals, formals, condition);
     }

@@ -1,26 +1,26 @@
 package io.klaimflow.lang.compile;
 
-import io.klaimflow.lang.syntax.Action;
-import java.util.ArrayList;
-import io.klaimflow.lang.syntax.Body;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Condition;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Handler;
-import java.util.List;
-import io.klaimflow.lang.syntax.Name;
 import io.klaimflow.lang.code.Op;
-import java.util.OptionalInt;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Region;
-import io.klaimflow.lang.syntax.Sequence;
-import java.util.Set;
-import io.klaimflow.lang.syntax.Span;
-import java.util.function.Supplier;
 import io.klaimflow.lang.code.Template;
+import io.klaimflow.lang.syntax.Action;
+import io.klaimflow.lang.syntax.Body;
+import io.klaimflow.lang.syntax.Name;
+import io.klaimflow.lang.syntax.Sequence;
+import io.klaimflow.lang.syntax.Span;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Lays down the steps of the actions that hold blocks. */
 record BlockCompiler(
@@ -45,7 +45,8 @@ record BlockCompiler(
         Edge start = new Edge();
         Edge next = new Edge();
         Extent extent = new Extent();
-        int join = steps.add(brace, "{ ... }", () -> new Op.Join(start.target, extent.last, next.target, restored, null));
+        int join =
+                steps.add(brace, "{ ... }", () -> new Op.Join(start.target, extent.last, next.target, restored, null));
         children(join, start, body);
         extent.last = steps.lastIndex();
         steps.open(next);
@@ -262,7 +263,9 @@ record BlockCompiler(
         Extent extent = new Extent();
         int join = steps.add(
                 attempt.span().start(),
-                attempt.until() == null ? "try" : "try until " + program.source.oneLine(attempt.until().span()),
+                attempt.until() == null
+                        ? "try"
+                        : "try until " + program.source.oneLine(attempt.until().span()),
                 () -> new Op.Join(
                         start.target,
                         extent.last,

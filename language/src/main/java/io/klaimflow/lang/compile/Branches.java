@@ -3,9 +3,9 @@ package io.klaimflow.lang.compile;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Branches that begin here and meet again. Afterwards a name is bound if each that does not fail bound it. */
 final class Branches {

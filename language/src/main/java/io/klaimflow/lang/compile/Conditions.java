@@ -1,14 +1,14 @@
 package io.klaimflow.lang.compile;
 
-import java.util.stream.Collectors;
 import io.klaimflow.lang.code.Condition;
 import io.klaimflow.lang.code.Expression;
-import java.util.Map;
 import io.klaimflow.lang.code.Operator;
-import java.util.Optional;
-import java.util.stream.Stream;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.code.Term;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the comparisons in a {@code where} that a database could make. */
 final class Conditions {
@@ -21,8 +21,8 @@ final class Conditions {
     private Conditions() {}
 
     static Condition of(Expression test, Template template) {
-        Map<Integer, Integer> fieldsBySlot =
-                template.formals().stream().collect(Collectors.toMap(Template.Formal::slot, Template.Formal::field, Math::min));
+        Map<Integer, Integer> fieldsBySlot = template.formals().stream()
+                .collect(Collectors.toMap(Template.Formal::slot, Template.Formal::field, Math::min));
         return new Condition(
                 test,
                 conjuncts(test.term())

@@ -1,7 +1,5 @@
 package io.klaimflow.lang.compile;
 
-import io.klaimflow.lang.syntax.Action;
-
 import io.klaimflow.lang.check.Declarations;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Fun;
@@ -10,6 +8,7 @@ import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.code.Term;
 import io.klaimflow.lang.eval.Builtin;
 import io.klaimflow.lang.eval.TimePatterns;
+import io.klaimflow.lang.syntax.Action;
 import io.klaimflow.lang.syntax.Expr;
 import io.klaimflow.lang.syntax.Field;
 import io.klaimflow.lang.syntax.Name;

@@ -1,26 +1,26 @@
 package io.klaimflow.lang.compile;
 
-import io.klaimflow.lang.syntax.Action;
-import java.util.ArrayList;
 import io.klaimflow.lang.code.Compute;
-import io.klaimflow.lang.syntax.Ending;
-import io.klaimflow.lang.syntax.Expr;
 import io.klaimflow.lang.code.Expression;
-import io.klaimflow.lang.value.FieldRule;
-import java.util.List;
 import io.klaimflow.lang.code.Locality;
-import io.klaimflow.lang.syntax.Name;
-import org.jspecify.annotations.Nullable;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.code.Template;
+import io.klaimflow.lang.syntax.Action;
+import io.klaimflow.lang.syntax.Ending;
+import io.klaimflow.lang.syntax.Expr;
+import io.klaimflow.lang.syntax.Name;
 import io.klaimflow.lang.syntax.Report;
 import io.klaimflow.lang.syntax.Sequence;
-import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.syntax.Span;
-import io.klaimflow.lang.code.Step;
-import java.util.function.Supplier;
-import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.syntax.Verb;
+import io.klaimflow.lang.value.FieldRule;
+import io.klaimflow.lang.value.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Lays down the steps of one top-level process or one proc, which has a frame of its own. */
 final class ProcessCompiler {
@@ -126,7 +126,9 @@ final class ProcessCompiler {
         Supplier<Place> place = expressions.place(lookup.place());
         Expression deadline = within == null ? null : expressions.compile(within);
         boolean takes = lookup.verb().takes();
-        Expression key = lookup.by() == null ? null : expressions.afterMatch(lookup, lookup.by().value());
+        Expression key = lookup.by() == null
+                ? null
+                : expressions.afterMatch(lookup, lookup.by().value());
         BindingChain before = names.here();
         int cursor = lookup.verb() == Verb.EACH || lookup.verb() == Verb.DELETE ? names.push("scan cursor") : 0;
         steps.addWithNext(span, next -> switch (lookup.verb()) {

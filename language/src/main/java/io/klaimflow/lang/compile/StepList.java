@@ -1,17 +1,16 @@
 package io.klaimflow.lang.compile;
 
-import java.util.function.IntFunction;
-import io.klaimflow.lang.code.Region;
-import io.klaimflow.lang.syntax.Span;
-
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Region;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.syntax.SourceText;
+import io.klaimflow.lang.syntax.Span;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -134,8 +133,12 @@ final class StepList {
                     text.line(draft.position()),
                     draft.source(),
                     scopes.computeIfAbsent(draft.bound(), bound -> new Scope(bound, frameSize)),
-                    draft.around().handler() == null ? null : draft.around().handler().get(),
-                    draft.around().region() == null ? null : draft.around().region().get(),
+                    draft.around().handler() == null
+                            ? null
+                            : draft.around().handler().get(),
+                    draft.around().region() == null
+                            ? null
+                            : draft.around().region().get(),
                     draft.around().block(),
                     draft.op().get()));
         }

@@ -17,15 +17,20 @@ public sealed interface Action {
 
     /** Whether it is an {@code in}, a {@code read} or a {@code sleep}. */
     default boolean waits() {
-        return this instanceof Sleep || (this instanceof Lookup lookup && lookup.verb().waits());
+        return this instanceof Sleep
+                || (this instanceof Lookup lookup && lookup.verb().waits());
     }
 
     record Out(List<Expr> fields, Name place, Span span) implements Action {}
 
     /** An action, or the heart of a test. */
     record Lookup(
-            Verb verb, List<Field> template, Name place, @Nullable Clause where, @Nullable Clause by, Span span)
-            implements Action {
+            Verb verb,
+            List<Field> template,
+            Name place,
+            @Nullable Clause where,
+            @Nullable Clause by,
+            Span span) implements Action {
         @Override
         public List<Name> binds() {
             return verb == Verb.DELETE ? List.of() : Field.formals(template);

@@ -1,10 +1,10 @@
 package io.klaimflow.lang.syntax;
 
 import java.util.ArrayList;
-import java.util.function.BiFunction;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The rules for actions. A word that is not reserved begins one only where no call could stand. */
 final class ActionParser {
@@ -80,7 +80,8 @@ final class ActionParser {
         List<Field> template = expressions.template();
         Name place = place(verb.text() + "(field, ...)@space");
         Action.Clause where = where();
-        Action.Clause by = clause("by", "in(field, ...)@space by(key)", "a key of several parts is a list: `by([a, b])`");
+        Action.Clause by =
+                clause("by", "in(field, ...)@space by(key)", "a key of several parts is a list: `by([a, b])`");
         return new Action.Lookup(
                 Verb.spelled(verb.text()),
                 template,

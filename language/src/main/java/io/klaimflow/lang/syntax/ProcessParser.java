@@ -1,11 +1,9 @@
 package io.klaimflow.lang.syntax;
 
-import java.util.stream.Stream;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** The rules for processes: sequences, and what they end in. */
 final class ProcessParser {
@@ -21,7 +19,7 @@ final class ProcessParser {
 
     /** @param procs the names of the program's procs, each of which hides an action that has no reserved word */
     ProcessParser(Tokens tokens, Set<String> procs) {
-        
+
         this.tokens = tokens;
         this.expressions = new ExpressionParser(tokens);
         this.actionParser = new ActionParser(tokens, expressions, this, procs);
@@ -72,8 +70,6 @@ final class ProcessParser {
         actions.addAll(rest.actions());
         return new Sequence(List.copyOf(actions), rest.ending());
     }
-
-    
 
     /** Parses an action that holds no process, or the test of an {@code if}, should one begin here. Else it skips a token. */
     void fragment() {
@@ -183,6 +179,4 @@ final class ProcessParser {
         tokens.expect(open, form);
         return processUntil(close);
     }
-
-    
 }

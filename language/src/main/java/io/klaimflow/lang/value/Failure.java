@@ -1,7 +1,6 @@
 package io.klaimflow.lang.value;
 
 import java.util.HashMap;
-
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,7 +38,9 @@ public final class Failure extends RuntimeException {
                 ? object
                 : error("error", text(reason), line, Map.of());
         return new Failure(
-                Values.clip(text(Objects.requireNonNull(error.fields().get("message"))), MESSAGE_CHARS), Map.of(), error);
+                Values.clip(text(Objects.requireNonNull(error.fields().get("message"))), MESSAGE_CHARS),
+                Map.of(),
+                error);
     }
 
     private static String text(Value value) {

@@ -1,16 +1,15 @@
 package io.klaimflow.runtime.admin;
 
-import io.klaimflow.runtime.model.Cancellation;
-import io.klaimflow.runtime.model.Ended;
-import io.klaimflow.lang.code.Scope;
-import io.klaimflow.lang.code.Step;
-
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.SourceLine;
+import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.model.Cancellation;
+import io.klaimflow.runtime.model.Ended;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Parent;
@@ -105,7 +104,9 @@ public final class DeadLetterAdmin {
                 line,
                 instance.step.source(),
                 instance.visibleBindings(),
-                instance.parent == null || !instance.parent.hasKey() ? 0 : heldBehind(letter.program(), instance.parent));
+                instance.parent == null || !instance.parent.hasKey()
+                        ? 0
+                        : heldBehind(letter.program(), instance.parent));
     }
 
     /** The key is in the store of its locality, which need not be the letter's. */
@@ -129,12 +130,15 @@ public final class DeadLetterAdmin {
         return change(refs, (tx, ref) -> {
             DeadLetters.Letter letter = take(tx, ref);
             StoredInstance dead = letter.instance();
-            Step step = reader.texts.get(tx.catalog(), letter.program(), dead.text()).at(dead.position());
+            Step step = reader.texts
+                    .get(tx.catalog(), letter.program(), dead.text())
+                    .at(dead.position());
             if (dead.parent() != null || step.scope().bindings().stream().anyMatch(Scope.Binding::isCursor)) {
                 Cancellation cancellation = dead.state() instanceof InstanceState.Joined joined
                                 && joined.cancellation() != null
                                 && dead.parent() != null
-                                && joined.cancellation().depth() <= dead.parent().nesting().depth()
+                                && joined.cancellation().depth()
+                                        <= dead.parent().nesting().depth()
                         ? joined.cancellation()
                         : null;
                 tx.ready().add(letter.program(), List.of(dead.with(new Ended(Ended.Kind.DROPPED, cancellation))));

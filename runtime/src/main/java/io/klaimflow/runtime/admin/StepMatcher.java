@@ -1,12 +1,10 @@
 package io.klaimflow.runtime.admin;
 
-import java.util.ArrayList;
-import io.klaimflow.lang.code.Region;
-
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
+import io.klaimflow.lang.code.Region;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Value;
@@ -16,6 +14,7 @@ import io.klaimflow.runtime.interpreter.Triggers;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.protocol.lane.Environment;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -85,7 +84,8 @@ record StepMatcher(Step step, Step entry) {
             }
             moved.state = claimed;
         } else if (dead.state instanceof InstanceState.Joined) {
-            if (entry.index() != step.index() || !(step.op() instanceof Op.Join join)
+            if (entry.index() != step.index()
+                    || !(step.op() instanceof Op.Join join)
                     || (join.guard() == null) != (((Op.Join) dead.step.op()).guard() == null)) {
                 throw new Refusal(quote(dead.step) + " has run already, and the edit has changed what leads into it");
             }
@@ -113,7 +113,9 @@ record StepMatcher(Step step, Step entry) {
     private static List<String> nesting(ProgramText text, Step step, Instance dead) {
         List<String> around = new ArrayList<>();
         for (Step at = step; ; at = text.step(at.block())) {
-            for (Region region = at.region(); region != null && dead.nesting().guard() != null; region = text.step(region.owner()).region()) {
+            for (Region region = at.region();
+                    region != null && dead.nesting().guard() != null;
+                    region = text.step(region.owner()).region()) {
                 around.add(text.step(region.owner()).op() instanceof Op.Scan ? "for" : "catch");
             }
             if (at.block() == Step.END) {
@@ -204,7 +206,8 @@ record StepMatcher(Step step, Step entry) {
         for (Step between : sinceEffect) {
             boolean onlyLooks = between.op() instanceof Compute.Branch
                     || (between.op() instanceof Op.Lookup lookup
-                            && !lookup.changes() && lookup.template().formals().isEmpty());
+                            && !lookup.changes()
+                            && lookup.template().formals().isEmpty());
             if (first.index() < same.index() && between.index() >= first.index() && !onlyLooks) {
                 throw new Refusal(quote(same) + " now stands under " + quote(first)
                         + ", which cannot be tested without doing " + quote(between) + " again");

@@ -86,7 +86,8 @@ record StepOutline(List<Step> steps) {
     /** Which of a test's two ways leads to the step, if only one does. */
     Optional<Integer> decides(Step test, Step step) {
         boolean isTest = test.op() instanceof Compute.Branch
-                || test.op() instanceof Op.Probe || test.op() instanceof Op.Update
+                || test.op() instanceof Op.Probe
+                || test.op() instanceof Op.Update
                 || (test.op() instanceof Op.Await await && await.within() != null);
         List<Integer> ways = IntStream.range(0, isTest && test.index() < step.index() ? 2 : 0)
                 .filter(way -> leadsForward(test.op().successors().get(way), step))

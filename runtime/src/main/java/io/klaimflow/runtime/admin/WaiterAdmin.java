@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.admin;
 
-import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
@@ -52,7 +51,10 @@ public final class WaiterAdmin {
     public record Entry(
             InstanceRef ref,
             Spot spot,
-            List<Wanted> awaited, Map<String, Value> bindings, long sinceMillis, OptionalLong deadlineMillis) {
+            List<Wanted> awaited,
+            Map<String, Value> bindings,
+            long sinceMillis,
+            OptionalLong deadlineMillis) {
         /** Of the first that is awaited; null for a {@code sleep}. */
         public @Nullable String space() {
             return awaited.isEmpty() ? null : awaited.get(0).space();
@@ -167,10 +169,7 @@ public final class WaiterAdmin {
         return ChangeResult.make(sites, refs, (tx, some) -> {
             LockSet locks = new LockSet();
             for (InstanceRef ref : some) {
-                tx.waiters()
-                        .get(ref.id())
-                        .map(Waiters.Row::waiter)
-                        .stream()
+                tx.waiters().get(ref.id()).map(Waiters.Row::waiter).stream()
                         .flatMap(waiter -> reader.restore(tx, waiter.program(), waiter.instance()).awaited().stream())
                         .forEach(awaited -> locks.add(new LockSet.OfSpace(awaited.space()), LockSet.Mode.EXCLUSIVE));
             }
@@ -217,7 +216,8 @@ public final class WaiterAdmin {
 
     private static String spell(Instance.Awaited awaited) {
         Template template = awaited.op().template();
-        Iterator<Value> actuals = awaited.target().unwrap(awaited.pattern().key()).iterator();
+        Iterator<Value> actuals =
+                awaited.target().unwrap(awaited.pattern().key()).iterator();
         Map<Integer, String> formals = new HashMap<>();
         template.formals().forEach(formal -> formals.put(formal.field(), "!" + formal.name()));
         List<String> fields = new ArrayList<>();

@@ -1,8 +1,5 @@
 package io.klaimflow.runtime.instance;
 
-import java.util.ArrayList;
-import io.klaimflow.runtime.model.Nesting;
-
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
@@ -14,18 +11,19 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.SpaceRef;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -127,7 +125,8 @@ public final class Instance {
             SpaceRef target = target(op.place());
             int to = from + op.template().actuals().size();
             List<Value> key = to - from == operands.size() ? operands : operands.subList(from, to);
-            all.add(new Awaited(await, target, target.wrap(new Pattern(op.template().shape(), key))));
+            all.add(new Awaited(
+                    await, target, target.wrap(new Pattern(op.template().shape(), key))));
             from = to;
         }
         return all;

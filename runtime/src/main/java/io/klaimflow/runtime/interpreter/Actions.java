@@ -1,16 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.transaction.TransactionCache;
-import io.klaimflow.runtime.transaction.TupleCache;
-
-import java.util.Objects;
-import io.klaimflow.runtime.transaction.Search;
-import io.klaimflow.lang.value.Shape;
-import io.klaimflow.runtime.store.Spaces;
-import io.klaimflow.runtime.transaction.StageSetup;
-import io.klaimflow.runtime.transaction.StepFailure;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Handler;
@@ -22,22 +11,30 @@ import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.program.SpaceRef;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.StepFailure;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the steps that neither wait nor leave a process do. These may stand in {@code atomic}. */
 final class Actions {
-    
 
     private final StageSetup setup;
     private final EvaluationContext ambient;
@@ -298,7 +295,11 @@ final class Actions {
     }
 
     private Search search(Instance instance, Op.Lookup lookup) {
-        return search(instance, lookup, target(instance, lookup), instance.evaluate(lookup.template().actuals(), ambient));
+        return search(
+                instance,
+                lookup,
+                target(instance, lookup),
+                instance.evaluate(lookup.template().actuals(), ambient));
     }
 
     private Search search(Instance instance, Op.Lookup lookup, SpaceRef target, List<Value> key) {

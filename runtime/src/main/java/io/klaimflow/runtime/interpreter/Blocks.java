@@ -1,22 +1,22 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.lang.code.Handler;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Ended;
-import io.klaimflow.lang.code.Handler;
-import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.InstanceState;
-import io.klaimflow.runtime.transaction.JoinCache;
 import io.klaimflow.runtime.model.Joining;
-import java.util.List;
 import io.klaimflow.runtime.model.Nesting;
-import java.util.Objects;
-import io.klaimflow.lang.code.Op;
-import java.util.Optional;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.plan.StageRouter;
-import io.klaimflow.lang.code.Step;
-import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.transaction.JoinCache;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Counts instances for those that wait for them. A block's instance rests in a join while its children run, and goes on in the
@@ -47,10 +47,15 @@ record Blocks(TurnScheduler scheduler, Parts parts, Actions actions, Cancellatio
                 outer.frames() + (instance.text.blocksAround(instance.step) == 0 ? 1 : 0),
                 guard == null
                         ? outer.guard()
-                        : new Nesting.Guard(stage.store(), id, depth, outer.guard() == null ? id : outer.guard().root()),
+                        : new Nesting.Guard(
+                                stage.store(),
+                                id,
+                                depth,
+                                outer.guard() == null ? id : outer.guard().root()),
                 outer.catches());
         if (guard != null && guard.parentSlot().isPresent()) {
-            instance.frame[guard.parentSlot().getAsInt()] = instance.parent == null ? Value.NULL : instance.parent.toValue();
+            instance.frame[guard.parentSlot().getAsInt()] =
+                    instance.parent == null ? Value.NULL : instance.parent.toValue();
         } else {
             instance.id = 0;
         }
@@ -162,7 +167,8 @@ record Blocks(TurnScheduler scheduler, Parts parts, Actions actions, Cancellatio
             parts.worklist().push(task);
         } else if (guard != null && guard.parentSlot().isPresent()) {
             // To its user, the one child of a try is the instance itself.
-            boolean goesFurther = cancellation != null && cancellation.depth() <= instance.nesting().depth();
+            boolean goesFurther = cancellation != null
+                    && cancellation.depth() <= instance.nesting().depth();
             instance.state = new Ended(Ended.Kind.DROPPED, goesFurther ? cancellation : null);
             parts.worklist().push(task);
         } else {

@@ -1,31 +1,30 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.transaction.TupleCache;
-
+import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Limits;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.runtime.model.Due;
-import io.klaimflow.lang.value.Failure;
-import java.util.HashSet;
-import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.InstanceState;
-import io.klaimflow.runtime.transaction.JoinCache;
 import io.klaimflow.runtime.model.Joining;
-import io.klaimflow.lang.value.Json;
-import io.klaimflow.lang.value.Limits;
+import io.klaimflow.runtime.model.Nesting;
+import io.klaimflow.runtime.model.Notice;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.transaction.JoinCache;
+import io.klaimflow.runtime.transaction.TupleCache;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.klaimflow.runtime.model.Nesting;
-import io.klaimflow.runtime.model.Notice;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.klaimflow.runtime.model.Parent;
-import io.klaimflow.lang.code.Place;
 import java.util.Set;
-import io.klaimflow.runtime.store.Transaction;
-import io.klaimflow.lang.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when a {@code try} is cancelled. Only an instance inside it ever does so: one that fails, or one that is at a pause and
@@ -94,7 +93,9 @@ final class Cancellations {
         }
         for (JoinCache.Join join; guard != null && guard.depth() > shielded; guard = around(join)) {
             if (!isHere(guard)) {
-                if (hasTravelled || due != null || shielded < (forks ? task.turn().mayForkAbove : task.turn().mayPauseAbove)) {
+                if (hasTravelled
+                        || due != null
+                        || shielded < (forks ? task.turn().mayForkAbove : task.turn().mayPauseAbove)) {
                     return travel(task, checking.toward(guard, due));
                 }
                 if (!forks) {
@@ -117,7 +118,9 @@ final class Cancellations {
             }
         }
         if (due != null && !forks) {
-            return isHere(due) || !checking.isInstance() ? cancelIfDue(task, checking, due) : travel(task, checking.toward(due, due));
+            return isHere(due) || !checking.isInstance()
+                    ? cancelIfDue(task, checking, due)
+                    : travel(task, checking.toward(due, due));
         }
         if (hasTravelled) {
             instance.state = checking.toward(null, due);
@@ -176,12 +179,25 @@ final class Cancellations {
         Instance instance = task.instance();
         Nesting.Guard guard = Objects.requireNonNull(instance.nesting().guard());
         if (!isHere(guard)) {
-            travel(task, new Checking(Checking.Purpose.FAIL, guard, null, Due.NEVER, new InstanceState.Evaluated(List.of(error))));
+            travel(
+                    task,
+                    new Checking(
+                            Checking.Purpose.FAIL,
+                            guard,
+                            null,
+                            Due.NEVER,
+                            new InstanceState.Evaluated(List.of(error))));
             return Interpreter.LEFT;
         }
         JoinCache.Join join = parts.joins().get(guard.id());
         if (join == null) {
-            parts.outgoing().deadLetter(instance, instance.step.line(), "its try was lost in a gap; it failed with " + Json.excerpt(error), false, null);
+            parts.outgoing()
+                    .deadLetter(
+                            instance,
+                            instance.step.line(),
+                            "its try was lost in a gap; it failed with " + Json.excerpt(error),
+                            false,
+                            null);
             return Interpreter.LEFT;
         }
         if (join.joining().cause() == null) {
@@ -210,7 +226,9 @@ final class Cancellations {
     boolean staysPaused(Instance instance) {
         Nesting.Guard guard = instance.nesting().guard();
         Checking probe = new Checking(Checking.Purpose.CONFIRM, guard, null, Due.NEVER, instance.state);
-        for (JoinCache.Join join; guard != null && guard.depth() > instance.nesting().shieldedDepth(); guard = around(join)) {
+        for (JoinCache.Join join;
+                guard != null && guard.depth() > instance.nesting().shieldedDepth();
+                guard = around(join)) {
             join = isHere(guard) ? parts.joins().get(guard.id()) : null;
             if (join == null || join.joining().cause() != null || isDue(join, probe)) {
                 return false;
@@ -223,7 +241,8 @@ final class Cancellations {
     private void setCause(Instance instance, JoinCache.Join join, Value.Obj cause, boolean hasFailed) {
         join.set(join.joining().cancelled(cause, hasFailed));
         stopWatching(join);
-        boolean isOnlyChild = join.hasOneChild() && Objects.requireNonNull(instance.parent).id() == join.id;
+        boolean isOnlyChild =
+                join.hasOneChild() && Objects.requireNonNull(instance.parent).id() == join.id;
         if (!isOnlyChild) {
             alert(instance, join.id);
         }
@@ -232,7 +251,9 @@ final class Cancellations {
     /** A time that is up counts only if it was so before the instance's own. */
     private boolean isDue(JoinCache.Join join, Checking checking) {
         long deadline = join.joining().deadlineMillis();
-        return (deadline < checking.deadlineMillis() && deadline <= parts.budget().nowMillis()) || until(join) != null;
+        return (deadline < checking.deadlineMillis()
+                        && deadline <= parts.budget().nowMillis())
+                || until(join) != null;
     }
 
     private record Until(Instance.Awaited awaited, TupleCache.Entry match) {}
@@ -247,7 +268,10 @@ final class Cancellations {
                 parts.joins().takeNewlyRead().stream()
                         .flatMap(other -> untils(other).stream())
                         .filter(other -> parts.setup().stage().holds(other.space()))
-                        .forEach(other -> parts.workspace().cache(other.space()).matches(other.pattern()).expect(true));
+                        .forEach(other -> parts.workspace()
+                                .cache(other.space())
+                                .matches(other.pattern())
+                                .expect(true));
                 parts.workspace().prefetch();
             }
             TupleCache.Entry match = matches.first();
@@ -257,7 +281,9 @@ final class Cancellations {
     }
 
     private List<Instance.Awaited> untils(JoinCache.Join join) {
-        return join.isBlock() ? parts.joins().instance(join).awaited(join.joining().until()) : List.of();
+        return join.isBlock()
+                ? parts.joins().instance(join).awaited(join.joining().until())
+                : List.of();
     }
 
     private Value.Obj takeCause(JoinCache.Join join) {
@@ -274,7 +300,10 @@ final class Cancellations {
             parts.workspace().take(until.awaited().space(), until.match());
         }
         return Failure.error(
-                "cancelled", "cancelled by a tuple in " + until.awaited().op().place().name(), line, Map.of("tuple", tuple));
+                "cancelled",
+                "cancelled by a tuple in " + until.awaited().op().place().name(),
+                line,
+                Map.of("tuple", tuple));
     }
 
     /** Gives the guard a watcher, if it has none and something other than its own children could cancel it. */
@@ -289,7 +318,8 @@ final class Cancellations {
         if (!untils.isEmpty() || joining.deadlineMillis() != Due.NEVER || outer != null) {
             Nesting nesting = new Nesting(guard.depth(), 0, guard, List.of());
             Instance watcher = resting.blank(
-                    new InstanceState.Watching(joining.until()), Parent.ofJoin(null, guard.id(), guard.store(), nesting));
+                    new InstanceState.Watching(joining.until()),
+                    Parent.ofJoin(null, guard.id(), guard.store(), nesting));
             for (Instance.Awaited until : untils) {
                 if (until.op().place() instanceof Place.Variable variable) {
                     watcher.frame[variable.slot()] = resting.frame[variable.slot()];
@@ -337,7 +367,8 @@ final class Cancellations {
         Nesting nesting = instance.nesting();
         Nesting.Guard guard = Objects.requireNonNull(nesting.guard());
         if (confirming.add(List.of(guard.id(), (long) nesting.shieldedDepth()))) {
-            Checking again = new Checking(Checking.Purpose.CONFIRM, guard, null, Due.NEVER, InstanceState.Ready.INSTANCE);
+            Checking again =
+                    new Checking(Checking.Purpose.CONFIRM, guard, null, Due.NEVER, InstanceState.Ready.INSTANCE);
             parts.outgoing().requeue(instance.blank(again, instance.parent));
         }
     }

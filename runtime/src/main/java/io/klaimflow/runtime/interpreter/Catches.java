@@ -1,23 +1,23 @@
 package io.klaimflow.runtime.interpreter;
 
-import java.util.ArrayList;
-import io.klaimflow.runtime.model.Cancellation;
-import io.klaimflow.runtime.model.Ended;
 import io.klaimflow.lang.code.Handler;
-import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.model.InstanceState;
-import java.util.List;
-import io.klaimflow.runtime.model.Nesting;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.klaimflow.lang.code.Op;
-import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.lang.code.Program;
-import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.lang.code.Region;
 import io.klaimflow.lang.code.Step;
-import io.klaimflow.runtime.transaction.StepFailure;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Cancellation;
+import io.klaimflow.runtime.model.Ended;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Nesting;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.program.ProgramText;
+import io.klaimflow.runtime.transaction.StepFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Leads a failed or cancelled instance from catch to catch, and notes which catches and loops it is in. */
 record Catches(Parts parts, Blocks blocks, Cancellations cancellations, MatchLoops loops) {
@@ -60,11 +60,15 @@ record Catches(Parts parts, Blocks blocks, Cancellations cancellations, MatchLoo
         }
         int left = handler == null ? nesting.catches().size() : 0;
         for (Region region = instance.step.region();
-                handler != null && region != null && !region.contains(handler.block().owner());
+                handler != null
+                        && region != null
+                        && !region.contains(handler.block().owner());
                 region = around(instance, region)) {
             left += isLoop(instance, region) ? 0 : 1;
         }
-        for (int i = nesting.catches().size() - 1; i >= Math.max(0, nesting.catches().size() - left); i--) {
+        for (int i = nesting.catches().size() - 1;
+                i >= Math.max(0, nesting.catches().size() - left);
+                i--) {
             Nesting.Catch entered = nesting.catches().get(i);
             if (entered.cancellation() != null && entered.depth() >= guard.depth()) {
                 return entered.cancellation();

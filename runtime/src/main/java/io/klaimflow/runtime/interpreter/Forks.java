@@ -1,18 +1,18 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.model.Checking;
-import io.klaimflow.runtime.model.Due;
-import io.klaimflow.lang.value.Failure;
-import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.model.InstanceState;
-import io.klaimflow.lang.value.Json;
-import java.util.List;
-import io.klaimflow.runtime.model.Nesting;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Checking;
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Nesting;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** {@code each} and {@code |}. They start one child at a time, and put the instance back behind it. */
 record Forks(
@@ -42,7 +42,8 @@ record Forks(
         if (each.next() == Step.END) {
             return Step.END;
         } else if (mayStartChild(task)) {
-            Instance child = started + 1 < items.size() ? split(task, new InstanceState.Forking(started + 1)) : instance;
+            Instance child =
+                    started + 1 < items.size() ? split(task, new InstanceState.Forking(started + 1)) : instance;
             child.frame[each.items()] = null;
             child.frame[each.slot()] = items.get(started);
             start(task, child, each.next());
@@ -58,7 +59,8 @@ record Forks(
         if (sides.isEmpty()) {
             return Step.END;
         } else if (mayStartChild(task)) {
-            Instance child = started + 1 < sides.size() ? split(task, new InstanceState.Forking(started + 1)) : instance;
+            Instance child =
+                    started + 1 < sides.size() ? split(task, new InstanceState.Forking(started + 1)) : instance;
             start(task, child, sides.get(started));
         }
         return Interpreter.LEFT;

@@ -1,26 +1,26 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.lang.code.Compute;
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Ended;
-import io.klaimflow.lang.value.Failure;
-import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.InstanceState;
-import java.util.function.IntSupplier;
-import java.util.List;
-import io.klaimflow.lang.code.Locality;
 import io.klaimflow.runtime.model.Notice;
-import org.jspecify.annotations.Nullable;
-import io.klaimflow.lang.code.Op;
 import io.klaimflow.runtime.model.Parent;
-import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.plan.StageRouter;
+import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.transaction.StageSetup;
-import io.klaimflow.lang.code.Step;
 import io.klaimflow.runtime.transaction.StepFailure;
 import io.klaimflow.runtime.transaction.TransactionBudget;
-import io.klaimflow.lang.value.Value;
+import java.util.List;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes one instance through its steps, until it ends, pauses, dies or cannot go on in this transaction. */
 final class Interpreter {
@@ -101,7 +101,9 @@ final class Interpreter {
         if (!(instance.state instanceof InstanceState.Ready)) {
             return resume(task, arrived);
         }
-        return (isRound(step.op()) && !arrived && cuts.endsPart(task)) || leavesStage(task, arrived) ? LEFT : perform(task);
+        return (isRound(step.op()) && !arrived && cuts.endsPart(task)) || leavesStage(task, arrived)
+                ? LEFT
+                : perform(task);
     }
 
     private static boolean isRound(Op op) {

@@ -1,30 +1,29 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.transaction.TupleCache;
-
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.code.Handler;
-import java.util.HashMap;
-import io.klaimflow.runtime.instance.Instance;
-import java.util.function.IntFunction;
-import io.klaimflow.lang.value.Limits;
-import java.util.List;
-import java.util.Map;
-import io.klaimflow.runtime.model.Notice;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Pattern;
-import io.klaimflow.runtime.transaction.Search;
-import io.klaimflow.runtime.transaction.SnapshotReader;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Notice;
+import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.program.SpaceRef;
 import io.klaimflow.runtime.store.Spaces;
-import io.klaimflow.runtime.plan.StageRouter;
-import io.klaimflow.lang.code.Step;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.transaction.SnapshotReader;
+import io.klaimflow.runtime.transaction.TupleCache;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
-import io.klaimflow.lang.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /** {@code each}, {@code for} and {@code delete} over matches. Each first notes its matches in a snapshot, and then visits those that are left. */
 final class MatchLoops {
@@ -121,8 +120,6 @@ final class MatchLoops {
         }
     }
 
-    
-
     private boolean begin(Instance instance, Op.Scan scan, SpaceRef target) {
         List<Value> key = instance.evaluate(scan.template().actuals(), parts.budget());
         Handler.Saved.keep(scan.saved(), instance.frame);
@@ -130,9 +127,11 @@ final class MatchLoops {
         long id = parts.ids().getAsLong();
         Search search = search(instance, scan, target, key, now);
         String store = parts.setup().stage().store();
-        Limits.checkTuple(List.of(new Cursor(store, id, Integer.MAX_VALUE, Integer.MAX_VALUE, Integer.MAX_VALUE, now, key).toValue()));
+        Limits.checkTuple(List.of(
+                new Cursor(store, id, Integer.MAX_VALUE, Integer.MAX_VALUE, Integer.MAX_VALUE, now, key).toValue()));
         // A delete whose condition fails takes nothing. A loop meets the failure when it comes to that match.
-        int chunks = parts.snapshots().create(id, search, row -> scan.takes() ? search.accepts(row) : search.accepts(row, true));
+        int chunks = parts.snapshots()
+                .create(id, search, row -> scan.takes() ? search.accepts(row) : search.accepts(row, true));
         if (chunks > 0) {
             instance.frame[scan.cursor()] = new Cursor(store, id, chunks, 0, 0, now, key).toValue();
             open(search, id);
@@ -148,7 +147,8 @@ final class MatchLoops {
     }
 
     private Loop open(Search search, long id) {
-        Loop loop = new Loop(search, new SnapshotReader(parts.snapshots(), parts.workspace(), parts.budget(), id, search));
+        Loop loop =
+                new Loop(search, new SnapshotReader(parts.snapshots(), parts.workspace(), parts.budget(), id, search));
         running.put(id, loop);
         return loop;
     }
@@ -175,7 +175,8 @@ final class MatchLoops {
                 entries.add(loop.reader().entry(at.chunk(), at.index()));
             }
         }
-        parts.workspace().delete(loop.search().space(), entries, parts.turnCounter().count() - 1);
+        parts.workspace()
+                .delete(loop.search().space(), entries, parts.turnCounter().count() - 1);
         instance.frame[scan.cursor()] = at.toValue();
         return at.isAtEnd() ? NO_MORE : step.index();
     }

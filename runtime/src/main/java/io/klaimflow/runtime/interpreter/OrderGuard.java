@@ -1,22 +1,21 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.model.Ended;
-import io.klaimflow.runtime.model.Nesting;
-import io.klaimflow.runtime.transaction.StageSetup;
-
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.RoundLimit;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Ended;
 import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.program.ReachableAccesses;
 import io.klaimflow.runtime.program.ResourceAccess;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.program.StepNode;
+import io.klaimflow.runtime.transaction.StageSetup;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -124,8 +123,7 @@ public final class OrderGuard {
             return true;
         }
         // An each is judged child by child, since only a child's keys are known.
-        if (pending.isEmpty()
-                || !instance.state.isInstance() || instance.state instanceof InstanceState.Forking) {
+        if (pending.isEmpty() || !instance.state.isInstance() || instance.state instanceof InstanceState.Forking) {
             return false;
         }
         ReachableAccesses visit =

@@ -1,15 +1,14 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.model.InstanceState;
-import io.klaimflow.runtime.transaction.StageSetup;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;

@@ -1,15 +1,14 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.transaction.KeyCache;
-import io.klaimflow.runtime.transaction.TransactionCache;
-
-import io.klaimflow.runtime.transaction.JoinCache;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.transaction.JoinCache;
+import io.klaimflow.runtime.transaction.KeyCache;
 import io.klaimflow.runtime.transaction.SnapshotCache;
 import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionCache;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the steps of one transaction work with. */
 record Parts(

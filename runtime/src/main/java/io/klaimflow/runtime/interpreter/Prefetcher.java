@@ -1,13 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.transaction.TransactionCache;
-import io.klaimflow.runtime.transaction.TupleCache;
-
-import java.util.function.BiFunction;
-import io.klaimflow.runtime.model.Ended;
-import io.klaimflow.runtime.transaction.StageSetup;
-import java.util.stream.Stream;
-
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
@@ -17,14 +9,20 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Ended;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.SpaceRef;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /**
  * Turns one instance's look-up into one query for the whole batch. When a look-up finds nothing in the cache, this runs copies of
@@ -55,7 +53,11 @@ final class Prefetcher {
     private int keys;
     private long deadlineMillis;
 
-    Prefetcher(StageSetup setup, TransactionCache workspace, WaitQueues waitQueues, Worklist worklist,
+    Prefetcher(
+            StageSetup setup,
+            TransactionCache workspace,
+            WaitQueues waitQueues,
+            Worklist worklist,
             BiFunction<Instance, Op.Scan, Stream<List<Value>>> upcomingMatches) {
         this.upcomingMatches = upcomingMatches;
         this.setup = setup;
@@ -190,7 +192,8 @@ final class Prefetcher {
     private boolean join(Instance instance, Op.Join join) {
         boolean isOver = instance.state instanceof InstanceState.Joined;
         int until = isOver || join.guard() == null ? Step.END : join.guard().until();
-        boolean goesOnByItself = join.guard() != null && join.guard().parentSlot().isPresent();
+        boolean goesOnByItself =
+                join.guard() != null && join.guard().parentSlot().isPresent();
         for (int next : List.of(until, goesOnByItself ? Step.END : join.next())) {
             Instance other = instance.child();
             if (moveTo(other, next)) {

@@ -1,14 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.model.Checking;
-import io.klaimflow.runtime.model.Due;
-import io.klaimflow.runtime.transaction.Search;
-import io.klaimflow.runtime.site.Service;
-import io.klaimflow.runtime.program.SpaceRef;
-import io.klaimflow.runtime.store.Spaces;
-import io.klaimflow.runtime.transaction.StepFailure;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
@@ -16,7 +7,15 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Checking;
+import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.program.SpaceRef;
+import io.klaimflow.runtime.site.Service;
+import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.transaction.StepFailure;
+import io.klaimflow.runtime.transaction.TransactionBudget;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
@@ -66,7 +65,8 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
             }
         }
         if (!reply.success()) {
-            throw new Failure(answered(service, reply) + ", and nothing takes the reply", Service.errorFields(reply.tuple()));
+            throw new Failure(
+                    answered(service, reply) + ", and nothing takes the reply", Service.errorFields(reply.tuple()));
         }
         return out.next();
     }
@@ -86,7 +86,9 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
         if (taker.op() instanceof Op.Probe probe) {
             return probe.otherwise();
         }
-        throw new Failure(answered(service, reply) + ", which " + taker.source() + " does not match", Service.errorFields(reply.tuple()));
+        throw new Failure(
+                answered(service, reply) + ", which " + taker.source() + " does not match",
+                Service.errorFields(reply.tuple()));
     }
 
     private static String answered(String service, InstanceState.Replied reply) {

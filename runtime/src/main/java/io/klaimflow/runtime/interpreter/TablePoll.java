@@ -1,29 +1,26 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.transaction.TransactionCache;
-import io.klaimflow.runtime.transaction.TupleCache;
-
-import io.klaimflow.runtime.instance.Instance;
-import java.util.LinkedHashSet;
 import io.klaimflow.lang.code.Op;
-import io.klaimflow.runtime.model.Page;
-import io.klaimflow.runtime.transaction.Search;
-import io.klaimflow.runtime.model.Seek;
-import io.klaimflow.runtime.instance.SharedValues;
-import io.klaimflow.runtime.transaction.StageSetup;
-import io.klaimflow.runtime.model.StoredInstance;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-import io.klaimflow.runtime.store.UserRows;
-import io.klaimflow.runtime.instance.ValueCache;
-
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
-import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.instance.ValueCache;
 import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Page;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.store.UserRows;
 import io.klaimflow.runtime.store.Waiters;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -102,7 +99,10 @@ public final class TablePoll {
             for (Page<Waiters.Row> page = new Page<>(List.of(), last.id(), hasCondition(watch)); page.more(); ) {
                 page = transaction
                         .waiters()
-                        .find(watch.queue(), List.of(new Seek<>(afterKey, page.lastId(), KEYS_PER_QUERY)), TransactionBudget.READ_BYTES)
+                        .find(
+                                watch.queue(),
+                                List.of(new Seek<>(afterKey, page.lastId(), KEYS_PER_QUERY)),
+                                TransactionBudget.READ_BYTES)
                         .get(0);
                 wanted.addAll(wanted(transaction, watch, page.rows()));
             }
@@ -127,7 +127,8 @@ public final class TablePoll {
             StoredInstance stored = row.waiter().instance();
             Instance waiter = Instance.restore(stored, setup.texts().get(stored.text()), values);
             waiter.awaited().stream()
-                    .filter(awaited -> awaited.space().equals(watch.table()) && awaited.pattern().shape().equals(watch.shape()))
+                    .filter(awaited -> awaited.space().equals(watch.table())
+                            && awaited.pattern().shape().equals(watch.shape()))
                     .forEach(awaited -> searches.add(Search.of(awaited, waiter, budget)));
         }
         UserRows table = transaction.rows(setup.stage().table(watch.table()));
@@ -136,7 +137,9 @@ public final class TablePoll {
         rows.prefetch();
         Set<Pattern> wanted = new LinkedHashSet<>();
         for (Search search : searches) {
-            TupleCache.Entry first = wanted.contains(search.pattern) ? null : rows.matches(search.pattern).first();
+            TupleCache.Entry first = wanted.contains(search.pattern)
+                    ? null
+                    : rows.matches(search.pattern).first();
             if (first != null && search.accepts(first.row, true)) {
                 wanted.add(search.pattern);
             } else if (first != null) {

@@ -1,12 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.transaction.KeyCache;
-import io.klaimflow.runtime.transaction.TransactionCache;
-import io.klaimflow.runtime.transaction.TupleCache;
-
-import io.klaimflow.runtime.transaction.StageSetup;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
@@ -18,6 +11,11 @@ import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.Spaces;
+import io.klaimflow.runtime.transaction.KeyCache;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

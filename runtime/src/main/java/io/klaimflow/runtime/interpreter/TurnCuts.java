@@ -1,12 +1,12 @@
 package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.runtime.instance.Instance;
-import java.util.Iterator;
-import java.util.Map;
-import io.klaimflow.runtime.program.ResourceAccess;
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.program.ResourceAccess;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.transaction.TransactionBudget;
+import java.util.Iterator;
+import java.util.Map;
 
 /** Decides where a long turn commits a part: between two rounds, children or calls, but never between a read and its write. */
 record TurnCuts(TurnScheduler scheduler, Parts parts) {
@@ -43,11 +43,15 @@ record TurnCuts(TurnScheduler scheduler, Parts parts) {
         StepGraph graph = parts.setup().graph();
         for (Map.Entry<Space, Task.Read> read : turn.reads.entrySet()) {
             String resource = graph.resource(read.getKey());
-            for (ResourceAccess access : graph.accessesOfAction(graph.node(read.getValue().step())).toList()) {
+            for (ResourceAccess access :
+                    graph.accessesOfAction(graph.node(read.getValue().step())).toList()) {
                 if (access.resource().equals(resource)
                         && parts.setup()
                                 .dependencies()
-                                .mayWriteWhatWasRead(graph.node(instance.step), access, read.getValue().isFollowedByOut())) {
+                                .mayWriteWhatWasRead(
+                                        graph.node(instance.step),
+                                        access,
+                                        read.getValue().isFollowedByOut())) {
                     return true;
                 }
             }

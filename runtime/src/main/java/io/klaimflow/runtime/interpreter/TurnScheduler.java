@@ -1,33 +1,29 @@
 package io.klaimflow.runtime.interpreter;
 
-import java.util.function.ToIntFunction;
-
-import io.klaimflow.runtime.transaction.KeyCache;
-import io.klaimflow.runtime.transaction.TransactionCache;
-
-import io.klaimflow.runtime.transaction.BatchTooLarge;
-import io.klaimflow.runtime.transaction.JoinCache;
-import io.klaimflow.runtime.model.Nesting;
-import io.klaimflow.runtime.transaction.SnapshotCache;
-import io.klaimflow.runtime.transaction.StageSetup;
-import java.util.stream.Stream;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-import io.klaimflow.lang.value.Value;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.instance.SiteVisits;
 import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.transaction.BatchTooLarge;
+import io.klaimflow.runtime.transaction.JoinCache;
+import io.klaimflow.runtime.transaction.KeyCache;
+import io.klaimflow.runtime.transaction.SnapshotCache;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionCache;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.IntSupplier;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -220,7 +216,9 @@ public final class TurnScheduler {
     /** Where an instance goes that is not for this stage. */
     private StageRouter.Way wayOf(Instance instance) {
         StageRouter.Way ofMessage = stage.wayOfMessage(instance);
-        return ofMessage != null ? ofMessage : stage.goesByStep(instance) ? stage.route(instance).way() : StageRouter.Way.HERE;
+        return ofMessage != null
+                ? ofMessage
+                : stage.goesByStep(instance) ? stage.route(instance).way() : StageRouter.Way.HERE;
     }
 
     private void begin(Task admitted) {

@@ -1,22 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
-import java.util.SortedSet;
-
-import io.klaimflow.runtime.transaction.TransactionCache;
-import io.klaimflow.runtime.transaction.TupleCache;
-
-import io.klaimflow.runtime.model.Due;
-import java.util.Iterator;
-import io.klaimflow.runtime.model.Nesting;
-import java.util.Optional;
-import io.klaimflow.runtime.transaction.Search;
-import io.klaimflow.runtime.transaction.StageSetup;
-import io.klaimflow.lang.code.Step;
-import io.klaimflow.runtime.model.StoredInstance;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-import java.util.TreeSet;
-
 import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
@@ -24,27 +9,39 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.Waiters;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.TupleCache;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -299,7 +296,9 @@ public final class WaitQueues {
         if (index - line.head >= MAX_OLDER_WAITERS / 10 && index < line.stored.size()) {
             Waiter waiter = line.stored.get(index);
             // Another line, or a timer, may have any other too.
-            if (waiter.deadlineMillis == Due.NEVER && waiter.parent() == null && step(waiter).op() instanceof Op.Await) {
+            if (waiter.deadlineMillis == Due.NEVER
+                    && waiter.parent() == null
+                    && step(waiter).op() instanceof Op.Await) {
                 line.stored.set(index, Waiter.FORGOTTEN);
                 line.hasForgotten = true;
                 loaded.remove(waiter.id);
@@ -332,8 +331,8 @@ public final class WaitQueues {
      * @param guard the one whose alert wakes it too
      */
     Waiter enter(Instance instance, long deadlineMillis, Nesting.@Nullable Guard guard) {
-        Waiter waiter =
-                new Waiter(null, deadlineMillis, instance.text.id(), instance.step.position(), !instance.state.isInstance());
+        Waiter waiter = new Waiter(
+                null, deadlineMillis, instance.text.id(), instance.step.position(), !instance.state.isInstance());
         waiter.instance = instance;
         List<Line> lines = new ArrayList<>(1);
         for (Instance.Awaited awaited : instance.awaited()) {
@@ -439,7 +438,8 @@ public final class WaitQueues {
     }
 
     private static long bytes(Waiters.Row row) {
-        return TransactionBudget.ENTRY_BYTES + 2L * row.waiter().instance().bindings().length();
+        return TransactionBudget.ENTRY_BYTES
+                + 2L * row.waiter().instance().bindings().length();
     }
 
     /** A stored waiter's bindings are parsed only when they are needed. */
@@ -516,19 +516,19 @@ public final class WaitQueues {
      * stored, and one that a crowd of older waiters may all have passed over.
      */
     private void announceUnsettledMatches(Transaction into) {
-            newcomers.stream()
-                    .flatMap(newcomer -> newcomer.lines().stream())
-                    .filter(line -> line.space.isSql() && (line.isInDoubt || workspace.mayHaveFedSpaces()))
-                    .distinct()
-                    .forEach(line -> {
-                        TupleCache.Entry match =
-                                workspace.matches(line.space, line.pattern).first();
-                        if (match != null && !match.isAdded()) {
-                            into.spaces()
-                                    .announce(
-                                            setup.program(),
-                                            List.of(new Spaces.Arrival(0, line.space, match.row.id(), match.row.id())));
-                        }
-                    });
+        newcomers.stream()
+                .flatMap(newcomer -> newcomer.lines().stream())
+                .filter(line -> line.space.isSql() && (line.isInDoubt || workspace.mayHaveFedSpaces()))
+                .distinct()
+                .forEach(line -> {
+                    TupleCache.Entry match =
+                            workspace.matches(line.space, line.pattern).first();
+                    if (match != null && !match.isAdded()) {
+                        into.spaces()
+                                .announce(
+                                        setup.program(),
+                                        List.of(new Spaces.Arrival(0, line.space, match.row.id(), match.row.id())));
+                    }
+                });
     }
 }

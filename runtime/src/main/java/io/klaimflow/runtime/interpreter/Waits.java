@@ -1,27 +1,26 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.transaction.TupleCache;
-
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import io.klaimflow.runtime.model.Checking;
-import io.klaimflow.runtime.model.Due;
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
-import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.code.Handler;
-import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.model.InstanceState;
-import java.util.function.IntSupplier;
-import io.klaimflow.lang.value.Json;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.klaimflow.lang.code.Op;
-import java.math.RoundingMode;
-import io.klaimflow.runtime.transaction.Search;
 import io.klaimflow.lang.code.Step;
-import io.klaimflow.runtime.transaction.StepFailure;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Checking;
+import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.transaction.Search;
+import io.klaimflow.runtime.transaction.StepFailure;
+import io.klaimflow.runtime.transaction.TupleCache;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** {@code in}, {@code read}, {@code sleep} and {@code select}: each waits for some tuples and at most one timer. */
 record Waits(Parts parts, Actions actions, Cancellations cancellations) {

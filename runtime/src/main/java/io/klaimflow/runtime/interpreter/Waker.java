@@ -1,9 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import java.util.function.IntSupplier;
-import io.klaimflow.runtime.transaction.StageSetup;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
@@ -15,12 +11,15 @@ import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.transaction.StageSetup;
+import io.klaimflow.runtime.transaction.TransactionBudget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.IntSupplier;
 
 /** Runs the stored instances that can go on: those with a new tuple, those with a due timer, and those that are ready. */
 public record Waker(
@@ -28,7 +27,8 @@ public record Waker(
         StageSetup setup,
         TurnScheduler scheduler,
         Parts parts,
-        Interpreter interpreter, SharedValues values) {
+        Interpreter interpreter,
+        SharedValues values) {
     /** Arrivals this close are read with one query, and what lies between them too. */
     private static final long NEAR_ROWS = 64;
 
@@ -192,8 +192,8 @@ public record Waker(
         List<WaitQueues.Waiter> due = transaction.waiters().due(setup.program(), now, limit).stream()
                 .map(parts.waitQueues()::load)
                 .distinct()
-                        .filter(waiter -> !waiter.left)
-                        .toList();
+                .filter(waiter -> !waiter.left)
+                .toList();
         List<Instance> instances =
                 due.stream().map(parts.waitQueues()::instance).toList();
         for (Instance instance : instances) {
@@ -208,7 +208,9 @@ public record Waker(
                     return;
                 }
                 WaitQueues.Waiter waiter = due.get(i);
-                if (!waiter.isWatcher && waiter.deadlineMillis > now && interpreter.cancellations.staysPaused(instance)) {
+                if (!waiter.isWatcher
+                        && waiter.deadlineMillis > now
+                        && interpreter.cancellations.staysPaused(instance)) {
                     parts.turnCounter().take(instance);
                     transaction.waiters().calm(waiter.id());
                     continue;
@@ -218,7 +220,9 @@ public record Waker(
                         instance,
                         true,
                         instances.subList(i + 1, instances.size()),
-                        task -> waiter.isWatcher ? fire(instance) : interpreter.waits.wake(task, waiter.deadlineMillis));
+                        task -> waiter.isWatcher
+                                ? fire(instance)
+                                : interpreter.waits.wake(task, waiter.deadlineMillis));
             }
         }
     }

@@ -1,9 +1,9 @@
 package io.klaimflow.runtime.model;
 
+import io.klaimflow.lang.value.Value;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.klaimflow.lang.value.Value;
 
 /**
  * Why an instance is on its way out of a {@code try}.

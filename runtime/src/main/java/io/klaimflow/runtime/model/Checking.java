@@ -1,8 +1,8 @@
 package io.klaimflow.runtime.model;
 
+import io.klaimflow.lang.value.Value;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.klaimflow.lang.value.Value;
 
 /**
  * The instance goes from database to database to ask the guards around it, innermost first, whether one cancels it.

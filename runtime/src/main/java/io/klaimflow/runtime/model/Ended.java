@@ -1,8 +1,8 @@
 package io.klaimflow.runtime.model;
 
+import io.klaimflow.lang.value.Value;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.klaimflow.lang.value.Value;
 
 /**
  * The instance is over, and its parent has yet to hear of it.
@@ -24,7 +24,8 @@ public record Ended(Kind kind, @Nullable Cancellation cancellation) implements I
     public Ended and(Ended other) {
         return other.equals(DONE)
                 ? this
-                : new Ended(kind == Kind.DONE ? other.kind : kind, Cancellation.merge(cancellation, other.cancellation));
+                : new Ended(
+                        kind == Kind.DONE ? other.kind : kind, Cancellation.merge(cancellation, other.cancellation));
     }
 
     @Override

@@ -1,9 +1,9 @@
 package io.klaimflow.runtime.model;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.klaimflow.lang.value.Value;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The instance rests in a join until the children of its block have ended.

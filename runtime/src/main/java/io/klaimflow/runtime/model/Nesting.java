@@ -1,9 +1,9 @@
 package io.klaimflow.runtime.model;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.klaimflow.lang.value.Value;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The blocks and catches that an instance is inside, through all the calls that have led to it.

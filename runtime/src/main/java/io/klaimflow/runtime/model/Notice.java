@@ -1,7 +1,7 @@
 package io.klaimflow.runtime.model;
 
-import java.util.List;
 import io.klaimflow.lang.value.Value;
+import java.util.List;
 
 /** No instance, but word to another store about one of its rows. It travels as instances do, and so arrives exactly once. */
 public record Notice(Kind kind, String store, long id) implements InstanceState {

@@ -1,9 +1,9 @@
 package io.klaimflow.runtime.model;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.klaimflow.lang.value.Value;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The row that counts an instance, and must hear of its end: that of a key, or a join. A join is a block that waits for its
@@ -14,7 +14,8 @@ import io.klaimflow.lang.value.Value;
  * @param id of the join, or of the instance that got the key
  * @param store the id of the join's store, or null for the key's own row
  */
-public record Parent(String locality, String key, long id, @Nullable String store, Nesting nesting) {
+public record Parent(
+        String locality, String key, long id, @Nullable String store, Nesting nesting) {
     public static Parent ofKey(String locality, String key, long holder) {
         return new Parent(locality, key, holder, null, Nesting.NONE);
     }

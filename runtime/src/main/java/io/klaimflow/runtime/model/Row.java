@@ -1,9 +1,9 @@
 package io.klaimflow.runtime.model;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import io.klaimflow.lang.value.Value;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The stored parts of a state, by their place. */
 record Row(List<Value> parts) {

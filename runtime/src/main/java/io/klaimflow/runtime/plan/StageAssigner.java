@@ -166,7 +166,8 @@ final class StageAssigner {
                     .filter(node -> node.text().equals(graph.texts().newest())
                             && node.sites().contains(draft.site())
                             && !node.beginsTrigger())
-                    .filter(node -> !listed.contains(node) || !node.text().awaits(node.step()).isEmpty())
+                    .filter(node -> !listed.contains(node)
+                            || !node.text().awaits(node.step()).isEmpty())
                     .forEach(seeds::add);
         }
         StepGraph.reach(

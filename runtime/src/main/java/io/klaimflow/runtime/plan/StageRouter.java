@@ -1,17 +1,13 @@
 package io.klaimflow.runtime.plan;
 
-import io.klaimflow.runtime.model.InstanceState;
-
-import java.util.Collection;
-import io.klaimflow.runtime.model.Ended;
-import java.util.stream.Stream;
-
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Ended;
+import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
@@ -24,6 +20,7 @@ import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.LockSet;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -32,6 +29,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One stage's view of its flow: where each action is run, and what the stage must lock. One thread at a time uses it. */
@@ -92,8 +90,8 @@ public final class StageRouter {
                 ? graph.nodes().stream().filter(node -> node.sites().contains(stage.site()) && !node.beginsTrigger())
                 : stage.actions().stream().map(action -> graph.node(newest.at(action.position())));
         // An instance that is about to pause looks for the tuples of until in whichever stage it comes to first.
-        Stream<StepNode> untils =
-                joins.stream().filter(node -> stage.isTransactional() && node.sites().contains(stage.site()));
+        Stream<StepNode> untils = joins.stream()
+                .filter(node -> stage.isTransactional() && node.sites().contains(stage.site()));
         this.actions = Stream.concat(own, untils).distinct().toList();
         this.changedTables = actions.stream()
                 .filter(node -> !node.beginsTrigger())
@@ -270,7 +268,8 @@ public final class StageRouter {
 
     /** Like {@link #future}, for those that wait for an instance which has ended at this step. */
     public ReachableAccesses futureAfterEnd(Step step) {
-        return futuresAfterEnd.computeIfAbsent(step, unused -> ReachableAccesses.afterEnd(graph.node(step), node -> true));
+        return futuresAfterEnd.computeIfAbsent(
+                step, unused -> ReachableAccesses.afterEnd(graph.node(step), node -> true));
     }
 
     public ReachableAccesses visitAfterEnd(Step step) {

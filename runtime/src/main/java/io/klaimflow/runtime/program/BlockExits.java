@@ -1,16 +1,16 @@
 package io.klaimflow.runtime.program;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.klaimflow.lang.code.Handler;
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Step;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.klaimflow.lang.code.Op;
 import java.util.Optional;
 import java.util.Set;
-import io.klaimflow.lang.code.Step;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Adds the edges by which a turn goes from a block's child to the instance that waits for it. A proc returns to all its callers. */
@@ -22,7 +22,7 @@ final class BlockExits {
         }
     }
 
-    private record Exits( Set<StepNode> afterCancellation, List<StepNode> all) {}
+    private record Exits(Set<StepNode> afterCancellation, List<StepNode> all) {}
 
     private final StepGraph graph;
     private final Map<Integer, List<StepNode>> callers = new HashMap<>();
@@ -49,7 +49,8 @@ final class BlockExits {
         return node.step().op() instanceof Op.Call call
                 ? Optional.of(graph.texts().callee(call))
                         .filter(callee -> callee.proc().entry() != Step.END)
-                        .map(callee -> graph.node(callee.text().step(callee.proc().entry())))
+                        .map(callee ->
+                                graph.node(callee.text().step(callee.proc().entry())))
                 : Optional.empty();
     }
 
@@ -92,7 +93,10 @@ final class BlockExits {
     }
 
     private void add(Set<StepNode> exitsSoFar, StepNode join, int next) {
-        exitsSoFar.addAll(next == Step.END ? afterEnd(join) : Set.of(graph.node(join.text().step(next))));
+        exitsSoFar.addAll(
+                next == Step.END
+                        ? afterEnd(join)
+                        : Set.of(graph.node(join.text().step(next))));
     }
 
     private Set<StepNode> afterEnd(StepNode node) {

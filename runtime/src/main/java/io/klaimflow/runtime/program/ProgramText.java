@@ -119,7 +119,9 @@ public final class ProgramText {
 
     /** The actions on localities that a step stands for. */
     public List<Op.Located> actions(Step step) {
-        return actionSteps(step).stream().map(action -> (Op.Located) action.op()).toList();
+        return actionSteps(step).stream()
+                .map(action -> (Op.Located) action.op())
+                .toList();
     }
 
     /** Their steps: itself, those of its {@code atomic} block, what its {@code select} or {@code until} waits for, or none. */

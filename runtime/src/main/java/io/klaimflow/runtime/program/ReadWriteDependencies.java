@@ -1,7 +1,5 @@
 package io.klaimflow.runtime.program;
 
-import java.util.stream.Stream;
-
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
@@ -11,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Tells where a turn can be interrupted without coming between a read and a write that may depend on it. It is safe for

@@ -183,7 +183,8 @@ public final class StepGraph {
                 kind = lookedInto.containsKey(resource) ? ResourceAccess.Kind.INSERT : ResourceAccess.Kind.APPEND;
             }
             // The later rounds of a loop use the values that its template had at the start.
-            boolean separable = !(action instanceof Op.Scan scan && scan.kind() == Op.Scan.Kind.REPEAT) &&  lookedInto.getOrDefault(resource, true)
+            boolean separable = !(action instanceof Op.Scan scan && scan.kind() == Op.Scan.Kind.REPEAT)
+                    && lookedInto.getOrDefault(resource, true)
                     && Objects.requireNonNull(spellings.get(resource)).size() == 1
                     && (!(space.kind() instanceof Locality.Table table)
                             || keys.isEmpty()

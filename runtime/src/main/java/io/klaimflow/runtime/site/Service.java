@@ -1,12 +1,11 @@
 package io.klaimflow.runtime.site;
 
 import io.klaimflow.lang.value.Limits;
-import java.util.Map;
-
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Guarantee;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.StoredInstance;
 import java.util.Collection;
 import java.util.List;
-import io.klaimflow.runtime.model.StoredInstance;
 
 /** The instances that wait for their children, each with the number of those that are left. */
 public interface Joins {

@@ -7,7 +7,6 @@ import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 
 /** The keys of {@code by} that are in use, and the tuples that are held until theirs is free. */
 public interface Keys {
@@ -27,8 +26,6 @@ public interface Keys {
 
     /** @param id orders the tuples of one key; it is given when the tuple is added */
     record Held(long id, String key, List<Value> tuple) {}
-
-    
 
     /** A key's value in at most 64 characters. Short ones stay as they are, so that keys that come in order stay close in an index. */
     static String spell(String json) {
@@ -56,8 +53,6 @@ public interface Keys {
     List<Page<Held>> held(Owner owner, List<Seek<String>> seeks, long maxBytes);
 
     void removeHeld(List<Long> ids);
-
-    
 
     /** Frees all of the program's keys whatever instances hold them, and gives their number. */
     long freeAll(String program);

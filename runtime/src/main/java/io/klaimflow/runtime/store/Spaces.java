@@ -1,7 +1,6 @@
 package io.klaimflow.runtime.store;
 
 import io.klaimflow.lang.value.Failure;
-
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;

@@ -1,25 +1,25 @@
 package io.klaimflow.runtime.transaction;
 
-import java.util.ArrayList;
-import io.klaimflow.runtime.model.Ended;
-import java.util.function.Function;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.model.Ended;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Joining;
+import io.klaimflow.runtime.model.Nesting;
+import io.klaimflow.runtime.model.Parent;
+import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.store.Joins;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.klaimflow.runtime.model.Nesting;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.klaimflow.runtime.model.Parent;
 import java.util.Set;
-import io.klaimflow.runtime.instance.SharedValues;
-import io.klaimflow.runtime.plan.StageRouter;
-import io.klaimflow.runtime.model.StoredInstance;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The joins of one store as a transaction sees them. One that begins and ends in the transaction is never stored. */
 public final class JoinCache {

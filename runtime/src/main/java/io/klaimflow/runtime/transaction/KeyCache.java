@@ -69,7 +69,7 @@ public final class KeyCache {
     private final StageSetup setup;
     private final LongSupplier ids;
     private final Map<String, Group> groups = new TreeMap<>();
-    
+
     private final List<Long> startedHeld = new ArrayList<>();
 
     public KeyCache(Keys store, StageSetup setup, LongSupplier ids) {
@@ -82,7 +82,8 @@ public final class KeyCache {
     public void expect(@Nullable Parent parent) {
         if (parent != null
                 && parent.store() == null
-                && setup.stage().wayTo(parent) == StageRouter.Way.HERE && !group(parent.locality()).known.containsKey(parent.key())) {
+                && setup.stage().wayTo(parent) == StageRouter.Way.HERE
+                && !group(parent.locality()).known.containsKey(parent.key())) {
             group(parent.locality()).expected.add(parent.key());
         }
     }
@@ -191,6 +192,5 @@ public final class KeyCache {
             into.hold(owner(locality), group.newlyHeld);
         });
         into.removeHeld(startedHeld);
-        
     }
 }

@@ -1,21 +1,20 @@
 package io.klaimflow.runtime.transaction;
 
-import io.klaimflow.lang.value.Bound;
-
-import java.util.ArrayList;
 import io.klaimflow.lang.code.Condition;
-import io.klaimflow.lang.value.Failure;
-import io.klaimflow.runtime.instance.Instance;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.code.Operator;
+import io.klaimflow.lang.code.Template;
+import io.klaimflow.lang.value.Bound;
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.program.SpaceRef;
 import io.klaimflow.runtime.store.Spaces;
-import io.klaimflow.lang.code.Template;
-import io.klaimflow.lang.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What one instance looks for: a pattern, and a {@code where} with the bindings that it sees. */
 public final class Search {

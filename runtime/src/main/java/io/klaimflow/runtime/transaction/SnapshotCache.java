@@ -1,23 +1,23 @@
 package io.klaimflow.runtime.transaction;
 
-import java.util.ArrayList;
 import io.klaimflow.lang.value.Failure;
-import java.util.IdentityHashMap;
 import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Limit;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.function.Predicate;
 import io.klaimflow.runtime.model.Seek;
-import java.util.SortedMap;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
 import java.util.TreeMap;
-import io.klaimflow.lang.value.Value;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The snapshots of loops over matches, as one transaction sees them. A snapshot says which rows a loop found when it began, so
@@ -55,7 +55,8 @@ public final class SnapshotCache {
     private final List<Long> released = new ArrayList<>();
     private final IdentityHashMap<TupleCache.Entry, Long> addedIds = new IdentityHashMap<>();
 
-    public SnapshotCache(Transaction transaction, String program, TransactionCache workspace, TransactionBudget budget) {
+    public SnapshotCache(
+            Transaction transaction, String program, TransactionCache workspace, TransactionBudget budget) {
         this.transaction = transaction;
         this.program = program;
         this.workspace = workspace;
@@ -74,7 +75,8 @@ public final class SnapshotCache {
             if (search.space().isUserTable()) {
                 workspace.scanTable(search, true, found -> {
                     budget.step();
-                    return !wanted.test(TransactionCache.row(found)) || chunker.add(new Item(found.position(), null), 0);
+                    return !wanted.test(TransactionCache.row(found))
+                            || chunker.add(new Item(found.position(), null), 0);
                 });
             } else {
                 workspace.matches(search.space(), search.pattern).scan(entry -> {
@@ -148,8 +150,8 @@ public final class SnapshotCache {
             snapshot.itemsRead = transaction
                     .snapshots()
                     .get(id, chunk)
-                    .orElseThrow(() -> new Failure(
-                            "this loop began in a database that " + space.name() + " is no longer in, or that was restored"))
+                    .orElseThrow(() -> new Failure("this loop began in a database that " + space.name()
+                            + " is no longer in, or that was restored"))
                     .stream()
                     .map(position -> new Item(position, null))
                     .toList();
@@ -181,16 +183,22 @@ public final class SnapshotCache {
                 .filter(snapshot -> !snapshot.isTemporary && snapshot.space.equals(space))
                 .flatMap(snapshot -> snapshot.unwritten.values().stream())
                 .anyMatch(items -> items.get(items.size() - 1).entry() != null
-                        && Objects.requireNonNull(items.get(items.size() - 1).entry()).isAdded());
+                        && Objects.requireNonNull(items.get(items.size() - 1).entry())
+                                .isAdded());
         long afterId = isNeeded ? transaction.spaces().lastId(space).orElse(Seek.START) : 0;
         insert.run();
         // Rows of plain SQL writers may lie in between.
         for (int next = 0; isNeeded && next < entries.size(); ) {
             Spaces.Rows rows = transaction
                     .spaces()
-                    .scan(space, afterId, Long.MAX_VALUE, new Limit(entries.size() - next, TransactionBudget.READ_BYTES));
+                    .scan(
+                            space,
+                            afterId,
+                            Long.MAX_VALUE,
+                            new Limit(entries.size() - next, TransactionBudget.READ_BYTES));
             for (Spaces.Row row : rows.readable()) {
-                if (next < entries.size() && row.tuple().equals(entries.get(next).row.tuple())) {
+                if (next < entries.size()
+                        && row.tuple().equals(entries.get(next).row.tuple())) {
                     addedIds.put(entries.get(next++), row.id());
                 }
             }
@@ -212,7 +220,9 @@ public final class SnapshotCache {
     }
 
     private void store(long id, int chunk, List<Item> items) {
-        transaction.snapshots().add(program, id, chunk, items.stream().map(this::position).toList());
+        transaction
+                .snapshots()
+                .add(program, id, chunk, items.stream().map(this::position).toList());
     }
 
     /** Empty for a tuple that has gone. */

@@ -1,17 +1,17 @@
 package io.klaimflow.runtime.transaction;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.klaimflow.runtime.model.Page;
 import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.store.Spaces;
-import java.util.stream.Stream;
 import io.klaimflow.runtime.store.UserRows;
-import io.klaimflow.lang.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives one loop the rows of its snapshot as they are now, within one transaction. It reads ahead more, the longer the loop runs. */
 public final class SnapshotReader {

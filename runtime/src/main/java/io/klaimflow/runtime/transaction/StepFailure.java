@@ -1,7 +1,7 @@
 package io.klaimflow.runtime.transaction;
 
-import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Failure;
 
 /** A failure, and the line of the step that it came from. */
 public final class StepFailure extends RuntimeException {

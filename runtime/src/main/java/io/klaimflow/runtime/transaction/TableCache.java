@@ -1,15 +1,14 @@
 package io.klaimflow.runtime.transaction;
 
-import java.util.Collections;
-import io.klaimflow.lang.value.FieldRule;
-import io.klaimflow.runtime.store.Spaces;
-
 import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -163,7 +162,8 @@ final class TableCache {
 
     /** Sends the writes that could change what a query of the table finds, and gives the number of the newest that is sent. */
     long flush() {
-        return writes.flushUpTo(Math.max(disturbedAt(), log.isEmpty() ? 0 : log.get(log.size() - 1).number()));
+        return writes.flushUpTo(Math.max(
+                disturbedAt(), log.isEmpty() ? 0 : log.get(log.size() - 1).number()));
     }
 
     public TupleCache.Entry entry(UserRows.Found found) {

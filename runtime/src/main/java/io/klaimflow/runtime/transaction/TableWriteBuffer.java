@@ -57,7 +57,11 @@ final class TableWriteBuffer {
     }
 
     /** @param refusal is there if the table's refusal is an error of the instance, as it is of {@code delete} */
-    record Delete(TableCache table, long number, TupleCache.Entry entry, @Nullable Refusable refusal) implements Write {}
+    record Delete(
+            TableCache table,
+            long number,
+            TupleCache.Entry entry,
+            @Nullable Refusable refusal) implements Write {}
 
     /** @param onRefusal as for a {@link Put} */
     private record Refusable(int turn, @Nullable Consumer<String> onRefusal) {}
@@ -218,7 +222,9 @@ final class TableWriteBuffer {
             } else {
                 sendDeletes(
                         first.table(),
-                        ordered.subList(from, to).stream().map(Delete.class::cast).toList());
+                        ordered.subList(from, to).stream()
+                                .map(Delete.class::cast)
+                                .toList());
             }
         }
     }

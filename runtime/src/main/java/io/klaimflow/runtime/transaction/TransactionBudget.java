@@ -1,9 +1,7 @@
 package io.klaimflow.runtime.transaction;
 
-import io.klaimflow.lang.code.Expression;
-import java.util.OptionalLong;
-
 import io.klaimflow.lang.code.EvaluationContext;
+import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.FieldSelector;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
@@ -15,6 +13,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,5 @@
 package io.klaimflow.runtime.transaction;
 
-import java.util.function.Predicate;
-import java.util.function.Supplier;
-
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
@@ -18,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The spaces and tables that a transaction has touched, as its instances see them. Changes stay in memory for as long as they can. */

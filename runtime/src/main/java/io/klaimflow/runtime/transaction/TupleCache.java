@@ -289,7 +289,10 @@ public final class TupleCache {
 
     /** Reads stored matches past the cache. */
     Page<Spaces.Row> page(Pattern pattern, long afterId, int count) {
-        return rows.find(pattern.shape(), List.of(new Seek<>(pattern.key(), afterId, count)), TransactionBudget.READ_BYTES)
+        return rows.find(
+                        pattern.shape(),
+                        List.of(new Seek<>(pattern.key(), afterId, count)),
+                        TransactionBudget.READ_BYTES)
                 .get(0);
     }
 

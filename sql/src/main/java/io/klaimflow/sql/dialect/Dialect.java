@@ -47,7 +47,8 @@ public interface Dialect {
             String tupleSize,
 
             String elements,
-            String amongStrings, String amongNumbers,
+            String amongStrings,
+            String amongNumbers,
             String clustered) {}
 
     String address();

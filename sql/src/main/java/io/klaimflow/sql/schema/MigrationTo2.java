@@ -34,12 +34,14 @@ final class MigrationTo2 implements Migration {
                 "CREATE TABLE klaim_held (id " + syntax.serial() + ", queue bigint NOT NULL, match_key " + text
                         + ", tuple " + text + ")",
                 "CREATE INDEX klaim_held_by_key ON klaim_held (queue, match_key, " + Session.INDEXED_ID + ")",
-                "CREATE TABLE klaim_join (id bigint PRIMARY KEY, running bigint NOT NULL CHECK (running > 0), program " + text
+                "CREATE TABLE klaim_join (id bigint PRIMARY KEY, running bigint NOT NULL CHECK (running > 0), program "
+                        + text
                         + ", instance_id bigint NOT NULL, parent " + syntax.text() + ", text_id " + text
-                        + ", step integer NOT NULL, bindings " + text + ", shared " + syntax.text() + ", instance_state "
+                        + ", step integer NOT NULL, bindings " + text + ", shared " + syntax.text()
+                        + ", instance_state "
                         + text + ", operands " + syntax.text() + ")",
-                "CREATE TABLE klaim_snapshot (id bigint NOT NULL, chunk integer NOT NULL, program " + text + ", positions "
-                        + text + ", PRIMARY KEY (id, chunk))",
+                "CREATE TABLE klaim_snapshot (id bigint NOT NULL, chunk integer NOT NULL, program " + text
+                        + ", positions " + text + ", PRIMARY KEY (id, chunk))",
                 "ALTER TABLE klaim_call ADD COLUMN guard bigint",
                 "ALTER TABLE klaim_call ADD COLUMN alerted integer NOT NULL DEFAULT 0",
                 "ALTER TABLE klaim_call ADD COLUMN may_have_acted integer NOT NULL DEFAULT 0",

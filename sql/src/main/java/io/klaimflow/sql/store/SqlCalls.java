@@ -1,10 +1,8 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.model.Nesting;
-import org.jspecify.annotations.Nullable;
-import io.klaimflow.runtime.model.StoredInstance;
-
 import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Nesting;
+import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
@@ -14,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The table {@code klaim_call}. */
 record SqlCalls(Session session) implements Calls {
@@ -62,7 +61,11 @@ record SqlCalls(Session session) implements Calls {
 
     private static Row read(ResultSet row) throws SQLException {
         State state = State.valueOf(row.getString(InstanceColumns.OWN));
-        return new Row(row.getLong(1), InstanceColumns.read(row), state, row.getInt(InstanceColumns.OWN + 1),
+        return new Row(
+                row.getLong(1),
+                InstanceColumns.read(row),
+                state,
+                row.getInt(InstanceColumns.OWN + 1),
                 // An attempt whose lease has ended may have been sent.
                 row.getInt(InstanceColumns.OWN + 2) != 0 || state != State.DUE,
                 row.getInt(InstanceColumns.OWN + 3) != 0);
@@ -129,7 +132,9 @@ record SqlCalls(Session session) implements Calls {
     @Override
     public void hasten(String program, long millis) {
         session.update(
-                "UPDATE klaim_call SET due_ms = due_ms - ? WHERE program = ? AND lease_id IS NULL AND alerted = 0", millis, program);
+                "UPDATE klaim_call SET due_ms = due_ms - ? WHERE program = ? AND lease_id IS NULL AND alerted = 0",
+                millis,
+                program);
     }
 
     @Override

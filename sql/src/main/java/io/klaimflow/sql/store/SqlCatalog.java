@@ -20,7 +20,8 @@ public record SqlCatalog(Session session) implements Catalog {
 
     private static final List<String> OTHERS = List.of(
             "wait",
-            "key", "snapshot",
+            "key",
+            "snapshot",
             "continuation",
             "arrival",
             "cursor",

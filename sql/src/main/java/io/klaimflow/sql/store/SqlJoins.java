@@ -1,13 +1,13 @@
 package io.klaimflow.sql.store;
 
-import java.util.Collection;
-import io.klaimflow.sql.dialect.Dialect;
-import io.klaimflow.runtime.store.Joins;
 import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Joins;
+import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Session;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import io.klaimflow.sql.dialect.Session;
-import io.klaimflow.lang.value.Value;
 
 /** The table {@code klaim_join}. */
 record SqlJoins(Session session, Dialect.Syntax syntax) implements Joins {
@@ -16,7 +16,8 @@ record SqlJoins(Session session, Dialect.Syntax syntax) implements Joins {
     @Override
     public List<Join> find(Collection<Long> ids) {
         return session.list(
-                "SELECT id, 0, " + InstanceColumns.COLUMNS + ", running FROM klaim_join WHERE id " + syntax.amongNumbers(),
+                "SELECT id, 0, " + InstanceColumns.COLUMNS + ", running FROM klaim_join WHERE id "
+                        + syntax.amongNumbers(),
                 row -> new Join(row.getLong(1), InstanceColumns.read(row), row.getLong(InstanceColumns.OWN)),
                 Json.writeTuple(ids.stream().<Value>map(Value.Num::of).toList()));
     }
@@ -35,11 +36,15 @@ record SqlJoins(Session session, Dialect.Syntax syntax) implements Joins {
     public void removeThoseOfKeys(String program) {
         List<Long> ids = session
                 .list(
-                        "SELECT id, 0, " + InstanceColumns.COLUMNS + " FROM klaim_join WHERE program = ? AND instance_state = 'ended'",
+                        "SELECT id, 0, " + InstanceColumns.COLUMNS
+                                + " FROM klaim_join WHERE program = ? AND instance_state = 'ended'",
                         row -> new Join(row.getLong(1), InstanceColumns.read(row), 0),
                         program)
                 .stream()
-                .filter(join -> Objects.requireNonNull(join.instance().parent()).nesting().depth() == 0)
+                .filter(join -> Objects.requireNonNull(join.instance().parent())
+                                .nesting()
+                                .depth()
+                        == 0)
                 .map(Join::id)
                 .toList();
         session.delete(TABLE, "id", ids);

@@ -4,7 +4,6 @@ import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Page;
-import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.sql.dialect.Dialect;
@@ -14,7 +13,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 
 /** The tables {@code klaim_key} and {@code klaim_held}. */
 record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
@@ -103,11 +101,9 @@ record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
         session.deleteAll("klaim_held", ids);
     }
 
-    
-
     @Override
     public long freeAll(String program) {
-        
+
         return (long) session.update("DELETE FROM klaim_key WHERE program = ? AND held = 0", program)
                 + session.update("UPDATE klaim_key SET running = 0 WHERE program = ? AND running > 0", program);
     }

@@ -1,11 +1,11 @@
 package io.klaimflow.sql.store;
 
 import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.Snapshots;
+import io.klaimflow.sql.dialect.Session;
 import java.util.List;
 import java.util.Optional;
-import io.klaimflow.sql.dialect.Session;
-import io.klaimflow.runtime.store.Snapshots;
-import io.klaimflow.lang.value.Value;
 
 /** The table {@code klaim_snapshot}. */
 record SqlSnapshots(Session session) implements Snapshots {

@@ -1,8 +1,5 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.store.Joins;
-import io.klaimflow.runtime.store.Snapshots;
-
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Activity;
@@ -11,11 +8,13 @@ import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Continuations;
 import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Joins;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.LargeValues;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.ReadyQueue;
+import io.klaimflow.runtime.store.Snapshots;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.UserRows;

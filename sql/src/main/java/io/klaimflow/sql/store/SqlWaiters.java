@@ -21,13 +21,15 @@ record SqlWaiters(Session session) implements Waiters {
 
     /** A waiter's own deadline is in its first wait. */
     private static final String SELECT = "SELECT id, " + InstanceColumns.SIZE + " AS size, klaim_waiter."
-            + InstanceColumns.COLUMNS + ", since_ms, queue, match_key, CASE WHEN branch = 0 THEN deadline_ms ELSE (SELECT first_wait.deadline_ms"
+            + InstanceColumns.COLUMNS
+            + ", since_ms, queue, match_key, CASE WHEN branch = 0 THEN deadline_ms ELSE (SELECT first_wait.deadline_ms"
             + " FROM klaim_wait AS first_wait WHERE first_wait.waiter = id AND first_wait.branch = 0) END AS own_deadline";
 
     /** SQLite reads the tables of a CROSS JOIN in the order in which they are named. */
     private static final String BY_WAIT = SELECT + " FROM klaim_wait CROSS JOIN klaim_waiter WHERE id = waiter";
 
-    private static final String BY_ID = SELECT + " FROM klaim_waiter CROSS JOIN klaim_wait WHERE id = waiter AND branch = 0 AND " + IS_INSTANCE;
+    private static final String BY_ID =
+            SELECT + " FROM klaim_waiter CROSS JOIN klaim_wait WHERE id = waiter AND branch = 0 AND " + IS_INSTANCE;
 
     /** See {@link Session#INDEXED_ID}. */
     private static final String AGE = "(waiter + 0)";
@@ -66,7 +68,8 @@ record SqlWaiters(Session session) implements Waiters {
 
     @Override
     public void alert(long guard) {
-        session.update("UPDATE klaim_wait SET deadline_ms = 0 WHERE queue = ? AND match_key = '' AND branch < 0", guard);
+        session.update(
+                "UPDATE klaim_wait SET deadline_ms = 0 WHERE queue = ? AND match_key = '' AND branch < 0", guard);
     }
 
     @Override

@@ -1,9 +1,8 @@
 package io.klaimflow.system;
 
-import io.klaimflow.system.harness.Database;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Result;
 import io.klaimflow.system.harness.Slow;

@@ -3,7 +3,6 @@ package io.klaimflow.runtime.protocol.batch;
 import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.interpreter.FaultHook;
-import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.interpreter.TurnCounter;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.plan.Stage;
@@ -13,6 +12,7 @@ import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.transaction.StageSetup;
 
 /** What a source and a later stage share: the store, the locks, and the means to run instances there. */
 final class StageContext {

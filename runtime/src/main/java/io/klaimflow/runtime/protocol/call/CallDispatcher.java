@@ -1,11 +1,8 @@
 package io.klaimflow.runtime.protocol.call;
 
 import io.klaimflow.lang.code.Op;
-import java.util.OptionalLong;
-
 import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.engine.Feeder;
-import io.klaimflow.runtime.transaction.TransactionBudget;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.model.InstanceState;
@@ -22,12 +19,14 @@ import io.klaimflow.runtime.protocol.trace.FaultInjector;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.transaction.TransactionBudget;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -219,11 +218,11 @@ public final class CallDispatcher implements Feeder {
                             }
                             if (mayBeAlerted) {
                                 recall(
-        calls,
-        calls.due(program, rules.service(), Calls.ALERTED_MILLIS, RECALLS).stream()
-                .filter(Calls.Row::isAlerted)
-                .toList(),
-        over);
+                                        calls,
+                                        calls.due(program, rules.service(), Calls.ALERTED_MILLIS, RECALLS).stream()
+                                                .filter(Calls.Row::isAlerted)
+                                                .toList(),
+                                        over);
                             }
                             List<Flight> next = starts ? lease(calls, room, now, over) : List.of();
                             if (!over.isEmpty()) {
@@ -255,10 +254,16 @@ public final class CallDispatcher implements Feeder {
     private void record(Calls calls, long lease, List<Flight> ended, long now, List<StoredInstance> over) {
         Map<Long, StoredInstance> finished = new LinkedHashMap<>();
         for (Flight flight : ended) {
-            RetryPolicy.Verdict verdict =
-                    rules.judge(Objects.requireNonNull(flight.outcome), flight.row.failures(), flight.row.mayHaveActed(), environment.token());
+            RetryPolicy.Verdict verdict = rules.judge(
+                    Objects.requireNonNull(flight.outcome),
+                    flight.row.failures(),
+                    flight.row.mayHaveActed(),
+                    environment.token());
             if (verdict instanceof RetryPolicy.Again again) {
-                calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis(),
+                calls.postpone(
+                        flight.row.id(),
+                        flight.lease,
+                        now + again.pauseMillis(),
                         flight.outcome instanceof Service.Setback setback && setback.reach() == Service.Reach.UNKNOWN);
             } else {
                 finished.put(

@@ -1,16 +1,15 @@
 package io.klaimflow.runtime.protocol.call;
 
-import io.klaimflow.runtime.model.Cancellation;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import io.klaimflow.lang.value.Value;
-
+import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.store.Calls;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** What becomes of a call after an attempt. */
 record RetryPolicy(String service, Service.Policy policy, Guarantee guarantee) {
@@ -33,7 +32,8 @@ record RetryPolicy(String service, Service.Policy policy, Guarantee guarantee) {
     }
 
     InstanceState.Ending doubt(String cause) {
-        return new InstanceState.Failed(service + " may or may not have acted (at-most-once): " + cause, true, Map.of());
+        return new InstanceState.Failed(
+                service + " may or may not have acted (at-most-once): " + cause, true, Map.of());
     }
 
     /**
@@ -48,18 +48,26 @@ record RetryPolicy(String service, Service.Policy policy, Guarantee guarantee) {
             return new Over(new InstanceState.Replied(reply.tuple(), reply.success()));
         }
         if (outcome instanceof Service.Rejection rejection) {
-            return failed(service + " failed: " + rejection.cause(), List.of(), mayHaveActed || rejection.mayHaveActed());
+            return failed(
+                    service + " failed: " + rejection.cause(), List.of(), mayHaveActed || rejection.mayHaveActed());
         }
         Service.Setback setback = (Service.Setback) outcome;
         if (once() && setback.reach() == Service.Reach.UNKNOWN) {
             return new Over(doubt(setback.cause()));
         }
         if (once() && setback.reach() == Service.Reach.ANSWERED) {
-            return failed(service + " failed, and at-most-once allows no second attempt: " + setback.cause(), setback.reply(), false);
+            return failed(
+                    service + " failed, and at-most-once allows no second attempt: " + setback.cause(),
+                    setback.reply(),
+                    false);
         }
         if (failures + 1 >= policy.attempts()) {
-            return failed(service
-                    + (failures == 0 ? " failed: " : " failed " + (failures + 1) + " times, the last with: ") + setback.cause(), setback.reply(), mayHaveActed || setback.reach() == Service.Reach.UNKNOWN);
+            return failed(
+                    service
+                            + (failures == 0 ? " failed: " : " failed " + (failures + 1) + " times, the last with: ")
+                            + setback.cause(),
+                    setback.reply(),
+                    mayHaveActed || setback.reach() == Service.Reach.UNKNOWN);
         }
         long first = policy.backoff().toMillis();
         long backoff = (long)

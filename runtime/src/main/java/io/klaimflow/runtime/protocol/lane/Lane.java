@@ -6,14 +6,14 @@ import io.klaimflow.runtime.error.Gap;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.instance.BatchPayload;
 import io.klaimflow.runtime.instance.SharedValues;
-import io.klaimflow.runtime.transaction.EffectListener;
-import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.transaction.EffectListener;
+import io.klaimflow.runtime.transaction.StageSetup;
 import java.util.OptionalLong;
 
 /**

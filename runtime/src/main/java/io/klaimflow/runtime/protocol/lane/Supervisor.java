@@ -1,9 +1,9 @@
 package io.klaimflow.runtime.protocol.lane;
 
 import io.klaimflow.runtime.error.RunFailure;
-import io.klaimflow.runtime.transaction.EffectListener;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.transaction.EffectListener;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

@@ -2,7 +2,6 @@ package io.klaimflow.runtime.protocol.source;
 
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.transaction.TransactionBudget;
 import io.klaimflow.runtime.interpreter.Triggers;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.model.Due;
@@ -12,6 +11,7 @@ import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.transaction.TransactionBudget;
 import org.jspecify.annotations.Nullable;
 
 /** The tuples of a space or queue that its triggers match. */

@@ -1,10 +1,9 @@
 package io.klaimflow.runtime.protocol.takeover;
 
-import io.klaimflow.runtime.model.InstanceCount;
-
 import io.klaimflow.runtime.error.Gap;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.instance.BatchPayload;
+import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.program.ProgramTexts;
@@ -208,8 +207,9 @@ public final class GapRepair {
             });
             if (store.read(transaction -> transaction.tally(InstanceCount.Kind.JOINS)).stream()
                     .anyMatch(joins -> joins.program().equals(program))) {
-                consequences.add(store.address()
-                        + ": a block that waits for its children stays for ever if one was lost, and may end early if one is repeated");
+                consequences.add(
+                        store.address()
+                                + ": a block that waits for its children stays for ever if one was lost, and may end early if one is repeated");
             }
             if (freed > 0) {
                 consequences.add(

@@ -1,16 +1,15 @@
 package io.klaimflow.runtime.protocol.takeover;
 
 import io.klaimflow.lang.code.Op;
-import io.klaimflow.runtime.program.ProgramText;
-import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.lang.code.Step;
-
+import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.plan.RequiredShapes;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.protocol.lane.CommitCounter;
 import io.klaimflow.runtime.protocol.lane.Deployment;
@@ -86,9 +85,11 @@ final class PlanActivation {
             Space target = text.possibleSpaces(((Op.Located) step.op()).place()).get(0);
             if (target.isUserTable()
                     && (!(step.op() instanceof Op.Lookup lookup) || lookup.changes())
-                    && storeOf(target).read(tx -> tx.rows(plan.table(target)).traits().isView())) {
-                throw new Refusal("line " + step.line() + ": " + plan.table(target).name()
-                        + " is a view, which can only be read; write to the table behind it");
+                    && storeOf(target)
+                            .read(tx -> tx.rows(plan.table(target)).traits().isView())) {
+                throw new Refusal(
+                        "line " + step.line() + ": " + plan.table(target).name()
+                                + " is a view, which can only be read; write to the table behind it");
             }
         }
     }

@@ -1,14 +1,13 @@
 package io.klaimflow.runtime.protocol.call;
 
-import java.util.Map;
-import io.klaimflow.lang.value.Value;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.site.Service;
 import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,8 +29,8 @@ class RetryPolicyTest {
     @Test
     void theLastAttemptFailsTheCall() {
         assertThat(judge(Guarantee.EXACTLY_ONCE, Service.Reach.UNKNOWN, 7, 0, 0))
-                .isEqualTo(new RetryPolicy.Over(
-                        new InstanceState.Failed("billing failed 8 times, the last with: 503", false, Map.of("in_doubt", Value.Bool.of(true)))));
+                .isEqualTo(new RetryPolicy.Over(new InstanceState.Failed(
+                        "billing failed 8 times, the last with: 503", false, Map.of("in_doubt", Value.Bool.of(true)))));
     }
 
     @Test
@@ -40,7 +39,7 @@ class RetryPolicyTest {
         assertThat(judge(Guarantee.AT_MOST_ONCE, Service.Reach.ANSWERED, 0, 0, 0))
                 .isInstanceOf(RetryPolicy.Over.class);
         assertThat(judge(Guarantee.AT_MOST_ONCE, Service.Reach.UNKNOWN, 0, 0, 0))
-                .isEqualTo(new RetryPolicy.Over(
-                        new InstanceState.Failed("billing may or may not have acted (at-most-once): 503", true, Map.of())));
+                .isEqualTo(new RetryPolicy.Over(new InstanceState.Failed(
+                        "billing may or may not have acted (at-most-once): 503", true, Map.of())));
     }
 }

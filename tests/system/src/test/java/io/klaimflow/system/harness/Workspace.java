@@ -174,10 +174,12 @@ public final class Workspace implements AutoCloseable {
         if (!siteFlags.contains("--store")) {
             used.add(defaultFile());
         }
-        String leftovers = Stream.of("waiter", "wait", "join", "snapshot", "key", "held", "call", "ready", "continuation", "value")
+        String leftovers = Stream.of(
+                        "waiter", "wait", "join", "snapshot", "key", "held", "call", "ready", "continuation", "value")
                 .map(table -> "SELECT '" + table + "' FROM klaim_" + table)
                 .collect(Collectors.joining(" UNION ALL "));
-        assertThat(used).allSatisfy(database -> assertThat(database.column(leftovers)).isEmpty());
+        assertThat(used)
+                .allSatisfy(database -> assertThat(database.column(leftovers)).isEmpty());
     }
 
     public JsonNode status() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.value.Bound;
 import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.UserTable;
@@ -186,6 +187,13 @@ class CostContractTest extends TableFixture {
                             .as("%s of %s", condition, name)
                             .isLessThan(count / 2);
                 }
+                // Of a wide range, the oldest row comes without a sort, which would take many steps for each row.
+                long before = meter.getAsLong();
+                rows.scan(pattern("_________"), List.of(bound("1 >= 5")), row -> {
+                    assertThat(row.tuple().get(0)).isEqualTo(Value.Num.of(1));
+                    return false;
+                });
+                assertThat(meter.getAsLong() - before).isLessThan(onSqlite() ? 10 * count : count / 2);
             }
         });
     }

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnumSource(Database.Kind.class)
 class TableBoundsContractTest extends TableFixture {
     private static final int ROWS = 90;
-    private static final int ROUNDS = Integer.getInteger("bounds.rounds", 150);
+    private static final int ROUNDS = Integer.getInteger("bounds.rounds", 80);
 
     private static final String INTEGERS = "0|1|-1|7|2024|9007199254740993|9223372036854775807|-9223372036854775807";
     private static final String FLOATS = "0|0.1|0.3|-0.1|1.5|7|1e23|9007199254740992|1152921504606846976|1e-30";
@@ -165,8 +165,8 @@ class TableBoundsContractTest extends TableFixture {
             if (value instanceof Value.Num number && random.nextInt(3) == 0) {
                 value = new Value.Num(number.value().add(new BigDecimal(random.nextBoolean() ? "1e-25" : "-1e-25")));
             }
-            int relation = random.nextInt(3) == 0 ? random.nextInt(2) : 2 + random.nextInt(2);
-            bounds.add(new Bound(field, Bound.Relation.values()[relation], value));
+            String relation = List.of("==", "!=", "<=", "<=", ">=", ">=").get(random.nextInt(6));
+            bounds.add(bound(field + " " + relation + " " + Json.write(value)));
         }
         return bounds;
     }

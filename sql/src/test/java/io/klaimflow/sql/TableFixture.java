@@ -87,7 +87,12 @@ abstract class TableFixture extends StoreFixture {
     static Bound bound(String spelled) {
         String[] parts = spelled.split(" ", 3);
         Bound.Relation relation =
-                Bound.Relation.values()[List.of("==", "!=", "<=", ">=").indexOf(parts[1])];
+                switch (parts[1]) {
+                    case "==" -> Bound.Relation.EQUAL;
+                    case "!=" -> Bound.Relation.NOT_EQUAL;
+                    case "<=" -> Bound.Relation.AT_MOST;
+                    default -> Bound.Relation.AT_LEAST;
+                };
         return new Bound(Integer.parseInt(parts[0]), relation, Json.parse(parts[2]));
     }
 

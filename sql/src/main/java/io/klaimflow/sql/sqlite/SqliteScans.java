@@ -104,14 +104,21 @@ final class SqliteScans {
     private Condition filter(Pattern pattern, List<Bound> bounds) {
         Condition near = near(pattern);
         List<Pushdown.Alternative<SqliteColumn>> seeks = alternatives(bounds, true);
+        List<Pushdown.Alternative<SqliteColumn>> filters = alternatives(bounds, false);
+        Condition inOrder = Condition.all(List.of(near, unindexed(Pushdown.any(filters))));
         if (table.isView()) {
-            return Condition.all(List.of(
+            Condition byIndex = Condition.all(List.of(
                     near,
                     Condition.any(seeks.stream()
                             .map(seek -> ledByFirst(seek, any -> true))
                             .toList())));
+            // Only a key makes it likely that the view can be walked in order.
+            boolean hasChoice = !mapping.keys().isEmpty()
+                    && seeks.stream().anyMatch(seek -> !seek.ranged().isEmpty());
+            return hasChoice && isWide(byIndex.within("SELECT 1 FROM " + source(bounds) + " AS t WHERE ", ""))
+                    ? inOrder
+                    : byIndex;
         }
-        List<Pushdown.Alternative<SqliteColumn>> filters = alternatives(bounds, false);
         Set<String> given = givenColumns(pattern, bounds);
         Predicate<SqliteColumn> indexed = column -> isIndexed(column, given);
         boolean areIndexed = !seeks.isEmpty()
@@ -132,11 +139,12 @@ final class SqliteScans {
                                 .within("SELECT " + key + " FROM " + table.sql() + " AS t WHERE ", ""))
                         .toList(),
                 " UNION ALL ");
-        boolean isWide = session.hasRows(
-                keys.sql() + " LIMIT 1 OFFSET " + MANY_ROWS, keys.parameters().toArray());
-        return isWide
-                ? Condition.all(List.of(near, unindexed(Pushdown.any(filters))))
-                : keys.within("(" + key + ") IN (SELECT * FROM (", "))");
+        return isWide(keys) ? inOrder : keys.within("(" + key + ") IN (SELECT * FROM (", "))");
+    }
+
+    private boolean isWide(Condition query) {
+        return session.hasRows(
+                query.sql() + " LIMIT 1 OFFSET " + MANY_ROWS, query.parameters().toArray());
     }
 
     /** SQLite cannot tell which of two ranges is the narrower, so it is left the index of the one that the program names first. */

@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>io.klaimflow</groupId>
+      <artifactId>klaimflow-simulation</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.klaimflow</groupId>
       <artifactId>klaimflow-testkit</artifactId>
       <scope>test</scope>
     </dependency>

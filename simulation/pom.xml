@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>klaimflow-simulation</artifactId>
-  <description>Runs the real stages on scratch stores under seeded faults: the machinery of klaim verify.</description>
+  <description>Runs the real stages on scratch stores under seeded faults: the machinery of klaim verify and klaim test.</description>
 
   <dependencies>
     <dependency>

@@ -43,6 +43,11 @@ public final class Klaim {
         });
     }
 
+    /** @param programName the name of the program's file, which is beside the test file */
+    public static TestCompilation compileTests(SourceFile tests, String programName, SourceFile program) {
+        return DeepStack.call(() -> new TestCompiler(tests, programName, program).compile());
+    }
+
     /**
      * Compiles a program's stored text, which holds what it imported, without looking for warnings.
      *
@@ -107,7 +112,7 @@ public final class Klaim {
     }
 
     /** Null if there is a syntax error, or if an import has been reported: the names of its file would all be unknown. */
-    private static <T> @Nullable T parse(SourceText source, Report report, Supplier<T> parser) {
+    static <T> @Nullable T parse(SourceText source, Report report, Supplier<T> parser) {
         try {
             return report.errors().isEmpty() ? parser.get() : null;
         } catch (SyntaxError e) {
@@ -116,7 +121,7 @@ public final class Klaim {
         }
     }
 
-    private static @Nullable Program check(Tree tree, SourceText source, Report report, boolean warn) {
+    static @Nullable Program check(Tree tree, SourceText source, Report report, boolean warn) {
         Declarations declarations = Declarations.of(tree, source, report);
         Checker.check(tree, declarations, report);
         Compiler compiler = new Compiler(source, declarations, report);
@@ -130,7 +135,7 @@ public final class Klaim {
         return program;
     }
 
-    private static List<Diagnostic> diagnostics(Report report, SourceText source) {
+    static List<Diagnostic> diagnostics(Report report, SourceText source) {
         return report.errors().isEmpty()
                 ? located(Diagnostic.Severity.WARNING, report.warnings(), source)
                 : errors(report.errors(), source);

@@ -67,6 +67,8 @@ final class EffectLedger implements EffectListener {
     /** Those of the calls that have had their effect. */
     final Set<String> keysActedOn = new HashSet<>();
 
+    boolean countsCalls = true;
+
     /** Says that the text is about to run, so that each run-once process is owed a start. */
     void expect(ProgramText text) {
         texts.put(text.id(), text);
@@ -226,7 +228,8 @@ final class EffectLedger implements EffectListener {
                             sum.shown()));
         }
         return sums.values().stream()
-                .filter(sum -> sum.amount() != 0)
+                .filter(sum ->
+                        sum.amount() != 0 && (countsCalls || sum.account().kind() != Kind.CALL))
                 .map(this::violation)
                 .toList();
     }

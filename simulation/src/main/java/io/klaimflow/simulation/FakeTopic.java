@@ -16,6 +16,7 @@ final class FakeTopic implements Feed {
     private final String locality;
     private final EffectLedger effects;
     private final List<List<Value>> records = new ArrayList<>();
+    private List<List<Value>> published = new ArrayList<>();
     private final Map<String, Topic.Mark> marks = new HashMap<>();
 
     FakeTopic(String locality, EffectLedger effects) {
@@ -26,6 +27,13 @@ final class FakeTopic implements Feed {
     void append(List<Value> tuple) {
         records.add(tuple);
         effects.post(EffectLedger.Kind.TUPLE, locality, tuple, 1);
+    }
+
+    /** Hands over what programs have sent since the last call. */
+    List<List<Value>> takePublished() {
+        List<List<Value>> taken = published;
+        published = new ArrayList<>();
+        return taken;
     }
 
     List<List<Value>> recordsFrom(String position) {
@@ -58,6 +66,7 @@ final class FakeTopic implements Feed {
         }
         for (List<Value> tuple : tuples) {
             append(tuple);
+            published.add(tuple);
             effects.post(EffectLedger.Kind.RECORD, locality, tuple, -1);
         }
         marks.put(writer, next);

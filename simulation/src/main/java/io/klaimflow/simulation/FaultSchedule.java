@@ -33,6 +33,11 @@ final class FaultSchedule {
         return points;
     }
 
+    /** For a scheduler whose rounds take no time. */
+    void beginRound() {
+        transactionsAtLastMillis = 0;
+    }
+
     /** Threads interleave here and nowhere else. Writes never overlap, as on SQLite. */
     void beforeTransaction() {
         transactionsAtLastMillis = environment.nowMillis() == lastMillis ? transactionsAtLastMillis + 1 : 0;

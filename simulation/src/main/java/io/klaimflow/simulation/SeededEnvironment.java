@@ -9,7 +9,7 @@ import java.util.SplittableRandom;
 import java.util.UUID;
 
 /** A clock that moves only when told to, and chance that repeats. */
-final class SeededEnvironment implements Environment {
+sealed class SeededEnvironment implements Environment permits TestClock {
     private final Random random;
     private long nowMillis;
 
@@ -32,6 +32,11 @@ final class SeededEnvironment implements Environment {
     @Override
     public long token() {
         return random.nextLong();
+    }
+
+    /** The time by the databases' clocks. */
+    long storeMillis() {
+        return nowMillis;
     }
 
     void advance(long millis) {

@@ -116,6 +116,16 @@ final class SimulatedRun {
                 .filter(due -> due != Due.NOW);
     }
 
+    /** When the next timer or tick is due, whatever calls are in flight. */
+    long dueMillis() {
+        return drain == null ? Due.NOW : drain.dueMillis();
+    }
+
+    /** Makes each thread look for work in its next turn, though no time has passed. */
+    void signalWork() {
+        context.supervisor().signalWork();
+    }
+
     private <T> Optional<T> attempt(Supplier<T> work) {
         try {
             return Optional.of(work.get());

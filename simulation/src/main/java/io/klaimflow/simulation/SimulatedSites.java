@@ -8,6 +8,7 @@ import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.site.Settings;
 import io.klaimflow.runtime.site.SiteSettings;
 import io.klaimflow.runtime.site.Sites;
@@ -15,6 +16,7 @@ import io.klaimflow.runtime.site.Topic;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Driver;
+import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.sql.SqlDriver;
 import java.util.ArrayList;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** All that outlives a simulated process: the scratch stores, the stand-ins and the books. */
@@ -34,12 +37,16 @@ final class SimulatedSites implements AutoCloseable {
     private final SqlDriver sql;
     private final Map<String, ScratchStore> stores = new TreeMap<>();
     final Map<String, FakeService> services = new TreeMap<>();
+
+    /** Services that take the place of those. */
+    final Map<String, Service> played = new HashMap<>();
+
     private final Map<String, FakeTopic> topics = new TreeMap<>();
 
     SimulatedSites(SimulatedProgram subject, FaultSchedule schedule, ScratchDatabases databases) {
         this.subject = subject;
         this.databases = databases;
-        this.sql = new SqlDriver(schedule.environment::nowMillis);
+        this.sql = new SqlDriver(schedule.environment::storeMillis);
         storeAt(Sites.DEFAULT);
         for (Locality locality : subject.program().localities().values()) {
             String name = locality.name();
@@ -78,8 +85,32 @@ final class SimulatedSites implements AutoCloseable {
                         throw new Refusal("tuple " + (index + 1) + " does not fit " + name + ": " + cause);
                     });
         } else {
-            storeOf(name).store().execute(transaction -> transaction.spaces().add(new Space(name), tuples));
-            effects.changed(new Space(name), List.of(), tuples);
+            add(new Space(name), tuples);
+        }
+    }
+
+    /** Removes tuples from a space on behalf of the outside, and gives them. */
+    List<List<Value>> take(Space space, Predicate<List<Value>> wanted) {
+        Store store = storeOf(space.name()).store();
+        List<Spaces.Row> rows = FinalCount.rows(store, space).stream()
+                .filter(row -> wanted.test(row.tuple()))
+                .toList();
+        List<List<Value>> tuples = rows.stream().map(Spaces.Row::tuple).toList();
+        if (!rows.isEmpty()) {
+            store.execute(transaction -> transaction
+                    .spaces()
+                    .remove(space, rows.stream().map(Spaces.Row::id).toList()));
+            effects.changed(space, tuples, List.of());
+        }
+        return tuples;
+    }
+
+    void add(Space space, List<List<Value>> tuples) {
+        if (!tuples.isEmpty()) {
+            storeOf(space.name())
+                    .store()
+                    .execute(transaction -> transaction.spaces().add(space, tuples));
+            effects.changed(space, List.of(), tuples);
         }
     }
 
@@ -127,6 +158,8 @@ final class SimulatedSites implements AutoCloseable {
         };
         Map<String, Topic> ownTopics = new HashMap<>();
         topics.forEach((name, topic) -> ownTopics.put(name, topic.seenBy(process)));
+        Map<String, Service> ownServices = new HashMap<>(services);
+        ownServices.putAll(played);
         Settings settings = new Settings(
                 storeAt(Sites.DEFAULT).store().address(),
                 subject.sites().keySet().stream()
@@ -138,21 +171,30 @@ final class SimulatedSites implements AutoCloseable {
                 driver,
                 settings,
                 ClassLoader.getPlatformClassLoader(),
-                new Endpoints(Map.copyOf(services), ownTopics, Map.of()));
+                new Endpoints(ownServices, ownTopics, Map.of()));
     }
 
     /** Call it when nothing can move. */
     List<Violation> violations() {
+        return violations(List.of());
+    }
+
+    /** @param calling the instances whose calls are not over */
+    List<Violation> violations(List<StoredInstance> calling) {
         List<EffectLedger.Posting> postings =
                 stores().stream().flatMap(store -> store.postings().stream()).toList();
         FinalCount stocktaking = new FinalCount(effects);
         return effects.balance(postings, () -> {
             stores().forEach(scratch -> stocktaking.count(scratch.store()));
-            List<StoredInstance> atRest = Stream.concat(
+            calling.forEach(
+                    call -> effects.post(effects.restore(storeAt(Sites.DEFAULT).store(), call), -1));
+            List<StoredInstance> atRest = Stream.of(
+                            calling.stream(),
                             deadLetters().stream().map(DeadLetters.Letter::instance),
                             stores().stream()
                                     .flatMap(scratch -> FinalCount.waiters(scratch.store()).stream())
                                     .map(row -> row.waiter().instance()))
+                    .flatMap(some -> some)
                     .toList();
             stocktaking.countJoins(
                     atRest, stores().stream().map(ScratchStore::store).toList());

@@ -26,6 +26,7 @@ public final class Commands {
 
     static {
         BY_NAME.put("check", CheckCommand.class);
+        BY_NAME.put("test", TestCommand.class);
         BY_NAME.put("plan", PlanCommand.class);
         BY_NAME.put("run", RunCommand.class);
         BY_NAME.put("put", PutCommand.class);

@@ -42,15 +42,15 @@ public final class ProgramFile {
         DiskFile source = DiskFile.read(terminal.environment().path(file), file);
         try {
             CompiledProgram program = CompiledProgram.compile(name(), source, file);
-            report(Message.Level.WARNING, program.warnings(), terminal);
+            report(Message.Level.WARNING, program.warnings(), file, terminal);
             return program.code();
         } catch (CompileException e) {
-            report(Message.Level.ERROR, e.errors(), terminal);
+            report(Message.Level.ERROR, e.errors(), file, terminal);
             throw e;
         }
     }
 
-    private void report(Message.Level level, List<Diagnostic> diagnostics, Terminal terminal) {
+    static void report(Message.Level level, List<Diagnostic> diagnostics, String file, Terminal terminal) {
         for (Diagnostic diagnostic : diagnostics) {
             terminal.write(new Message(level, diagnostic.render(file).stripTrailing() + "\n"));
         }

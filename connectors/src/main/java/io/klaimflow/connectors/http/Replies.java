@@ -46,13 +46,12 @@ record Replies(int maxBytes) {
 
     /** Present if the status asks for another attempt. The body is left out of the cause, since an error page may repeat the request's headers. */
     static Optional<Service.Setback> setback(int status, HttpHeaders headers) {
-        if (status != 408 && status != 409 && status != 429 && status / 100 != 5) {
-            return Optional.empty();
-        }
-        // These two come from a gateway, which does not know what the service behind it did.
-        Service.Reach reach = status == 502 || status == 504 ? Service.Reach.UNKNOWN : Service.Reach.ANSWERED;
-        return Optional.of(new Service.Setback(
-                "status " + status, reach, RetryAfter.pause(headers, Instant.now()), List.of(Value.Num.of(status))));
+        return Service.reachOf(status)
+                .map(reach -> new Service.Setback(
+                        "status " + status,
+                        reach,
+                        RetryAfter.pause(headers, Instant.now()),
+                        List.of(Value.Num.of(status))));
     }
 
     /** @param body empty if it was over the cap */

@@ -11,11 +11,9 @@ import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +27,7 @@ public final class Parser {
     static final List<String> KINDS = List.of("sql", "table", "queue", "service", "kafka", "clock");
 
     /** What a file may hold beside declarations. */
-    public enum Role {
+    private enum Role {
         PROGRAM,
         IMPORTED,
         TESTS
@@ -50,20 +48,28 @@ public final class Parser {
         this.tokens = new Tokens(lexer);
     }
 
-    /** The program's own declarations come last, so that it is they that are said to clash with imported ones. */
     public static Tree program(SourceText source) {
-        List<Tree> files = files(source, index -> index == 0 ? Role.PROGRAM : Role.IMPORTED);
-        Collections.rotate(files, -1);
-        return Tree.join(files);
+        List<Tree> files = new Parser(source.text()).files(source, source.parts(), Role.PROGRAM, source.parts());
+        return Tree.withImports(files.get(0), files.subList(1, files.size()));
     }
 
-    /** A tree for each part of the text. */
-    public static List<Tree> files(SourceText source, IntFunction<Role> roleOfPart) {
+    /** A tree for each part of a text that has a test file, then a program with its imports, and then those of the test file. */
+    public static List<Tree> tests(SourceText source, int firstImportOfTests) {
         Parser parser = new Parser(source.text());
-        Set<String> procNames = procNames(source);
+        List<SourcePart> all = source.parts();
+        List<SourcePart> program = all.subList(1, firstImportOfTests);
+        List<Tree> files = parser.files(source, all.subList(0, 1), Role.TESTS, all);
+        files.addAll(parser.files(source, program, Role.PROGRAM, program));
+        files.addAll(parser.files(source, all.subList(firstImportOfTests, all.size()), Role.IMPORTED, all));
+        return files;
+    }
+
+    /** @param visible the parts whose procs these can call */
+    private List<Tree> files(SourceText source, List<SourcePart> parts, Role ofFirst, List<SourcePart> visible) {
+        Set<String> procNames = procNames(source, visible);
         List<Tree> files = new ArrayList<>();
-        for (SourcePart part : source.parts()) {
-            files.add(parser.file(source, part, roleOfPart.apply(files.size()), procNames));
+        for (SourcePart part : parts) {
+            files.add(file(source, part, files.isEmpty() ? ofFirst : Role.IMPORTED, procNames));
         }
         return files;
     }
@@ -171,9 +177,9 @@ public final class Parser {
     }
 
     /** They are needed first, since a proc may be called before it is declared, and in another file. */
-    private static Set<String> procNames(SourceText source) {
+    private static Set<String> procNames(SourceText source, List<SourcePart> parts) {
         Set<String> names = new HashSet<>();
-        for (SourcePart part : source.parts()) {
+        for (SourcePart part : parts) {
             Tokens all = new Tokens(new Lexer(source.text(), part.start(), part.end()));
             try {
                 while (!all.at(Token.Kind.END)) {

@@ -22,8 +22,13 @@ public record Tree(
         List<Test> tests,
         Set<Integer> allowedLines) {
 
-    /** The declarations of all these files as one. A locality that an earlier file declares in the same way is left out. */
-    public static Tree join(List<Tree> files) {
+    /**
+     * All these files as one. A locality that an earlier file declares in the same way is left out. The file's own declarations come
+     * last, so that it is they that are said to clash with imported ones.
+     */
+    public static Tree withImports(Tree importer, List<Tree> imported) {
+        List<Tree> files = new ArrayList<>(imported);
+        files.add(importer);
         Tree all = new Tree(
                 new ArrayList<>(),
                 new ArrayList<>(),

@@ -48,6 +48,15 @@ public interface Service extends AutoCloseable {
         }
     }
 
+    /** Present if an HTTP status asks for another attempt. */
+    static Optional<Reach> reachOf(int status) {
+        if (status != 408 && status != 409 && status != 429 && status / 100 != 5) {
+            return Optional.empty();
+        }
+        // These two come from a gateway, which does not know what the service behind it did.
+        return Optional.of(status == 502 || status == 504 ? Reach.UNKNOWN : Reach.ANSWERED);
+    }
+
     /** The fields of an error that tell of the failed call's last reply. A body that is too large to go with it is left out. */
     static Map<String, Value> errorFields(List<Value> reply) {
         if (reply.isEmpty() || reply.size() > 2 || !(reply.get(0) instanceof Value.Num status)) {

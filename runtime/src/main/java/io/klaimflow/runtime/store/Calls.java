@@ -38,6 +38,9 @@ public interface Calls {
 
     OptionalLong nextDue(String program, String service);
 
+    /** When the first of the calls that have no attempt in flight is due. */
+    OptionalLong nextAttempt(String program);
+
     /** Gives rows that {@link #due} has just given to a new lease. */
     void lease(List<Long> ids, long lease, State state, long untilMillis);
 

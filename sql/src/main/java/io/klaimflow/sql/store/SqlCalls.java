@@ -80,6 +80,13 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
+    public OptionalLong nextAttempt(String program) {
+        return session.firstLong(
+                "SELECT due_ms FROM klaim_call WHERE program = ? AND lease_id IS NULL ORDER BY due_ms LIMIT 1",
+                program);
+    }
+
+    @Override
     public void lease(List<Long> ids, long lease, State state, long untilMillis) {
         for (Object[] some : chunks(ids)) {
             session.update(

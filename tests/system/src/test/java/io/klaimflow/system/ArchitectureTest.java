@@ -90,7 +90,7 @@ class ArchitectureTest {
                 .whereLayer("connectors")
                 .mayOnlyAccessLayers("language", "runtime")
                 .whereLayer("api")
-                .mayOnlyAccessLayers("language", "runtime", "sql", "connectors")
+                .mayOnlyAccessLayers("language", "runtime", "sql", "connectors", "simulation")
                 .whereLayer("storm")
                 .mayOnlyAccessLayers("runtime")
                 .whereLayer("kafka")

@@ -88,7 +88,7 @@ final class PlanActivation {
                     && storeOf(target)
                             .read(tx -> tx.rows(plan.table(target)).traits().isView())) {
                 throw new Refusal(
-                        "line " + step.line() + ": " + plan.table(target).name()
+                        text.program().lineOf(step) + ": " + plan.table(target).name()
                                 + " is a view, which can only be read; write to the table behind it");
             }
         }

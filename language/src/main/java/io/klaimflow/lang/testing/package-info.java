@@ -1,0 +1,5 @@
+/** Turns the tests of a program into a second program. It may use {@code syntax}, {@code code} and {@code value}. */
+@NullMarked
+package io.klaimflow.lang.testing;
+
+import org.jspecify.annotations.NullMarked;

@@ -107,6 +107,21 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
                         Figure.of(Quantity.RATE, new Holding(kind, size, size)),
                         Figure.of(Quantity.RATE, new Holding(kind, 0, size)),
                         atLeast(0.8)));
+            case EACH -> List.of(growth("each over rows", Workflows::eachRow, size, size / 10, atMost(12)));
+            case WHERE ->
+                List.of(ratio(
+                        "where: picking " + Workflows.PICKED + " of " + number(size) + " rows by index, against a scan",
+                        direct(Workflows.pick(size, size / 1000, true)),
+                        direct(Workflows.pick(size, 5, false)),
+                        atLeast(20)));
+            case CHILDREN ->
+                List.of(growth("children that wait", Workflows::children, size / 10, size / 100, atMost(12)));
+            case SELECT ->
+                List.of(ratio(
+                        "select of two: the time, against one wait",
+                        as(Quantity.STARTED, direct(Workflows.select(size))),
+                        as(Quantity.STARTED, direct(Workloads.join(size))),
+                        atMost(2)));
             case RELEASE ->
                 List.of(
                         againstRelease("move", Workloads.move(size)),

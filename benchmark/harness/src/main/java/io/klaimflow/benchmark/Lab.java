@@ -73,6 +73,7 @@ final class Lab {
         Database store = create(kind);
         Rig rig = rig(own, store, workload.crosses() ? create(kind) : store);
         try {
+            store.execute(workload.tables().apply(store).toArray(String[]::new));
             rig.drain(workload.program());
             for (Input input : workload.inputs()) {
                 store.fill(input);

@@ -18,6 +18,10 @@ enum Scenario {
     IDLE,
     WAIT,
     HELD,
+    EACH,
+    WHERE,
+    CHILDREN,
+    SELECT,
     RELEASE,
     LARGE
 }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
  * @param crosses whether {@code s1} is in a database of its own
  * @param keepsOrder whether one lane must keep the tuples in their order
  * @param locks whether its lanes would have to take turns
+ * @param tables gives the statements that make and fill the user's tables
  * @param lateInputs each arrives when all before it has been worked off
  * @param taken the spaces that end empty
  * @param kept what the others end with
@@ -25,8 +26,7 @@ record Workload(
         List<String> flags,
         boolean crosses,
         boolean keepsOrder,
-        boolean locks,
-        List<Input> inputs,
+        boolean locks, Function<Database, List<String>> tables, List<Input> inputs,
         List<Input> lateInputs,
         List<String> taken,
         List<Expected> kept,
@@ -50,6 +50,7 @@ record Workload(
         private boolean crosses;
         private boolean keepsOrder;
         private boolean locks;
+        private Function<Database, List<String>> tables = database -> List.of();
         private Function<Database, String> floor;
 
         private Builder(String name, int items, String program) {
@@ -63,6 +64,11 @@ record Workload(
 
         Builder from(Input input) {
             inputs.add(input);
+            return this;
+        }
+
+        Builder withTable(Function<Database, List<String>> statements) {
+            tables = statements;
             return this;
         }
 
@@ -109,7 +115,7 @@ record Workload(
                             kept.stream().noneMatch(result -> result.space().equals(space)))
                     .toList();
             return new Workload(
-                    name, items, program, flags, crosses, keepsOrder, locks, inputs, lateInputs, taken, kept, floor);
+                    name, items, program, flags, crosses, keepsOrder, locks, tables, inputs, lateInputs, taken, kept, floor);
         }
     }
 }

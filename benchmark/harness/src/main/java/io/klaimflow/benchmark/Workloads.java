@@ -148,7 +148,7 @@ final class Workloads {
                 + " FROM space_orders CROSS JOIN other WHERE wanted = " + database.field(key);
     }
 
-    private static Input orders(int count) {
+    static Input orders(int count) {
         return new Input("orders", count, "i, 'item' || i");
     }
 

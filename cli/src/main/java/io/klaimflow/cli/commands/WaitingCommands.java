@@ -1,5 +1,7 @@
 package io.klaimflow.cli.commands;
 
+import io.klaimflow.lang.value.Value;
+
 import io.klaimflow.cli.options.FilterOptions;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.output.Humanize;
@@ -84,6 +86,13 @@ final class WaitingCommands {
                     .add("action", instance.spot().action())
                     .add("space", instance.space())
                     .add("template", instance.template())
+                    .add(
+                            "awaited",
+                            Value.Seq.of(instance.awaited().stream()
+                                    .<Value>map(wanted -> Value.Obj.of(Map.of(
+                                            "space", new Value.Str(wanted.space()),
+                                            "template", new Value.Str(wanted.template()))))
+                                    .toList()))
                     .add("bindings", instance.bindings())
                     .add("since", Instant.ofEpochMilli(instance.sinceMillis()).toString())
                     .add("age_ms", Math.max(0, now - instance.sinceMillis()))

@@ -1,5 +1,9 @@
 package io.klaimflow.system;
 
+import java.util.stream.IntStream;
+import io.klaimflow.system.harness.Slow;
+import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Result;
@@ -42,8 +46,31 @@ class ExamplesTest {
 
         // The language leaves the order of independent instances open.
         assertThat(printed)
-                .containsExactlyInAnyOrderElementsOf(
-                        Files.readAllLines(Checkout.EXAMPLES.resolve(example).resolve("expected.jsonl")));
+                .containsExactlyInAnyOrderElementsOf(outputOf(example));
+    }
+
+    @ParameterizedTest
+    @MethodSource("examples")
+    void passesItsTests(String example, Workspace work) {
+        work.klaimAlone("test", Checkout.EXAMPLES.resolve(example).toAbsolutePath().toString())
+                .succeeds();
+    }
+
+    @Test
+    @Slow
+    void allPassTheirTestsWithACrashAtEveryCommit(Workspace work) {
+        work.klaimAlone("test --crash", Checkout.EXAMPLES.toAbsolutePath().toString())
+                .succeeds();
+    }
+
+    /** The block that follows the example's commands. */
+    static List<String> outputOf(String example) throws IOException {
+        List<String> blocks = Page.read("../examples/README.md").blocks("(?:sh|jsonl)");
+        return IntStream.range(1, blocks.size())
+                .filter(i -> blocks.get(i - 1).contains("examples/" + example + "/"))
+                .mapToObj(blocks::get)
+                .flatMap(String::lines)
+                .toList();
     }
 
     static List<String> commandsFor(String example) throws IOException {

@@ -1,0 +1,39 @@
+package io.klaimflow.system;
+
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.klaimflow.system.harness.Result;
+import java.util.stream.Stream;
+import io.klaimflow.system.harness.SystemTest;
+import io.klaimflow.system.harness.Workspace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Runs the recipes of the cookbook as a reader would. */
+@SystemTest
+class PatternsTest {
+    private static List<String> blocks() throws IOException {
+        return Page.read("patterns.md").blocks("klaim");
+    }
+
+    private static String fileOf(String block) {
+        return block.lines().findFirst().orElseThrow().substring("// ".length());
+    }
+
+    static Stream<String> programs() throws IOException {
+        return blocks().stream().map(PatternsTest::fileOf).filter(file -> !file.contains(".test."));
+    }
+
+    @ParameterizedTest
+    @MethodSource("programs")
+    void eachRecipePassesItsTestsAndDrawsNoWarning(String program, Workspace work) throws IOException {
+        blocks().forEach(block -> work.write(fileOf(block), block));
+
+        Result result = work.klaimAlone("test " + program.replace(".klaim", ".test.klaim"))
+                .succeeds();
+
+        assertThat(result.err()).doesNotContain("warning");
+    }
+}

@@ -36,7 +36,8 @@ final class Workflows {
     static Workload pick(int rows, int picks, boolean byIndex) {
         String where = " where(%1$s > (tick - 1) * %2$d and %1$s <= tick * %2$d)"
                 .formatted(byIndex ? "due" : "due + 0", PICKED);
-        String name = picks + " picks of " + PICKED + " in " + Workloads.number(rows) + " rows, by " + (byIndex ? "index" : "scan");
+        String name = picks + " picks of " + PICKED + " in " + Workloads.number(rows) + " rows, by "
+                + (byIndex ? "index" : "scan");
         return overAccounts(name, picks, rows, picks, where, picks * PICKED);
     }
 
@@ -45,7 +46,8 @@ final class Workflows {
                 .locking()
                 .withTable(database -> List.of(
                         "CREATE TABLE accounts (id bigint PRIMARY KEY, due bigint, name text)",
-                        "INSERT INTO accounts SELECT i, i * " + JUMP + " % " + rows + " + 1, 'name' || i FROM " + database.series(rows),
+                        "INSERT INTO accounts SELECT i, i * " + JUMP + " % " + rows + " + 1, 'name' || i FROM "
+                                + database.series(rows),
                         "CREATE INDEX accounts_by_due ON accounts (due)",
                         "ANALYZE accounts"))
                 .from(new Input("ticks", ticks, "i"))

@@ -26,7 +26,9 @@ record Workload(
         List<String> flags,
         boolean crosses,
         boolean keepsOrder,
-        boolean locks, Function<Database, List<String>> tables, List<Input> inputs,
+        boolean locks,
+        Function<Database, List<String>> tables,
+        List<Input> inputs,
         List<Input> lateInputs,
         List<String> taken,
         List<Expected> kept,
@@ -115,7 +117,19 @@ record Workload(
                             kept.stream().noneMatch(result -> result.space().equals(space)))
                     .toList();
             return new Workload(
-                    name, items, program, flags, crosses, keepsOrder, locks, tables, inputs, lateInputs, taken, kept, floor);
+                    name,
+                    items,
+                    program,
+                    flags,
+                    crosses,
+                    keepsOrder,
+                    locks,
+                    tables,
+                    inputs,
+                    lateInputs,
+                    taken,
+                    kept,
+                    floor);
         }
     }
 }

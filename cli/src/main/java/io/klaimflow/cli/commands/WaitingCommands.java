@@ -1,7 +1,5 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.lang.value.Value;
-
 import io.klaimflow.cli.options.FilterOptions;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.output.Humanize;
@@ -9,6 +7,7 @@ import io.klaimflow.cli.output.JsonObject;
 import io.klaimflow.cli.output.Printable;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.cli.output.TextTable;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.ChangeResult;
 import io.klaimflow.runtime.admin.WaiterAdmin;
 import io.klaimflow.runtime.site.Sites;

@@ -64,7 +64,7 @@ record StepMatcher(Step step, Step entry) {
         }
         if (!hiddenNames(dead.step).equals(hiddenNames(step))
                 || !nesting(dead.text, dead.step, dead).equals(nesting(edited, entry, dead))) {
-            throw new Refusal("the blocks around " + quote(step) + " have changed");
+            throw new Refusal("the blocks or loops around " + quote(step) + " have changed");
         }
         Instance moved = Instance.start(edited, entry.index());
         moved.id = dead.id;
@@ -109,14 +109,25 @@ record StepMatcher(Step step, Step entry) {
         }
     }
 
-    /** The kinds of block that wait for an instance at the step, and under a guard the catches that it is in, innermost first. */
+    /**
+     * What an instance at the step is in the middle of, innermost first: blocks that wait for it, loops over matches, and under a
+     * guard catches. A loop's condition may change, since each visit tests it.
+     */
     private static List<String> nesting(ProgramText text, Step step, Instance dead) {
         List<String> around = new ArrayList<>();
+        if (step.op() instanceof Op.Scan && dead.bindings().containsKey("scan cursor")) {
+            around.add(matchesOf(step));
+        }
         for (Step at = step; ; at = text.step(at.block())) {
             for (Region region = at.region();
-                    region != null && dead.nesting().guard() != null;
+                    region != null;
                     region = text.step(region.owner()).region()) {
-                around.add(text.step(region.owner()).op() instanceof Op.Scan ? "for" : "catch");
+                Step owner = text.step(region.owner());
+                if (owner.op() instanceof Op.Scan) {
+                    around.add(matchesOf(owner));
+                } else if (dead.nesting().guard() != null) {
+                    around.add("catch");
+                }
             }
             if (at.block() == Step.END) {
                 return around;
@@ -124,6 +135,11 @@ record StepMatcher(Step step, Step entry) {
                 around.add(join.guard() == null ? "block" : "try");
             }
         }
+    }
+
+    private static String matchesOf(Step loop) {
+        List<String> words = StepOutline.wording(loop);
+        return String.join(" ", words.subList(0, words.indexOf("@") + 2));
     }
 
     private static Set<String> hiddenNames(Step step) {

@@ -194,7 +194,7 @@ final class Actions {
         }
         prepare(task, step, search);
         TupleCache.Entry match = lookup instanceof Op.Await && lookup.takes()
-                ? parts.waitQueues().matchFor(task.instance(), search)
+                ? parts.reservations().matchFor(task.instance(), search)
                 : workspace.first(search);
         if (match != null) {
             take(task.instance(), lookup, search.target, match);
@@ -280,6 +280,9 @@ final class Actions {
             Handler handler = step.handler();
             if (handler == null) {
                 throw failed;
+            }
+            if (step.op() instanceof Op.Scan scan) {
+                loops.release(task.instance(), scan);
             }
             handler.enter(task.instance().frame, failed.failure.error(failed.line));
             return handler.next();

@@ -23,7 +23,7 @@ import java.util.Optional;
  * turn of the last one to end. A fork in another database than its parent's gets a join there too, so that no count ever has to
  * be raised from afar.
  */
-record Blocks(TurnScheduler scheduler, Parts parts, Actions actions, Cancellations cancellations) {
+record Blocks(TurnScheduler scheduler, Parts parts, Actions actions, Guards guards) {
 
     /** The instance goes on as the block's first child, and a copy rests. */
     int open(Task task, Op.Join join) {
@@ -142,7 +142,7 @@ record Blocks(TurnScheduler scheduler, Parts parts, Actions actions, Cancellatio
             waiting.calls = instance.calls;
             waiting.order = instance.order;
             if (waiting.state instanceof Joining joining) {
-                cancellations.stopWatching(join);
+                guards.stopWatching(join);
                 afterBlock(task.child(waiting), joining);
             } else {
                 parts.worklist().push(task.child(waiting));

@@ -1,25 +1,16 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.lang.code.Place;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
-import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.InstanceState;
-import io.klaimflow.runtime.model.Joining;
 import io.klaimflow.runtime.model.Nesting;
-import io.klaimflow.runtime.model.Notice;
-import io.klaimflow.runtime.model.Parent;
-import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.transaction.JoinCache;
-import io.klaimflow.runtime.transaction.TupleCache;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,15 +28,12 @@ import org.jspecify.annotations.Nullable;
 final class Cancellations {
     private final TurnScheduler scheduler;
     private final Parts parts;
+    private final Guards guards;
 
-    /** The watchers that this transaction has made, and that have not left. */
-    private final Map<JoinCache.Join, WaitQueues.Waiter> newWatchers = new LinkedHashMap<>();
-
-    private final Set<Long> alerts = new LinkedHashSet<>();
-    private final Set<Long> announced = new HashSet<>();
     private final Set<List<Long>> confirming = new HashSet<>();
 
-    Cancellations(TurnScheduler scheduler, Parts parts) {
+    Cancellations(TurnScheduler scheduler, Parts parts, Guards guards) {
+        this.guards = guards;
         this.scheduler = scheduler;
         this.parts = parts;
     }
@@ -111,10 +99,10 @@ final class Cancellations {
             } else if (forks && !hasTravelled) {
                 continue;
             }
-            if (isDue(join, checking)) {
+            if (guards.isDue(join, checking)) {
                 due = guard;
             } else {
-                watch(join, guard);
+                guards.watch(join, guard);
             }
         }
         if (due != null && !forks) {
@@ -131,12 +119,13 @@ final class Cancellations {
     private boolean cancelIfDue(Task task, Checking checking, Nesting.Guard guard) {
         Instance instance = task.instance();
         if (!checking.isInstance()) {
-            alert(instance, Objects.requireNonNull(instance.nesting().guard()).id());
+            guards.alert(
+                    instance, Objects.requireNonNull(instance.nesting().guard()).id());
             return false;
         }
         JoinCache.Join join = parts.joins().get(guard.id());
-        if (join != null && join.joining().cause() == null && isDue(join, checking)) {
-            setCause(instance, join, takeCause(join), false);
+        if (join != null && join.joining().cause() == null && guards.isDue(join, checking)) {
+            guards.setCause(instance, join, guards.takeCause(join), false);
         }
         return join != null && join.joining().cause() != null
                 ? cancel(task, checking, guard, join)
@@ -201,7 +190,7 @@ final class Cancellations {
             return Interpreter.LEFT;
         }
         if (join.joining().cause() == null) {
-            setCause(instance, join, error, true);
+            guards.setCause(instance, join, error, true);
         }
         Cancellation cancellation = cancellation(guard, join);
         throw new Cancelled(cancellation);
@@ -230,137 +219,12 @@ final class Cancellations {
                 guard != null && guard.depth() > instance.nesting().shieldedDepth();
                 guard = around(join)) {
             join = isHere(guard) ? parts.joins().get(guard.id()) : null;
-            if (join == null || join.joining().cause() != null || isDue(join, probe)) {
+            if (join == null || join.joining().cause() != null || guards.isDue(join, probe)) {
                 return false;
             }
-            watch(join, guard);
+            guards.watch(join, guard);
         }
         return true;
-    }
-
-    private void setCause(Instance instance, JoinCache.Join join, Value.Obj cause, boolean hasFailed) {
-        join.set(join.joining().cancelled(cause, hasFailed));
-        stopWatching(join);
-        boolean isOnlyChild =
-                join.hasOneChild() && Objects.requireNonNull(instance.parent).id() == join.id;
-        if (!isOnlyChild) {
-            alert(instance, join.id);
-        }
-    }
-
-    /** A time that is up counts only if it was so before the instance's own. */
-    private boolean isDue(JoinCache.Join join, Checking checking) {
-        long deadline = join.joining().deadlineMillis();
-        return (deadline < checking.deadlineMillis()
-                        && deadline <= parts.budget().nowMillis())
-                || until(join) != null;
-    }
-
-    private record Until(Instance.Awaited awaited, TupleCache.Entry match) {}
-
-    private @Nullable Until until(JoinCache.Join join) {
-        for (Instance.Awaited awaited : untils(join)) {
-            if (!parts.setup().stage().holds(awaited.space())) {
-                return null;
-            }
-            TupleCache.Matches matches = parts.workspace().matches(awaited.space(), awaited.pattern());
-            if (matches.isUnread()) {
-                parts.joins().takeNewlyRead().stream()
-                        .flatMap(other -> untils(other).stream())
-                        .filter(other -> parts.setup().stage().holds(other.space()))
-                        .forEach(other -> parts.workspace()
-                                .cache(other.space())
-                                .matches(other.pattern())
-                                .expect(true));
-                parts.workspace().prefetch();
-            }
-            TupleCache.Entry match = matches.first();
-            return match == null ? null : new Until(awaited, match);
-        }
-        return null;
-    }
-
-    private List<Instance.Awaited> untils(JoinCache.Join join) {
-        return join.isBlock()
-                ? parts.joins().instance(join).awaited(join.joining().until())
-                : List.of();
-    }
-
-    private Value.Obj takeCause(JoinCache.Join join) {
-        int line = parts.joins().instance(join).step.line();
-        Until until = until(join);
-        if (until == null) {
-            return Failure.error("timeout", "the time of this try is up", line, Map.of());
-        }
-        Value tuple = Value.Seq.of(until.awaited().target().unwrap(until.match().tuple()));
-        if (!Limits.fitsInError(tuple)) {
-            throw new Failure("the tuple that until has matched is over the limit of 256 KiB, or of a depth of 100");
-        }
-        if (until.awaited().op().takes()) {
-            parts.workspace().take(until.awaited().space(), until.match());
-        }
-        return Failure.error(
-                "cancelled",
-                "cancelled by a tuple in " + until.awaited().op().place().name(),
-                line,
-                Map.of("tuple", tuple));
-    }
-
-    /** Gives the guard a watcher, if it has none and something other than its own children could cancel it. */
-    private void watch(JoinCache.Join join, Nesting.Guard guard) {
-        Joining joining = join.joining();
-        if (joining.watcher() != 0 || newWatchers.containsKey(join)) {
-            return;
-        }
-        Instance resting = parts.joins().instance(join);
-        List<Instance.Awaited> untils = untils(join);
-        Nesting.Guard outer = resting.nesting().canceller();
-        if (!untils.isEmpty() || joining.deadlineMillis() != Due.NEVER || outer != null) {
-            Nesting nesting = new Nesting(guard.depth(), 0, guard, List.of());
-            Instance watcher = resting.blank(
-                    new InstanceState.Watching(joining.until()),
-                    Parent.ofJoin(null, guard.id(), guard.store(), nesting));
-            for (Instance.Awaited until : untils) {
-                if (until.op().place() instanceof Place.Variable variable) {
-                    watcher.frame[variable.slot()] = resting.frame[variable.slot()];
-                }
-            }
-            newWatchers.put(join, parts.waitQueues().enter(watcher, joining.deadlineMillis(), outer));
-        }
-    }
-
-    void stopWatching(JoinCache.Join join) {
-        WaitQueues.Waiter watcher = newWatchers.isEmpty() ? null : newWatchers.remove(join);
-        if (watcher != null) {
-            watcher.left = true;
-        } else if (join.joining().watcher() != 0) {
-            parts.waitQueues().dismiss(join.joining().watcher());
-            join.set(join.joining().watchedBy(0));
-        }
-    }
-
-    /** A watcher has left its lines. The next instance that pauses under its guard makes another. */
-    void fire(Instance watcher) {
-        long id = Objects.requireNonNull(watcher.parent).id();
-        JoinCache.Join join = parts.joins().get(id);
-        if (join != null) {
-            stopWatching(join);
-            alert(watcher, id);
-        }
-    }
-
-    /** Alerts those that have paused under the guard, in every store. */
-    private void alert(Instance origin, long guard) {
-        alertHere(guard);
-        if (announced.add(guard)) {
-            for (String store : parts.setup().stage().otherStores()) {
-                scheduler.send(origin.blank(new Notice(Notice.Kind.ALERT, store, guard), null));
-            }
-        }
-    }
-
-    void alertHere(long guard) {
-        alerts.add(guard);
     }
 
     private void confirmLater(Instance instance) {
@@ -385,18 +249,5 @@ final class Cancellations {
 
     private static Nesting.@Nullable Guard around(JoinCache.Join join) {
         return join.parent == null ? null : join.parent.nesting().guard();
-    }
-
-    /** Call it after the waiters have been written, and before the joins are. */
-    void noteWatchers() {
-        newWatchers.forEach((join, watcher) -> join.set(join.joining().watchedBy(watcher.id())));
-    }
-
-    /** Call it last, so that it reaches what has paused in this transaction too. */
-    void writeAlerts(Transaction transaction) {
-        for (long guard : alerts) {
-            transaction.waiters().alert(guard);
-            transaction.calls().alert(guard);
-        }
     }
 }

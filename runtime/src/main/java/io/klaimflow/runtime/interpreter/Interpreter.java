@@ -32,6 +32,7 @@ final class Interpreter {
 
     private static final int MAX_RETURNING_CALLS = 1000;
 
+    final Guards guards;
     final Cancellations cancellations;
     final Waits waits;
     final MatchLoops loops;
@@ -51,11 +52,12 @@ final class Interpreter {
         this.parts = parts;
         this.loops = new MatchLoops(scheduler, parts);
         this.actions = new Actions(parts, loops);
-        this.cancellations = new Cancellations(scheduler, parts);
+        this.guards = new Guards(scheduler, parts);
+        this.cancellations = new Cancellations(scheduler, parts, guards);
         this.waits = new Waits(parts, actions, cancellations);
         this.serviceCalls = new ServiceCalls(parts, actions, cancellations);
         this.cuts = new TurnCuts(scheduler, parts);
-        this.blocks = new Blocks(scheduler, parts, actions, cancellations);
+        this.blocks = new Blocks(scheduler, parts, actions, guards);
         this.catches = new Catches(parts, blocks, cancellations, loops);
         this.forks = new Forks(scheduler, parts, actions, blocks, cancellations, cuts);
     }
@@ -101,14 +103,16 @@ final class Interpreter {
         if (!(instance.state instanceof InstanceState.Ready)) {
             return resume(task, arrived);
         }
-        return (isRound(step.op()) && !arrived && cuts.endsPart(task)) || leavesStage(task, arrived)
+        return (isBetweenRounds(instance, step.op()) && !arrived && cuts.endsPart(task)) || leavesStage(task, arrived)
                 ? LEFT
                 : perform(task);
     }
 
-    private static boolean isRound(Op op) {
+    private static boolean isBetweenRounds(Instance instance, Op op) {
         return op instanceof Compute.Repeat
-                || (op instanceof Op.Scan scan && (scan.kind() == Op.Scan.Kind.REPEAT || scan.takes()));
+                || (op instanceof Op.Scan scan
+                        && (scan.kind() == Op.Scan.Kind.REPEAT
+                                || (scan.takes() && instance.frame[scan.cursor()] != null)));
     }
 
     /** Goes on with an instance that has begun its step, or that has another errand. */
@@ -126,7 +130,7 @@ final class Interpreter {
             return LEFT;
         } else if (state instanceof Notice notice) {
             if (notice.kind() == Notice.Kind.ALERT) {
-                cancellations.alertHere(notice.id());
+                guards.alertHere(notice.id());
             } else {
                 parts.snapshots().release(notice.id());
             }

@@ -3,10 +3,12 @@ package io.klaimflow.runtime.interpreter;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.transaction.JoinCache;
 import io.klaimflow.runtime.transaction.KeyCache;
+import io.klaimflow.runtime.transaction.Reservations;
 import io.klaimflow.runtime.transaction.SnapshotCache;
 import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.transaction.TransactionBudget;
 import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.WaitQueues;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,7 @@ record Parts(
         JoinCache joins,
         SnapshotCache snapshots,
         WaitQueues waitQueues,
+        Reservations reservations,
         Prefetcher prefetcher,
         Worklist worklist,
         OutgoingInstances outgoing,

@@ -16,6 +16,7 @@ import io.klaimflow.runtime.program.SpaceRef;
 import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.transaction.TransactionCache;
 import io.klaimflow.runtime.transaction.TupleCache;
+import io.klaimflow.runtime.transaction.WaitQueues;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;

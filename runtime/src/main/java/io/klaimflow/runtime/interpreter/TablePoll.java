@@ -19,6 +19,7 @@ import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.transaction.TransactionBudget;
 import io.klaimflow.runtime.transaction.TransactionCache;
 import io.klaimflow.runtime.transaction.TupleCache;
+import io.klaimflow.runtime.transaction.WaitQueues;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

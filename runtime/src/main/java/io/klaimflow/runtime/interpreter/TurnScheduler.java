@@ -15,10 +15,12 @@ import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.transaction.BatchTooLarge;
 import io.klaimflow.runtime.transaction.JoinCache;
 import io.klaimflow.runtime.transaction.KeyCache;
+import io.klaimflow.runtime.transaction.Reservations;
 import io.klaimflow.runtime.transaction.SnapshotCache;
 import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.transaction.TransactionBudget;
 import io.klaimflow.runtime.transaction.TransactionCache;
+import io.klaimflow.runtime.transaction.WaitQueues;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.IntSupplier;
@@ -85,6 +87,7 @@ public final class TurnScheduler {
                 new JoinCache(transaction.joins(), setup, values, budget),
                 new SnapshotCache(transaction, setup.program(), workspace, budget),
                 waitQueues,
+                new Reservations(waitQueues, workspace, budget),
                 new Prefetcher(setup, workspace, waitQueues, worklist, this::upcomingMatches),
                 worklist,
                 outgoing,
@@ -414,7 +417,7 @@ public final class TurnScheduler {
         parts.workspace().writeTables();
         // Waiters go first, because a store may leave no arrival for a tuple while it has no waiter.
         if (stage.isTransactional()) {
-            parts.waitQueues().write(transaction, outgoing);
+            parts.waitQueues().write(transaction, outgoing::rest);
         }
         parts.workspace().writeSpaces(parts.snapshots());
         parts.snapshots().write();
@@ -423,13 +426,13 @@ public final class TurnScheduler {
     /** Writes what became of the instances. Only under at-least-once is that another transaction than the first. */
     public Result writeInstances(Transaction into) {
         if (!stage.isTransactional()) {
-            parts.waitQueues().write(into, outgoing);
+            parts.waitQueues().write(into, outgoing::rest);
         }
         parts.keys().write(into.keys());
-        interpreter.cancellations.noteWatchers();
+        interpreter.guards.noteWatchers();
         parts.joins().write(into.joins(), outgoing::rest);
         Result result = outgoing.write(into);
-        interpreter.cancellations.writeAlerts(into);
+        interpreter.guards.writeAlerts(into);
         return result;
     }
 }

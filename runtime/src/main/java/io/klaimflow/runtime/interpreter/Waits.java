@@ -15,6 +15,7 @@ import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.transaction.Search;
 import io.klaimflow.runtime.transaction.StepFailure;
 import io.klaimflow.runtime.transaction.TupleCache;
+import io.klaimflow.runtime.transaction.WaitLine;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -118,13 +119,13 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
      * have a match, the first wins.
      */
     @Nullable
-    IntSupplier choose(Instance instance, WaitQueues.Line line) {
+    IntSupplier choose(Instance instance, WaitLine line) {
         for (Instance.Awaited awaited : instance.awaited()) {
             Search search = Search.of(awaited, instance, parts.budget());
             try {
                 TupleCache.Entry match = line.isFor(awaited) || !awaited.op().takes()
                         ? parts.workspace().first(search)
-                        : parts.waitQueues().matchFor(instance, search);
+                        : parts.reservations().matchFor(instance, search);
                 if (match != null) {
                     return () -> {
                         cancellations.refuseAfterFailure(instance);

@@ -13,6 +13,9 @@ import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.transaction.TransactionBudget;
+import io.klaimflow.runtime.transaction.WaitLine;
+import io.klaimflow.runtime.transaction.WaitQueues;
+import io.klaimflow.runtime.transaction.Waiter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -60,7 +63,7 @@ public record Waker(
     /** Gives the matches that are there to their waiters, oldest first. Each waiter has its whole turn before the next. */
     private void serve() {
         while (!parts.waitQueues().toBeServed.isEmpty() && scheduler.hasRoom()) {
-            List<WaitQueues.Line> lines = List.copyOf(parts.waitQueues().toBeServed);
+            List<WaitLine> lines = List.copyOf(parts.waitQueues().toBeServed);
             readAhead(lines);
             for (int i = 0; i < lines.size(); i++) {
                 if (!serve(lines.get(i), upcoming(lines.subList(i, lines.size())))) {
@@ -71,9 +74,9 @@ public record Waker(
         }
     }
 
-    private void readAhead(List<WaitQueues.Line> lines) {
+    private void readAhead(List<WaitLine> lines) {
         parts.waitQueues().readFirstPages(lines);
-        for (WaitQueues.Line line : lines) {
+        for (WaitLine line : lines) {
             parts.waitQueues().known(line).forEach(waiter -> {
                 parts.workspace().cache(line.space).matches(line.pattern).expect(true);
                 parts.expect(waiter.parent());
@@ -92,7 +95,7 @@ public record Waker(
         }
     }
 
-    private Iterable<Instance> upcoming(List<WaitQueues.Line> lines) {
+    private Iterable<Instance> upcoming(List<WaitLine> lines) {
         return () -> lines.stream()
                 .flatMap(parts.waitQueues()::known)
                 .map(parts.waitQueues()::instance)
@@ -100,10 +103,10 @@ public record Waker(
     }
 
     /** Says whether the line has been served to its end. */
-    private boolean serve(WaitQueues.Line line, Iterable<Instance> upcoming) {
+    private boolean serve(WaitLine line, Iterable<Instance> upcoming) {
         WaitQueues queues = parts.waitQueues();
         int place = queues.front(line);
-        for (WaitQueues.Waiter waiter; (waiter = queues.waiter(line, place)) != null; place++) {
+        for (Waiter waiter; (waiter = queues.waiter(line, place)) != null; place++) {
             if (waiter.left) {
                 continue;
             } else if (parts.workspace().matches(line.space, line.pattern).first() == null) {
@@ -128,7 +131,7 @@ public record Waker(
     }
 
     private int fire(Instance watcher) {
-        interpreter.cancellations.fire(watcher);
+        interpreter.guards.fire(watcher);
         return Interpreter.LEFT;
     }
 
@@ -189,7 +192,7 @@ public record Waker(
     private void fireTimers() {
         Limit limit = new Limit(parts.turnCounter().room(), TransactionBudget.READ_BYTES);
         long now = setup.ambient().nowMillis();
-        List<WaitQueues.Waiter> due = transaction.waiters().due(setup.program(), now, limit).stream()
+        List<Waiter> due = transaction.waiters().due(setup.program(), now, limit).stream()
                 .map(parts.waitQueues()::load)
                 .distinct()
                 .filter(waiter -> !waiter.left)
@@ -207,7 +210,7 @@ public record Waker(
                 if (!parts.waitQueues().toBeServed.isEmpty() || !scheduler.mayStart(instance)) {
                     return;
                 }
-                WaitQueues.Waiter waiter = due.get(i);
+                Waiter waiter = due.get(i);
                 if (!waiter.isWatcher
                         && waiter.deadlineMillis > now
                         && interpreter.cancellations.staysPaused(instance)) {
@@ -258,7 +261,7 @@ public record Waker(
         return stretches;
     }
 
-    private record Signalled(long row, WaitQueues.Line line) {}
+    private record Signalled(long row, WaitLine line) {}
 
     /** Neighbouring arrivals in one table. It begins where the oldest of them does, so that one always gets on. */
     private static final class Stretch {

@@ -6,6 +6,7 @@ import io.klaimflow.runtime.store.Transaction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -236,14 +237,18 @@ final class TableWriteBuffer {
     private void sendDeletes(TableCache table, List<Delete> deletes) {
         List<Long> ids = deletes.stream().map(delete -> delete.entry().row.id()).toList();
         Refusable refusal = deletes.get(0).refusal();
-        deletes.forEach(delete -> delete.entry().deleted = true);
         if (refusal == null) {
             table.rows.remove(ids);
         } else if (refusal.onRefusal() != null) {
-            table.rows.tryRemove(ids).ifPresent(refusal.onRefusal());
+            Optional<String> cause = table.rows.tryRemove(ids);
+            if (cause.isPresent()) {
+                refusal.onRefusal().accept(cause.get());
+                return;
+            }
         } else if (!table.rows.removeAllOrAbort(ids)) {
             throw new BatchTooLarge(refusal.turn(), BatchTooLarge.Cause.ROW_REFUSED);
         }
+        deletes.forEach(delete -> delete.entry().deleted = true);
     }
 
     /** Whether no order of writes to different ones of these tables can matter. */

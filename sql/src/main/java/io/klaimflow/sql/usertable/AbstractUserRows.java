@@ -17,6 +17,7 @@ import io.klaimflow.sql.dialect.PageBuilder;
 import io.klaimflow.sql.dialect.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -128,7 +129,7 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     @Override
     public final void scan(Pattern pattern, List<Bound> bounds, Predicate<Found> visitor) {
         if (fits(pattern.shape())) {
-            stream(pattern, bounds, row -> StoredRow.offer(row.found(row.place()), pattern, visitor));
+            stream(pattern, bounds, row -> StoredRow.offer(row.found(position(row)), pattern, visitor));
         }
     }
 
@@ -136,14 +137,28 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     public final List<@Nullable Found> at(List<String> positions, long maxBytes) {
         List<@Nullable Found> rows = new ArrayList<>();
         if (!positions.isEmpty()) {
-            rowsAt(positions, maxBytes).forEach(row -> rows.add(row == null ? null : row.found(row.place())));
+            for (StoredRow row : rowsAt(positions.stream().map(this::place).toList(), maxBytes)) {
+                boolean isSame =
+                        row != null && (table.hasPrimaryKey() || position(row).equals(positions.get(rows.size())));
+                rows.add(row != null && isSame ? row.found(position(row)) : null);
+            }
         }
         return rows;
     }
 
     @Override
     public final long id(Found row) {
-        return idOf(handleAt(row.position()));
+        return idOf(handleAt(place(row.position())));
+    }
+
+    /** Without a primary key, a later row can get the place of one that has gone, so a hash of the tuple goes with it. */
+    private String position(StoredRow row) {
+        return table.hasPrimaryKey() ? row.place() : row.place() + " " + Arrays.hashCode(row.tuple());
+    }
+
+    private String place(String position) {
+        int space = table.hasPrimaryKey() ? -1 : position.lastIndexOf(' ');
+        return space < 0 ? position : position.substring(0, space);
     }
 
     @Override

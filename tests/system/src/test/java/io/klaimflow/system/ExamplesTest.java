@@ -1,12 +1,9 @@
 package io.klaimflow.system;
 
-import java.util.stream.IntStream;
-import io.klaimflow.system.harness.Slow;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.io.IOException;
@@ -14,7 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -45,14 +44,15 @@ class ExamplesTest {
         }
 
         // The language leaves the order of independent instances open.
-        assertThat(printed)
-                .containsExactlyInAnyOrderElementsOf(outputOf(example));
+        assertThat(printed).containsExactlyInAnyOrderElementsOf(outputOf(example));
     }
 
     @ParameterizedTest
     @MethodSource("examples")
     void passesItsTests(String example, Workspace work) {
-        work.klaimAlone("test", Checkout.EXAMPLES.resolve(example).toAbsolutePath().toString())
+        work.klaimAlone(
+                        "test",
+                        Checkout.EXAMPLES.resolve(example).toAbsolutePath().toString())
                 .succeeds();
     }
 

@@ -1,15 +1,15 @@
 package io.klaimflow.system;
 
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.klaimflow.system.harness.Result;
-import java.util.stream.Stream;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the recipes of the cookbook as a reader would. */
 @SystemTest

@@ -1,22 +1,21 @@
 package io.klaimflow.system.blocks;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.klaimflow.system.harness.Child;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.klaimflow.system.harness.SystemTest;
-import org.junit.jupiter.api.Test;
-import io.klaimflow.testkit.WebServer;
-import io.klaimflow.system.harness.Workspace;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.SystemTest;
+import io.klaimflow.system.harness.Workspace;
+import io.klaimflow.testkit.WebServer;
 import io.klaimflow.testkit.WebServer.Response;
+import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a cancellation does to a call of a service, and what a catch learns of one. */
 @SystemTest
@@ -39,7 +38,9 @@ class CancelledCallsTest {
     }
 
     private void install(String... settings) {
-        work.write("p.klaim", "newloc(jobs : sql). newloc(stop : sql). newloc(log : sql). newloc(api : service).\n" + GUARDED);
+        work.write(
+                "p.klaim",
+                "newloc(jobs : sql). newloc(stop : sql). newloc(log : sql). newloc(api : service).\n" + GUARDED);
         work.write("klaim.toml", "[sites.api]\nurl = '" + server.url() + "'\n" + String.join("\n", settings));
     }
 
@@ -101,6 +102,8 @@ class CancelledCallsTest {
 
         assertThat(work.get("log"))
                 .containsExactlyInAnyOrder(
-                        "[1,\"error\",503,\"no\",true]", "[2,\"error\",503,\"no\",null]", "[3,\"error\",402,\"no\",null]");
+                        "[1,\"error\",503,\"no\",true]",
+                        "[2,\"error\",503,\"no\",null]",
+                        "[3,\"error\",402,\"no\",null]");
     }
 }

@@ -1,17 +1,16 @@
 package io.klaimflow.system.blocks;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.klaimflow.system.harness.Result;
-import java.sql.SQLException;
-import io.klaimflow.system.harness.SystemTest;
-import org.junit.jupiter.api.Test;
-import io.klaimflow.system.harness.Workspace;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.SystemTest;
+import io.klaimflow.system.harness.Workspace;
+import java.sql.SQLException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Dead letters, edits and commands in the middle of a join, a cancellation or a loop. */
 @SystemTest
@@ -71,7 +70,17 @@ class OperatingBlocksTest {
         run("proc P() { Nil }\nin(!n)@jobs. out(1 / n)@log. P()").exits(3);
         run("proc P() { Nil }\nin(!n)@jobs. { out(n)@log. P() }. out(n)@b").succeeds();
 
-        assertThat(work.klaim("dead retry --all --latest").err()).contains("the blocks around");
+        assertThat(work.klaim("dead retry --all --latest").err()).contains("the blocks or loops around");
+    }
+
+    @Test
+    void aLetterDoesNotMoveIntoALoopOverOtherTuples() {
+        work.put("a", "0", "1");
+        work.put("jobs", "1");
+        run("in(!n)@jobs. for(!x)@a { out(1 / x)@log }").exits(3);
+        run("in(!n)@jobs. for(!x)@b { out(x)@log }").succeeds();
+
+        assertThat(work.klaim("dead retry --all --latest").err()).contains("the blocks or loops around");
     }
 
     @Test
@@ -97,7 +106,11 @@ class OperatingBlocksTest {
                 until in(id)@b catch(e) { out(id, e.kind)@log }""").succeeds();
         assertThat(work.klaim("waiting").out())
                 .contains("2 waiting at select in(id)@a or sleep(3d) or read(id, !x:int)@a", "(2)@a or (2, !x:int)@a");
-        assertThat(work.klaim("waiting --json").json().get(0).required("awaited").toString())
+        assertThat(work.klaim("waiting --json")
+                        .json()
+                        .get(0)
+                        .required("awaited")
+                        .toString())
                 .isEqualTo("[{\"space\":\"a\",\"template\":\"(1)\"},{\"space\":\"a\",\"template\":\"(1, !x:int)\"}]");
         work.put("a", "1");
         work.put("b", "2");
@@ -112,7 +125,9 @@ class OperatingBlocksTest {
     void aSelectOverTwoDatabasesIsRefused() {
         work.site("b", Kind.SQLITE);
 
-        assertThat(run("in(!id)@jobs. select { in(id)@a } or { in(id)@b }").exits(2).err())
+        assertThat(run("in(!id)@jobs. select { in(id)@a } or { in(id)@b }")
+                        .exits(2)
+                        .err())
                 .contains("line 2: a select waits in one database, but a and b are in different ones");
     }
 

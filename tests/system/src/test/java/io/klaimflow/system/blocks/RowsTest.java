@@ -1,16 +1,15 @@
 package io.klaimflow.system.blocks;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.klaimflow.system.harness.Result;
-import java.sql.SQLException;
-import io.klaimflow.system.harness.SystemTest;
-import io.klaimflow.system.harness.Workspace;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.SystemTest;
+import io.klaimflow.system.harness.Workspace;
+import java.sql.SQLException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Conditions, loops, updates and deletes on users' tables. */
 @SystemTest
@@ -106,13 +105,15 @@ class RowsTest {
     @EnumSource(Kind.class)
     void aLoopOfManyChunksGoesOnAfterItsDeadLetter(Kind kind) throws SQLException {
         Database database = accounts(kind);
-        database.execute("INSERT INTO accounts (id, due, balance) SELECT i, CASE WHEN i <> 2100 THEN '2028' END, 0 FROM"
-                + " (WITH RECURSIVE s (i) AS (SELECT 101 UNION ALL SELECT i + 1 FROM s WHERE i < 3600) SELECT i FROM s) AS s");
+        database.execute(
+                "INSERT INTO accounts (id, due, balance) SELECT i, CASE WHEN i <> 2100 THEN '2028' END, 0 FROM"
+                        + " (WITH RECURSIVE s (i) AS (SELECT 101 UNION ALL SELECT i + 1 FROM s WHERE i < 3600) SELECT i FROM s) AS s");
         String process = """
                 { each(!id, !due, !balance)@accounts where(due >= "2028"). update(id, due, balance + 1)@accounts }.
                 delete(!id, _, 1)@accounts where(id > 200)""";
         run(process).exits(3);
-        assertThat(database.number("SELECT count(*) FROM accounts WHERE balance = 1")).isEqualTo(1999);
+        assertThat(database.number("SELECT count(*) FROM accounts WHERE balance = 1"))
+                .isEqualTo(1999);
         database.execute("UPDATE accounts SET due = '2028' WHERE id = 2100");
         work.klaim("dead retry --all").succeeds();
 
@@ -133,5 +134,33 @@ class RowsTest {
                 .succeeds();
 
         assertThat(work.get("log")).containsExactly("[[40],[10,40]]");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void aRefusedDeleteLeavesNoTraceInItsTurn(Kind kind) throws SQLException {
+        accounts(kind)
+                .executeScript(
+                        "CREATE TABLE cards (account integer REFERENCES accounts (id)); INSERT INTO cards VALUES (20)");
+
+        run("""
+                read(10, _, _)@accounts. out(1)@go. out(2)@go.
+                atomic { try { delete(_, _, _)@accounts } catch(e) { delete(1)@go } }.
+                delete(10, _, _)@accounts.
+                readall(!ids, _, _)@accounts. if readp(10, _, _)@accounts then Nil else out(ids)@log""").succeeds();
+
+        assertThat(work.get("log")).containsExactly("[[20,30,40]]");
+        assertThat(work.get("go")).containsExactly("[2]");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void aLaterRowInThePlaceOfADeletedOneIsNotVisited(Kind kind) throws SQLException {
+        accounts(kind).executeScript("CREATE TABLE names (name text); INSERT INTO names VALUES ('a'), ('b')");
+
+        run("newloc(names : table(name)). for(!x)@names { out(x)@log. delete(\"b\")@names. out(\"new\")@names }")
+                .succeeds();
+
+        assertThat(work.get("log")).containsExactly("[\"a\"]");
     }
 }

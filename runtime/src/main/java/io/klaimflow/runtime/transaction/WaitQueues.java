@@ -1,9 +1,7 @@
-package io.klaimflow.runtime.interpreter;
+package io.klaimflow.runtime.transaction;
 
-import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Hashes;
-import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
@@ -12,26 +10,18 @@ import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.Page;
-import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
-import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.Waiters;
-import io.klaimflow.runtime.transaction.Search;
-import io.klaimflow.runtime.transaction.StageSetup;
-import io.klaimflow.runtime.transaction.TransactionBudget;
-import io.klaimflow.runtime.transaction.TransactionCache;
-import io.klaimflow.runtime.transaction.TupleCache;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,13 +32,14 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The instances that wait at one site, as a transaction sees them. Those with the same pattern stand in one line: first the stored
- * ones, then those that came in this transaction. Only a {@link Waker} lets a waiter go on. Any other instance leaves a match
+ * ones, then those that came in this transaction. Only a {@code Waker} lets a waiter go on. Any other instance leaves a match
  * for each waiter at its own action, which is why nobody overtakes an older waiter.
  *
  * <p>No wake-up is lost because of one invariant: whenever a stored waiter and a stored tuple match, an arrival covers that tuple.
@@ -56,95 +47,15 @@ import org.jspecify.annotations.Nullable;
  * insert leaves an arrival; and a tuple keeps its arrival until its lines have been served.
  */
 public final class WaitQueues {
-    /** A newcomer that finds this many older waiters and as many matches lets them all go first. */
-    private static final int MAX_OLDER_WAITERS = 10_000;
+    private static final int MAX_PAGE_ROWS = 10_000;
 
-    static final class Waiter {
-        /** Stands in a line for one that was passed over, and is no longer kept in memory. */
-        private static final Waiter FORGOTTEN = new Waiter(null, Due.NEVER, "", 0, true);
-
-        final long deadlineMillis;
-
-        /** Whether it only watches for a cancellation, and so takes nothing. */
-        final boolean isWatcher;
-
-        boolean left;
-        private final Waiters.@Nullable Row row;
-        private final String text;
-        private final int position;
-        private @Nullable Instance instance;
-        private long id;
-
-        private Waiter(Waiters.@Nullable Row row, long deadlineMillis, String text, int position, boolean isWatcher) {
-            this.row = row;
-            this.id = row == null ? 0 : row.id();
-            this.deadlineMillis = deadlineMillis;
-            this.text = text;
-            this.position = position;
-            this.isWatcher = isWatcher;
-            this.left = text.isEmpty();
-        }
-
-        /** A newcomer has one once it is written. */
-        long id() {
-            return id;
-        }
-
-        boolean isStored() {
-            return row != null;
-        }
-
-        @Nullable
-        Parent parent() {
-            return row == null ? null : row.waiter().instance().parent();
-        }
-    }
-
-    static final class Line {
-        final Space space;
-        final Pattern pattern;
-
-        /** Whether it is among those that may have a waiter and a match. */
-        boolean toBeServed;
-
-        /** How many tuples this transaction has put for it. */
-        int offers;
-
-        private final Queue queue;
-        private final List<Waiter> stored = new ArrayList<>(1);
-        private final List<Waiter> newcomers = new ArrayList<>(1);
-        private long afterId = Seek.START;
-        private boolean moreStored;
-        private int pageRows = 1;
-
-        /** The waiters before this one have left. */
-        private int head;
-
-        private boolean hasForgotten;
-
-        /** Whether a newcomer has left a match to older waiters without knowing that they want it. */
-        private boolean isInDoubt;
-
-        private Line(Queue queue, Space space, Pattern pattern) {
-            this.queue = queue;
-            this.space = space;
-            this.pattern = pattern;
-            this.moreStored = queue.anyStored();
-        }
-
-        boolean isFor(Instance.Awaited awaited) {
-            return pattern.equals(awaited.pattern()) && space.equals(awaited.space());
-        }
-
-        private String key() {
-            return Keys.spell(Json.writeTuple(pattern.key()));
-        }
-    }
+    /** How many of a line's waiters stay in memory when they are passed over. */
+    private static final int MAX_KEPT_WAITERS = 1000;
 
     /** The lines of one shape in one table. */
-    private record Queue(long id, boolean anyStored, Map<List<Value>, Line> lines) {}
+    record Queue(long id, boolean anyStored, Map<List<Value>, WaitLine> lines) {}
 
-    private record Newcomer(Waiter waiter, List<Line> lines, Nesting.@Nullable Guard guard, long sinceMillis) {}
+    private record Newcomer(Waiter waiter, List<WaitLine> lines, Nesting.@Nullable Guard guard, long sinceMillis) {}
 
     private final Transaction transaction;
     private final StageSetup setup;
@@ -154,13 +65,13 @@ public final class WaitQueues {
     private final Map<Space, Map<Shape, Queue>> queues = new HashMap<>();
     private final SortedMap<Long, Waiter> loaded = new TreeMap<>();
     private final List<Newcomer> newcomers = new ArrayList<>();
-    private final List<Line> expected = new ArrayList<>();
+    private final List<WaitLine> expected = new ArrayList<>();
     private final SortedSet<Long> dismissed = new TreeSet<>();
 
     /** The lines that may have a waiter and a match, in the order in which that was noticed. */
-    final Deque<Line> toBeServed = new ArrayDeque<>();
+    public final Deque<WaitLine> toBeServed = new ArrayDeque<>();
 
-    WaitQueues(
+    public WaitQueues(
             Transaction transaction,
             StageSetup setup,
             TransactionCache workspace,
@@ -179,98 +90,16 @@ public final class WaitQueues {
                 .getLong();
     }
 
-    boolean anyStored(Space space, Shape shape) {
+    public boolean anyStored(Space space, Shape shape) {
         return queue(space, shape).anyStored();
     }
 
-    /** The oldest match that no older waiter at the instance's own action would take. */
-    TupleCache.@Nullable Entry matchFor(Instance instance, Search search) {
-        TupleCache.Entry first = search.hasCondition()
-                ? workspace.first(search, true, () -> match -> search.accepts(match, true))
-                : workspace.first(search);
-        if (first == null) {
-            return null;
-        }
-        Queue queue = queue(search.space(), search.pattern.shape());
-        Line line = queue.anyStored() || queue.lines().containsKey(search.pattern.key())
-                ? line(search.space(), search.pattern)
-                : null;
-        if (line == null || first(line) == null) {
-            return search.accepts(first.row) ? first : null;
-        }
-        boolean[] isCrowded = {false};
-        TupleCache.Entry found = workspace.first(search, false, () -> {
-            OlderWaiters older = new OlderWaiters(line, instance);
-            return match -> {
-                boolean isFree = !older.take(match);
-                isCrowded[0] = older.areTooMany();
-                return isCrowded[0] || (isFree && search.accepts(match));
-            };
-        });
-        line.isInDoubt |= isCrowded[0] && search.hasCondition();
-        return isCrowded[0] ? null : found;
-    }
-
-    /** Works out which matches the waiters ahead of an instance will get: each match goes to the oldest that wants it. */
-    private final class OlderWaiters {
-        private final Line line;
-        private final Instance newcomer;
-        private final List<Waiter> unserved = new ArrayList<>(0);
-        private int next;
-
-        OlderWaiters(Line line, Instance newcomer) {
-            this.line = line;
-            this.newcomer = newcomer;
-            this.next = line.head;
-        }
-
-        boolean areTooMany() {
-            return next - line.head >= MAX_OLDER_WAITERS;
-        }
-
-        @SuppressWarnings("ReferenceEquality") // A waiter that is being served is not ahead of itself.
-        boolean take(Spaces.Row match) {
-            for (Iterator<Waiter> waiters = unserved.iterator(); waiters.hasNext(); ) {
-                if (wants(waiters.next(), match)) {
-                    waiters.remove();
-                    return true;
-                }
-            }
-            for (Waiter older; !areTooMany() && (older = waiter(line, next)) != null && older.instance != newcomer; ) {
-                next++;
-                if (!older.left && !older.isWatcher && isAtSameAction(older)) {
-                    if (wants(older, match)) {
-                        return true;
-                    }
-                    unserved.add(older);
-                }
-            }
-            return false;
-        }
-
-        /** Nothing tells which action of another text is the same, so each that takes the same tuples counts. */
-        private boolean isAtSameAction(Waiter older) {
-            return !older.text.equals(newcomer.text.id()) || older.position == newcomer.step.position();
-        }
-
-        private boolean wants(Waiter older, Spaces.Row match) {
-            if (step(older).op() instanceof Op.Await await && await.template().where() == null) {
-                return await.takes();
-            }
-            Instance instance = instance(older);
-            return instance.awaited().stream()
-                    .anyMatch(awaited -> line.isFor(awaited)
-                            && awaited.op().takes()
-                            && Search.of(awaited, instance, budget).accepts(match, false));
-        }
-    }
-
-    Step step(Waiter waiter) {
+    public Step step(Waiter waiter) {
         return setup.texts().get(waiter.text).at(waiter.position);
     }
 
     /** The oldest waiter that is still in the line. */
-    private @Nullable Waiter first(Line line) {
+    public @Nullable Waiter first(WaitLine line) {
         Waiter waiter = waiter(line, line.head);
         while (waiter != null && waiter.left) {
             waiter = waiter(line, ++line.head);
@@ -279,9 +108,10 @@ public final class WaitQueues {
     }
 
     /** The place of the oldest waiter that is still in the line. It begins a pass, in which no waiter is left out. */
-    int front(Line line) {
+    public int front(WaitLine line) {
         if (line.hasForgotten) {
             line.hasForgotten = false;
+            line.stored.forEach(waiter -> waiter.loads -= waiter.left ? 0 : 1);
             line.stored.clear();
             line.afterId = Seek.START;
             line.moreStored = true;
@@ -292,13 +122,11 @@ public final class WaitQueues {
     }
 
     /** Says that the waiter at this place wants none of the line's matches. A long line of those is not kept in memory. */
-    void passOver(Line line, int index) {
-        if (index - line.head >= MAX_OLDER_WAITERS / 10 && index < line.stored.size()) {
+    public void passOver(WaitLine line, int index) {
+        if (index - line.head >= MAX_KEPT_WAITERS && index < line.stored.size()) {
             Waiter waiter = line.stored.get(index);
-            // Another line, or a timer, may have any other too.
-            if (waiter.deadlineMillis == Due.NEVER
-                    && waiter.parent() == null
-                    && step(waiter).op() instanceof Op.Await) {
+            // Another line, or a timer, may have it too.
+            if (waiter.loads == 1) {
                 line.stored.set(index, Waiter.FORGOTTEN);
                 line.hasForgotten = true;
                 loaded.remove(waiter.id);
@@ -308,14 +136,13 @@ public final class WaitQueues {
     }
 
     /** The line's waiters that have been read and have not left. */
-    Stream<Waiter> known(Line line) {
+    public Stream<Waiter> known(WaitLine line) {
         return line.stored.subList(Math.min(line.head, line.stored.size()), line.stored.size()).stream()
                 .filter(waiter -> !waiter.left);
     }
 
     /** Null behind the last. */
-    @Nullable
-    Waiter waiter(Line line, int index) {
+    public @Nullable Waiter waiter(WaitLine line, int index) {
         while (line.moreStored && index >= line.stored.size()) {
             readPages(List.of(line));
         }
@@ -330,13 +157,13 @@ public final class WaitQueues {
      *
      * @param guard the one whose alert wakes it too
      */
-    Waiter enter(Instance instance, long deadlineMillis, Nesting.@Nullable Guard guard) {
+    public Waiter enter(Instance instance, long deadlineMillis, Nesting.@Nullable Guard guard) {
         Waiter waiter = new Waiter(
                 null, deadlineMillis, instance.text.id(), instance.step.position(), !instance.state.isInstance());
         waiter.instance = instance;
-        List<Line> lines = new ArrayList<>(1);
+        List<WaitLine> lines = new ArrayList<>(1);
         for (Instance.Awaited awaited : instance.awaited()) {
-            Line line = line(awaited.space(), awaited.pattern());
+            WaitLine line = line(awaited.space(), awaited.pattern());
             if (!lines.contains(line)) {
                 lines.add(line);
                 line.newcomers.add(waiter);
@@ -348,25 +175,25 @@ public final class WaitQueues {
     }
 
     /** Removes a stored watcher, which need not have been read. */
-    void dismiss(long id) {
+    public void dismiss(long id) {
         dismissed.add(id);
         Optional.ofNullable(loaded.get(id)).ifPresent(watcher -> watcher.left = true);
     }
 
     /** Says that a tuple with this pattern may be there, and gives its line. */
-    Line signal(Space space, Pattern pattern) {
-        Line line = line(space, pattern);
+    public WaitLine signal(Space space, Pattern pattern) {
+        WaitLine line = line(space, pattern);
         line.pageRows++;
         signal(line);
         return line;
     }
 
     /** Tells the known lines that a tuple from this transaction matches. Others hear of it through its arrival. */
-    void offer(Space space, List<Value> tuple) {
+    public void offer(Space space, List<Value> tuple) {
         Map<Shape, Queue> shapes = queues.get(space);
         if (shapes != null) {
             shapes.forEach((shape, queue) -> {
-                Line line = queue.lines().isEmpty() ? null : queue.lines().get(shape.keyOf(tuple));
+                WaitLine line = queue.lines().isEmpty() ? null : queue.lines().get(shape.keyOf(tuple));
                 if (line != null) {
                     line.offers++;
                     signal(line);
@@ -375,21 +202,21 @@ public final class WaitQueues {
         }
     }
 
-    private void signal(Line line) {
+    private void signal(WaitLine line) {
         if (!line.toBeServed) {
             line.toBeServed = true;
             toBeServed.add(line);
         }
     }
 
-    /** Says that {@link #matchFor} will be asked, so that {@link #prefetch} reads the line's waiters if it has a match. */
-    void expect(Space space, Pattern pattern) {
+    /** Says that {@link Reservations#matchFor} will be asked, so that {@link #prefetch} reads the line's waiters if it has a match. */
+    public void expect(Space space, Pattern pattern) {
         if (anyStored(space, pattern.shape())) {
             expected.add(line(space, pattern));
         }
     }
 
-    void prefetch() {
+    public void prefetch() {
         expected.removeIf(
                 line -> workspace.cache(line.space).matches(line.pattern).firstKnown() == null);
         readFirstPages(expected);
@@ -397,7 +224,7 @@ public final class WaitQueues {
     }
 
     /** Reads the first stored waiters of the lines that have none read, with one query for each shape. */
-    void readFirstPages(Collection<Line> lines) {
+    public void readFirstPages(Collection<WaitLine> lines) {
         lines.stream()
                 .distinct()
                 .filter(line -> line.moreStored && line.stored.isEmpty())
@@ -406,14 +233,14 @@ public final class WaitQueues {
                 .forEach(this::readPages);
     }
 
-    private void readPages(List<Line> lines) {
+    private void readPages(List<WaitLine> lines) {
         List<Seek<String>> seeks = lines.stream()
-                .map(line -> new Seek<>(line.key(), line.afterId, Math.min(line.pageRows, MAX_OLDER_WAITERS)))
+                .map(line -> new Seek<>(line.key(), line.afterId, Math.min(line.pageRows, MAX_PAGE_ROWS)))
                 .toList();
         List<Page<Waiters.Row>> pages =
                 transaction.waiters().find(lines.get(0).queue.id(), seeks, TransactionBudget.READ_BYTES);
         for (int i = 0; i < pages.size(); i++) {
-            Line line = lines.get(i);
+            WaitLine line = lines.get(i);
             Page<Waiters.Row> page = pages.get(i);
             page.rows().forEach(row -> line.stored.add(load(row)));
             line.afterId = page.lastId();
@@ -422,8 +249,8 @@ public final class WaitQueues {
         }
     }
 
-    Waiter load(Waiters.Row row) {
-        return loaded.computeIfAbsent(row.id(), id -> {
+    public Waiter load(Waiters.Row row) {
+        Waiter known = loaded.computeIfAbsent(row.id(), id -> {
             StoredInstance stored = row.waiter().instance();
             budget.hold(bytes(row));
             Waiter waiter = new Waiter(
@@ -435,6 +262,8 @@ public final class WaitQueues {
             waiter.left = dismissed.contains(id);
             return waiter;
         });
+        known.loads++;
+        return known;
     }
 
     private static long bytes(Waiters.Row row) {
@@ -443,7 +272,7 @@ public final class WaitQueues {
     }
 
     /** A stored waiter's bindings are parsed only when they are needed. */
-    Instance instance(Waiter waiter) {
+    public Instance instance(Waiter waiter) {
         if (waiter.instance == null) {
             waiter.instance = Instance.restore(
                     Objects.requireNonNull(waiter.row).waiter().instance(),
@@ -453,9 +282,16 @@ public final class WaitQueues {
         return waiter.instance;
     }
 
-    private Line line(Space space, Pattern pattern) {
+    /** Null if no waiter can be in it. */
+    @Nullable
+    WaitLine lineIfAny(Space space, Pattern pattern) {
         Queue queue = queue(space, pattern.shape());
-        return queue.lines().computeIfAbsent(pattern.key(), key -> new Line(queue, space, pattern));
+        return queue.anyStored() || queue.lines().containsKey(pattern.key()) ? line(space, pattern) : null;
+    }
+
+    private WaitLine line(Space space, Pattern pattern) {
+        Queue queue = queue(space, pattern.shape());
+        return queue.lines().computeIfAbsent(pattern.key(), key -> new WaitLine(queue, space, pattern));
     }
 
     private Queue queue(Space space, Shape shape) {
@@ -466,7 +302,7 @@ public final class WaitQueues {
     }
 
     /** Removes the stored waiters that left, and stores the newcomers that did not. */
-    void write(Transaction into, OutgoingInstances outgoing) {
+    public void write(Transaction into, Function<Instance, StoredInstance> rest) {
         for (Waiter waiter : loaded.values()) {
             if (waiter.left) {
                 dismissed.add(waiter.id);
@@ -482,13 +318,13 @@ public final class WaitQueues {
             return;
         }
         List<Long> ids = into.waiters()
-                .add(staying.stream().map(newcomer -> row(newcomer, outgoing)).toList());
+                .add(staying.stream().map(newcomer -> row(newcomer, rest)).toList());
         List<Waiters.Wait> further = new ArrayList<>();
         for (int i = 0; i < ids.size(); i++) {
             Newcomer newcomer = staying.get(i);
             newcomer.waiter().id = ids.get(i);
             for (int branch = 1; branch < newcomer.lines().size(); branch++) {
-                Line line = newcomer.lines().get(branch);
+                WaitLine line = newcomer.lines().get(branch);
                 further.add(new Waiters.Wait(ids.get(i), branch, line.queue.id(), line.key()));
             }
             if (newcomer.guard() != null) {
@@ -499,12 +335,12 @@ public final class WaitQueues {
         announceUnsettledMatches(into);
     }
 
-    private Waiters.Waiter row(Newcomer newcomer, OutgoingInstances outgoing) {
+    private Waiters.Waiter row(Newcomer newcomer, Function<Instance, StoredInstance> rest) {
         Waiter waiter = newcomer.waiter();
-        Line line = newcomer.lines().isEmpty() ? null : newcomer.lines().get(0);
+        WaitLine line = newcomer.lines().isEmpty() ? null : newcomer.lines().get(0);
         return new Waiters.Waiter(
                 setup.program(),
-                outgoing.rest(instance(waiter)),
+                rest.apply(instance(waiter)),
                 line == null ? 0 : line.queue.id(),
                 line == null ? "" : line.key(),
                 newcomer.sinceMillis(),

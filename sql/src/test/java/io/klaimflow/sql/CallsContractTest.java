@@ -26,7 +26,8 @@ class CallsContractTest extends StoreFixture {
     }
 
     private void addCall(String program, String service, int position, long dueMillis) {
-        change(tx -> tx.calls().add(program, List.of(new Calls.Call(service, instance(position), false)), dueMillis));
+        change(tx ->
+                tx.calls().add(program, List.of(new Calls.Call(service, instance(position), 0, false)), dueMillis));
     }
 
     private List<Calls.Row> due(long nowMillis) {
@@ -92,7 +93,7 @@ class CallsContractTest extends StoreFixture {
 
     @Test
     void writersThatRaceLeaseEachCallOnce() throws Exception {
-        change(tx -> tx.calls().add("p", Collections.nCopies(100, new Calls.Call("s", instance(1), false)), 0));
+        change(tx -> tx.calls().add("p", Collections.nCopies(100, new Calls.Call("s", instance(1), 0, false)), 0));
 
         List<List<Long>> leased = together(
                 4,

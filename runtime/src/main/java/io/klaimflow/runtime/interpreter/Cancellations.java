@@ -106,7 +106,7 @@ final class Cancellations {
             }
         }
         if (due != null && !forks) {
-            return isHere(due) || !checking.isInstance()
+            return (isHere(due) || !checking.isInstance())
                     ? cancelIfDue(task, checking, due)
                     : travel(task, checking.toward(due, due));
         }
@@ -127,7 +127,7 @@ final class Cancellations {
         if (join != null && join.joining().cause() == null && guards.isDue(join, checking)) {
             guards.setCause(instance, join, guards.takeCause(join), false);
         }
-        return join != null && join.joining().cause() != null
+        return (join != null && join.joining().cause() != null)
                 ? cancel(task, checking, guard, join)
                 : ask(task, checking.toward(instance.nesting().guard(), null), true);
     }

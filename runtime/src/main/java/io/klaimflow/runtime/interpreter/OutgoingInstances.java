@@ -61,10 +61,11 @@ final class OutgoingInstances {
 
     void call(Instance instance, String service) {
         InstanceState.CallState call = (InstanceState.CallState) instance.state;
+        InstanceState.Recalled earlier = call.ending() instanceof InstanceState.Recalled recalled
+                ? recalled
+                : new InstanceState.Recalled(0, false);
         calls.add(new Calls.Call(
-                service,
-                rest(instance).with(call.ended(null)),
-                call.ending() instanceof InstanceState.Recalled recalled && recalled.mayHaveActed()));
+                service, rest(instance).with(call.ended(null)), earlier.failures(), earlier.mayHaveActed()));
     }
 
     void deadLetter(Instance instance, int line, String cause, boolean inDoubt, @Nullable String refused) {

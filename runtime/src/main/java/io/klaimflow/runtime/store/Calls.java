@@ -16,7 +16,7 @@ public interface Calls {
     }
 
     /** @param mayHaveActed whether an attempt has ended without a reply after its request may have been sent */
-    record Call(String service, StoredInstance instance, boolean mayHaveActed) {}
+    record Call(String service, StoredInstance instance, int failures, boolean mayHaveActed) {}
 
     /**
      * @param failures how many attempts have failed
@@ -52,6 +52,9 @@ public interface Calls {
 
     /** Marks the calls of the instances under the guard, so that no further attempt is made before they have asked it. */
     void alert(long guard);
+
+    /** Does that to all of the service's calls that are due and under any guard. */
+    void alertAll(String program, String service, long nowMillis);
 
     /** Removes those of the rows that the lease still has, and gives their ids. */
     List<Long> remove(List<Long> ids, long lease);

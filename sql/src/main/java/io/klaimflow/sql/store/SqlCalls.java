@@ -19,13 +19,15 @@ record SqlCalls(Session session) implements Calls {
     private static final String TABLE = "klaim_call";
     private static final int CHUNK = 16;
     private static final String AMONG = " WHERE id IN (?" + ", ?".repeat(CHUNK - 1) + ")";
+    private static final String ALERT = "UPDATE klaim_call SET alerted = 1, due_ms = CASE WHEN lease_id IS NULL THEN "
+            + ALERTED_MILLIS + " ELSE due_ms END WHERE alerted = 0 AND ";
     private static final String LEASED = " WHERE id = ? AND lease_id = ?";
 
     @Override
     public void add(String program, List<Call> calls, long dueMillis) {
         session.insertAll(
                 TABLE,
-                InstanceColumns.columns("service", "state", "due_ms", "may_have_acted", "guard"),
+                InstanceColumns.columns("service", "state", "due_ms", "failures", "may_have_acted", "guard"),
                 calls,
                 call -> InstanceColumns.values(
                         program,
@@ -33,6 +35,7 @@ record SqlCalls(Session session) implements Calls {
                         call.service(),
                         State.DUE.name(),
                         dueMillis,
+                        call.failures(),
                         call.mayHaveActed() ? 1 : 0,
                         guard(call.instance())));
     }
@@ -45,10 +48,16 @@ record SqlCalls(Session session) implements Calls {
 
     @Override
     public void alert(long guard) {
+        session.update(ALERT + "guard = ?", guard);
+    }
+
+    @Override
+    public void alertAll(String program, String service, long nowMillis) {
         session.update(
-                "UPDATE klaim_call SET alerted = 1, due_ms = CASE WHEN lease_id IS NULL THEN " + ALERTED_MILLIS
-                        + " ELSE due_ms END WHERE guard = ? AND alerted = 0",
-                guard);
+                ALERT + "guard IS NOT NULL AND program = ? AND service = ? AND due_ms <= ?",
+                program,
+                service,
+                nowMillis);
     }
 
     @Override

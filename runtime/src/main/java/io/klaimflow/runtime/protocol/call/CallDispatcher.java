@@ -74,6 +74,13 @@ public final class CallDispatcher implements Feeder {
     private final Backoff polls = new Backoff(MAX_POLL_MILLIS);
     private final Backoff retries = new Backoff(RENEW_MILLIS);
     private long renewedAtMillis;
+
+    /**
+     * Whether the program has not been stopped or paused since the last exchange. If it has, a cancellation may have come that
+     * no watcher has seen yet, so the calls under guards have to ask before they are sent.
+     */
+    private boolean hasKeptUp;
+
     private volatile long pauseMillis;
     private volatile long seenSignals;
     private volatile boolean anyEnded;
@@ -174,6 +181,7 @@ public final class CallDispatcher implements Feeder {
             long due = gate.delay(
                     transaction,
                     transaction.calls().nextDue(program, rules.service()).orElse(Due.NEVER));
+            hasKeptUp = hasKeptUp && gate.isOpen(transaction);
             return due == Due.NEVER ? due : due - transaction.nowMillis() + environment.elapsedMillis();
         });
     }
@@ -191,7 +199,7 @@ public final class CallDispatcher implements Feeder {
     }
 
     /** What one transaction has done: it leased these, and all leases in flight date from that time or later. */
-    private record Exchange(List<Flight> leased, long renewedAtMillis) {}
+    private record Exchange(List<Flight> leased, long renewedAtMillis, boolean hasKeptUp) {}
 
     private void exchange(List<Flight> ended, int room) {
         Exchange done = context.commits()
@@ -216,6 +224,9 @@ public final class CallDispatcher implements Feeder {
                                 flights.forEach(
                                         flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
                             }
+                            if (mayBeAlerted && starts && !hasKeptUp) {
+                                calls.alertAll(program, rules.service(), now);
+                            }
                             if (mayBeAlerted) {
                                 recall(
                                         calls,
@@ -229,11 +240,14 @@ public final class CallDispatcher implements Feeder {
                                 transaction.ready().add(program, over);
                             }
                             return new Exchange(
-                                    next, renewing || flights.size() == ended.size() ? elapsed : renewedAtMillis);
+                                    next,
+                                    renewing || flights.size() == ended.size() ? elapsed : renewedAtMillis,
+                                    mayBeAlerted && (starts || (hasKeptUp && gate.isOpen(transaction))));
                         },
                         exchange -> !exchange.leased().isEmpty() || !ended.isEmpty());
         List<Flight> leased = done.leased();
         renewedAtMillis = done.renewedAtMillis();
+        hasKeptUp = done.hasKeptUp();
         flights.removeAll(new HashSet<>(ended));
         for (Flight flight : ended) {
             if (flight.outcome instanceof Service.Setback setback
@@ -283,7 +297,7 @@ public final class CallDispatcher implements Feeder {
             calls.remove(ids, lease);
             rows.forEach(row -> over.add(row.instance()
                     .with(((InstanceState.CallState) row.instance().state())
-                            .ended(new InstanceState.Recalled(row.mayHaveActed())))));
+                            .ended(new InstanceState.Recalled(row.failures(), row.mayHaveActed())))));
         }
     }
 

@@ -10,8 +10,10 @@ import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.WebServer;
 import io.klaimflow.testkit.WebServer.Response;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,6 +89,30 @@ class CancelledCallsTest {
                         "[1,\"cancelled\",null,null,null]",
                         "[2,\"cancelled\",null,null,true]");
         work.assertNoWorkIsStored();
+    }
+
+    @Test
+    void callsThatWereCancelledWhileTheProgramWasStoppedAreNotSent() throws Exception {
+        install("concurrency = 1");
+        CountDownLatch never = new CountDownLatch(1);
+        server.answerWith(request -> {
+            never.await();
+            return Response.HANG_UP;
+        });
+        List<String> ids = IntStream.range(0, 100).mapToObj(Integer::toString).toList();
+        work.put("jobs", ids.stream());
+        Child run = work.spawn("run p.klaim");
+        run.runsUntil("the first call is in flight", () -> server.requests().size() == 1);
+        run.kill();
+        work.defaultFile().endLeases();
+        work.put("stop", ids.stream());
+        server.answerWith(request -> Response.of(200, "{}"));
+        install();
+
+        work.klaim("run p.klaim --drain").succeeds();
+
+        assertThat(server.requests()).hasSize(1);
+        assertThat(work.get("log")).hasSize(100).contains("[0,\"cancelled\",null,null,true]");
     }
 
     @Test

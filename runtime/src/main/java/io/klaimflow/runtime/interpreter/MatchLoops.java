@@ -69,8 +69,11 @@ final class MatchLoops {
         }
 
         Cursor next(SnapshotReader reader) {
-            boolean inChunk = index + 1 < reader.size(chunk);
-            return new Cursor(store, id, chunks, inChunk ? chunk : chunk + 1, inChunk ? index + 1 : 0, nowMillis, key);
+            return index + 1 < reader.size(chunk) ? at(chunk, index + 1) : at(chunk + 1, 0);
+        }
+
+        Cursor at(int newChunk, int newIndex) {
+            return new Cursor(store, id, chunks, newChunk, newIndex, nowMillis, key);
         }
     }
 
@@ -165,16 +168,17 @@ final class MatchLoops {
         return NO_MORE;
     }
 
-    /** Removes what is left of one chunk. */
+    /** Removes what is left of one chunk. The newest go first, since rows that refer to others of their table tend to be the later ones. */
     private int delete(Instance instance, Step step, Op.Scan scan, Loop loop, Cursor from) {
         List<TupleCache.Entry> entries = new ArrayList<>();
-        Cursor at = from;
-        for (; at.chunk() == from.chunk(); at = at.next(loop.reader())) {
-            Spaces.Row row = loop.reader().row(at.chunk(), at.index());
+        int chunk = from.chunks() - 1 - from.chunk();
+        for (int index = 0; index < loop.reader().size(chunk); index++) {
+            Spaces.Row row = loop.reader().row(chunk, index);
             if (row != null && loop.search().accepts(row)) {
-                entries.add(loop.reader().entry(at.chunk(), at.index()));
+                entries.add(loop.reader().entry(chunk, index));
             }
         }
+        Cursor at = from.at(from.chunk() + 1, 0);
         parts.workspace()
                 .delete(loop.search().space(), entries, parts.turnCounter().count() - 1);
         instance.frame[scan.cursor()] = at.toValue();

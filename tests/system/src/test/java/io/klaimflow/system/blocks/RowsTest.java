@@ -163,4 +163,19 @@ class RowsTest {
 
         assertThat(work.get("log")).containsExactly("[\"a\"]");
     }
+
+    @ParameterizedTest
+    @EnumSource(Kind.class)
+    void aLargeTreeInOneTableCanBeDeleted(Kind kind) throws SQLException {
+        Database database = accounts(kind);
+        database.executeScript("""
+                CREATE TABLE nodes (id integer PRIMARY KEY, parent integer REFERENCES nodes (id));
+                CREATE INDEX nodes_by_parent ON nodes (parent);
+                INSERT INTO nodes WITH RECURSIVE s (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 2500)
+                SELECT i, nullif(i / 2, 0) FROM s""");
+
+        run("newloc(nodes : table(id, parent)). delete(_, _)@nodes").succeeds();
+
+        assertThat(database.number("SELECT count(*) FROM nodes")).isZero();
+    }
 }

@@ -165,11 +165,9 @@ record Blocks(TurnScheduler scheduler, Parts parts, Actions actions, Guards guar
         instance.state = new InstanceState.Joined(cancellation);
         if (children.kind() == Ended.Kind.DONE) {
             parts.worklist().push(task);
-        } else if (guard != null && guard.parentSlot().isPresent()) {
-            // To its user, the one child of a try is the instance itself.
-            boolean goesFurther = cancellation != null
-                    && cancellation.depth() <= instance.nesting().depth();
-            instance.state = new Ended(Ended.Kind.DROPPED, goesFurther ? cancellation : null);
+        } else if (cancellation == null && guard != null && guard.parentSlot().isPresent()) {
+            // To its user, the one child of a try is the instance itself, and what follows needs its bindings.
+            instance.state = children;
             parts.worklist().push(task);
         } else {
             parts.outgoing()

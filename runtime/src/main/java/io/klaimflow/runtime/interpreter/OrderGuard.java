@@ -6,7 +6,7 @@ import io.klaimflow.lang.code.RoundLimit;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
-import io.klaimflow.runtime.model.Ended;
+import io.klaimflow.runtime.instance.SiteVisits;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.Parent;
@@ -79,9 +79,17 @@ public final class OrderGuard {
         if (guard != null) {
             guardsInFlight.add(guard.root());
         }
-        ReachableAccesses future =
-                instance.state instanceof Ended ? stage.futureAfterEnd(instance.step) : stage.future(instance.step);
-        future.uses().forEach(use -> note(use.access(), key(use, instance), instance));
+        ReachableAccesses future = stage.reach().future(instance.step, instance.state);
+        SiteVisits visits = visitsAtStep(instance);
+        future.uses().forEach(use -> note(use.access(), key(use, instance), visits));
+    }
+
+    /** An instance that is on its way to an action in another database comes back to this one on a later visit. */
+    private SiteVisits visitsAtStep(Instance instance) {
+        List<String> sites = graph.node(instance.step).sites();
+        return instance.state instanceof InstanceState.Ready && sites.size() == 1
+                ? instance.visits.arriveAt(sites.get(0))
+                : instance.visits;
     }
 
     /** Whether an instance that could yet fail, and cancel the guard by that, goes on in a later transaction. */
@@ -94,16 +102,17 @@ public final class OrderGuard {
         for (StepNode next : graph.node(instance.step).followers()) {
             // A handler has bound names that the frame lacks.
             boolean sameBindings = instance.step.handler() == null;
-            stage.future(next.step())
+            stage.reach()
+                    .future(next.step(), InstanceState.Ready.INSTANCE)
                     .uses()
-                    .forEach(use -> note(use.access(), sameBindings ? key(use, instance) : null, instance));
+                    .forEach(use -> note(use.access(), sameBindings ? key(use, instance) : null, instance.visits));
         }
     }
 
-    private void note(ResourceAccess access, @Nullable Value key, Instance instance) {
+    private void note(ResourceAccess access, @Nullable Value key, SiteVisits visits) {
         Pending on = pending.computeIfAbsent(access.resource(), unused -> new Pending());
         if (access.kind().adds()) {
-            on.firstAddingVisit = Math.min(on.firstAddingVisit, instance.visits.nextVisit(access.site()));
+            on.firstAddingVisit = Math.min(on.firstAddingVisit, visits.nextVisit(access.site()));
         }
         if (access.kind() == ResourceAccess.Kind.READ) {
             on.reads.add(key);
@@ -126,9 +135,8 @@ public final class OrderGuard {
         if (pending.isEmpty() || !instance.state.isInstance() || instance.state instanceof InstanceState.Forking) {
             return false;
         }
-        ReachableAccesses visit =
-                instance.state instanceof Ended ? stage.visitAfterEnd(instance.step) : stage.visit(instance.step);
-        for (ReachableAccesses.Use use : visit.uses()) {
+        for (ReachableAccesses.Use use :
+                stage.reach().visit(instance.step, instance.state).uses()) {
             Pending on = pending.get(use.access().resource());
             if (on != null && conflicts(use, instance, on)) {
                 return true;

@@ -274,7 +274,8 @@ final class Prefetcher {
                 op.successors(),
                 expressions.stream().anyMatch(Expression::varies),
                 op instanceof Op.Sleep
-                        || setup.stage().visit(step).uses().stream()
+                        || op instanceof Op.Join
+                        || setup.stage().reach().visit(step, InstanceState.Ready.INSTANCE).uses().stream()
                                 .anyMatch(use -> use.access().kind().looks()));
     }
 }

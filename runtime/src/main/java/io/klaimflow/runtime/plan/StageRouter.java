@@ -12,7 +12,6 @@ import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.program.ProgramText;
-import io.klaimflow.runtime.program.ReachableAccesses;
 import io.klaimflow.runtime.program.ResourceAccess;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.program.StepNode;
@@ -59,10 +58,7 @@ public final class StageRouter {
     private final Stage stage;
     private final Map<Spot, List<Integer>> listed = new HashMap<>();
     private final IdentityHashMap<Step, Routing> routings = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, ReachableAccesses> futures = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, ReachableAccesses> visits = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, ReachableAccesses> futuresAfterEnd = new IdentityHashMap<>();
-    private final IdentityHashMap<Step, ReachableAccesses> visitsAfterEnd = new IdentityHashMap<>();
+    private final StageReach reach;
     private final boolean hasJoins;
     private final List<StepNode> actions;
     private final Set<String> changedTables;
@@ -74,6 +70,7 @@ public final class StageRouter {
         this.flow = flow;
         this.index = index;
         this.stage = flow.stages().get(index);
+        this.reach = new StageReach(graph, stage.site(), this::runs);
         for (int i = 0; i < flow.stages().size(); i++) {
             Stage other = flow.stages().get(i);
             for (Stage.Action action : other.actions()) {
@@ -253,38 +250,8 @@ public final class StageRouter {
                 : Way.NOWHERE;
     }
 
-    /** What an instance at this step can still do in its turn. */
-    public ReachableAccesses future(Step step) {
-        return futures.computeIfAbsent(step, unused -> ReachableAccesses.of(graph.node(step), node -> true));
-    }
-
-    /** The part of that which it can do without leaving this stage. */
-    public ReachableAccesses visit(Step step) {
-        return visits.computeIfAbsent(step, unused -> {
-            StepNode from = graph.node(step);
-            return here(ReachableAccesses.of(from, node -> node.equals(from) || staysHere(node)));
-        });
-    }
-
-    /** Like {@link #future}, for those that wait for an instance which has ended at this step. */
-    public ReachableAccesses futureAfterEnd(Step step) {
-        return futuresAfterEnd.computeIfAbsent(
-                step, unused -> ReachableAccesses.afterEnd(graph.node(step), node -> true));
-    }
-
-    public ReachableAccesses visitAfterEnd(Step step) {
-        return visitsAfterEnd.computeIfAbsent(
-                step, unused -> here(ReachableAccesses.afterEnd(graph.node(step), this::staysHere)));
-    }
-
-    private boolean staysHere(StepNode node) {
-        return node.sites().isEmpty() || runs(node);
-    }
-
-    private ReachableAccesses here(ReachableAccesses reachable) {
-        return new ReachableAccesses(reachable.uses().stream()
-                .filter(use -> use.access().site().equals(stage.site()))
-                .toList());
+    public StageReach reach() {
+        return reach;
     }
 
     private boolean runs(StepNode action) {

@@ -59,17 +59,33 @@ final class BlockExits {
         node.exits = own.all();
         node.returnsToOwnProc =
                 callers.containsKey(node.process) && own.all().stream().anyMatch(exit -> exit.process == node.process);
+        if (node.step().op() instanceof Op.Join join) {
+            node.afterBlock = Stream.concat(
+                            join.exits().stream()
+                                    .filter(exit -> exit != Step.END)
+                                    .map(exit -> graph.node(node.text().step(exit))),
+                            Stream.concat(
+                                    node.followers.stream()
+                                            .filter(next -> next.step().index() != join.body()),
+                                    own.all().stream()))
+                    .toList();
+        }
         node.followers.addAll(mayEnd(node) ? own.all() : own.afterCancellation());
     }
 
+    /** The edges of a block's own step are left out, since its children have them. */
     private boolean mayEnd(StepNode node) {
         Step step = node.step();
         Op op = step.op();
+        if (step.handler() != null && step.handler().next() == Step.END) {
+            return true;
+        } else if (op instanceof Op.Await await && await.within() == null) {
+            return await.next() == Step.END;
+        }
         return op instanceof Op.Call
                 ? callee(node).isEmpty()
                 : op instanceof Op.Each
-                        || op.successors().contains(Step.END)
-                        || (step.handler() != null && step.handler().next() == Step.END);
+                        || (!(op instanceof Op.Join) && op.successors().contains(Step.END));
     }
 
     private Exits exits(StepNode node) {

@@ -18,21 +18,30 @@ public record ReachableAccesses(List<Use> uses) {
     /** @param key the access's, if the instance's present bindings decide its value */
     public record Use(ResourceAccess access, @Nullable Expression key) {}
 
+    /** Where the turn goes on. */
+    public enum From {
+        STEP,
+        /** After the block that the step begins. */
+        BLOCK,
+        /** With those that wait for the instance, which has ended. */
+        END
+    }
+
     /** Of the steps that can be reached through admitted ones. */
-    public static ReachableAccesses of(StepNode from, Predicate<StepNode> admitted) {
-        return of(from, List.of(from), admitted);
-    }
-
-    /** What those that wait for an instance can do, once it has ended at this node. */
-    public static ReachableAccesses afterEnd(StepNode from, Predicate<StepNode> admitted) {
-        return of(from, from.exits, admitted);
-    }
-
-    private static ReachableAccesses of(StepNode from, List<StepNode> starts, Predicate<StepNode> admitted) {
+    public static ReachableAccesses of(StepNode from, From where, Predicate<StepNode> admitted) {
+        List<StepNode> starts =
+                switch (where) {
+                    case STEP -> List.of(from);
+                    case BLOCK -> from.afterBlock;
+                    case END -> from.exits;
+                };
         Set<StepNode> reached = StepGraph.reach(starts, admitted);
         BitSet known = new BitSet();
         from.step().scope().bindings().forEach(binding -> known.set(binding.slot()));
         forgetWhatBlocksBind(from, known);
+        if (where == From.BLOCK) {
+            from.step().op().binds().forEach(known::clear);
+        }
         for (StepNode node : reached) {
             Step step = node.step();
             if (node.beginsTrigger) {

@@ -137,7 +137,10 @@ public final class StepGraph {
     private void link(StepNode node) {
         Step step = node.step();
         List<Integer> next = new ArrayList<>();
-        if (!(step.op() instanceof Op.Sleep)
+        if (step.op() instanceof Op.Join join) {
+            // Only its children lead on to its exits.
+            next.add(join.body());
+        } else if (!(step.op() instanceof Op.Sleep)
                 && node.text().destination(step, Locality.Service.class).isEmpty()) {
             next.addAll(step.op().successors());
         }

@@ -21,7 +21,10 @@ public final class StepNode {
     /** Where the instances that wait for one at this step can go on, when it ends or is cancelled. */
     List<StepNode> exits = List.of();
 
-    /** Whether one of those may run this same {@code proc}, with other bindings. */
+    /** For the step that begins a block, where its instance and those that wait for that can go on after it. */
+    List<StepNode> afterBlock = List.of();
+
+    /** Whether one of its {@link #exits} may run this same {@code proc}, with other bindings. */
     boolean returnsToOwnProc;
 
     boolean beginsTrigger;

@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Dead letters, edits and commands in the middle of a join, a cancellation or a loop. */
 @SystemTest
@@ -62,6 +63,45 @@ class OperatingBlocksTest {
 
         assertThat(work.get("log")).containsExactly("[0]", "[\"old\"]");
         work.assertNoWorkIsStored();
+    }
+
+    @Test
+    void theCatchOfACancellationIsNotLostWithTheLetterOfAnUndo() {
+        String process =
+                "in(!id)@jobs. try { try { sleep(1d) } catch(e) { fail(1) } } until in(id)@a catch(e) { out(e.tuple)@log }";
+        work.put("a", "0");
+        work.put("jobs", "0");
+        run(process).exits(3);
+        work.klaim("dead drop --all").succeeds();
+        run(process).exits(3);
+
+        work.klaim("dead retry --all").succeeds();
+        run(process).succeeds();
+
+        assertThat(work.get("log")).containsExactly("[[0]]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{ out(id)@a | out(id)@a }",
+                "{ each(i = [1, 2]). out(id)@a }",
+                "{ Put(id) }",
+                "try { out(id)@a } within 1d catch(e) { out(0)@log }"
+            })
+    void aBlockThatVisitsAnotherDatabaseTakesManyTuplesToABatch(String block) throws SQLException {
+        work.site("a", Kind.SQLITE);
+        work.put("jobs", IntStream.rangeClosed(1, 100).mapToObj(Integer::toString));
+
+        run("proc Put(id) { out(id)@a }\nin(!id)@jobs. " + block + ". out(id)@log")
+                .succeeds();
+
+        assertThat(work.get("log"))
+                .isEqualTo(IntStream.rangeClosed(1, 100)
+                        .mapToObj(id -> "[" + id + "]")
+                        .toList());
+        assertThat(work.defaultFile().number("SELECT sum(txid) FROM klaim_stream"))
+                .isLessThan(10);
     }
 
     @Test

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,8 +29,16 @@ import java.util.stream.Stream;
 final class SeededTrial {
     private static final int MOST_CALM_SCANS = 2000;
 
-    /** How it ended, and a digest of the way there. */
-    record Report(long points, boolean restored, boolean stoppedAtGap, long endMillis) {}
+    /** The tables that hold work, or what work needs. No sample ends with an instance that waits, or with a dead letter. */
+    private static final List<String> TABLES_OF_WORK = List.of(
+            "waiter", "wait", "join", "key", "held", "call", "ready", "continuation", "value", "value_use", "snapshot");
+
+    /**
+     * How it ended, and a digest of the way there.
+     *
+     * @param endings those that the sample's races had
+     */
+    record Report(long points, boolean restored, boolean stoppedAtGap, long endMillis, Set<String> endings) {}
 
     private final Random random;
     private final boolean restores;
@@ -44,6 +53,7 @@ final class SeededTrial {
     private String lastStop;
     private boolean restored;
     private boolean stoppedAtGap;
+    private Set<String> endings = Set.of();
 
     private SeededTrial(long seed, TrialDatabases databases) {
         this.databases = databases;
@@ -51,7 +61,9 @@ final class SeededTrial {
         restores = random.nextInt(4) == 0;
         forks = restores && seed % 2 == 0;
         // A service cannot tell that a store has forgotten a call, so no promise covers that.
-        sample = Sample.generate(random, !restores);
+        boolean services = !restores;
+        boolean hasStandInTables = databases instanceof SqliteDatabases;
+        sample = Sample.generate(random, new Sample.Features(services, hasStandInTables, seed % 5 >= 3));
         SimulatedProgram subject = sample.subject();
         text = ProgramText.of(subject.program());
         options = anyOptions();
@@ -68,7 +80,8 @@ final class SeededTrial {
                     simulation.schedule.points(),
                     ordeal.restored,
                     ordeal.stoppedAtGap,
-                    simulation.schedule.environment.nowMillis());
+                    simulation.schedule.environment.nowMillis(),
+                    ordeal.endings);
         } catch (RuntimeException | AssertionError e) {
             throw new AssertionError(
                     "seed %d fails; replay it with -Dsimulation.seeds=%1$d%n%s%n%s%nsites %s, %s"
@@ -199,7 +212,7 @@ final class SeededTrial {
         } else {
             assertThat(simulation.simulated.violations()).isEmpty();
             assertThat(simulation.simulated.deadLetters()).isEmpty();
-            assertThat(Sample.receiptsIn(simulation.simulated)).isEqualTo(sample.receipts());
+            endings = sample.receipts().assertAre(Sample.receiptsIn(simulation.simulated));
             simulation.simulated.stores().forEach(this::assertNothingIsLeft);
         }
     }
@@ -207,8 +220,7 @@ final class SeededTrial {
     private void assertNothingIsLeft(ScratchStore scratch) {
         try (Connection connection = databases.connect(scratch.url);
                 Statement statement = connection.createStatement()) {
-            for (String table :
-                    List.of("key", "held", "join", "continuation", "value", "value_use", "wait", "waiter", "ready")) {
+            for (String table : TABLES_OF_WORK) {
                 try (ResultSet rows = statement.executeQuery("SELECT 1 FROM klaim_" + table)) {
                     assertThat(rows.next())
                             .as("a row is left in klaim_" + table)

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.fail;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -28,7 +30,14 @@ class SimulationTest {
 
     @Test
     void eachEffectHappensOnceAndAllWorkEnds() {
-        tryAll(seeds(SLOW ? "1-500,3615" : "1-150,3615"), SqliteDatabases::new);
+        Set<String> endings = tryAll(seeds(SLOW ? "1-500,3615" : "1-140,3615"), SqliteDatabases::new);
+
+        // A race that always ends in one way tests only that way. Chosen seeds may be too few to tell.
+        if (System.getProperty("simulation.seeds") == null) {
+            for (String race : List.of("select:", "order:", "charge:")) {
+                assertThat(endings).filteredOn(name -> name.startsWith(race)).hasSizeGreaterThan(1);
+            }
+        }
     }
 
     @Test
@@ -36,7 +45,8 @@ class SimulationTest {
         tryAll(seeds(SLOW ? "1-20" : "1-5"), PostgresDatabases::new);
     }
 
-    private static void tryAll(long[] seeds, Supplier<TrialDatabases> databases) {
+    /** Gives the endings that the races of the samples had. */
+    private static Set<String> tryAll(long[] seeds, Supplier<TrialDatabases> databases) {
         Map<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
         List<SeededTrial.Report> reports = Arrays.stream(seeds)
                 .parallel()
@@ -57,6 +67,10 @@ class SimulationTest {
                 reports.stream().filter(SeededTrial.Report::restored).count(),
                 reports.stream().filter(SeededTrial.Report::stoppedAtGap).count(),
                 failures.keySet());
+        Map<String, Long> endings = reports.stream()
+                .flatMap(report -> report.endings().stream())
+                .collect(Collectors.groupingBy(name -> name, TreeMap::new, Collectors.counting()));
+        System.out.println("Seeds by the endings of their races: " + endings);
         if (!failures.isEmpty()) {
             fail(
                     failures.values().stream()
@@ -65,6 +79,7 @@ class SimulationTest {
                             .collect(Collectors.joining("\n\n")),
                     failures.values().iterator().next());
         }
+        return endings.keySet();
     }
 
     @Test

@@ -3,321 +3,225 @@ package io.klaimflow.system.reference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * The language's meaning, as plainly as it can be put: spaces are lists, and an instance picked at random takes one
- * action. It has no clock. A wait of {@link #FOR_EVER_MILLIS} never ends by itself, and a shorter one ends at once.
+ * The language's meaning, as plainly as it can be put: a turn picked at random takes one action. A turn is a stack of
+ * instances, so the children of {@code each} run in order. No other order is kept, so an outcome that rests on one shows as a difference between two schedules.
  */
 final class Interpreter {
-    static final long FOR_EVER_MILLIS = 3_600_000;
-
-    /** What an instance has yet to do. */
-    private sealed interface Task {}
-
-    private record Perform(Node node) implements Task {}
-
-    private record Bind(String name, Object value) implements Task {}
-
-    /** The end of a {@code try} block, with the bindings from before it. */
-    private record Catch(Node.Try attempt, Map<String, Object> bindings) implements Task {}
-
-    private record Instance(Deque<Task> tasks, Map<String, Object> bindings) {
-        Instance(List<Node> sequence, Map<String, Object> bindings) {
-            this(new ArrayDeque<>(), new HashMap<>(bindings));
-            push(sequence);
-        }
-
-        void push(List<Node> sequence) {
-            for (int i = sequence.size() - 1; i >= 0; i--) {
-                tasks.push(new Perform(sequence.get(i)));
-            }
-        }
-
-        void rebind(Map<String, Object> earlier) {
-            bindings.clear();
-            bindings.putAll(earlier);
-        }
-    }
-
-    /** An error that no {@code try} of the instance, or of its {@code atomic} block, has caught. */
-    private static final class Uncaught extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        final int line;
-
-        Uncaught(int line) {
-            super(null, null, false, false);
-            this.line = line;
-        }
-    }
+    /** A template that is waited for, without its last field. */
+    record Awaited(String space, List<Object> fields) {}
 
     private final Model model;
     private final Listing listing;
     private final Random schedule;
-    private final Map<String, List<List<Object>>> spaces = new HashMap<>();
+    private final Localities localities = new Localities();
+    private final Actions actions = new Actions(localities);
+    private final Races races = new Races();
     private final List<List<Node>> triggers = new ArrayList<>();
-    private final List<Instance> ready = new ArrayList<>();
-    private final List<Instance> waiting = new ArrayList<>();
+    private final List<Deque<Instance>> turns = new ArrayList<>();
     private final List<String> dead = new ArrayList<>();
-    private int freshSpaces;
+    private final Blocks blocks;
+    private final Pauses pauses;
+    private final Loops loops;
 
     Interpreter(Model model, Listing listing, Random schedule) {
         this.model = model;
         this.listing = listing;
         this.schedule = schedule;
+        this.blocks = new Blocks(localities, races, (instance, line) -> dead.add(fact("dead", line, instance)));
+        this.pauses = new Pauses(localities, blocks, races, listing, this::newTurn);
+        this.loops = new Loops(localities, blocks);
         for (List<Node> process : model.processes()) {
             if (process.get(0) instanceof Node.Await await && await.takes()) {
                 triggers.add(process);
             } else {
-                ready.add(new Instance(process, Map.of()));
+                newTurn(Instance.root(process, Map.of(), ""));
             }
         }
     }
 
     void put(String space, List<Object> tuple) {
-        spaces.computeIfAbsent(space, name -> new ArrayList<>()).add(tuple);
+        localities.put(space, tuple);
+    }
+
+    /** Why the outcomes so far are not the only ones that the language allows. */
+    Optional<String> race() {
+        return races.first();
     }
 
     /** Runs until nothing can move. The result is empty if that takes more steps. */
     Optional<Outcome> drain(int mostSteps) {
+        races.forget();
         for (int steps = 0; steps < mostSteps; steps++) {
-            if (ready.isEmpty() || schedule.nextInt(4) == 0) {
-                wake();
-            }
-            if (ready.isEmpty()) {
-                return Optional.of(outcome());
-            }
-            Instance instance = ready.remove(schedule.nextInt(ready.size()));
-            try {
-                if (!instance.tasks.isEmpty()) {
-                    step(instance);
-                    (mustWait(instance) ? waiting : ready).add(instance);
+            if (turns.isEmpty() || schedule.nextInt(4) == 0) {
+                triggers.forEach(this::fire);
+                if (!pauses.wakeOne(schedule) && turns.isEmpty()) {
+                    return Optional.of(outcome());
                 }
-            } catch (Uncaught error) {
-                dead.add(fact("dead", error.line, instance));
+            } else {
+                Deque<Instance> turn = turns.remove(schedule.nextInt(turns.size()));
+                do {
+                    step(turn);
+                } while (!turn.isEmpty()
+                        && turn.element().frame.outwards().stream().anyMatch(frame -> frame.kind == Frame.Kind.ATOMIC));
+                if (!turn.isEmpty()) {
+                    turns.add(turn);
+                }
             }
         }
         return Optional.empty();
     }
 
-    private void wake() {
-        waiting.removeIf(instance -> !mustWait(instance) && ready.add(instance));
-        for (List<Node> trigger : triggers) {
-            Instance instance = new Instance(trigger, Map.of());
-            if (!mustWait(instance)) {
-                step(instance);
-                ready.add(instance);
-            }
+    /** The templates with this tag that paused instances, or the {@code try} blocks around them, have on declared spaces. */
+    List<Awaited> awaited(String tag) {
+        List<Awaited> awaited = new ArrayList<>();
+        for (Pauses.Paused paused : pauses.all()) {
+            paused.at().matches().forEach(branch -> add(awaited, tag, branch.await(), paused.instance()));
+            paused.instance().frame.outwards().stream()
+                    .filter(frame -> frame.kind == Frame.Kind.TRY)
+                    .forEach(frame -> frame.attempt.until().ifPresent(until -> add(awaited, tag, until, frame.owner)));
+        }
+        return awaited;
+    }
+
+    private static void add(List<Awaited> awaited, String tag, Node.Await await, Instance instance) {
+        Node.Template template = await.template();
+        String space = Localities.name(template.place(), instance.bindings);
+        if (template.hasTag(tag) && Model.SPACES.contains(space)) {
+            awaited.add(new Awaited(space, Term.values(template.actuals(), instance.bindings)));
         }
     }
 
-    private boolean mustWait(Instance instance) {
-        if (!(instance.tasks.peek() instanceof Perform next)) {
-            return false;
-        }
-        Map<String, Object> bindings = instance.bindings;
-        try {
-            if (next.node instanceof Node.Await await) {
-                return matches(await.template(), bindings).isEmpty();
-            } else if (next.node instanceof Node.Probe probe) {
-                return patience(probe, bindings) >= FOR_EVER_MILLIS
-                        && matches(probe.template(), bindings).isEmpty();
-            }
-            return next.node instanceof Node.Sleep sleep && sleep.millis().number(bindings) >= FOR_EVER_MILLIS;
-        } catch (Term.Wrong wrong) {
-            return false;
+    private void newTurn(Instance instance) {
+        turns.add(new ArrayDeque<>(List.of(instance)));
+    }
+
+    private void fire(List<Node> trigger) {
+        if (localities
+                .oldest(((Node.Await) trigger.get(0)).template(), Map.of())
+                .isPresent()) {
+            Deque<Instance> turn = new ArrayDeque<>(List.of(Instance.root(trigger, Map.of(), "")));
+            step(turn);
+            turns.add(turn);
         }
     }
 
-    /** Takes one step, unless the instance must wait. */
-    private void step(Instance instance) {
-        if (mustWait(instance)) {
+    private void step(Deque<Instance> turn) {
+        Instance instance = turn.pop();
+        Instance.Task task = instance.tasks.poll();
+        if (task == null) {
+            blocks.end(instance).ifPresent(turn::push);
             return;
         }
-        Task task = instance.tasks.pop();
-        if (task instanceof Bind bind) {
-            instance.bindings.put(bind.name, bind.value);
-        } else if (task instanceof Perform perform) {
-            try {
-                perform(perform.node, instance);
-            } catch (Term.Wrong wrong) {
-                unwind(instance, listing.lineOf(perform.node));
-            } catch (Uncaught inAtomic) {
-                unwind(instance, inAtomic.line);
-            }
-        }
-    }
-
-    private static void unwind(Instance instance, int line) {
-        while (!instance.tasks.isEmpty()) {
-            if (instance.tasks.pop() instanceof Catch caught) {
-                instance.rebind(caught.bindings);
-                instance.bindings.put(caught.attempt.error(), (long) line);
-                instance.push(caught.attempt.handler());
-                return;
-            }
-        }
-        throw new Uncaught(line);
-    }
-
-    private void perform(Node node, Instance instance) {
-        Map<String, Object> bindings = instance.bindings;
-        if (node instanceof Node.Out out) {
-            put(space(out.place(), bindings), Term.values(out.fields(), bindings));
-        } else if (node instanceof Node.Await await) {
-            bindOldest(await.takes(), await.template(), bindings);
-        } else if (node instanceof Node.Probe probe) {
-            patience(probe, bindings);
-            instance.push(bindOldest(probe.takes(), probe.template(), bindings) ? probe.then() : probe.otherwise());
-        } else if (node instanceof Node.Gather gather) {
-            gather(gather, bindings);
-        } else if (node instanceof Node.Let let) {
-            bindings.put(let.name(), let.value().in(bindings));
-        } else if (node instanceof Node.NewSpace fresh) {
-            bindings.put(fresh.name(), "~" + freshSpaces++);
-        } else if (node instanceof Node.Sleep sleep) {
-            sleep.millis().number(bindings);
-        } else if (node instanceof Node.If choice) {
-            instance.push(Term.as(Boolean.class, choice.test().in(bindings)) ? choice.then() : choice.otherwise());
-        } else if (node instanceof Node.Block block) {
-            instance.push(block.body());
-        } else if (node instanceof Node.Try attempt) {
-            instance.tasks.push(new Catch(attempt, Map.copyOf(bindings)));
-            instance.push(attempt.body());
-        } else if (node instanceof Node.For loop) {
-            List<?> elements = Term.as(List.class, loop.list().in(bindings));
-            for (int i = elements.size() - 1; i >= 0; i--) {
-                instance.push(loop.body());
-                instance.tasks.push(new Bind(loop.name(), elements.get(i)));
-            }
-        } else if (node instanceof Node.Atomic atomic) {
-            atomically(atomic.body(), instance);
-        } else {
-            start(node, instance);
-        }
-    }
-
-    /** The nodes that make new instances. */
-    private void start(Node node, Instance parent) {
-        Map<String, Object> bindings = parent.bindings;
-        if (node instanceof Node.Eval eval) {
-            Instance child = new Instance(eval.body(), bindings);
-            child.bindings.put("self", space(eval.place(), bindings));
-            ready.add(child);
-        } else if (node instanceof Node.Each each) {
-            for (Object element : Term.as(List.class, each.list().in(bindings))) {
-                Instance child = new Instance(new ArrayDeque<>(parent.tasks), new HashMap<>(bindings));
-                child.bindings.put(each.name(), element);
-                ready.add(child);
-            }
-            parent.tasks.clear();
-        } else if (node instanceof Node.Fork fork) {
-            ready.add(new Instance(fork.left(), bindings));
-            ready.add(new Instance(fork.right(), bindings));
-        } else {
-            Node.Call call = (Node.Call) node;
-            Model.Proc proc = Objects.requireNonNull(model.procs().get(call.proc()));
-            List<Object> arguments = Term.values(call.arguments(), bindings);
-            bindings.keySet().retainAll(List.of("self"));
-            for (int i = 0; i < arguments.size(); i++) {
-                bindings.put(proc.parameters().get(i), arguments.get(i));
-            }
-            parent.push(proc.body());
-        }
-    }
-
-    private void atomically(List<Node> body, Instance instance) {
-        Map<String, List<List<Object>>> before = new HashMap<>();
-        spaces.forEach((name, tuples) -> before.put(name, new ArrayList<>(tuples)));
-        int readyBefore = ready.size();
-        Instance inside = new Instance(body, instance.bindings);
+        Node node = task.node();
         try {
-            while (!inside.tasks.isEmpty()) {
-                step(inside);
+            if (task instanceof Instance.Loop loop) {
+                loops.visit(loop, instance, turn).ifPresent(turn::push);
+            } else if (task instanceof Instance.Choose) {
+                await(node, instance).ifPresent(turn::push);
+            } else {
+                perform(node, instance).ifPresent(turn::push);
             }
-        } catch (Uncaught error) {
-            spaces.clear();
-            spaces.putAll(before);
-            ready.subList(readyBefore, ready.size()).clear();
-            throw error;
-        }
-        instance.rebind(inside.bindings);
-    }
-
-    private boolean bindOldest(boolean takes, Node.Template template, Map<String, Object> bindings) {
-        List<List<Object>> matches = matches(template, bindings);
-        if (matches.isEmpty()) {
-            return false;
-        }
-        List<Object> oldest = matches.get(0);
-        if (takes) {
-            tuples(template, bindings).remove(oldest);
-        }
-        for (int i = 0; i < template.formals().size(); i++) {
-            bindings.put(
-                    template.formals().get(i).name(),
-                    oldest.get(template.actuals().size() + i));
-        }
-        return true;
-    }
-
-    private void gather(Node.Gather gather, Map<String, Object> bindings) {
-        Node.Template template = gather.template();
-        List<List<Object>> matches = matches(template, bindings);
-        if (gather.takes()) {
-            tuples(template, bindings).removeAll(matches);
-        }
-        for (int i = 0; i < template.formals().size(); i++) {
-            int field = template.actuals().size() + i;
-            bindings.put(
-                    template.formals().get(i).name(),
-                    matches.stream().map(tuple -> tuple.get(field)).toList());
+        } catch (Term.Wrong wrong) {
+            races.reportIf(node instanceof Node.Try, "an error in `until` or `within`");
+            int line = listing.lineOf(node);
+            blocks.fail(instance, Trouble.error(line, false), line).ifPresent(turn::push);
         }
     }
 
-    private List<List<Object>> matches(Node.Template template, Map<String, Object> bindings) {
-        List<Object> key = Term.values(template.actuals(), bindings);
-        List<Node.Formal> formals = template.formals();
-        return tuples(template, bindings).stream()
-                .filter(tuple -> tuple.size() == key.size() + formals.size()
-                        && tuple.subList(0, key.size()).equals(key)
-                        && IntStream.range(0, formals.size())
-                                .allMatch(i -> !formals.get(i).onlyInt() || tuple.get(key.size() + i) instanceof Long))
-                .toList();
-    }
-
-    private List<List<Object>> tuples(Node.Template template, Map<String, Object> bindings) {
-        return spaces.computeIfAbsent(space(template.place(), bindings), name -> new ArrayList<>());
-    }
-
-    private String space(Term place, Map<String, Object> bindings) {
-        String name = Term.as(String.class, place.in(bindings));
-        if (!name.startsWith("~") && !model.localities().contains(name)) {
-            throw new Term.Wrong();
+    /** Gives the instance that goes on. */
+    private Optional<Instance> perform(Node node, Instance instance) {
+        if (node instanceof Node.Await || node instanceof Node.Probe || node instanceof Node.Sleep) {
+            return await(node, instance);
+        } else if (node instanceof Node.Fail fail) {
+            Object reason = fail.reason().in(instance.bindings);
+            int line = listing.lineOf(node);
+            return blocks.fail(
+                    instance,
+                    reason instanceof Trouble caught ? caught : Trouble.error(line, reason.equals(Trouble.GIVEN_UP)),
+                    line);
+        } else if (node instanceof Node.Call call) {
+            return call(call, instance);
+        } else if (node instanceof Node.Fork fork) {
+            blocks.startChildren(instance, 2);
+            newTurn(instance.inside(instance.frame, fork.right()));
+            instance.push(fork.left());
+        } else if (node instanceof Node.Eval eval) {
+            String self = Localities.name(eval.place(), instance.bindings);
+            newTurn(Instance.root(eval.body(), Term.with(instance.bindings, "self", self), instance.proc));
+        } else if (!actions.perform(node, instance) && !loops.begin(node, instance)) {
+            return Optional.of(open(node, instance));
         }
-        return name;
+        return Optional.of(instance);
     }
 
-    private static long patience(Node.Probe probe, Map<String, Object> bindings) {
-        return probe.within().map(within -> within.number(bindings)).orElse(0L);
+    private Optional<Instance> await(Node node, Instance instance) {
+        Wait wait = Wait.of(node, instance.bindings);
+        wait.matches()
+                .forEach(branch -> Localities.name(branch.await().template().place(), instance.bindings));
+        wait.matches().forEach(branch -> Term.values(branch.await().template().actuals(), instance.bindings));
+        return pauses.arrive(instance, wait) ? Optional.of(instance) : Optional.empty();
+    }
+
+    private Optional<Instance> call(Node.Call call, Instance instance) {
+        Model.Proc proc = Objects.requireNonNull(model.procs().get(call.proc()));
+        Map<String, Object> parameters = Term.bind(proc.parameters(), Term.values(call.arguments(), instance.bindings));
+        Frame frame = instance.frame;
+        if (frame.kind == Frame.Kind.CATCH && frame.owner.proc.equals(call.proc())) {
+            // A retry leaves the catch, and so lets a cancellation that waits for it go on.
+            if (frame.isUndoing()) {
+                return blocks.end(instance);
+            }
+            frame.kind = Frame.Kind.BLOCK;
+        }
+        instance.bindings.keySet().retainAll(List.of("self"));
+        instance.bindings.putAll(parameters);
+        instance.proc = call.proc();
+        instance.push(proc.body());
+        return Optional.of(instance);
+    }
+
+    private Instance open(Node node, Instance owner) {
+        Frame frame = new Frame(Frame.Kind.BLOCK, owner, Node.joins(List.of(node)));
+        if (node instanceof Node.Select) {
+            Instance chooser = owner.inside(frame, List.of());
+            chooser.tasks.push(new Instance.Choose(node));
+            return chooser;
+        } else if (node instanceof Node.Try attempt) {
+            frame.kind = Frame.Kind.TRY;
+            frame.attempt = attempt;
+            frame.joins = Node.joins(attempt.body());
+            attempt.until().ifPresent(until -> localities.oldest(until.template(), owner.bindings));
+            attempt.within().ifPresent(within -> frame.withinMillis = within.number(owner.bindings));
+            return owner.inside(frame, attempt.body());
+        } else if (node instanceof Node.Atomic atomic) {
+            Runnable rollBack = localities.savepoint();
+            int turnsBefore = turns.size();
+            frame.kind = Frame.Kind.ATOMIC;
+            frame.undo = () -> {
+                rollBack.run();
+                turns.subList(turnsBefore, turns.size()).clear();
+            };
+            return owner.inside(frame, atomic.body());
+        }
+        return owner.inside(frame, ((Node.Block) node).body());
     }
 
     private Outcome outcome() {
         List<String> facts = new ArrayList<>(dead);
-        for (String space : model.localities()) {
-            spaces.getOrDefault(space, List.of())
-                    .forEach(tuple -> facts.add(Outcome.tuple(space, Outcome.json(tuple))));
-        }
-        for (Instance instance : waiting) {
-            facts.add(fact("waits", listing.lineOf(((Perform) instance.tasks.element()).node), instance));
-        }
+        Stream.concat(Model.SPACES.stream(), Model.TABLES.stream())
+                .forEach(name ->
+                        localities.of(name).forEach(row -> facts.add(Outcome.tuple(name, Outcome.json(row.fields())))));
+        pauses.all()
+                .forEach(paused ->
+                        facts.add(fact("waits", listing.lineOf(paused.at().node()), paused.instance())));
         return new Outcome(facts);
     }
 

@@ -13,7 +13,15 @@ final class Listing {
     private int depth;
 
     Listing(Model model) {
-        model.localities().forEach(name -> line("newloc(" + name + " : sql)."));
+        Model.SPACES.forEach(name -> line("newloc(" + name + " : sql)."));
+        Model.TABLES.forEach(name -> line("newloc(%s : %s(tag, key owner, key id, n))."
+                .formatted(name, name.equals(Model.QUEUE) ? "queue" : "table")));
+        model.funs()
+                .forEach(fun -> line("fun %s(%s) { %s }"
+                        .formatted(
+                                fun.name(),
+                                String.join(", ", fun.parameters()),
+                                fun.body().text())));
         model.procs().forEach((name, proc) -> {
             nest("proc " + name + "(" + String.join(", ", proc.parameters()) + ") {", proc.body());
             line("}");
@@ -52,6 +60,16 @@ final class Listing {
     private void write(Node node) {
         if (node instanceof Node.Out out) {
             line("out(" + Term.texts(out.fields()) + ")@" + out.place().text());
+        } else if (node instanceof Node.Update update) {
+            line(update(update));
+        } else if (node instanceof Node.Delete delete) {
+            line("delete" + match(delete.template()));
+        } else if (node instanceof Node.EachMatch each) {
+            line("each" + match(each.template()));
+        } else if (node instanceof Node.Fail fail) {
+            line("fail(" + fail.reason().text() + ")");
+        } else if (node instanceof Node.IfUpdated choice) {
+            branches(update(choice.update()), choice.then(), choice.otherwise());
         } else if (node instanceof Node.Await await) {
             line(lookUp(await.takes(), "", await.template()));
         } else if (node instanceof Node.Gather gather) {
@@ -92,7 +110,20 @@ final class Listing {
             nest("for(" + loop.name() + " = " + loop.list().text() + ") {", loop.body());
         } else if (node instanceof Node.Try attempt) {
             nest("try {", attempt.body());
-            nest("} catch(" + attempt.error() + ") {", attempt.handler());
+            String until = attempt.until()
+                    .map(await -> " until " + lookUp(await.takes(), "", await.template()))
+                    .orElse("");
+            String within =
+                    attempt.within().map(millis -> " within " + millis.text()).orElse("");
+            nest("}" + until + within + " catch(" + attempt.error() + ") {", attempt.handler());
+        } else if (node instanceof Node.ForMatch loop) {
+            nest("for" + match(loop.template()) + " {", loop.body());
+        } else if (node instanceof Node.Select select) {
+            String opening = "select {";
+            for (List<Node> branch : select.branches()) {
+                nest(opening, branch);
+                opening = "} or {";
+            }
         } else {
             nest("{", ((Node.Block) node).body());
         }
@@ -104,13 +135,24 @@ final class Listing {
         nest("else", otherwise);
     }
 
+    private static String update(Node.Update update) {
+        return "update(" + Term.texts(update.fields()) + ")@" + update.place().text();
+    }
+
     private static String lookUp(boolean takes, String suffix, Node.Template template) {
+        return (takes ? "in" : "read") + suffix + match(template);
+    }
+
+    private static String match(Node.Template template) {
         String formals = template.formals().stream()
                 .map(formal ->
                         formal.name().equals("_") ? ", _" : ", !" + formal.name() + (formal.onlyInt() ? ":int" : ""))
                 .collect(Collectors.joining());
-        return (takes ? "in" : "read") + suffix + "(" + Term.texts(template.actuals()) + formals + ")@"
-                + template.place().text();
+        return "(" + Term.texts(template.actuals()) + formals + ")@"
+                + template.place().text()
+                + template.where()
+                        .map(condition -> " where(" + condition.text() + ")")
+                        .orElse("");
     }
 
     private void line(String content) {

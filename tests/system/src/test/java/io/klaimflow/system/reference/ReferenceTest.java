@@ -2,11 +2,14 @@ package io.klaimflow.system.reference;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Result;
 import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
@@ -32,13 +35,13 @@ class ReferenceTest {
     @MethodSource("seeds")
     @Timeout(180)
     @Slow
-    void theProductLeavesWhatTheReferenceLeaves(long seed, Workspace work) {
+    void theProductLeavesWhatTheReferenceLeaves(long seed, Workspace work) throws SQLException {
         Scenario scenario = Scenario.of(seed);
         Random random = new Random(new SplittableRandom(~seed).nextLong());
         Setup setup = Setup.random(random);
         StringBuilder story = new StringBuilder(scenario.program()).append(setup);
         try {
-            setup.create(work);
+            Map<String, Database> databases = setup.create(work);
             String file = work.write("random.klaim", scenario.program());
             for (Scenario.Round round : scenario.rounds()) {
                 String command = "run " + file + " --drain" + Setup.randomFlags(random);
@@ -48,7 +51,7 @@ class ReferenceTest {
                 Result run = work.klaim(command);
 
                 assertThat(run.status()).as(run.err()).isIn(0, 3);
-                assertSame(Outcome.in(work), round.expected());
+                assertSame(Outcome.in(work, databases), round.expected());
             }
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError(
@@ -70,10 +73,15 @@ class ReferenceTest {
 
         assertThat(scenarios.stream().map(Scenario::program).collect(Collectors.joining()))
                 .contains(" read(", " inp(", " readp(", " within ", "inall(", "readall(", "sleep(", "each(", "eval(")
-                .contains("@self", "@x", "newloc(x", "for(", "try {", "atomic {", "  |", "(fuel - 1)");
-        assertThat(scenarios.stream().flatMap(scenario -> scenario.rounds().get(1).expected().facts().stream()))
+                .contains("@self", "@x", "newloc(x", "for(", "try {", "atomic {", "  |", "(fuel - 1)")
+                .contains("select {", " until in(", " until read(", " where(", "each(\"item", "for(\"item", "delete(")
+                .contains("  update(", "if update(", "fail(x", "@t", "@q", " f(", " g(", " for(x");
+        assertThat(scenarios.stream().flatMap(scenario -> scenario.rounds().get(2).expected().facts().stream()))
                 .anyMatch(fact -> fact.startsWith("dead"))
-                .anyMatch(fact -> fact.startsWith("waits"));
+                .anyMatch(fact -> fact.startsWith("waits"))
+                .anyMatch(fact -> fact.contains("[\"timeout\","))
+                .anyMatch(fact -> fact.contains("[\"cancelled\",[\"mail\""))
+                .anyMatch(fact -> fact.contains("[\"cancelled\",[],"));
     }
 
     private static void assertSame(Outcome actual, Outcome expected) {

@@ -2,10 +2,12 @@ package io.klaimflow.system.reference;
 
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Workspace;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The databases that a {@link Scenario} runs on.
@@ -20,7 +22,8 @@ public record Setup(List<Database.Kind> databases, Map<String, Integer> placemen
                 .toList();
         int ofNeighbours = random.nextInt(databases.size());
         Map<String, Integer> placement = new TreeMap<>();
-        for (String locality : Generator.LOCALITIES) {
+        for (String locality :
+                Stream.concat(Model.SPACES.stream(), Model.TABLES.stream()).toList()) {
             placement.put(
                     locality,
                     Generator.NEIGHBOURS.contains(locality) ? ofNeighbours : random.nextInt(databases.size()));
@@ -37,8 +40,8 @@ public record Setup(List<Database.Kind> databases, Map<String, Integer> placemen
                 + pick(random, "", "", " --lanes 2", " --lanes 3");
     }
 
-    /** Makes the databases, and has the workspace's commands use them. */
-    public void create(Workspace work) {
+    /** Makes the databases, and has the workspace's commands use them. Gives each locality's. */
+    public Map<String, Database> create(Workspace work) throws SQLException {
         Map<Integer, Database> made = new TreeMap<>(Map.of(0, work.store(databases.get(0))));
         StringBuilder config = new StringBuilder();
         placement.forEach((locality, index) -> {
@@ -50,6 +53,15 @@ public record Setup(List<Database.Kind> databases, Map<String, Integer> placemen
             }
         });
         work.write("klaim.toml", config.toString());
+        Map<String, Database> byLocality = new TreeMap<>();
+        placement.forEach((locality, index) -> byLocality.put(locality, made.get(index)));
+        for (String table : Model.TABLES) {
+            byLocality
+                    .get(table)
+                    .execute("CREATE TABLE " + table
+                            + " (tag text, owner text, id integer, n bigint, PRIMARY KEY (owner, id))");
+        }
+        return byLocality;
     }
 
     private static String pick(Random random, String... choices) {

@@ -1,5 +1,6 @@
 package io.klaimflow.system.reference;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -7,7 +8,7 @@ import java.util.function.LongBinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** An expression: how it is written, and what it means. Values are longs, strings, booleans and lists of those. */
+/** An expression: how it is written, and what it means. Values are longs, strings, booleans, lists of those, and {@link Trouble}s. */
 record Term(String text, Function<Map<String, Object>, Object> meaning) {
     /** An error of the instance. */
     static final class Wrong extends RuntimeException {
@@ -100,7 +101,7 @@ record Term(String text, Function<Map<String, Object>, Object> meaning) {
     Term choose(Term yes, Term no) {
         return new Term(
                 "(if " + text + " then " + yes.text + " else " + no.text + ")",
-                bindings -> (as(Boolean.class, in(bindings)) ? yes : no).in(bindings));
+                bindings -> (holds(bindings) ? yes : no).in(bindings));
     }
 
     Term at(Term index) {
@@ -126,9 +127,59 @@ record Term(String text, Function<Map<String, Object>, Object> meaning) {
                 bindings -> LongStream.range(0, number(bindings)).boxed().toList());
     }
 
-    /** The line of the error that {@code catch} bound to this name. That is all that the interpreter keeps of it. */
-    static Term lineOf(String error) {
-        return new Term(error + ".line", variable(error).meaning);
+    Term sum() {
+        return new Term("sum(" + text + ")", bindings -> {
+            List<?> items = as(List.class, in(bindings));
+            return items.stream().mapToLong(item -> as(Long.class, item)).sum();
+        });
+    }
+
+    /** For a list. */
+    Term spelled() {
+        return new Term("str(" + text + ")", bindings -> Outcome.json(in(bindings)));
+    }
+
+    Term and(Term other) {
+        return new Term("(" + text + " and " + other.text + ")", bindings -> holds(bindings) && other.holds(bindings));
+    }
+
+    Term negated() {
+        return new Term("(not " + text + ")", bindings -> !holds(bindings));
+    }
+
+    /** This term for each element of the list that passes the filter. */
+    Term forEach(String name, Term list, Term filter) {
+        return new Term("[%s for(%s = %s) where(%s)]".formatted(text, name, list.text, filter.text), bindings -> {
+            List<?> elements = as(List.class, list.in(bindings));
+            return elements.stream()
+                    .<Map<String, Object>>map(element -> with(bindings, name, element))
+                    .filter(filter::holds)
+                    .map(meaning)
+                    .toList();
+        });
+    }
+
+    static Term call(Model.Fun fun, List<Term> arguments) {
+        return new Term(fun.name() + "(" + texts(arguments) + ")", bindings -> fun.body()
+                .in(bind(fun.parameters(), values(arguments, bindings))));
+    }
+
+    static Map<String, Object> bind(List<String> names, List<Object> values) {
+        Map<String, Object> bindings = new HashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            bindings.put(names.get(i), values.get(i));
+        }
+        return bindings;
+    }
+
+    static Map<String, Object> with(Map<String, Object> bindings, String name, Object value) {
+        Map<String, Object> more = new HashMap<>(bindings);
+        more.put(name, value);
+        return more;
+    }
+
+    boolean holds(Map<String, Object> bindings) {
+        return as(Boolean.class, in(bindings));
     }
 
     long number(Map<String, Object> bindings) {

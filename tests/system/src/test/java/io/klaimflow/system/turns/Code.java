@@ -10,6 +10,10 @@ import java.util.stream.Stream;
 record Code(String text, BiConsumer<World, Map<String, Long>> meaning) {
     /** An expression whose value is a whole number. */
     record Formula(String text, ToLongFunction<Map<String, Long>> meaning) {
+        static final Formula K = of("k");
+        static final Formula V = of("v");
+        static final Formula W = of("w");
+
         static Formula of(long value) {
             return new Formula(Long.toString(value), bindings -> value);
         }

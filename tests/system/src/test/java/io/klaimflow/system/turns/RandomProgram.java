@@ -1,11 +1,14 @@
 package io.klaimflow.system.turns;
 
+import static io.klaimflow.system.turns.Code.Formula.K;
+import static io.klaimflow.system.turns.Code.Formula.V;
+import static io.klaimflow.system.turns.Code.Formula.W;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -16,20 +19,18 @@ import java.util.stream.Stream;
  * {@code (kind, k, v)} from one source, and all else is {@code (key, number)}. With {@code by(k)}, an instance touches only its own key.
  */
 final class RandomProgram {
-    static final List<String> SPACES = List.of("a", "b", "c");
+    static final List<String> SPACES = List.of("a", "b", "c", "notes");
     static final int KINDS = 4;
 
     /** The space {@code gate} has the numbers below this, and an instance may ask for this one too. */
     static final int GATES = 22;
 
     private static final int DEEPEST = 2;
-    private static final Code.Formula K = Code.Formula.of("k");
-    private static final Code.Formula V = Code.Formula.of("v");
-    private static final Code.Formula W = Code.Formula.of("w");
 
     final boolean keyed;
     private final Random random;
     private final List<Code> triggers = new ArrayList<>();
+    private final RandomLookUps lookUps;
     private final Code procBody;
     private final boolean lastTakesAll;
     private int names;
@@ -37,10 +38,11 @@ final class RandomProgram {
     RandomProgram(Random random) {
         this.random = random;
         this.keyed = random.nextInt(3) == 0;
-        this.procBody = block(1, null);
+        this.lookUps = new RandomLookUps(random, keyed);
+        this.procBody = block(Context.TOP.flat());
         this.lastTakesAll = random.nextBoolean();
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
-            triggers.add(block(0, null).then(ending()));
+            triggers.add(block(Context.TOP).then(ending()));
         }
     }
 
@@ -55,8 +57,8 @@ final class RandomProgram {
                         .map(name -> "newloc(" + name + " : sql). ")
                         .collect(Collectors.joining())
                 + "newloc(t : table(key id, n)). newloc(q : queue(key id, n)).\n"
-                + "proc Again(k, v, w, left) { if left == 0 then " + log().text() + " else " + procBody.text()
-                + ". Again(k, v, w, left - 1) }\n"
+                + proc("Again", log())
+                + proc("Nested", note())
                 + IntStream.range(0, triggers.size())
                         .mapToObj(kind -> "in(%s, !k, !v)@source%s. let(w = 0).%n%s"
                                 .formatted(
@@ -66,138 +68,133 @@ final class RandomProgram {
                         .collect(Collectors.joining("\n| "));
     }
 
-    /** @param only the one locality that it may use, inside {@code atomic} */
-    private Code block(int depth, String only) {
-        Code block = statement(depth, only);
-        for (int more = random.nextInt(4 - depth); more > 0; more--) {
-            block = block.then(statement(depth, only));
+    private String proc(String name, Code last) {
+        return "proc %s(k, v, w, left) { if left == 0 then %s else %s. %1$s(k, v, w, left - 1) }%n"
+                .formatted(name, last.text(), procBody.text());
+    }
+
+    private Code block(Context context) {
+        Code block = statement(context);
+        for (int more = random.nextInt(Math.max(1, 4 - context.depth())); more > 0; more--) {
+            block = block.then(statement(context));
         }
         return block;
     }
 
-    private Code statement(int depth, String only) {
-        String locality = only != null ? only : pick(List.of("a", "a", "b", "c", "t", "t", "q"));
-        return switch (random.nextInt(depth < DEEPEST ? 16 : 8)) {
-            case 0, 1, 2 -> Code.out(locality, key(), V.mixedWith(W));
+    private Code statement(Context context) {
+        String locality = context.only() != null ? context.only() : pick(List.of("a", "a", "b", "c", "t", "t", "q"));
+        Context flat = context.flat();
+        return switch (random.nextInt(context.depth() >= DEEPEST ? 10 : context.mayJoin() ? 25 : 20)) {
+            case 0, 1, 2 -> Code.out(locality, lookUps.key(), V.mixedWith(W));
             case 3 -> Code.let("v", V.mixedWith(W));
-            case 4, 5 -> gather(locality);
-            case 6 -> only != null ? risk() : random.nextBoolean() && !keyed ? gather("source") : awaitGate();
-            case 7 -> random.nextInt(3) == 0 ? risk() : Code.out(locality, key(), W.modulo(17));
-            case 8, 9, 10 -> probe(locality, block(depth + 1, only), block(depth + 1, only));
-            case 11, 12 -> choice(block(depth + 1, only), block(depth + 1, only), true);
-            case 13 -> loop(block(depth + 1, only));
-            case 14 -> attempt(block(depth + 1, only), block(depth + 1, only));
-            default -> {
-                Code body = block(depth + 1, locality);
+            case 4, 5 -> lookUps.gather(locality);
+            case 6 ->
+                context.only() == null && !keyed && random.nextBoolean()
+                        ? lookUps.gather("source")
+                        : context.mayPause() ? awaitGate() : risk();
+            case 7 -> random.nextInt(3) == 0 ? risk() : Code.out(locality, lookUps.key(), W.modulo(17));
+            case 8 -> lookUps.delete(locality);
+            case 9 -> update(locality);
+            case 10, 11 -> lookUps.probe(locality, block(flat), block(flat));
+            case 12 -> context.only() == null ? lookUps.select(locality, block(flat), block(flat)) : risk();
+            case 13, 14 -> choice(block(flat), block(flat), true);
+            case 15 -> loop(block(flat));
+            case 16, 17 -> lookUps.loop(locality, false, block(flat));
+            case 18 -> attempt(context, false);
+            case 19 -> {
+                Code body = block(context.atomic(locality));
                 yield attempt(
                         new Code(
                                 "atomic { " + body.text() + " }",
                                 (world, bindings) -> world.atomically(() -> body.run(world, bindings))),
+                        "",
                         Code.let("w", V));
             }
+            case 20, 21 -> attempt(context, true);
+            default -> join(context, locality);
         };
     }
 
-    private Code ending() {
-        Code body = block(1, null).then(log());
-        return switch (random.nextInt(7)) {
-            case 0, 1 ->
-                new Code("each(w = range(0, v % 4)). " + body.text(), (world, bindings) -> LongStream.range(
-                                0, bindings.get("v") % 4)
-                        .forEach(element -> {
-                            Map<String, Long> own = new HashMap<>(bindings);
-                            own.put("w", element);
-                            world.instance(() -> body.run(world, own));
-                        }));
-            case 2 ->
+    /** A block whose children change no binding of what follows it. */
+    private Code join(Context context, String locality) {
+        Code body = block(context.child()).then(note());
+        return switch (random.nextInt(context.inTry() ? 4 : 6)) {
+            case 0, 1 -> lookUps.loop(locality, true, body);
+            case 2, 3 -> new Code("{ " + each(body).text() + " }", each(body).meaning());
+            case 4 -> {
+                Code call = call("Nested", note());
+                yield new Code(
+                        "{ " + call.text() + " }", (world, bindings) -> call.run(world, new HashMap<>(bindings)));
+            }
+            // The sides of a fork come in any order, so one of them does nothing that could be seen.
+            default ->
                 new Code(
-                        "Again(k, v, w, v % 3)",
-                        (world, bindings) -> {
-                            for (long left = bindings.get("v") % 3; left > 0; left--) {
-                                procBody.run(world, bindings);
-                            }
-                            log().run(world, bindings);
-                        });
+                        "{ let(v = 0) | " + body.text() + " }",
+                        (world, bindings) -> body.run(world, new HashMap<>(bindings)));
+        };
+    }
+
+    private static Code each(Code body) {
+        return new Code(
+                "each(w = range(0, v % 4)). " + body.text(),
+                (world, bindings) -> world.join(() -> {
+                    for (long element = 0; element < bindings.get("v") % 4; element++) {
+                        Map<String, Long> own = new HashMap<>(bindings);
+                        own.put("w", element);
+                        world.child(() -> body.run(world, own));
+                    }
+                }));
+    }
+
+    private Code call(String proc, Code last) {
+        return new Code(proc + "(k, v, w, v % 3)", (world, bindings) -> {
+            for (long left = bindings.get("v") % 3; left > 0; left--) {
+                procBody.run(world, bindings);
+            }
+            last.run(world, bindings);
+        });
+    }
+
+    private Code ending() {
+        Code body = block(Context.TOP.deeper()).then(log());
+        return switch (random.nextInt(7)) {
+            case 0, 1 -> each(body);
+            case 2 -> call("Again", log());
             case 3 ->
                 new Code("eval(" + body.text() + ")@a", (world, bindings) -> {
                             Map<String, Long> own = new HashMap<>(bindings);
                             world.eval(() -> body.run(world, own));
                         })
-                        .then(block(1, null));
+                        .then(block(Context.TOP.deeper()));
             case 4 -> choice(body, log(), false);
             default -> log();
         };
+    }
+
+    /** For the inside of a block, since no instance may come back to the log. */
+    private static Code note() {
+        return Code.out("notes", K, V, W);
     }
 
     private static Code log() {
         return Code.out("log", K, V, W);
     }
 
-    private Code.Formula key() {
-        return keyed ? K : pick(List.of(K, K, V.modulo(3), Code.Formula.of(1)));
-    }
-
-    /** A template whose last field is bound, and what matches it. */
-    private record Template(String text, BiFunction<World, Map<String, Long>, List<List<Long>>> matches) {}
-
-    private Template template(String locality, String formal) {
-        Code.Formula key = !keyed && random.nextInt(4) == 0 ? null : key();
-        int field = locality.equals("source") ? 1 : 0;
-        return new Template(
-                "(" + "_, ".repeat(field) + (key == null ? "_" : key.text()) + ", !" + formal + ")@" + locality,
-                (world, bindings) -> world.of(locality).stream()
-                        .filter(tuple -> key == null || tuple.get(field) == key.in(bindings))
-                        .toList());
-    }
-
-    private boolean takes(String locality) {
-        return !locality.equals("t") && random.nextInt(locality.equals("source") ? 4 : 2) == 0;
-    }
-
-    private Code probe(String locality, Code then, Code otherwise) {
-        String formal = "x" + ++names;
-        Template template = template(locality, formal);
-        boolean takes = takes(locality);
+    /** A space has no rows to update, and gets a tuple instead. */
+    private Code update(String locality) {
+        if (!World.TABLES.contains(locality)) {
+            return Code.out(locality, lookUps.key(), V);
+        }
+        Code.Formula key = lookUps.key();
+        Code.Formula number = pick(List.of(V.mixedWith(W), W.modulo(17)));
+        String update = "update(%s, %s)@%s".formatted(key.text(), number.text(), locality);
+        boolean isTest = random.nextBoolean();
         return new Code(
-                "{ if %s%s then let(w = %s). %s%nelse %s }"
-                        .formatted(takes ? "inp" : "readp", template.text(), formal, then.text(), otherwise.text()),
-                (world, bindings) -> {
-                    List<List<Long>> matches = template.matches().apply(world, bindings);
-                    if (matches.isEmpty()) {
-                        otherwise.run(world, bindings);
-                        return;
+                isTest ? "{ if " + update + " then let(w = 1) else let(w = 2) }" : update, (world, bindings) -> {
+                    boolean existed = world.update(locality, List.of(key.in(bindings), number.in(bindings)));
+                    if (isTest) {
+                        bindings.put("w", existed ? 1L : 2L);
                     }
-                    if (takes) {
-                        world.of(locality).remove(matches.get(0));
-                    }
-                    bindings.put("w", matches.get(0).get(1));
-                    then.run(world, bindings);
-                });
-    }
-
-    private Code gather(String locality) {
-        String formal = "x" + ++names;
-        Template template = template(locality, formal);
-        boolean takes = takes(locality);
-        return new Code(
-                "%s%s. let(w = if %3$s == [] then 0 else (%3$s[0] * 3 + %3$s[len(%3$s) - 1] + sum(%3$s)) %% 97)"
-                        .formatted(takes ? "inall" : "readall", template.text(), formal),
-                (world, bindings) -> {
-                    List<List<Long>> matches = template.matches().apply(world, bindings);
-                    long[] found = matches.stream()
-                            .mapToLong(tuple -> tuple.get(tuple.size() - 1))
-                            .toArray();
-                    if (takes) {
-                        world.of(locality).removeAll(matches);
-                    }
-                    bindings.put(
-                            "w",
-                            found.length == 0
-                                    ? 0
-                                    : (found[0] * 3
-                                                    + found[found.length - 1]
-                                                    + LongStream.of(found).sum())
-                                            % 97);
                 });
     }
 
@@ -209,15 +206,17 @@ final class RandomProgram {
         });
     }
 
-    private static Code risk() {
-        return new Code(
-                "let(w = 50 % (v % 11))",
-                (world, bindings) -> {
-                    if (bindings.get("v") % 11 == 0) {
-                        throw new World.Wrong();
-                    }
-                    bindings.put("w", 50 % (bindings.get("v") % 11));
-                });
+    private Code risk() {
+        if (random.nextBoolean()) {
+            return new Code(
+                    "{ if (v + w) % 7 == 0 then fail(w) }",
+                    (world, bindings) -> {
+                        if ((V.in(bindings) + W.in(bindings)) % 7 == 0) {
+                            throw new World.Wrong();
+                        }
+                    });
+        }
+        return Code.let("w", new Code.Formula("50 % (v % 11)", bindings -> World.remainder(50, V.in(bindings) % 11)));
     }
 
     private Code choice(Code then, Code otherwise, boolean goesOn) {
@@ -235,13 +234,27 @@ final class RandomProgram {
                         LongStream.range(0, bindings.get("v") % 3).forEach(round -> body.run(world, bindings)));
     }
 
-    private Code attempt(Code body, Code recovery) {
+    /** A body that never pauses always finishes, so its deadline takes no tuple and changes nothing. */
+    private Code attempt(Context context, boolean joins) {
+        boolean hasDeadline = context.only() == null && random.nextInt(3) == 0;
+        String deadline =
+                hasDeadline ? pick(List.of(" within 0", " until in(k, _)@a", " until in(k, _)@b within 1")) : "";
+        Context inside = context.attempt(joins, hasDeadline);
+        Code recovery = block(context.flat());
+        if (!joins) {
+            return attempt(block(inside), deadline, recovery);
+        }
+        Code child = block(inside.child()).then(risk()).then(note());
+        Code body = random.nextBoolean() ? each(child) : lookUps.loop(pick(List.of("a", "b", "t", "q")), true, child);
+        return attempt(body, deadline, recovery);
+    }
+
+    private Code attempt(Code body, String deadline, Code recovery) {
         return new Code(
-                "try { %s } catch(e%d) { %s }".formatted(body.text(), ++names, recovery.text()), (world, bindings) -> {
+                "try { %s }%s catch(e%d) { %s }".formatted(body.text(), deadline, ++names, recovery.text()),
+                (world, bindings) -> {
                     Map<String, Long> before = Map.copyOf(bindings);
-                    try {
-                        body.run(world, bindings);
-                    } catch (World.Wrong wrong) {
+                    if (!world.attempt(() -> body.run(world, bindings))) {
                         bindings.putAll(before);
                         recovery.run(world, bindings);
                     }

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @SystemTest
 class TupleByTupleTest {
-    private static final List<String> PLACED = List.of("source", "a", "b", "c", "t", "q", "gate");
+    private static final List<String> PLACED = List.of("source", "a", "b", "c", "notes", "t", "q", "gate");
 
     static LongStream seeds() {
         long first = Long.getLong("turns.first", 0);

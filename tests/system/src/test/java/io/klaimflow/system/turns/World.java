@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -32,6 +33,15 @@ final class World {
         }
     }
 
+    /** The instance waits for a child that never ends, and is not counted itself. */
+    private static final class Stuck extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Stuck() {
+            super(null, null, false, false);
+        }
+    }
+
     /** The tables refuse a row with this value. */
     static final long REFUSED = 13;
 
@@ -47,6 +57,16 @@ final class World {
     private final Set<Long> busyKeys = new HashSet<>();
     private final List<Runnable> evaluated = new ArrayList<>();
 
+    /** How many {@code try} blocks the running instance is inside. */
+    private int attempts;
+
+    static long remainder(long dividend, long divisor) {
+        if (divisor == 0) {
+            throw new Wrong();
+        }
+        return dividend % divisor;
+    }
+
     List<List<Long>> of(String locality) {
         return tuples.computeIfAbsent(locality, unused -> new ArrayList<>());
     }
@@ -61,6 +81,54 @@ final class World {
             of(locality).sort(Comparator.comparing(row -> row.get(0)));
         } else {
             of(locality).add(tuple);
+        }
+    }
+
+    /** Says whether there was such a row. */
+    boolean update(String table, List<Long> row) {
+        boolean exists = asItIsNow(table, row).isPresent();
+        if (exists) {
+            out(table, row);
+        }
+        return exists;
+    }
+
+    /** A table's row is known by its key. A space's tuple is that very one, and no other that equals it. */
+    @SuppressWarnings("ReferenceEquality")
+    Optional<List<Long>> asItIsNow(String locality, List<Long> earlier) {
+        return of(locality).stream()
+                .filter(tuple -> TABLES.contains(locality) ? tuple.get(0).equals(earlier.get(0)) : tuple == earlier)
+                .findFirst();
+    }
+
+    /** Says whether the body ended without an error. */
+    boolean attempt(Runnable body) {
+        attempts++;
+        try {
+            body.run();
+            return true;
+        } catch (Wrong wrong) {
+            return false;
+        } finally {
+            attempts--;
+        }
+    }
+
+    /** Inside a {@code try}, where no child may pause, the first error ends the block, and the later children never begin. */
+    void child(Runnable process) {
+        if (attempts > 0) {
+            process.run();
+        } else {
+            instance(process);
+        }
+    }
+
+    /** Goes on only if every {@link #child} that the block starts has ended. */
+    void join(Runnable block) {
+        int stuck = dead + waiting;
+        block.run();
+        if (dead + waiting > stuck) {
+            throw new Stuck();
         }
     }
 
@@ -84,6 +152,8 @@ final class World {
             dead++;
         } catch (Pause pause) {
             waiting++;
+        } catch (Stuck stuck) {
+            // Its child has been counted.
         }
     }
 

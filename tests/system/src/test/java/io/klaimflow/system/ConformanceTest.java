@@ -63,6 +63,7 @@ class ConformanceTest {
     /** No {@code atomic} block of these programs touches two localities, so each program allows this, its selects aside. */
     @ParameterizedTest
     @MethodSource("programsByDatabase")
+    @Slow
     void withEachLocalityInADatabaseOfItsOwn(ConformanceCase program, Kind first, Workspace work) {
         Kind kind = first;
         Database selected = null;

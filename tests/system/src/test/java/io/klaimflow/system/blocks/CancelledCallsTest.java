@@ -1,5 +1,7 @@
 package io.klaimflow.system.blocks;
 
+import io.klaimflow.system.harness.Slow;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Child;
@@ -63,6 +65,7 @@ class CancelledCallsTest {
 
     @ParameterizedTest
     @EnumSource(Kind.class)
+    @Slow
     void anAttemptInFlightIsAwaitedAndNoOtherFollows(Kind kind) throws Exception {
         Database store = work.store(kind);
         install("concurrency = 2", "backoff = '1h'");
@@ -92,6 +95,7 @@ class CancelledCallsTest {
     }
 
     @Test
+    @Slow
     void callsThatWereCancelledWhileTheProgramWasStoppedAreNotSent() throws Exception {
         install("concurrency = 1");
         CountDownLatch never = new CountDownLatch(1);

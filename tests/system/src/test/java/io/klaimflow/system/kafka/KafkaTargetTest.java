@@ -1,5 +1,7 @@
 package io.klaimflow.system.kafka;
 
+import io.klaimflow.system.harness.Slow;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Child;
@@ -55,6 +57,7 @@ class KafkaTargetTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"--engine direct", "--engine storm", "--no-fuse --lanes 2 --batch 2 --checkpoint tuple"})
+    @Slow
     void outsAfterAWaitInALoopAndInAProcAreEachPublishedOnce(String flags) throws Exception {
         program("""
                 proc countdown(n) { if n > 0 then out("proc", n)@events. countdown(n - 1) }

@@ -43,6 +43,7 @@ class DeployTest {
 
     @ParameterizedTest
     @EnumSource
+    @Slow
     void anEarlierTextIsRefusedWhileALaterOneRunsUnlessItRollsBack(Kind kind) throws Exception {
         Database store = work.store(kind);
         version(1);

@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever one instance does, the others go on. Runs in a JVM of their own have a heap of 256 MB. */
 @SystemTest
+@Slow
 class OneInstanceTest {
     private static final String DRAIN = "run p.klaim --drain ";
     private static final String SPACES = "newloc(a : sql). newloc(b : sql). newloc(c : sql).\n";
@@ -63,7 +64,6 @@ class OneInstanceTest {
 
     @ParameterizedTest
     @EnumSource
-    @Slow
     void childrenThatWaitShareTheirList(Database.Kind kind) throws SQLException {
         Database store = work.store(kind);
         work.write("p.klaim", SPACES + "in(!xs)@a. each(i = range(0, len(xs))). in(i)@c. out(xs[i])@b");
@@ -201,7 +201,6 @@ in(!k)@a. if readp(k)@b then Nil else Work(k, 10001)
 
     /** The server ends a transaction that has been silent for 20 seconds. */
     @Test
-    @Slow
     void anAtomicBlockMayTakeAsLongAsTheSettingAllows() {
         work.store(Database.Kind.POSTGRES);
         work.write("klaim.toml", "atomic_time = '1m'");

@@ -190,7 +190,7 @@ public final class Run {
         Engine.Running running = engine.start(job);
         boolean drained;
         try {
-            stepper.run(lanes);
+            stepper.run(lanes, options.linger().isPresent());
             drained = awaitEnd();
         } finally {
             supervisor.stop();

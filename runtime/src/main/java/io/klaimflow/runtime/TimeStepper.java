@@ -21,7 +21,7 @@ final class TimeStepper {
     /** A step takes some commits. After this many, as for a clock that ticks each second, the rest of the way takes as many again at most. */
     private static final int EXACT_STEPS = 200;
 
-    /** A program that never rests gets the rest of its time at once, after this long. */
+    /** A program that never rests gets the rest of its time at once after this long, unless the run is to wait for its rest. */
     private static final long PATIENCE_MILLIS = 60_000;
 
     private final RealEnvironment clock;
@@ -39,16 +39,22 @@ final class TimeStepper {
         return leftMillis.get() == 0;
     }
 
-    /** Returns when all the time has passed, or the run has ended. */
-    void run(List<Lane> lanes) {
+    /**
+     * Returns when all the time has passed, or the run has ended.
+     *
+     * @param drains whether the run ends when nothing can move. Then a backlog takes no time, however long it is.
+     */
+    void run(List<Lane> lanes, boolean drains) {
         DrainDetector rest = new DrainDetector(lanes, clock, Duration.ZERO);
         Backoff pauses = new Backoff(100);
         long steppedAtMillis = clock.elapsedMillis();
         while (!isDone() && !supervisor.awaitEnd(pauses.nextMillis())) {
             try {
-                OptionalLong due = clock.elapsedMillis() - steppedAtMillis > PATIENCE_MILLIS
-                        ? OptionalLong.of(Due.NEVER)
-                        : rest.restsUntilMillis();
+                boolean givesUp = !drains && clock.elapsedMillis() - steppedAtMillis > PATIENCE_MILLIS;
+                if (givesUp) {
+                    supervisor.observer().notice("the program has not rested for a minute, so the clock goes to the end of --advance at once; --drain would wait");
+                }
+                OptionalLong due = givesUp ? OptionalLong.of(Due.NEVER) : rest.restsUntilMillis();
                 if (due.isPresent()) {
                     step(lanes.get(0).deployment(), due.getAsLong());
                     steppedAtMillis = clock.elapsedMillis();

@@ -82,12 +82,15 @@ final class TestCommand extends Subcommand {
         String report = null;
         try {
             if (crash) {
+                terminal.progress("Crashing at each commit of " + Printable.line(test.name()));
                 test.runWithCrashes();
             } else {
                 test.run();
             }
         } catch (AssertionError failure) {
             report = String.valueOf(failure.getMessage());
+        } finally {
+            terminal.eraseProgress();
         }
         return new TestResult(
                 file, test.name(), test.line(), TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos), report);

@@ -87,6 +87,10 @@ final class StaleReads {
                 continue;
             }
             seen.set(bit);
+            // A loop often only picks the rows, and each is read again when its time has come.
+            if (earlier != null && lookup instanceof Op.Scan && readsAgain(step.op(), place)) {
+                continue;
+            }
             if (writes(step.op(), place)) {
                 if (earlier != null) {
                     return Optional.of(new Finding(read, earlier, step));
@@ -100,6 +104,10 @@ final class StaleReads {
             followers(step).forEach(next -> open.add(new Visit(next, pause)));
         }
         return Optional.empty();
+    }
+
+    private static boolean readsAgain(Op op, Place place) {
+        return op instanceof Op.Lookup lookup && !lookup.changes() && lookup.place().equals(place);
     }
 
     private static boolean writes(Op op, Place place) {

@@ -76,7 +76,9 @@ public final class Warnings {
                         + "` and the `" + word(found.write()) + "` on "
                         + source.sourceLine(found.write().position()) + ", because this one can pause on "
                         + source.sourceLine(found.pause().position()),
-                "key the trigger by what it reads, as in `in(!id)@orders by(id)`, or move the read behind the pause");
+                found.read().op() instanceof Op.Scan
+                        ? "read the row again behind the pause, or write it before"
+                        : "key the trigger by what it reads, as in `in(!id)@orders by(id)`, or move the read behind the pause");
     }
 
     private static String word(Step action) {

@@ -71,7 +71,23 @@ final class ActionParser {
     Action.Update update() {
         String form = "update(value, ...)@table";
         Span start = opening(form);
-        return new Action.Update(tokens.separated(expressions::expr, ")", form), place(form), tokens.since(start));
+        Action.Update update =
+                new Action.Update(tokens.separated(this::newValue, ")", form), place(form), tokens.since(start));
+        if (tokens.at("where")) {
+            throw tokens.expected(
+                    "the end of the `update`, which goes by the key",
+                    "to change many rows, loop over them: `each(...)@table where(test). update(...)@table`");
+        }
+        return update;
+    }
+
+    private Expr newValue() {
+        if (tokens.at("_")) {
+            throw tokens.expected(
+                    "a value for each column",
+                    "to leave a column alone, declare a second locality on this table that does not list it");
+        }
+        return expressions.expr();
     }
 
     /** No name can follow a place, so the words of the clauses need not be reserved. */

@@ -60,6 +60,7 @@ public final class TurnScheduler {
     private boolean interrupted;
 
     private boolean blocked;
+    private int newlyPutOff;
 
     /** @param rowByRow whether each row is sent to a user's table at once; if not, {@link BatchTooLarge} may ask for that */
     public TurnScheduler(
@@ -269,6 +270,11 @@ public final class TurnScheduler {
         turnCounter.take(instance);
     }
 
+    /** How many instances have been taken up: their turns have begun, or they are new and left to the next batch. */
+    public int takenUp() {
+        return turnCounter.count() + newlyPutOff;
+    }
+
     /** How many more turns may begin at most. */
     public int room() {
         return turnCounter.room();
@@ -371,6 +377,7 @@ public final class TurnScheduler {
                     .stalled(stalled && !isSource());
         }
         if (isSource()) {
+            newlyPutOff += task.origin() == Task.Origin.NEW ? 1 : 0;
             outgoing.keep(task);
         } else {
             defer(task, StageRouter.Way.HERE);

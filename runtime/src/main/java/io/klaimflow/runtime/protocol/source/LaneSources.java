@@ -79,9 +79,9 @@ public final class LaneSources {
         int taken = 0;
         for (int i = 0; i < sources.size() && scheduler.hasRoom(); i++) {
             Source source = sources.get(Math.floorMod(turn + i, sources.size()));
-            int room = scheduler.room();
+            int before = scheduler.takenUp();
             source.fill(transaction, scheduler, turn / sources.size());
-            taken += source instanceof HeldSource ? 0 : room - scheduler.room();
+            taken += source instanceof HeldSource ? 0 : scheduler.takenUp() - before;
         }
         return taken;
     }

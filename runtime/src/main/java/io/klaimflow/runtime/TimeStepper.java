@@ -52,7 +52,10 @@ final class TimeStepper {
             try {
                 boolean givesUp = !drains && clock.elapsedMillis() - steppedAtMillis > PATIENCE_MILLIS;
                 if (givesUp) {
-                    supervisor.observer().notice("the program has not rested for a minute, so the clock goes to the end of --advance at once; --drain would wait");
+                    supervisor
+                            .observer()
+                            .notice(
+                                    "the program has not rested for a minute, so the clock goes to the end of --advance at once; --drain would wait");
                 }
                 OptionalLong due = givesUp ? OptionalLong.of(Due.NEVER) : rest.restsUntilMillis();
                 if (due.isPresent()) {

@@ -45,7 +45,7 @@ final class TestCommand extends Subcommand {
         compile(terminal).forEach((file, tests) -> {
             print(terminal, Printable.line(file) + "\n");
             for (TestFile.Case test : tests.tests()) {
-                TestResult result = run(file, test);
+                TestResult result = run(terminal, file, test);
                 results.add(result);
                 print(terminal, text(result));
             }
@@ -77,7 +77,7 @@ final class TestCommand extends Subcommand {
     }
 
     @SuppressWarnings("AssertionFailureIgnored") // It is how a test of the user's tells of its failure.
-    private TestResult run(String file, TestFile.Case test) {
+    private TestResult run(Terminal terminal, String file, TestFile.Case test) {
         long startNanos = System.nanoTime();
         String report = null;
         try {

@@ -107,7 +107,9 @@ final class StaleReads {
     }
 
     private static boolean readsAgain(Op op, Place place) {
-        return op instanceof Op.Lookup lookup && !lookup.changes() && lookup.place().equals(place);
+        return op instanceof Op.Lookup lookup
+                && !lookup.changes()
+                && lookup.place().equals(place);
     }
 
     private static boolean writes(Op op, Place place) {

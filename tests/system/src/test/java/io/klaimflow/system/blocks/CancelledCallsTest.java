@@ -1,12 +1,11 @@
 package io.klaimflow.system.blocks;
 
-import io.klaimflow.system.harness.Slow;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.WebServer;

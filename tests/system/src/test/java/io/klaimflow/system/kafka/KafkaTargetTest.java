@@ -1,7 +1,5 @@
 package io.klaimflow.system.kafka;
 
-import io.klaimflow.system.harness.Slow;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Child;
@@ -11,6 +9,7 @@ import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;
 import io.klaimflow.system.harness.Relay.Hold;
 import io.klaimflow.system.harness.Relay.Moment;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.util.List;

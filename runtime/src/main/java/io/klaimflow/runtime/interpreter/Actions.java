@@ -5,6 +5,7 @@ import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
+import io.klaimflow.lang.code.Region;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
@@ -80,7 +81,9 @@ final class Actions {
             }
             return op instanceof Op.Probe probe ? probe(task, step, probe) : gather(task, step, (Op.Gather) op);
         } catch (Failure failure) {
-            throw new StepFailure(failure, step);
+            // The condition of a later round stands at the loop's beginning.
+            Region loop = op instanceof Op.Scan scan && scan.kind() == Op.Scan.Kind.REPEAT ? step.region() : null;
+            throw new StepFailure(failure, loop == null ? step : instance.text.step(loop.owner()));
         }
     }
 

@@ -82,7 +82,7 @@ final class Cancellations {
         for (JoinCache.Join join; guard != null && guard.depth() > shielded; guard = around(join)) {
             if (!isHere(guard)) {
                 if (hasTravelled
-                        || due != null
+                        || (due != null && !forks)
                         || shielded < (forks ? task.turn().mayForkAbove : task.turn().mayPauseAbove)) {
                     return travel(task, checking.toward(guard, due));
                 }
@@ -96,7 +96,8 @@ final class Cancellations {
                 break;
             } else if (join.joining().cause() != null) {
                 return cancel(task, checking, guard, join);
-            } else if (forks && !hasTravelled) {
+            } else if (forks && !parts.setup().stage().isCircular()) {
+                // Only an answer that has to travel is also given for the pauses of the children.
                 continue;
             }
             if (guards.isDue(join, checking)) {

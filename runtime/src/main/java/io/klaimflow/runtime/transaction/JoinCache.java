@@ -138,9 +138,9 @@ public final class JoinCache {
         return Objects.requireNonNull(known.get(id)).orElse(null);
     }
 
-    /** Hands over the stored joins that have been read since the last call. */
+    /** Hands over the stored joins that have been read since the last call, and have not ended. */
     public List<Join> takeNewlyRead() {
-        List<Join> taken = List.copyOf(unseen);
+        List<Join> taken = unseen.stream().filter(join -> join.running > 0).toList();
         unseen.clear();
         return taken;
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Json;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.sql.SQLException;
@@ -49,6 +50,7 @@ class TupleByTupleTest {
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     @Timeout(180)
+    @Slow
     void noPlanOrPlacementChangesTheResult(long seed, Workspace work) throws SQLException {
         Random random = random(seed);
         RandomProgram program = new RandomProgram(random);

@@ -131,7 +131,7 @@ final class Interpreter {
             }
         } catch (Term.Wrong wrong) {
             races.reportIf(node instanceof Node.Try, "an error in `until` or `within`");
-            int line = listing.lineOf(node);
+            int line = listing.lineOf(wrong.origin(node));
             blocks.fail(instance, Trouble.error(line, false), line).ifPresent(turn::push);
         }
     }
@@ -163,11 +163,7 @@ final class Interpreter {
     }
 
     private Optional<Instance> await(Node node, Instance instance) {
-        Wait wait = Wait.of(node, instance.bindings);
-        wait.matches()
-                .forEach(branch -> Localities.name(branch.await().template().place(), instance.bindings));
-        wait.matches().forEach(branch -> Term.values(branch.await().template().actuals(), instance.bindings));
-        return pauses.arrive(instance, wait) ? Optional.of(instance) : Optional.empty();
+        return pauses.arrive(instance, Wait.of(node, instance.bindings)) ? Optional.of(instance) : Optional.empty();
     }
 
     private Optional<Instance> call(Node.Call call, Instance instance) {

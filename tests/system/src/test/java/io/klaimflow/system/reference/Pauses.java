@@ -103,7 +103,7 @@ final class Pauses {
             }
             newTurn.accept(instance);
         } catch (Term.Wrong wrong) {
-            int line = listing.lineOf(wait.node());
+            int line = listing.lineOf(wrong.origin(wait.node()));
             blocks.fail(instance, Trouble.error(line, false), line).ifPresent(newTurn);
         }
     }
@@ -140,7 +140,8 @@ final class Pauses {
     private boolean takeMatch(Instance instance, Wait wait) {
         for (Wait.Branch branch : wait.matches()) {
             Node.Template template = branch.await().template();
-            Optional<Localities.Row> match = localities.oldest(template, instance.bindings);
+            Optional<Localities.Row> match =
+                    Term.Wrong.inBranch(branch.await(), () -> localities.oldest(template, instance.bindings));
             if (match.isPresent()) {
                 if (branch.await().takes()) {
                     localities.remove(List.of(match.get()), template, instance.bindings);

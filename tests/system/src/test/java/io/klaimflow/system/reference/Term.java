@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -14,8 +15,26 @@ record Term(String text, Function<Map<String, Object>, Object> meaning) {
     static final class Wrong extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
+        /** The branch of a {@code select} whose error it is, or null. */
+        private transient Node branch;
+
         Wrong() {
             super(null, null, false, false);
+        }
+
+        /** Makes an error of the work that of the branch that begins with this node. */
+        static <T> T inBranch(Node head, Supplier<T> work) {
+            try {
+                return work.get();
+            } catch (Wrong wrong) {
+                wrong.branch = head;
+                throw wrong;
+            }
+        }
+
+        /** Where it arose, given the action that was running. */
+        Node origin(Node action) {
+            return action instanceof Node.Select && branch != null ? branch : action;
         }
     }
 

@@ -28,9 +28,14 @@ record Wait(Node node, List<Branch> matches, long millis, List<Node> expired) {
         for (List<Node> branch : node instanceof Node.Select select ? select.branches() : List.of(List.of(node))) {
             List<Node> then = branch.subList(1, branch.size());
             if (branch.get(0) instanceof Node.Await await) {
+                // All the operands are evaluated before any branch is tried.
+                Term.Wrong.inBranch(await, () -> Term.values(await.template().actuals(), bindings));
+                Term.Wrong.inBranch(
+                        await, () -> Localities.name(await.template().place(), bindings));
                 matches.add(new Branch(await, then));
             } else {
-                long millis = ((Node.Sleep) branch.get(0)).millis().number(bindings);
+                Node.Sleep sleep = (Node.Sleep) branch.get(0);
+                long millis = Term.Wrong.inBranch(sleep, () -> sleep.millis().number(bindings));
                 if (millis < shortest) {
                     shortest = millis;
                     expired = then;

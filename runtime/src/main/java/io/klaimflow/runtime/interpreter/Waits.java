@@ -45,8 +45,7 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
                 throw new StepFailure(failure, branch);
             }
         }
-        if (step.op() instanceof Op.Select select) {
-            Handler.Saved.keep(select.saved(), instance.frame);
+        if (step.op() instanceof Op.Select) {
             operands.add(Value.Num.of(timer));
         }
         int next = takeMatch(task, operands);
@@ -78,6 +77,7 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
     /** Gives the step after the first branch that has a match, or {@link Interpreter#LEFT}. */
     private int takeMatch(Task task, List<Value> operands) {
         Instance instance = task.instance();
+        saveNames(instance);
         for (Instance.Awaited awaited : instance.awaited(operands)) {
             try {
                 if (actions.take(task, awaited.step(), Search.of(awaited, instance, parts.budget()))) {
@@ -129,6 +129,7 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
                 if (match != null) {
                     return () -> {
                         cancellations.refuseAfterFailure(instance);
+                        saveNames(instance);
                         actions.take(instance, awaited.op(), awaited.target(), match);
                         return awaited.op().next();
                     };
@@ -140,6 +141,13 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
             }
         }
         return null;
+    }
+
+    /** Just before a match is bound, since a stored waiter does not keep the copies. */
+    private static void saveNames(Instance instance) {
+        if (instance.step.op() instanceof Op.Select select) {
+            Handler.Saved.keep(select.saved(), instance.frame);
+        }
     }
 
     private void enter(Instance instance, long deadlineMillis) {

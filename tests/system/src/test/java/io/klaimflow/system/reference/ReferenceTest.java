@@ -25,9 +25,11 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @SystemTest
 class ReferenceTest {
+    private static final int USUAL_SEEDS = 15;
+
     static LongStream seeds() {
         long first = Long.getLong("reference.first", 0);
-        return LongStream.range(first, first + Long.getLong("reference.seeds", 12));
+        return LongStream.range(first, first + Long.getLong("reference.seeds", USUAL_SEEDS));
     }
 
     /** Each round is a run with flags of its own, so stored instances also meet a change of plan. */
@@ -69,7 +71,7 @@ class ReferenceTest {
     @Test
     void theFirstSeedsReachTheWholeLanguage() {
         List<Scenario> scenarios =
-                LongStream.range(0, 12).mapToObj(Scenario::of).toList();
+                LongStream.range(0, USUAL_SEEDS).mapToObj(Scenario::of).toList();
 
         assertThat(scenarios.stream().map(Scenario::program).collect(Collectors.joining()))
                 .contains(" read(", " inp(", " readp(", " within ", "inall(", "readall(", "sleep(", "each(", "eval(")

@@ -42,7 +42,9 @@ final class RandomProgram {
         this.procBody = block(Context.TOP.flat());
         this.lastTakesAll = random.nextBoolean();
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
-            triggers.add(block(Context.TOP).then(ending()));
+            // This brings what earlier tuples did into the log, where random statements often do not.
+            Code tally = lookUps.gather("a").then(Code.out("a", lookUps.key(), V.mixedWith(W)));
+            triggers.add(block(Context.TOP).then(tally).then(ending()));
         }
     }
 

@@ -77,9 +77,16 @@ class WarningsTest {
                 .contains("the trigger on line 3");
     }
 
+    /** Two of them do on purpose what a warning is about. */
     @Test
-    void theConformanceProgramsRaiseNoAlarm() {
-        assertThat(Corpus.programs()).hasSizeGreaterThan(25).allSatisfy(text -> assertThat(Programs.rendered(text))
-                .isEmpty());
+    void theConformanceProgramsRaiseNoFalseAlarm() {
+        assertThat(Corpus.programs()).hasSizeGreaterThan(25);
+        assertThat(Corpus.programs().stream()
+                        .flatMap(text -> Klaim.compile(text).diagnostics().stream())
+                        .map(Diagnostic::message))
+                .containsExactly(
+                        "`x` has the value from before the block that binds it anew, because that block joins",
+                        "this process runs once, for one tuple: a `let` before its `in` makes it no trigger",
+                        "`!k` matches any value and replaces the `k` that is already bound");
     }
 }

@@ -69,7 +69,7 @@ class StepMatcherTest {
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", textBlock = """
             in(!x)@a. ^out(1 / x)@b                  => in(!x)@a. let(d = x + 1). out(1 / d)@b => has no value
-            in(!x)@a. for(x = [x]) { ^out(1 / x)@b } => in(!x)@a. out(1 / x)@b                 => blocks around
+            in(!x)@a. for(x = [x]) { ^out(1 / x)@b } => in(!x)@a. out(1 / x)@b                 => loops around
             in(!x)@a. let(x = x). ^out(1 / x)@b      => in(!x)@a. if x > 0 then let(x = x). out(1 / x)@b => again
             """)
     void refusesWhatDoesNotFit(String old, String edited, String reason) {

@@ -45,6 +45,8 @@ final class MigrationTo2 implements Migration {
                 "ALTER TABLE klaim_call ADD COLUMN guard bigint",
                 "ALTER TABLE klaim_call ADD COLUMN alerted integer NOT NULL DEFAULT 0",
                 "ALTER TABLE klaim_call ADD COLUMN may_have_acted integer NOT NULL DEFAULT 0",
+                "ALTER TABLE klaim_call ADD COLUMN failing_since_ms bigint",
+                "ALTER TABLE klaim_space ADD COLUMN columns " + syntax.text(),
                 "CREATE INDEX klaim_call_by_guard ON klaim_call (guard) WHERE guard IS NOT NULL",
                 "CREATE TABLE klaim_continuation (id " + syntax.serial() + ", program " + text + ", stream " + text
                         + ", rank bigint NOT NULL, instances integer NOT NULL, stalled integer NOT NULL, payload "

@@ -17,6 +17,11 @@
       <artifactId>klaimflow-runtime</artifactId>
     </dependency>
     <dependency>
+      <!-- HTTP/1.1 over a socket of our own. It has no dependencies, logs nothing, and repeats no request. -->
+      <groupId>org.apache.httpcomponents.core5</groupId>
+      <artifactId>httpcore5</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.klaimflow</groupId>
       <artifactId>klaimflow-testkit</artifactId>
       <scope>test</scope>

@@ -13,6 +13,7 @@ public interface Run extends AutoCloseable {
      * {@linkplain RunOptions#withLinger linger}. Instances may still be waiting for tuples. The run goes on afterwards.
      *
      * @return false if the run was closed first
+     * @throws OutageException if nothing is left but calls to services that have only failed for a minute. The run goes on trying them.
      */
     boolean drain() throws InterruptedException;
 

@@ -5,6 +5,7 @@ import io.klaimflow.runtime.activity.MissingFields;
 import io.klaimflow.runtime.engine.Engine;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.error.ServiceOutage;
 import io.klaimflow.runtime.interpreter.Triggers;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanOptions;
@@ -188,10 +189,13 @@ public final class Run {
         LaneJob job = new LaneJob(lanes, context).recorded();
         carried = lanes;
         Engine.Running running = engine.start(job);
-        boolean drained;
+        boolean drained = false;
+        ServiceOutage outage = null;
         try {
-            stepper.run(lanes, options.linger().isPresent());
+            stepper.run(lanes, context, options.linger().isPresent());
             drained = awaitEnd();
+        } catch (ServiceOutage e) {
+            outage = e;
         } finally {
             supervisor.stop();
             running.close();
@@ -200,6 +204,9 @@ public final class Run {
         if (!drained) {
             finishInFlight(job);
             supervisor.rethrowFailure();
+        }
+        if (outage != null) {
+            throw outage;
         }
     }
 
@@ -219,9 +226,13 @@ public final class Run {
         return awaitDrain(options.linger().get());
     }
 
-    /** Waits until nothing can move, and says whether that came before the run's end. Any thread may call it, once the engine has started. */
+    /**
+     * Waits until nothing can move, and says whether that came before the run's end. Any thread may call it, once the engine has started.
+     *
+     * @throws ServiceOutage if only failing calls are left; the run goes on
+     */
     public boolean awaitDrain(Duration linger) {
-        DrainDetector drain = new DrainDetector(carried, context.environment(), linger);
+        DrainDetector drain = new DrainDetector(carried, context, linger);
         long pauseMillis = MIN_SCAN_PAUSE_MILLIS;
         while (!supervisor.awaitEnd(pauseMillis)) {
             long startNanos = System.nanoTime();
@@ -230,6 +241,9 @@ public final class Run {
                     forgetLoads();
                     return true;
                 }
+                drain.outage().ifPresent(message -> {
+                    throw new ServiceOutage(message);
+                });
             } catch (StoreException.Outage outage) {
                 supervisor.report(outage);
             }

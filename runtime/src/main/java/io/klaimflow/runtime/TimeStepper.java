@@ -7,6 +7,7 @@ import io.klaimflow.runtime.protocol.lane.Backoff;
 import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.lane.RealEnvironment;
+import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.protocol.lane.Supervisor;
 import io.klaimflow.runtime.protocol.takeover.DrainDetector;
 import io.klaimflow.runtime.site.Sites;
@@ -44,8 +45,8 @@ final class TimeStepper {
      *
      * @param drains whether the run ends when nothing can move. Then a backlog takes no time, however long it is.
      */
-    void run(List<Lane> lanes, boolean drains) {
-        DrainDetector rest = new DrainDetector(lanes, clock, Duration.ZERO);
+    void run(List<Lane> lanes, RunContext context, boolean drains) {
+        DrainDetector rest = new DrainDetector(lanes, context, Duration.ZERO);
         Backoff pauses = new Backoff(100);
         long steppedAtMillis = clock.elapsedMillis();
         while (!isDone() && !supervisor.awaitEnd(pauses.nextMillis())) {

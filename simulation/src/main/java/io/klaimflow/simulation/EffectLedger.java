@@ -128,7 +128,7 @@ final class EffectLedger implements EffectListener {
             } else if (call.ending() instanceof InstanceState.Recalled recalled) {
                 // A call that is taken back is owed no effect, unless it is made again.
                 post(Kind.CALL, service, shown, amount, step);
-                if (recalled.mayHaveActed()) {
+                if (recalled.history().mayHaveActed()) {
                     post(new Account(Kind.DOUBT, service, String.valueOf(call.key())), -amount, step, shown);
                 }
             }

@@ -32,12 +32,11 @@ final class FakeService implements Service {
         return "the stand-in for " + locality;
     }
 
-    /** It never gives up, so that setbacks make no dead letters. */
     @Override
     public Policy policy() {
         return new Policy(
                 behaviour.guarantee(),
-                Integer.MAX_VALUE,
+                Policy.DEFAULT.attempts(),
                 Duration.ofMillis(10),
                 Policy.DEFAULT.concurrency(),
                 Duration.ZERO);
@@ -47,8 +46,8 @@ final class FakeService implements Service {
     public void check(List<Value> request) {}
 
     @Override
-    public CompletableFuture<Outcome> call(@Nullable String key, List<Value> request) {
-        Outcome outcome = serve(key, request);
+    public CompletableFuture<Outcome> call(Call call) {
+        Outcome outcome = serve(call.isKeyed() ? call.key() : null, call.request());
         CompletableFuture<Outcome> reply = new CompletableFuture<>();
         replies.add(() -> reply.complete(outcome));
         return reply;

@@ -7,6 +7,7 @@ import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.site.HttpStatuses;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.site.Service.Outcome;
 import io.klaimflow.runtime.site.Service.Policy;
@@ -27,7 +28,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A service whose requests a test takes, and whose replies it gives. It outlives a crash of the program, as a real one would. */
 final class PlayedService implements Service {
@@ -87,12 +87,19 @@ final class PlayedService implements Service {
         return POLICY;
     }
 
+    /** A probe without a reply would hide every other request from the test. */
+    @Override
+    public boolean isSparedInOutages() {
+        return false;
+    }
+
     @Override
     public void check(List<Value> request) {}
 
     @Override
-    public CompletableFuture<Outcome> call(@Nullable String key, List<Value> request) {
-        return byKey.computeIfAbsent(Objects.requireNonNull(key), unseen -> {
+    public CompletableFuture<Outcome> call(Call call) {
+        List<Value> request = call.request();
+        return byKey.computeIfAbsent(call.key(), unseen -> {
                     Flight flight = new Flight(Value.Num.of(++flights), request, clock.nowMillis());
                     unshown.add(Stream.concat(Stream.of(flight.id), request.stream())
                             .toList());
@@ -168,9 +175,7 @@ final class PlayedService implements Service {
             return new Reply(reply, true);
         }
         int status = ((Value.Num) reply.get(0)).value().intValueExact();
-        return Service.reachOf(status)
-                .<Outcome>map(reach -> new Setback("status " + status, reach, Duration.ZERO, reply))
-                .orElseGet(() -> new Reply(reply, status / 100 == 2));
+        return HttpStatuses.DEFAULT.outcome(status, Optional.empty(), new Reply(reply, status / 100 == 2));
     }
 
     /** When the next attempt at a cancelled call times out. */

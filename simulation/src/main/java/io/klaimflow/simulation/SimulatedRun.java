@@ -61,7 +61,7 @@ final class SimulatedRun {
 
     private void takeOver() {
         lanes = takeover.complete();
-        drain = new DrainDetector(lanes, context.environment(), Duration.ZERO);
+        drain = new DrainDetector(lanes, context, Duration.ZERO);
         LaneJob job = new LaneJob(lanes, context);
         threads.clear();
         for (Lane lane : lanes) {

@@ -67,8 +67,11 @@ class TestRunnerTest {
                 out("charge", 1)@orders. in({order: 1})@billing. out(503, "down")@billing.
                 in({order: 1})@billing. out(402, "declined")@billing. in(1, 402, "declined")@log.
                 if in(_)@billing within 1h then fail("a third request")""", """
-                out("notify", 1)@orders. for(i = range(0, 8)) { in(1)@billing. out(500, "")@billing }.
-                in(1, 500, !at)@log. if at - time("2027-01-01") < 10s then fail("no backoff")""", """
+                out("notify", 1)@orders. for(i = range(0, 9)) { in(1)@billing. out(500, "")@billing }.
+                in(1)@billing. out(501, "")@billing. in(1, 501, !at)@log. if at - time("2027-01-01") < 10s then fail("no backoff")""", """
+                out("notify", 1)@orders. in(1)@billing. out(500, "")@billing. in(1)@billing. sleep(1d).
+                out(500, "")@billing. in(1, 500, _)@log""", """
+                out("charge", 1)@orders. in(_)@billing. out(409, "taken")@billing. in(1, 409, "taken")@log""", """
                 eval(Answer())@log. { each(id = [1, 2]). out("charge", id)@orders. in(id, 200, {order: id})@log }.
                 { Charge(3) }. in(3, 200, _)@log""", """
                 out("charge", 1)@orders. out("charge", 2)@orders.

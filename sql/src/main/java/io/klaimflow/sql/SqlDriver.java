@@ -25,9 +25,9 @@ import javax.sql.DataSource;
 
 /** Opens a PostgreSQL URL or connection string, or else a path, which is a SQLite file. */
 public final class SqlDriver implements Driver {
-    /** What only looks like a file's name: a scheme or a port, NAME=VALUE, a query, a login, or a variable that nothing has expanded. */
-    private static final Pattern NO_PATH =
-            Pattern.compile("(?s)\\s*([\\w+.-]{2,}:|:memory:|[\\w ]+=|\\$[{\\w]|[^/]*:[^/]*@).*|.*(://|\\?\\w+=).*");
+    /** What only looks like a file's name: a scheme or a port, NAME=VALUE, a query, a login, a {field}, or a variable that nothing has expanded. */
+    private static final Pattern NO_PATH = Pattern.compile(
+            "(?s)\\s*([\\w+.-]{2,}:|:memory:|[\\w ]+=|\\$[{\\w]|\\{[^/]*}\\z|[^/]*:[^/]*@).*|.*(://|\\?\\w+=).*");
 
     private static final Pattern SQLITE_URL = Pattern.compile("(?i)(jdbc:)?(sqlite3?(\\+\\w+)?|file):.*|[^:=]*\\?.*");
 

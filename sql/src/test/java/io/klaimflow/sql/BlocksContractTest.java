@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.CallHistory;
 import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Ended;
@@ -101,15 +102,16 @@ class BlocksContractTest extends StoreFixture {
     @Test
     void aCallThatIsAlertedInFlightIsDueAsSoonAsItsAttemptHasFailed() {
         StoredInstance caller = child(UNDER_GUARD, InstanceState.Ready.INSTANCE);
-        change(tx -> tx.calls().add(PROGRAM, List.of(new Calls.Call("s", caller, 2, false)), 10));
+        change(tx -> tx.calls().add(PROGRAM, List.of(new Calls.Call("s", caller, CallHistory.NONE)), 10));
         long id = write(tx -> tx.calls().due(PROGRAM, "s", 10, ALL)).get(0).id();
         change(tx -> tx.calls().lease(List.of(id), 5, Calls.State.SENT, 500));
 
         change(tx -> tx.calls().alert(GUARD));
         assertThat(read(tx -> tx.calls().nextDue(PROGRAM, "s")).orElseThrow()).isEqualTo(500);
 
-        change(tx -> tx.calls().postpone(id, 5, 9000, true));
+        CallHistory failed = new CallHistory(3, true, false, OptionalLong.of(20));
+        change(tx -> tx.calls().postpone(id, 5, 9000, failed));
         List<Calls.Row> due = read(tx -> tx.calls().due(PROGRAM, "s", Calls.ALERTED_MILLIS, ALL));
-        assertThat(due).containsExactly(new Calls.Row(id, caller, Calls.State.DUE, 3, true, true));
+        assertThat(due).containsExactly(new Calls.Row(id, caller, Calls.State.DUE, failed, true));
     }
 }

@@ -2,6 +2,7 @@ package io.klaimflow.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.klaimflow.runtime.model.CallHistory;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.store.Calls;
@@ -21,13 +22,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource(Database.Kind.class)
 class CallsContractTest extends StoreFixture {
+    private static final CallHistory UNSEEN = new CallHistory(0, true, false, OptionalLong.empty());
+    private static final CallHistory FAILED = new CallHistory(1, true, true, OptionalLong.of(350));
+
     CallsContractTest(Database.Kind kind, @TempDir Path directory) {
         super(kind, directory);
     }
 
     private void addCall(String program, String service, int position, long dueMillis) {
-        change(tx ->
-                tx.calls().add(program, List.of(new Calls.Call(service, instance(position), 0, false)), dueMillis));
+        change(tx -> tx.calls()
+                .add(program, List.of(new Calls.Call(service, instance(position), CallHistory.NONE)), dueMillis));
     }
 
     private List<Calls.Row> due(long nowMillis) {
@@ -67,21 +71,21 @@ class CallsContractTest extends StoreFixture {
         assertThat(due(199)).isEmpty();
         assertThat(anyLeased(199)).isTrue();
         assertThat(anyLeased(200)).isFalse();
-        assertThat(due(200)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT, 0, true, false));
+        assertThat(due(200)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT, UNSEEN, false));
 
         change(tx -> {
             tx.calls().lease(List.of(id), 8, Calls.State.SENT_ONCE, 300);
             tx.calls().renew(id, 7, 999);
-            tx.calls().postpone(id, 7, 999, false);
+            tx.calls().postpone(id, 7, 999, FAILED);
             assertThat(tx.calls().remove(List.of(id), 7)).isEmpty();
         });
-        assertThat(due(300)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT_ONCE, 0, true, false));
+        assertThat(due(300)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT_ONCE, UNSEEN, false));
 
         change(tx -> {
-            tx.calls().postpone(id, 8, 400, false);
+            tx.calls().postpone(id, 8, 400, FAILED);
             assertThat(tx.calls().remove(List.of(id), 8)).isEmpty();
         });
-        assertThat(due(400)).containsExactly(new Calls.Row(id, instance(1), Calls.State.DUE, 1, true, false));
+        assertThat(due(400)).containsExactly(new Calls.Row(id, instance(1), Calls.State.DUE, FAILED, false));
         assertThat(anyLeased(0)).isFalse();
 
         change(tx -> {
@@ -92,8 +96,45 @@ class CallsContractTest extends StoreFixture {
     }
 
     @Test
+    void callsArePickedByWhetherTheyHaveFailed() {
+        for (int position = 1; position <= 4; position++) {
+            Calls.Call call = new Calls.Call("s", instance(position), position % 2 == 0 ? CallHistory.NONE : FAILED);
+            change(tx -> tx.calls().add("p", List.of(call), call.instance().position()));
+        }
+
+        assertThat(picked(Calls.Pick.OLDEST)).containsExactly(1, 2, 3, 4);
+        assertThat(picked(Calls.Pick.OLDEST_UNTRIED)).containsExactly(2, 4);
+        assertThat(picked(Calls.Pick.NEWEST_UNTRIED)).containsExactly(4, 2);
+        assertThat(picked(Calls.Pick.NEWEST_FAILED)).containsExactly(3, 1);
+        assertThat(read((Transaction tx) -> tx.calls().nextUntried("p", "s"))).hasValue(2);
+    }
+
+    private List<Integer> picked(Calls.Pick pick) {
+        return write(tx -> tx.calls().due("p", "s", 9, pick, ALL)).stream()
+                .map(row -> row.instance().position())
+                .toList();
+    }
+
+    @Test
+    void hastenedTimeCountsAsTimeOfFailing() {
+        change(tx -> tx.calls().add("p", List.of(new Calls.Call("s", instance(1), FAILED)), 400));
+        change(tx -> tx.calls().hasten("p", 100));
+
+        assertThat(due(300).get(0).history().failingSinceMillis()).hasValue(250);
+    }
+
+    @Test
+    void failuresWithoutATimeMayHaveReachedTheService() {
+        CallHistory counted = new CallHistory(2, false, false, OptionalLong.empty());
+        change(tx -> tx.calls().add("p", List.of(new Calls.Call("s", instance(1), counted)), 0));
+
+        assertThat(due(0).get(0).history().mayHaveReached()).isTrue();
+    }
+
+    @Test
     void writersThatRaceLeaseEachCallOnce() throws Exception {
-        change(tx -> tx.calls().add("p", Collections.nCopies(100, new Calls.Call("s", instance(1), 0, false)), 0));
+        change(tx ->
+                tx.calls().add("p", Collections.nCopies(100, new Calls.Call("s", instance(1), CallHistory.NONE)), 0));
 
         List<List<Long>> leased = together(
                 4,

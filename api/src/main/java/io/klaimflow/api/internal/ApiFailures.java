@@ -5,6 +5,7 @@ import io.klaimflow.api.OutageException;
 import io.klaimflow.api.RefusalException;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
+import io.klaimflow.runtime.error.ServiceOutage;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.function.Supplier;
 
@@ -25,7 +26,7 @@ final class ApiFailures {
         String message = String.valueOf(e.getMessage());
         if (e instanceof Refusal) {
             return new RefusalException(message, e);
-        } else if (e instanceof StoreException.Outage) {
+        } else if (e instanceof StoreException.Outage || e instanceof ServiceOutage) {
             return new OutageException(message, e);
         } else if (e instanceof StoreException || e instanceof RunFailure) {
             return new KlaimException(message, e);

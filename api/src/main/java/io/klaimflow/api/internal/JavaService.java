@@ -48,9 +48,10 @@ public final class JavaService implements io.klaimflow.runtime.site.Service {
     public void check(List<Value> request) {}
 
     @Override
-    public CompletableFuture<Outcome> call(@Nullable String key, List<Value> request) {
+    public CompletableFuture<Outcome> call(Call call) {
+        String key = call.isKeyed() ? call.key() : null;
         return threads.start(
-                () -> attempt(service(), key, request), cause -> new Setback(cause, Reach.UNKNOWN, Duration.ZERO));
+                () -> attempt(service(), key, call.request()), cause -> new Setback(cause, Reach.UNKNOWN, Duration.ZERO));
     }
 
     private static Outcome attempt(Service service, @Nullable String key, List<Value> request) {

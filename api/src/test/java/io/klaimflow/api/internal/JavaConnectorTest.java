@@ -7,6 +7,7 @@ import io.klaimflow.api.Service;
 import io.klaimflow.api.Tuple;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.site.Service.Call;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.site.Service.Outcome;
 import io.klaimflow.runtime.site.Service.Reach;
@@ -41,7 +42,7 @@ class JavaConnectorTest {
     private static Outcome outcomeOf(Service service, String timeout) {
         try (JavaService java = new JavaService(
                 "java", new SiteSettings("s", Map.of("timeout", new Value.Str(timeout)), ""), CLASSES, () -> service)) {
-            return java.call("k", Json.parseTuple("[2, null]")).join();
+            return java.call(new Call("k", true, Json.parseTuple("[2, null]"))).join();
         }
     }
 

@@ -104,7 +104,7 @@ record ConfigFile(Path path, String name, Map<String, String> env) {
                     .forEach(field -> fields.put(field.getKey(), value(field.getValue(), key + "." + field.getKey())));
             return Value.Obj.of(fields);
         } else if (node.isArray()) {
-            throw refusal(key + " cannot be a list");
+            return Value.Seq.of(node.valueStream().map(item -> value(item, key)).toList());
         } else if (node.isBoolean()) {
             return Value.Bool.of(node.booleanValue());
         } else if (node.isIntegralNumber()) {

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -96,7 +97,7 @@ class ConfigurationTest extends CommandTest {
     timeout = "0s"                        => sites.s.timeout must be from 1ms to 1d
     backoff = "hunter2"                   => sites.s.backoff must be a duration
     attempts = 0                          => sites.s.attempts must be a whole number from 1
-    attempts = [1]                        => sites.s.attempts cannot be a list
+    attempts = [1]                        => sites.s.attempts must be a whole number from 1
     concurrency = 1.5                     => sites.s.concurrency must be a whole number from 1
     concurrency = nan                     => sites.s.concurrency must be a whole number from 1
     rate = "0/s"                          => sites.s.rate must be calls in a unit of time
@@ -110,6 +111,13 @@ class ConfigurationTest extends CommandTest {
     headers.Host = "hunter2"              => cannot name Host
     headers.idempotency-key = "hunter2"   => carries each call's own key
     headers = { A = "hunter2", a = "" }   => sites.s.headers.a is given twice
+    body = "hunter2"                      => sites.s.body must be one of json, form, text
+    retry_on = [503, "hunter2"]           => sites.s.retry_on must be a list of statuses
+    sign = "hunter2"                      => sites.s.sign must be a table with the keys secret
+    sign.secret = "hunter2!"              => sites.s.sign.secret must be base64
+    oauth2.client_secert = "hunter2"      => unknown key 'sites.s.oauth2.client_secert'; did you mean `client_secret`
+    oauth2.client_secret = "hunter2"      => sites.s.oauth2.token_url must be given
+    allow_hosts = ["hunter2"]             => is only for a url that comes from the request
     """)
     void aWrongSettingOfAServiceIsNamedWithoutItsValue(String setting, String message) throws IOException {
         write("klaim.toml", "[sites.s]\nurl = \"http://localhost/\"\n" + setting);
@@ -128,6 +136,7 @@ class ConfigurationTest extends CommandTest {
     https://a:hunter2/x@localhost/  => is not valid
     https://localhost:99999/hunter2 => port must be from 1 to 65535
     https:///hunter2                => needs a host
+    https://a_b/hunter2             => has a _ in its host
     java:hunter2 b                  => must name a class
     ftp://a:hunter2@localhost       => Other sites start with
     """)
@@ -135,6 +144,19 @@ class ConfigurationTest extends CommandTest {
         assertThat(refused("status", "--site", "s=" + url))
                 .contains("the url of the site s", message)
                 .doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+    ''                                     => must list the hosts that may be called
+    allow_hosts = []                       => must list the hosts that may be called
+    allow_hosts = ["https://example.com"]  => must be a list of hosts
+    allow_hosts = ["*example.com"]         => must be a list of hosts
+    """)
+    void aUrlFromTheRequestNeedsItsHosts(String setting, String message) throws IOException {
+        write("klaim.toml", "[sites.s]\nurl = \"{url}\"\n" + setting);
+
+        assertThat(refused("status")).contains("sites.s.allow_hosts " + message);
     }
 
     @Test
@@ -164,7 +186,11 @@ class ConfigurationTest extends CommandTest {
         try (Sites sites = new Sites(new SqlDriver(), shipped, getClass().getClassLoader())) {
             assertThat(sites.endpoints().service("billing").policy())
                     .isEqualTo(new Policy(
-                            Optional.of(Guarantee.AT_MOST_ONCE), 5, Duration.ofSeconds(2), 3, Duration.ofMillis(500)));
+                            Optional.of(Guarantee.AT_MOST_ONCE),
+                            OptionalInt.of(5),
+                            Duration.ofSeconds(2),
+                            3,
+                            Duration.ofMillis(500)));
             assertThat(sites.endpoints().table("customers")).isEqualTo("crm.Customer");
             assertThat(sites.siteOf("customers")).isEqualTo(Sites.DEFAULT);
         }

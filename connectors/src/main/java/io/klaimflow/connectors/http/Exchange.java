@@ -2,48 +2,66 @@ package io.klaimflow.connectors.http;
 
 import io.klaimflow.connectors.CallThreads;
 import io.klaimflow.lang.value.Failure;
-import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.site.Service;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.ProtocolException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.nio.channels.UnresolvedAddressException;
+import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
+import java.time.Instant;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLException;
+import org.apache.hc.core5.http.MalformedChunkCodingException;
+import org.apache.hc.core5.http.MessageConstraintException;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt, which knows how far it got. */
+/** One attempt, which knows how far it got. Another thread may abandon it. */
 final class Exchange {
+    private static final int UNAUTHORIZED = 401;
+
+    /** A shorter one would be found in texts that have nothing to do with it. */
+    private static final int SHORTEST_CENSORED_TOKEN = 8;
+
     private final Requests requests;
     private final Replies replies;
-    private final SendOnce gate = new SendOnce();
-    private volatile HttpResponse.@Nullable ResponseInfo head;
+    private final Connections connections;
+    private final @Nullable AccessTokens tokens;
 
-    Exchange(Requests requests, Replies replies) {
+    /** The outcome if the attempt ends now, from its cause. */
+    private Function<String, Service.Outcome> ending = cause -> setback(cause, Service.Reach.UNSENT);
+
+    private boolean isAbandoned;
+
+    Exchange(Requests requests, Replies replies, Connections connections, @Nullable AccessTokens tokens) {
         this.requests = requests;
         this.replies = replies;
+        this.connections = connections;
+        this.tokens = tokens;
     }
 
-    Service.Outcome perform(HttpClient client, @Nullable String key, List<Value> tuple) {
-        HttpRequest request;
+    Service.Outcome perform(Service.Call call) {
+        Request request;
         try {
-            request = requests.build(key, tuple, gate::guard);
+            request = requests.build(call, Instant.now());
         } catch (Failure unfit) {
             // It passed the check, but under the settings of an earlier run.
             return new Service.Rejection(unfit.reason(), false);
         }
         try {
-            HttpResponse<Optional<byte[]>> response = client.send(request, arrived -> {
-                head = arrived;
-                return new CappedBody(replies.maxBytes());
-            });
-            return replies.outcome(response.statusCode(), response.headers(), response.body());
-        } catch (IOException | IllegalArgumentException e) {
-            // The second is how the client reports a reply whose Content-Length is no number.
+            return tokens == null
+                    ? replies.outcome(send(request), UnaryOperator.identity())
+                    : sendWithToken(request, tokens);
+        } catch (Dialer.NotPublic e) {
+            return new Service.Rejection(
+                    CallThreads.cause(request.url().origin().host())
+                            + " has a loopback, private or link-local address, so " + UrlField.ALLOW_HOSTS
+                            + " must list it in full",
+                    false);
+        } catch (AccessTokens.Unavailable e) {
+            Service.Setback setback = (Service.Setback) abandon(String.valueOf(e.getMessage()));
+            return new Service.Setback(setback.cause(), setback.reach(), e.pause);
+        } catch (IOException e) {
             return abandon(describe(e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -51,29 +69,75 @@ final class Exchange {
         }
     }
 
-    /** The outcome if the attempt ends here. What has not been sent by now never will be. */
-    Service.Outcome abandon(String cause) {
-        if (gate.close()) {
-            return new Service.Setback(
-                    "cannot connect to " + requests.origin() + ": " + cause, Service.Reach.UNSENT, Duration.ZERO);
+    /** A service that refuses a token has not acted, so sending the request again is safe under every guarantee. */
+    private Service.Outcome sendWithToken(Request request, AccessTokens from)
+            throws IOException, AccessTokens.Unavailable, InterruptedException {
+        String token = token(from, null);
+        Response response = send(request.withBearer(token));
+        if (response.status() == UNAUTHORIZED) {
+            token = token(from, token);
+            response = send(request.withBearer(token));
         }
-        return Optional.ofNullable(head)
-                .flatMap(arrived -> Replies.setback(arrived.statusCode(), arrived.headers()))
-                .orElseGet(() -> new Service.Setback(cause, Service.Reach.UNKNOWN, Duration.ZERO));
+        String sent = token;
+        return replies.outcome(
+                response, text -> sent.length() < SHORTEST_CENSORED_TOKEN ? text : text.replace(sent, "***"));
     }
 
-    /** The client's own messages may quote the URL or the reply, so only those of TLS are passed on. */
-    private String describe(Exception failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof UnresolvedAddressException) {
-                return "the host is unknown";
-            } else if (cause instanceof SSLException) {
-                return CallThreads.cause("TLS failed: " + cause.getMessage());
-            } else if (cause instanceof ProtocolException || cause instanceof NumberFormatException) {
-                return "the reply is not valid HTTP";
-            }
+    private String token(AccessTokens from, @Nullable String refused)
+            throws IOException, AccessTokens.Unavailable, InterruptedException {
+        reach(cause -> setback(from.failure() + cause, Service.Reach.UNPREPARED));
+        return from.get(refused);
+    }
+
+    private Response send(Request request) throws IOException {
+        reach(cause -> setback(
+                CallThreads.cause("cannot connect to " + request.url().origin()) + ": " + cause, Service.Reach.UNSENT));
+        Connection connection = connections.take(request);
+        try {
+            reach(cause -> setback(cause, Service.Reach.UNKNOWN));
+            return connection.exchange(request, replies.maxBytes(), this::heard);
+        } finally {
+            connections.release(connection);
         }
-        return gate.close()
+    }
+
+    /** Goes on to the next part of the attempt, unless that has been abandoned. */
+    private synchronized void reach(Function<String, Service.Outcome> next) throws InterruptedIOException {
+        if (isAbandoned) {
+            throw new InterruptedIOException();
+        }
+        ending = next;
+    }
+
+    /** A status that asks for another attempt holds even if its body breaks off. */
+    private synchronized void heard(Response head) {
+        ending = cause -> replies.byStatus(head, setback(cause, Service.Reach.UNKNOWN));
+    }
+
+    /** The outcome if the attempt ends here. What has not been sent by now never will be. */
+    synchronized Service.Outcome abandon(String cause) {
+        isAbandoned = true;
+        return ending.apply(cause);
+    }
+
+    private static Service.Setback setback(String cause, Service.Reach reach) {
+        return new Service.Setback(cause, reach, Duration.ZERO);
+    }
+
+    /** The library's own messages may quote the reply, so only those of TLS are passed on. */
+    private String describe(IOException failure) {
+        if (failure instanceof UnknownHostException) {
+            return "the host is unknown";
+        } else if (failure instanceof SSLException) {
+            return CallThreads.cause("TLS failed: " + failure.getMessage());
+        } else if (failure instanceof Dialer.ProxyRefusal) {
+            return String.valueOf(failure.getMessage());
+        } else if (failure instanceof ProtocolException
+                || failure instanceof MessageConstraintException
+                || failure instanceof MalformedChunkCodingException) {
+            return "the reply is not valid HTTP";
+        }
+        return abandon("") instanceof Service.Setback setback && setback.reach() != Service.Reach.UNKNOWN
                 ? "the connection was refused or lost"
                 : "the connection was lost before the reply was complete";
     }

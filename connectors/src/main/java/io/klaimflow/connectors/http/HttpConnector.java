@@ -4,10 +4,11 @@ import io.klaimflow.runtime.site.Connector;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.site.ServiceSettings;
 import io.klaimflow.runtime.site.SiteSettings;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Makes the services at {@code http://} and {@code https://} URLs. */
+/** Makes the services at {@code http://} and {@code https://} URLs, and those whose URL comes from the request. */
 public final class HttpConnector implements Connector.ToService {
     @Override
     public List<String> prefixes() {
@@ -15,14 +16,19 @@ public final class HttpConnector implements Connector.ToService {
     }
 
     @Override
+    public boolean accepts(String url) {
+        return UrlField.isOne(url) || Connector.ToService.super.accepts(url);
+    }
+
+    @Override
     public List<String> keys() {
-        return Stream.of(Requests.KEYS, List.of(Replies.MAX_REPLY), ServiceSettings.KEYS)
+        return Stream.of(Requests.KEYS, Replies.KEYS, List.of(AccessTokens.KEY), ServiceSettings.KEYS)
                 .flatMap(List::stream)
                 .toList();
     }
 
     @Override
     public Service service(SiteSettings site, ClassLoader classes) {
-        return new HttpService(site, classes);
+        return new HttpService(site, classes, Dialer.SYSTEM, InstantSource.system());
     }
 }

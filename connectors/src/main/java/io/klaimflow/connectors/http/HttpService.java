@@ -5,36 +5,38 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.site.ServiceSettings;
 import io.klaimflow.runtime.site.SiteSettings;
-import java.net.http.HttpClient;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A service over HTTP/1.1. Attempts block a thread each: on a machine of two cores the client's {@code sendAsync} would start a
- * new thread for every reply.
- */
+/** A service over HTTP/1.1. Each attempt blocks a thread. */
 final class HttpService implements Service {
     private final Requests requests;
     private final Replies replies;
     private final Policy policy;
+    private final Connections connections;
+    private final @Nullable AccessTokens tokens;
     private final CallThreads threads;
-    private @Nullable HttpClient client;
 
-    HttpService(SiteSettings site, ClassLoader classes) {
+    /** @param clock ages the tokens */
+    HttpService(SiteSettings site, ClassLoader classes, Dialer dialer, InstantSource clock) {
         this.requests = new Requests(site);
         this.replies = Replies.of(site);
         this.policy = ServiceSettings.policy(site);
+        this.connections = new Connections(dialer, policy.concurrency());
+        this.tokens = AccessTokens.of(site, connections, clock).orElse(null);
+        if (tokens != null && requests.hasAuthorization()) {
+            throw site.wrong(AccessTokens.KEY, "cannot be set beside an Authorization header, or a user in the url");
+        }
         this.threads = new CallThreads(site, classes);
     }
 
     @Override
     public String address() {
-        return requests.origin();
+        return requests.address();
     }
 
     @Override
@@ -43,48 +45,24 @@ final class HttpService implements Service {
     }
 
     @Override
-    public void prepare() {
-        client();
+    public Set<String> secretFields() {
+        return requests.secretFields();
     }
 
     @Override
     public void check(List<Value> request) {
-        requests.check(request);
+        requests.build(new Call("", false, request), Instant.EPOCH);
     }
 
     @Override
-    public CompletableFuture<Outcome> call(@Nullable String key, List<Value> request) {
-        Exchange exchange = new Exchange(requests, replies);
-        return threads.start(() -> exchange.perform(client(), key, request), exchange::abandon);
-    }
-
-    /** Making one reads the trusted certificates, which commands that call nothing should not wait for. */
-    private synchronized HttpClient client() {
-        if (client == null) {
-            // With HTTP/2 the client fails calls beyond the server's limit of streams, and asks plain servers for an
-            // upgrade.
-            client = HttpClient.newBuilder()
-                    .version(HttpClient.Version.HTTP_1_1)
-                    .executor(oneThread())
-                    .followRedirects(HttpClient.Redirect.NEVER)
-                    .build();
-        }
-        return client;
-    }
-
-    /** The client passes each exchange through several short tasks. Its own pool would wake a thread for each, at half again the cost of a call. */
-    private static Executor oneThread() {
-        return new ThreadPoolExecutor(0, 1, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), work -> {
-            Thread thread = new Thread(work, "klaim-http");
-            thread.setDaemon(true);
-            return thread;
-        });
+    public CompletableFuture<Outcome> call(Call call) {
+        Exchange exchange = new Exchange(requests, replies, connections, tokens);
+        return threads.start(() -> exchange.perform(call), exchange::abandon);
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
         threads.close();
-        // Before Java 21 a client ends only when nothing refers to it.
-        client = null;
+        connections.close();
     }
 }

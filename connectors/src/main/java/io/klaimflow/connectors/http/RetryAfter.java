@@ -2,7 +2,6 @@ package io.klaimflow.connectors.http;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.net.http.HttpHeaders;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,6 +12,7 @@ import java.time.temporal.ChronoField;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads the {@code Retry-After} header: seconds, or a date in any of HTTP's three forms. */
@@ -24,14 +24,20 @@ final class RetryAfter {
 
     private RetryAfter() {}
 
-    /** The longest pause that is asked for, and zero for none or for nonsense. */
-    static Duration pause(HttpHeaders headers, Instant now) {
+    /** The longest pause that is asked for, and zero for nonsense. It is empty without the header. */
+    static Optional<Duration> pause(Map<String, List<String>> headers, Instant now) {
+        return Optional.ofNullable(headers.get("Retry-After"))
+                .map(asked -> longest(asked, headers.getOrDefault("Date", List.of()), now));
+    }
+
+    private static Duration longest(List<String> asked, List<String> dates, Instant now) {
         // The earlier of the two clocks, so that neither side finds the retry early.
-        Instant sent = headers.firstValue("Date")
+        Instant sent = dates.stream()
+                .findFirst()
                 .flatMap(text -> date(text, now))
                 .filter(now::isAfter)
                 .orElse(now);
-        return headers.allValues("Retry-After").stream()
+        return asked.stream()
                 .flatMap(text ->
                         seconds(text).or(() -> date(text, now).map(date -> Duration.between(sent, date))).stream())
                 .filter(pause -> !pause.isNegative())

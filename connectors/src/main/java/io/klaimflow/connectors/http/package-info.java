@@ -1,4 +1,4 @@
-/** Services over HTTP, on the JDK's client. It may use the package above it and the runtime. */
+/** Services over HTTP, on Apache HttpCore. It may use the package above it and the runtime. */
 @NullMarked
 package io.klaimflow.connectors.http;
 

@@ -1,7 +1,6 @@
 package io.klaimflow.connectors.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
@@ -9,25 +8,23 @@ import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.site.Service.Reach;
 import io.klaimflow.runtime.site.Service.Setback;
 import io.klaimflow.testkit.WebServer.Response;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,17 +35,6 @@ class ReplyTest extends HttpTest {
     private Service.Outcome outcomeOf(Response response, String settings) {
         server.answerWith(request -> response);
         return call(service(server.url(), settings), "[{}]");
-    }
-
-    private static Service.Reply reply(String tuple, boolean success) {
-        return new Service.Reply(Json.parseTuple(tuple), success);
-    }
-
-    private static void assertSetback(Service.Outcome outcome, Reach reach, String cause) {
-        assertThat(outcome).isInstanceOfSatisfying(Setback.class, setback -> {
-            assertThat(setback.reach()).isEqualTo(reach);
-            assertThat(setback.cause()).contains(cause);
-        });
     }
 
     @ParameterizedTest
@@ -90,12 +76,67 @@ class ReplyTest extends HttpTest {
         "500, ANSWERED",
         "503, ANSWERED",
         "502, UNKNOWN",
-        "504, UNKNOWN"
+        "504, UNKNOWN",
+        "520, UNKNOWN",
+        "524, UNKNOWN"
     })
     void someStatusesAreSetbacksWhateverTheirBody(int status, Reach reach) {
         assertThat(outcomeOf(Response.of(status, "\0".repeat(100), "Retry-After: 7"), "'max_reply': 10"))
                 .isEqualTo(
                         new Setback("status " + status, reach, Duration.ofSeconds(7), List.of(Value.Num.of(status))));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+      ~~                     | 501 | Reply
+      ~~                     | 505 | Reply
+      ~~                     | 409 | Conflict
+      'retry_on': [404, 429] | 404 | Setback
+      'retry_on': [404, 429] | 503 | Reply
+      'retry_on': [409]      | 409 | Setback
+      'retry_on': []         | 429 | Reply
+      """)
+    void theRetriedStatusesCanBeReplaced(String settings, int status, String outcome) {
+        assertThat(outcomeOf(Response.of(status, ""), settings).getClass().getSimpleName())
+                .isEqualTo(outcome);
+    }
+
+    @Test
+    void aConflictThatAsksForNoPauseIsStillRetried() {
+        assertSetback(outcomeOf(Response.of(409, "", "Retry-After: 0"), ""), Reach.ANSWERED, "409");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gzip", "deflate"})
+    void aCompressedBodyIsDecodedWithinTheCap(String coding) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out =
+                coding.equals("gzip") ? new GZIPOutputStream(packed) : new DeflaterOutputStream(packed)) {
+            out.write("x".repeat(1024).getBytes(StandardCharsets.UTF_8));
+        }
+        Response response = Response.of(200, packed.toByteArray(), "Content-Encoding: " + coding);
+
+        assertThat(outcomeOf(response, "'max_reply': 1024"))
+                .isEqualTo(reply("[200, \"" + "x".repeat(1024) + "\"]", true));
+        assertThat(outcomeOf(response, "'max_reply': 1023")).asString().contains("Rejection", "1023 bytes");
+        assertThat(outcomeOf(Response.of(200, "plain", "Content-Encoding: " + coding), ""))
+                .asString()
+                .contains("Rejection", "not valid " + coding);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Content-Length: 2\r\n\r\n",
+                "Content-Length: 2\r\n\r\n{}",
+                "Transfer-Encoding: chunked\r\n\r\n",
+                "Transfer-Encoding: chunked\r\n\r\n0\r\n\r\n"
+            })
+    void noContentIsAcceptedWhateverItsFraming(String rest) {
+        server.answerWith(request -> new Response("HTTP/1.1 204 No Content\r\n" + rest, false));
+        Service service = service(server.url(), "");
+
+        assertThat(List.of(call(service, "[1]"), call(service, "[2]"))).containsOnly(reply("[204, \"\"]", true));
     }
 
     @Test
@@ -195,30 +236,6 @@ class ReplyTest extends HttpTest {
     }
 
     @Test
-    void anUntrustedServerGetsNothing(@TempDir Path folder) throws Exception {
-        Path file = folder.resolve("server.p12");
-        List<String> keytool = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-keystore", file.toString()));
-        keytool.addAll(List.of(
-                "-genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 -storepass unused".split(" ", -1)));
-        assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
-        KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-        keys.init(KeyStore.getInstance(file.toFile(), "unused".toCharArray()), "unused".toCharArray());
-        SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(keys.getKeyManagers(), null, null);
-
-        try (ServerSocket listener =
-                tls.getServerSocketFactory().createServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            CompletableFuture<Service.Outcome> outcome =
-                    service("https://127.0.0.1:" + listener.getLocalPort(), "").call("k", List.of(Value.NULL));
-            try (Socket connection = listener.accept()) {
-                assertThatThrownBy(() -> connection.getInputStream().read()).isInstanceOf(IOException.class);
-            }
-            assertSetback(outcome.join(), Reach.UNSENT, "PKIX path building failed");
-        }
-    }
-
-    @Test
     void aHandshakeThatHangsHasSentNothing() throws IOException {
         try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             assertSetback(
@@ -230,7 +247,7 @@ class ReplyTest extends HttpTest {
 
     @Test
     void callsRunSideBySideAndKeepTheirConnections() {
-        Service service = service(server.url(), "");
+        Service service = service(server.url(), "'concurrency': 64");
         for (int round = 0; round < 3; round++) {
             CountDownLatch allThere = new CountDownLatch(64);
             server.answerWith(request -> {
@@ -239,7 +256,7 @@ class ReplyTest extends HttpTest {
                 return Response.of(200, request.body());
             });
             List<CompletableFuture<Service.Outcome>> calls = IntStream.range(0, 64)
-                    .mapToObj(n -> service.call("k" + n, List.of(Value.Num.of(n))))
+                    .mapToObj(n -> service.call(new Service.Call("k" + n, true, List.of(Value.Num.of(n)))))
                     .toList();
             for (int n = 0; n < 64; n++) {
                 assertThat(calls.get(n).join()).isEqualTo(reply("[200, " + n + "]", true));

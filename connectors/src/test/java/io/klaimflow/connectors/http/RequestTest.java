@@ -1,15 +1,18 @@
 package io.klaimflow.connectors.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.klaimflow.lang.value.Failure;
+import io.klaimflow.connectors.StandardWebhooks;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.testkit.WebServer;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RequestTest extends HttpTest {
     @ParameterizedTest
@@ -49,7 +52,9 @@ class RequestTest extends HttpTest {
 
     @Test
     void aCallWithoutAKeyHasNoSuchHeader() {
-        service(server.url(), "").call(null, Json.parseTuple("[1]")).join();
+        service(server.url(), "")
+                .call(new Service.Call("k", false, Json.parseTuple("[1]")))
+                .join();
         assertThat(onlyRequest().key()).isNull();
     }
 
@@ -100,18 +105,137 @@ class RequestTest extends HttpTest {
       /c/{a}.{b}  => [{"a": ".", "b": ""}]  => {a}{b} would make it so
       /c/{id}     => [{"di": 1}]            => {id}, but the request has no such field
       /c/{id}     => [{"id": null}]         => {id}, but the request has null
-      /c/{id}     => [{"id": [1]}]          => {id}, but the request has [1]
+      /c/{id}     => [{"id": [1]}]          => {id}, but the request has a list
       /c/{id}     => [{"id": 1}, 2]         => must be one object
       /c          => ["text"]               => must be one object
       /c?shop=1   => [{"shop": 2}]          => "shop" would override a parameter
       """)
     void aRequestThatDoesNotFitTheUrlIsNotSent(String path, String tuple, String message) {
-        Service service = service(server.url() + path, "'method': 'GET'");
+        assertThat(refusal(service(server.url() + path, "'method': 'GET'"), tuple))
+                .contains(message);
+    }
 
-        assertThatThrownBy(() -> service.check(Json.parseTuple(tuple)))
-                .isInstanceOf(Failure.class)
-                .hasMessageContaining(message);
-        assertThat(call(service, tuple)).isInstanceOf(Service.Rejection.class);
-        assertThat(server.requests()).isEmpty();
+    /** The first is the example of RFC 6749, appendix B. */
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+      {"a": " %&+£€"}                               => a=+%25%26%2B%C2%A3%E2%82%AC
+      {"a": {"b": 1, "c d": {"e": true}}}           => a[b]=1&a[c+d][e]=true
+      {"items": [{"price": "p"}, {"price": 1.50}]}  => items[0][price]=p&items[1][price]=1.5
+      {"a": null, "b": "", "c": [], "x=&": "*~"}    => b=&x%3D%26=*%7E
+      """)
+    void aFormSpellsNestedValuesWithBrackets(String object, String form) {
+        call(service(server.url(), "'body': 'form'"), "[" + object + "]");
+
+        assertThat(onlyRequest().body()).isEqualTo(form);
+        assertThat(onlyRequest().headers()).containsEntry("Content-Type", "application/x-www-form-urlencoded");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+      ''      => ["<a>\\"æ\\"</a>"]
+      /c/{id} => [{"id": 7, "xml": "<a>\\"æ\\"</a>"}]
+      """)
+    void textIsSentAsItIs(String path, String tuple) {
+        call(service(server.url() + path, "'body': 'text'"), tuple);
+
+        assertThat(onlyRequest().body()).isEqualTo("<a>\"æ\"</a>");
+        assertThat(onlyRequest().headers()).containsEntry("Content-Type", "text/plain; charset=utf-8");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+      form => ["a=1"]                  => must be one object
+      form => [{"a": {"b][c": 1}}]     => cannot spell the nested name "b][c"
+      text => [1]                      => must be one string
+      text => ["a", "b"]               => must be one string
+      text => [{"a": "x", "b": "y"}]   => must be one string
+      """)
+    void aRequestThatDoesNotFitTheBodyIsNotSent(String body, String tuple, String message) {
+        assertThat(refusal(service(server.url(), "'body': '" + body + "'"), tuple))
+                .contains(message);
+    }
+
+    @Test
+    void aFormCannotGrowWithoutBound() {
+        String tuple = "[{\"" + "k".repeat(1 << 20) + "\": [" + "0,".repeat(100) + "0]}]";
+        assertThat(refusal(service(server.url(), "'body': 'form'"), tuple)).contains("over 24 MiB");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+      {tenant}               => $1 {n}      => {"n":7}
+      t={tenant};n={n}       => t=$1 {n};n=7 => {}
+      {{n} {a b} {} {1} }}   => {n} {a b} {} {1} }} => {"n":7,"tenant":"$1 {n}"}
+      {\\"a\\":{\\"b\\":{n}}} => {"a":{"b":7}} => {"tenant":"$1 {n}"}
+      """)
+    void aFieldThatFillsAHeaderLeavesTheBody(String template, String header, String body) {
+        call(
+                service(server.url(), "'headers': {'X-Tenant': '" + template + "'}"),
+                "[{\"tenant\": \"$1 {n}\", \"n\": 7}]");
+
+        assertThat(onlyRequest().headers()).containsEntry("X-Tenant", header);
+        assertThat(onlyRequest().body()).isEqualTo(body);
+    }
+
+    @Test
+    void aFieldThatFillsAHeaderLeavesTheQuery() {
+        Service service = service(server.url(), "'method': 'GET', 'headers': {'Authorization': 'Bearer {t}'}");
+        call(service, "[{\"t\": \"x\", \"q\": 1}]");
+
+        assertThat(onlyRequest().target()).isEqualTo("/?q=1");
+        assertThat(service.secretFields()).isEqualTo(Set.of("t"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\"hunter2\\r\\nX: 1\"", "\"hunter2æ\"", "\" hunter2\"", "[\"hunter2\"]", "null"})
+    void aValueThatCannotBeAHeaderIsNeitherSentNorQuoted(String json) {
+        assertThat(refusal(service(server.url(), "'headers': {'X-Tenant': '{t}'}"), "[{\"t\": " + json + "}]"))
+                .contains("the header X-Tenant of api", "{t}")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aHeaderThatMeantItsBracesIsToldHowToKeepThem() {
+        assertThat(refusal(service(server.url(), "'headers': {'X-Mask': '{id}'}"), "[1]"))
+                .contains("write it as {{");
+    }
+
+    /** The example that the reference libraries of Standard Webhooks test with. */
+    @Test
+    void theSignatureIsThatOfStandardWebhooks() {
+        Request request = new Requests(site(
+                        server.url(), "'body': 'text', 'sign': {'secret': 'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw'}"))
+                .build(
+                        new Service.Call(
+                                "msg_p5jXN8AQM9LWM0D4loKWxJek",
+                                false,
+                                Json.parseTuple("[\"{\\\"test\\\": 2432232314}\"]")),
+                        Instant.ofEpochSecond(1614265330));
+
+        assertThat(request.headers())
+                .containsEntry("webhook-id", "msg_p5jXN8AQM9LWM0D4loKWxJek")
+                .containsEntry("webhook-timestamp", "1614265330")
+                .containsEntry("webhook-signature", "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+    }
+
+    @Test
+    void aSecretFromTheRequestSignsWhatIsLeftOfIt() {
+        Service service = service(server.url(), "'sign': {'secret': '{secret}'}");
+        assertThat(refusal(service, "[{\"secret\": \"hunter2!\"}]"))
+                .contains("base64")
+                .doesNotContain("hunter2");
+
+        call(service, "[{\"secret\": \"whsec_a2V5\", \"n\": 1}]");
+
+        assertThat(service.secretFields()).isEqualTo(Set.of("secret"));
+        assertThat(onlyRequest().body()).isEqualTo("{\"n\":1}");
+        assertThat(onlyRequest().headers())
+                .containsEntry(
+                        "webhook-signature",
+                        StandardWebhooks.signature(
+                                "key".getBytes(StandardCharsets.UTF_8),
+                                "k-1",
+                                onlyRequest().headers().get("webhook-timestamp"),
+                                "{\"n\":1}".getBytes(StandardCharsets.UTF_8)));
     }
 }

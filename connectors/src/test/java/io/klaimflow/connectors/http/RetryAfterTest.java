@@ -2,7 +2,6 @@ package io.klaimflow.connectors.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.net.http.HttpHeaders;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -52,6 +51,6 @@ class RetryAfterTest {
     }
 
     private static Duration pause(Map<String, List<String>> headers) {
-        return RetryAfter.pause(HttpHeaders.of(headers, (name, value) -> true), NOW);
+        return RetryAfter.pause(headers, NOW).orElseThrow();
     }
 }

@@ -3,7 +3,7 @@ package io.klaimflow.runtime.error;
 import org.jspecify.annotations.Nullable;
 
 /** The run cannot go on. The message tells the user why, and what to do. */
-public final class RunFailure extends RuntimeException {
+public sealed class RunFailure extends RuntimeException permits ServiceOutage {
     private static final long serialVersionUID = 1L;
 
     public RunFailure(String message) {

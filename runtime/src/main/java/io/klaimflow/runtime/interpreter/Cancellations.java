@@ -141,7 +141,7 @@ final class Cancellations {
         throw new Cancelled(
                 checking.before() instanceof InstanceState.CallState call
                                 && call.ending() instanceof InstanceState.Recalled recalled
-                                && recalled.mayHaveActed()
+                                && recalled.history().mayHaveActed()
                         ? cancellation.inDoubt()
                         : cancellation);
     }

@@ -2,6 +2,7 @@ package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
+import io.klaimflow.runtime.model.CallHistory;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.store.Calls;
@@ -61,11 +62,9 @@ final class OutgoingInstances {
 
     void call(Instance instance, String service) {
         InstanceState.CallState call = (InstanceState.CallState) instance.state;
-        InstanceState.Recalled earlier = call.ending() instanceof InstanceState.Recalled recalled
-                ? recalled
-                : new InstanceState.Recalled(0, false);
-        calls.add(new Calls.Call(
-                service, rest(instance).with(call.ended(null)), earlier.failures(), earlier.mayHaveActed()));
+        CallHistory history =
+                call.ending() instanceof InstanceState.Recalled recalled ? recalled.history() : CallHistory.NONE;
+        calls.add(new Calls.Call(service, rest(instance).with(call.ended(null)), history));
     }
 
     void deadLetter(Instance instance, int line, String cause, boolean inDoubt, @Nullable String refused) {

@@ -148,7 +148,7 @@ public sealed interface InstanceState
                             text(parts.get(0)),
                             name.equals("doubt"),
                             parts.size() > 1 ? ((Value.Obj) parts.get(1)).fields() : Map.of());
-                case "recalled" -> new Recalled(new Row(parts).count(0), new Row(parts).flag(1));
+                case "recalled" -> new Recalled(CallHistory.of(new Row(parts)));
                 default -> throw new IllegalArgumentException("a stored call has the unknown ending " + name);
             };
         }
@@ -176,8 +176,7 @@ public sealed interface InstanceState
                 row.add(Value.Obj.of(failed.details()));
             } else if (ending instanceof Recalled recalled) {
                 row.add(new Value.Str("recalled"));
-                row.add(Value.Num.of(recalled.failures()));
-                row.add(Value.Bool.of(recalled.mayHaveActed()));
+                row.addAll(recalled.history().parts());
             }
             return row;
         }
@@ -196,5 +195,5 @@ public sealed interface InstanceState
     record Failed(String cause, boolean inDoubt, Map<String, Value> details) implements Ending {}
 
     /** An alert has taken the call back between two attempts, or before the first. Unless it is cancelled, it is made again. */
-    record Recalled(int failures, boolean mayHaveActed) implements Ending {}
+    record Recalled(CallHistory history) implements Ending {}
 }

@@ -14,6 +14,10 @@ public sealed interface Connector {
     /** How its URLs begin, in lower case, as in {@code kafka://}. */
     List<String> prefixes();
 
+    default boolean accepts(String url) {
+        return prefixes().stream().anyMatch(prefix -> url.regionMatches(true, 0, prefix, 0, prefix.length()));
+    }
+
     /** The keys that its sites may have besides the URL. Any other has been refused before it is asked for an endpoint. */
     List<String> keys();
 
@@ -29,9 +33,7 @@ public sealed interface Connector {
 
     /** It searches the class path only as far as it must, since opening every jar is slow. */
     static Optional<Connector> of(String url) {
-        return all().filter(connector -> connector.prefixes().stream()
-                        .anyMatch(prefix -> url.regionMatches(true, 0, prefix, 0, prefix.length())))
-                .findFirst();
+        return all().filter(connector -> connector.accepts(url)).findFirst();
     }
 
     static Stream<Connector> all() {

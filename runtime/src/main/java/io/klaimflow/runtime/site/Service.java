@@ -7,8 +7,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** Something that answers requests, and whose effects no transaction of ours can undo. It is safe for many threads. */
 public interface Service extends AutoCloseable {
@@ -16,14 +17,27 @@ public interface Service extends AutoCloseable {
      * How it is to be called. The limits hold for each running copy of a program.
      *
      * @param guarantee if empty, the run's
-     * @param attempts the most attempts that may fail before the call does
+     * @param attempts the most attempts that may fail before the call does; if empty, it is tried for a day
      * @param backoff the pause after the first failed attempt; it doubles with each further one
      * @param concurrency the most calls in flight
      * @param spacing the least average time between the starts of two attempts
      */
-    record Policy(Optional<Guarantee> guarantee, int attempts, Duration backoff, int concurrency, Duration spacing) {
-        public static final Policy DEFAULT = new Policy(Optional.empty(), 8, Duration.ofMillis(200), 16, Duration.ZERO);
+    record Policy(Optional<Guarantee> guarantee, OptionalInt attempts, Duration backoff, int concurrency, Duration spacing) {
+        public static final Policy DEFAULT = new Policy(Optional.empty(), OptionalInt.empty(), Duration.ofMillis(200), 16, Duration.ZERO);
+
+        /** Whether the setback uses up one of a limited number of attempts. */
+        public boolean counts(Setback setback) {
+            return attempts.isPresent() && setback.reach() != Reach.UNPREPARED;
+        }
     }
+
+    /**
+     * What every attempt of one call is given.
+     *
+     * @param key the same in every attempt of a call, and in no other call
+     * @param isKeyed whether the service is to be asked to drop repeats by that key, which it is not under at-least-once
+     */
+    record Call(String key, boolean isKeyed, List<Value> request) {}
 
     /** How an attempt ended. Texts are for users: they hold no secret, and are valid strings of the language. */
     sealed interface Outcome {}
@@ -48,14 +62,13 @@ public interface Service extends AutoCloseable {
         }
     }
 
-    /** Present if an HTTP status asks for another attempt. */
-    static Optional<Reach> reachOf(int status) {
-        if (status != 408 && status != 409 && status != 429 && status / 100 != 5) {
-            return Optional.empty();
-        }
-        // These two come from a gateway, which does not know what the service behind it did.
-        return Optional.of(status == 502 || status == 504 ? Reach.UNKNOWN : Reach.ANSWERED);
-    }
+    /**
+     * The request clashes with another, which may be an earlier attempt of the same call that the service still works on.
+     *
+     * @param first the outcome if no earlier attempt can have reached the service
+     * @param repeated the outcome otherwise
+     */
+    record Conflict(Outcome first, Setback repeated) implements Outcome {}
 
     /** The fields of an error that tell of the failed call's last reply. A body that is too large to go with it is left out. */
     static Map<String, Value> errorFields(List<Value> reply) {
@@ -76,6 +89,8 @@ public interface Service extends AutoCloseable {
 
     /** How far a failed attempt got. */
     enum Reach {
+        /** What the request needs first, such as a token, could not be had. It does not count as an attempt. */
+        UNPREPARED,
         /** Certainly no byte of the request left this process. */
         UNSENT,
         /** The service may or may not have acted. */
@@ -88,6 +103,16 @@ public interface Service extends AutoCloseable {
     String address();
 
     Policy policy();
+
+    /** The fields of a request that carry a secret. */
+    default Set<String> secretFields() {
+        return Set.of();
+    }
+
+    /** Whether its calls are held back while all of them fail. */
+    default boolean isSparedInOutages() {
+        return true;
+    }
 
     /**
      * Gets ready for calls, before any tuple moves. It has no effect on the service, and may be repeated.
@@ -105,11 +130,9 @@ public interface Service extends AutoCloseable {
 
     /**
      * Starts one attempt, and never a second by itself. It neither blocks nor throws, and the future completes normally
-     * within the site's timeout. Equal arguments give equal bytes.
-     *
-     * @param key the same in every attempt of a call and in no other call; null under at-least-once
+     * within the site's timeout. Equal calls give equal bodies.
      */
-    CompletableFuture<Outcome> call(@Nullable String key, List<Value> request);
+    CompletableFuture<Outcome> call(Call call);
 
     @Override
     void close();

@@ -4,6 +4,7 @@ import io.klaimflow.lang.Klaim;
 import io.klaimflow.runtime.model.Guarantee;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 
 /** The settings that every kind of service has. */
 public final class ServiceSettings {
@@ -23,7 +24,7 @@ public final class ServiceSettings {
         Service.Policy usual = Service.Policy.DEFAULT;
         return new Service.Policy(
                 site.choice("guarantee", List.of(Guarantee.values()), Guarantee::spelling),
-                site.whole("attempts", 1, MAX_ATTEMPTS).orElse(usual.attempts()),
+                site.whole("attempts", 1, MAX_ATTEMPTS).map(OptionalInt::of).orElse(usual.attempts()),
                 site.duration("backoff").orElse(usual.backoff()),
                 site.whole("concurrency", 1, MAX_CONCURRENCY).orElse(usual.concurrency()),
                 site.matching(

@@ -83,6 +83,43 @@ public record SiteSettings(String locality, Map<String, Value> values, String or
                 .map(given -> choices.get(known.indexOf(given))));
     }
 
+    /** A list of strings of the given form. {@code expected} describes the whole list. */
+    public Optional<List<String>> list(String key, String regex, String expected) {
+        return get(key, expected, value -> {
+            if (!(value instanceof Value.Seq list)) {
+                return Optional.empty();
+            }
+            List<String> items = list.items().stream()
+                    .flatMap(item -> spelling(item).stream())
+                    .filter(item -> item.matches(regex))
+                    .toList();
+            return Optional.of(items).filter(all -> all.size() == list.items().size());
+        });
+    }
+
+    /** A table of settings with no other keys than these. In the result each is spelled in full, as {@code key.part}. */
+    public Optional<SiteSettings> section(String key, List<String> parts) {
+        String known = String.join(", ", parts);
+        return get(key, "a table with the keys " + known, value -> {
+            if (!(value instanceof Value.Obj table)) {
+                return Optional.empty();
+            }
+            Map<String, Value> inner = new TreeMap<>();
+            table.fields().forEach((part, given) -> {
+                if (!parts.contains(part)) {
+                    throw unknown(key + "." + part, Spelling.hint(part, parts, "the keys there are: " + known));
+                }
+                inner.put(key + "." + part, given);
+            });
+            return Optional.of(new SiteSettings(locality, inner, origin));
+        });
+    }
+
+    /** A string that must be there, and not be empty. */
+    public String required(String key) {
+        return text(key).filter(text -> !text.isEmpty()).orElseThrow(() -> wrong(key, "must be given"));
+    }
+
     /** A table of strings, which is empty if absent. TOML reads {@code a.b = 1} as a table in a table; here it is the key {@code a.b} again. */
     public Map<String, String> table(String key) {
         Map<String, String> entries = new TreeMap<>();
@@ -109,10 +146,14 @@ public record SiteSettings(String locality, Map<String, Value> values, String or
         List<String> known = Stream.concat(Stream.of(URL), keys.stream()).toList();
         for (String key : values.keySet()) {
             if (!known.contains(key)) {
-                throw refusal("unknown key 'sites." + locality + "." + key + "'; "
-                        + Spelling.hint(key, known, "the keys of this kind of site are: " + String.join(", ", known)));
+                throw unknown(
+                        key, Spelling.hint(key, known, "the keys of this kind of site are: " + String.join(", ", known)));
             }
         }
+    }
+
+    private Refusal unknown(String key, String hint) {
+        return refusal("unknown key 'sites." + locality + "." + key + "'; " + hint);
     }
 
     /** @param problem goes on from the key, as in "must be a string" */

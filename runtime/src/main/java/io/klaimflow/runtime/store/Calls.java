@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.CallHistory;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
@@ -15,14 +16,19 @@ public interface Calls {
         SENT_ONCE
     }
 
-    /** @param mayHaveActed whether an attempt has ended without a reply after its request may have been sent */
-    record Call(String service, StoredInstance instance, int failures, boolean mayHaveActed) {}
+    /** Which of the calls that are due are wanted, and in what order. */
+    enum Pick {
+        OLDEST,
+        /** Of those that have never failed. */
+        OLDEST_UNTRIED,
+        NEWEST_UNTRIED,
+        NEWEST_FAILED
+    }
 
-    /**
-     * @param failures how many attempts have failed
-     * @param isAlerted see {@link #alert}
-     */
-    record Row(long id, StoredInstance instance, State state, int failures, boolean mayHaveActed, boolean isAlerted) {}
+    record Call(String service, StoredInstance instance, CallHistory history) {}
+
+    /** @param isAlerted see {@link #alert} */
+    record Row(long id, StoredInstance instance, State state, CallHistory history, boolean isAlerted) {}
 
     /** When an alerted call is due, once no attempt is in flight. */
     long ALERTED_MILLIS = -1;
@@ -34,9 +40,16 @@ public interface Calls {
      * Those that are due, by time and then id; a sent one is due when its lease ends. In a write, no other transaction
      * gets the same ones.
      */
-    List<Row> due(String program, String service, long nowMillis, Limit limit);
+    List<Row> due(String program, String service, long nowMillis, Pick pick, Limit limit);
+
+    default List<Row> due(String program, String service, long nowMillis, Limit limit) {
+        return due(program, service, nowMillis, Pick.OLDEST, limit);
+    }
 
     OptionalLong nextDue(String program, String service);
+
+    /** The same, of the calls that have never failed. */
+    OptionalLong nextUntried(String program, String service);
 
     /** When the first of the calls that have no attempt in flight is due. */
     OptionalLong nextAttempt(String program);
@@ -47,8 +60,8 @@ public interface Calls {
     /** Lengthens the lease, if it still has the row. */
     void renew(long id, long lease, long untilMillis);
 
-    /** Counts a failure and makes the call due again, if the lease still has the row. */
-    void postpone(long id, long lease, long dueMillis, boolean mayHaveActed);
+    /** Makes the call due again, if the lease still has the row. */
+    void postpone(long id, long lease, long dueMillis, CallHistory history);
 
     /** Marks the calls of the instances under the guard, so that no further attempt is made before they have asked it. */
     void alert(long guard);
@@ -59,7 +72,7 @@ public interface Calls {
     /** Removes those of the rows that the lease still has, and gives their ids. */
     List<Long> remove(List<Long> ids, long lease);
 
-    /** Makes the calls that wait for their next attempt due that much sooner. */
+    /** Lets that much time pass for the calls that wait for their next attempt. */
     void hasten(String program, long millis);
 
     /** Whether an attempt has a lease that has not ended. */

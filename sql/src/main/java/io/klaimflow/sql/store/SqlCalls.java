@@ -1,5 +1,6 @@
 package io.klaimflow.sql.store;
 
+import io.klaimflow.runtime.model.CallHistory;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.StoredInstance;
@@ -22,12 +23,19 @@ record SqlCalls(Session session) implements Calls {
     private static final String ALERT = "UPDATE klaim_call SET alerted = 1, due_ms = CASE WHEN lease_id IS NULL THEN "
             + ALERTED_MILLIS + " ELSE due_ms END WHERE alerted = 0 AND ";
     private static final String LEASED = " WHERE id = ? AND lease_id = ?";
+    private static final String UNTRIED = " AND failing_since_ms IS NULL";
+
+    /** The bits of the column {@code may_have_acted}. */
+    private static final int ACTED_UNSEEN = 1;
+
+    private static final int ANSWERED = 2;
 
     @Override
     public void add(String program, List<Call> calls, long dueMillis) {
         session.insertAll(
                 TABLE,
-                InstanceColumns.columns("service", "state", "due_ms", "failures", "may_have_acted", "guard"),
+                InstanceColumns.columns(
+                        "service", "state", "due_ms", "failures", "may_have_acted", "failing_since_ms", "guard"),
                 calls,
                 call -> InstanceColumns.values(
                         program,
@@ -35,9 +43,18 @@ record SqlCalls(Session session) implements Calls {
                         call.service(),
                         State.DUE.name(),
                         dueMillis,
-                        call.failures(),
-                        call.mayHaveActed() ? 1 : 0,
+                        call.history().failures(),
+                        reach(call.history()),
+                        failingSince(call.history()),
                         guard(call.instance())));
+    }
+
+    private static int reach(CallHistory history) {
+        return (history.mayHaveActed() ? ACTED_UNSEEN : 0) | (history.wasAnswered() ? ANSWERED : 0);
+    }
+
+    private static @Nullable Long failingSince(CallHistory history) {
+        return history.hasFailed() ? history.failingSinceMillis().getAsLong() : null;
     }
 
     private static @Nullable Long guard(StoredInstance instance) {
@@ -61,29 +78,50 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
-    public List<Row> due(String program, String service, long nowMillis, Limit limit) {
+    public List<Row> due(String program, String service, long nowMillis, Pick pick, Limit limit) {
+        String picked =
+                switch (pick) {
+                    case OLDEST -> " ORDER BY due_ms, id";
+                    case OLDEST_UNTRIED -> UNTRIED + " ORDER BY due_ms, id";
+                    case NEWEST_UNTRIED -> UNTRIED + " ORDER BY due_ms DESC, id DESC";
+                    case NEWEST_FAILED -> " AND failing_since_ms IS NOT NULL ORDER BY due_ms DESC, id DESC";
+                };
         String sql = "SELECT id, " + InstanceColumns.SIZE + " AS size, " + InstanceColumns.COLUMNS
-                + ", state, failures, may_have_acted, alerted FROM klaim_call"
-                + " WHERE program = ? AND service = ? AND due_ms <= ? ORDER BY due_ms, id" + session.lockedOrSkipped();
+                + ", state, failures, may_have_acted, failing_since_ms, alerted FROM klaim_call"
+                + " WHERE program = ? AND service = ? AND due_ms <= ?" + picked + session.lockedOrSkipped();
         return session.listUpTo(sql, limit, SqlCalls::read, program, service, nowMillis);
     }
 
     private static Row read(ResultSet row) throws SQLException {
         State state = State.valueOf(row.getString(InstanceColumns.OWN));
-        return new Row(
-                row.getLong(1),
-                InstanceColumns.read(row),
-                state,
-                row.getInt(InstanceColumns.OWN + 1),
+        int failures = row.getInt(InstanceColumns.OWN + 1);
+        int reach = row.getInt(InstanceColumns.OWN + 2);
+        long sinceMillis = row.getLong(InstanceColumns.OWN + 3);
+        OptionalLong since = row.wasNull() ? OptionalLong.empty() : OptionalLong.of(sinceMillis);
+        CallHistory history = new CallHistory(
+                failures,
                 // An attempt whose lease has ended may have been sent.
-                row.getInt(InstanceColumns.OWN + 2) != 0 || state != State.DUE,
-                row.getInt(InstanceColumns.OWN + 3) != 0);
+                (reach & ACTED_UNSEEN) != 0 || state != State.DUE,
+                // Release 0.1 only counted failures, so any of them may have been an answer.
+                (reach & ANSWERED) != 0 || (failures > 0 && since.isEmpty()),
+                since);
+        return new Row(
+                row.getLong(1), InstanceColumns.read(row), state, history, row.getInt(InstanceColumns.OWN + 4) != 0);
     }
 
     @Override
     public OptionalLong nextDue(String program, String service) {
         return session.firstLong(
                 "SELECT due_ms FROM klaim_call WHERE program = ? AND service = ? ORDER BY due_ms LIMIT 1",
+                program,
+                service);
+    }
+
+    @Override
+    public OptionalLong nextUntried(String program, String service) {
+        return session.firstLong(
+                "SELECT due_ms FROM klaim_call WHERE program = ? AND service = ?" + UNTRIED
+                        + " ORDER BY due_ms LIMIT 1",
                 program,
                 service);
     }
@@ -99,8 +137,8 @@ record SqlCalls(Session session) implements Calls {
     public void lease(List<Long> ids, long lease, State state, long untilMillis) {
         for (Object[] some : chunks(ids)) {
             session.update(
-                    "UPDATE klaim_call SET may_have_acted = CASE WHEN lease_id IS NULL THEN may_have_acted ELSE 1 END,"
-                            + " lease_id = ?, state = ?, due_ms = ?" + AMONG,
+                    "UPDATE klaim_call SET may_have_acted = may_have_acted | CASE WHEN lease_id IS NULL THEN 0 ELSE "
+                            + ACTED_UNSEEN + " END, lease_id = ?, state = ?, due_ms = ?" + AMONG,
                     Sql.append(new Object[] {lease, state.name(), untilMillis}, some));
         }
     }
@@ -122,12 +160,14 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
-    public void postpone(long id, long lease, long dueMillis, boolean mayHaveActed) {
+    public void postpone(long id, long lease, long dueMillis, CallHistory history) {
         session.update(
-                "UPDATE klaim_call SET lease_id = NULL, state = ?, failures = failures + 1, may_have_acted = may_have_acted | ?,"
+                "UPDATE klaim_call SET lease_id = NULL, state = ?, failures = ?, may_have_acted = ?, failing_since_ms = ?,"
                         + " due_ms = CASE WHEN alerted = 1 THEN " + ALERTED_MILLIS + " ELSE ? END" + LEASED,
                 State.DUE.name(),
-                mayHaveActed ? 1 : 0,
+                history.failures(),
+                reach(history),
+                failingSince(history),
                 dueMillis,
                 id,
                 lease);
@@ -148,7 +188,9 @@ record SqlCalls(Session session) implements Calls {
     @Override
     public void hasten(String program, long millis) {
         session.update(
-                "UPDATE klaim_call SET due_ms = due_ms - ? WHERE program = ? AND lease_id IS NULL AND alerted = 0",
+                "UPDATE klaim_call SET due_ms = due_ms - ?, failing_since_ms = failing_since_ms - ?"
+                        + " WHERE program = ? AND lease_id IS NULL AND alerted = 0",
+                millis,
                 millis,
                 program);
     }

@@ -1,5 +1,7 @@
 package io.klaimflow.testkit;
 
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.SSLServerSocket;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -70,9 +72,13 @@ public final class WebServer implements AutoCloseable {
     private volatile Handler handler;
 
     public WebServer(Handler handler) {
+        this(ServerSocketFactory.getDefault(), handler);
+    }
+
+    public WebServer(ServerSocketFactory sockets, Handler handler) {
         this.handler = handler;
         try {
-            listener = new ServerSocket(0, BACKLOG, InetAddress.getLoopbackAddress());
+            listener = sockets.createServerSocket(0, BACKLOG, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -81,7 +87,11 @@ public final class WebServer implements AutoCloseable {
 
     /** Without a path. */
     public String url() {
-        return "http://127.0.0.1:" + listener.getLocalPort();
+        return (listener instanceof SSLServerSocket ? "https" : "http") + "://127.0.0.1:" + port();
+    }
+
+    public int port() {
+        return listener.getLocalPort();
     }
 
     public void answerWith(Handler next) {

@@ -10,6 +10,7 @@ import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.protocol.lane.Backoff;
+import io.klaimflow.runtime.protocol.lane.CircuitBreaker;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.lane.PauseGate;
@@ -19,6 +20,7 @@ import io.klaimflow.runtime.protocol.trace.FaultInjector;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.transaction.TransactionBudget;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -48,13 +50,18 @@ public final class CallDispatcher implements Feeder {
         final Calls.Row row;
         final InstanceState.CallState state;
         final long lease;
+        final boolean isProbe;
         final FaultInjector.Pass faults;
         volatile Service.@Nullable Outcome outcome;
 
-        Flight(Calls.Row row, long lease, FaultInjector.Pass faults) {
+        /** Whether the breaker knows the outcome. Recording it may take several tries. */
+        boolean isCounted;
+
+        Flight(Calls.Row row, long lease, boolean isProbe, FaultInjector.Pass faults) {
             this.row = row;
             this.state = (InstanceState.CallState) row.instance().state();
             this.lease = lease;
+            this.isProbe = isProbe;
             this.faults = faults;
         }
     }
@@ -67,6 +74,7 @@ public final class CallDispatcher implements Feeder {
     private final Service service;
     private final RetryPolicy rules;
     private final RateLimiter limiter;
+    private final CircuitBreaker breaker;
     private final PauseGate gate;
     private final RetryNotices notices;
     private final boolean mayBeAlerted;
@@ -97,6 +105,7 @@ public final class CallDispatcher implements Feeder {
                 new RetryPolicy(locality, service.policy(), lane.flow().source().guarantee());
         this.notices = new RetryNotices(locality, supervisor.observer());
         this.limiter = new RateLimiter(service.policy().spacing());
+        this.breaker = context.breaker(lane);
         this.gate = new PauseGate(lane, supervisor);
         this.mayBeAlerted = lane.deployment().texts().all().stream()
                 .flatMap(text -> text.program().steps().stream())
@@ -144,6 +153,7 @@ public final class CallDispatcher implements Feeder {
         if (injectsFault(ended)) {
             return;
         }
+        tellBreaker(ended);
         int slots = starting ? service.policy().concurrency() - flights.size() + ended.size() : 0;
         int room = Math.min(slots, limiter.allowance(now));
         if (ended.isEmpty() && !needsRenewal(now) && !(starting && room == 0 && anyAlerted())) {
@@ -158,6 +168,22 @@ public final class CallDispatcher implements Feeder {
         } catch (FaultInjector.InjectedFault injected) {
             injected.crashIfAsked();
         }
+    }
+
+    /** Failures are told first, so that one answer among the attempts that ended together counts. */
+    private void tellBreaker(List<Flight> ended) {
+        boolean anyAnswered = false;
+        for (Flight flight : ended) {
+            if (!flight.isCounted && flight.outcome instanceof Service.Setback setback) {
+                breaker.failed(setback, !flight.row.history().hasFailed(), flight.isProbe);
+            }
+            anyAnswered |= !flight.isCounted && !(flight.outcome instanceof Service.Setback);
+            flight.isCounted = true;
+        }
+        if (anyAnswered) {
+            breaker.answered();
+        }
+        breaker.setProbing(flights.stream().anyMatch(flight -> flight.isProbe && !flight.isCounted));
     }
 
     /** The critical zone of a call lies between its reply and the record of it. */
@@ -178,9 +204,7 @@ public final class CallDispatcher implements Feeder {
     private long nextDue() {
         return lane.source().read(transaction -> {
             lane.readOpen(transaction);
-            long due = gate.delay(
-                    transaction,
-                    transaction.calls().nextDue(program, rules.service()).orElse(Due.NEVER));
+            long due = gate.delay(transaction, breaker.nextDue(transaction).orElse(Due.NEVER));
             hasKeptUp = hasKeptUp && gate.isOpen(transaction);
             return due == Due.NEVER ? due : due - transaction.nowMillis() + environment.elapsedMillis();
         });
@@ -199,7 +223,7 @@ public final class CallDispatcher implements Feeder {
     }
 
     /** What one transaction has done: it leased these, and all leases in flight date from that time or later. */
-    private record Exchange(List<Flight> leased, long renewedAtMillis, boolean hasKeptUp) {}
+    private record Exchange(List<Flight> leased, List<Service.Setback> retried, long renewedAtMillis, boolean hasKeptUp) {}
 
     private void exchange(List<Flight> ended, int room) {
         Exchange done = context.commits()
@@ -214,10 +238,11 @@ public final class CallDispatcher implements Feeder {
                             long now = transaction.nowMillis();
                             long elapsed = environment.elapsedMillis();
                             List<StoredInstance> over = new ArrayList<>();
+                            List<Service.Setback> retried = new ArrayList<>();
                             ended.stream()
                                     .collect(Collectors.groupingBy(
                                             flight -> flight.lease, LinkedHashMap::new, Collectors.toList()))
-                                    .forEach((lease, some) -> record(calls, lease, some, now, over));
+                                    .forEach((lease, some) -> retried.addAll(record(calls, lease, some, now, over)));
                             // Asked only now: after a long wait for the lock, its own calls would look abandoned.
                             boolean renewing = needsRenewal(elapsed);
                             if (renewing) {
@@ -235,12 +260,13 @@ public final class CallDispatcher implements Feeder {
                                                 .toList(),
                                         over);
                             }
-                            List<Flight> next = starts ? lease(calls, room, now, over) : List.of();
+                            List<Flight> next = starts ? lease(transaction, room, now, over) : List.of();
                             if (!over.isEmpty()) {
                                 transaction.ready().add(program, over);
                             }
                             return new Exchange(
                                     next,
+                                    retried,
                                     renewing || flights.size() == ended.size() ? elapsed : renewedAtMillis,
                                     mayBeAlerted && (starts || (hasKeptUp && gate.isOpen(transaction))));
                         },
@@ -249,12 +275,7 @@ public final class CallDispatcher implements Feeder {
         renewedAtMillis = done.renewedAtMillis();
         hasKeptUp = done.hasKeptUp();
         flights.removeAll(new HashSet<>(ended));
-        for (Flight flight : ended) {
-            if (flight.outcome instanceof Service.Setback setback
-                    && rules.judge(setback, flight.row.failures(), false, 0) instanceof RetryPolicy.Again) {
-                notices.tell(setback, environment.elapsedMillis());
-            }
-        }
+        done.retried().forEach(setback -> notices.tell(setback, environment.elapsedMillis()));
 
         limiter.spend(leased.size());
         leased.forEach(this::send);
@@ -265,20 +286,17 @@ public final class CallDispatcher implements Feeder {
         pauseMillis = 1;
     }
 
-    private void record(Calls calls, long lease, List<Flight> ended, long now, List<StoredInstance> over) {
+    /** Gives the setbacks after which the calls are tried again. */
+    private List<Service.Setback> record(
+            Calls calls, long lease, List<Flight> ended, long now, List<StoredInstance> over) {
+        List<Service.Setback> retried = new ArrayList<>();
         Map<Long, StoredInstance> finished = new LinkedHashMap<>();
         for (Flight flight : ended) {
-            RetryPolicy.Verdict verdict = rules.judge(
-                    Objects.requireNonNull(flight.outcome),
-                    flight.row.failures(),
-                    flight.row.mayHaveActed(),
-                    environment.token());
+            Service.Outcome outcome = Objects.requireNonNull(flight.outcome);
+            RetryPolicy.Verdict verdict = rules.judge(outcome, flight.row.history(), now, environment.token());
             if (verdict instanceof RetryPolicy.Again again) {
-                calls.postpone(
-                        flight.row.id(),
-                        flight.lease,
-                        now + again.pauseMillis(),
-                        flight.outcome instanceof Service.Setback setback && setback.reach() == Service.Reach.UNKNOWN);
+                calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis(), again.history());
+                retried.add((Service.Setback) outcome);
             } else {
                 finished.put(
                         flight.row.id(),
@@ -287,6 +305,7 @@ public final class CallDispatcher implements Feeder {
         }
         finished.keySet().retainAll(new HashSet<>(calls.remove(List.copyOf(finished.keySet()), lease)));
         over.addAll(finished.values());
+        return retried;
     }
 
     private void recall(Calls calls, List<Calls.Row> rows, List<StoredInstance> over) {
@@ -297,13 +316,15 @@ public final class CallDispatcher implements Feeder {
             calls.remove(ids, lease);
             rows.forEach(row -> over.add(row.instance()
                     .with(((InstanceState.CallState) row.instance().state())
-                            .ended(new InstanceState.Recalled(row.failures(), row.mayHaveActed())))));
+                            .ended(new InstanceState.Recalled(row.history())))));
         }
     }
 
-    private List<Flight> lease(Calls calls, int room, long now, List<StoredInstance> over) {
+    private List<Flight> lease(Transaction transaction, int room, long now, List<StoredInstance> over) {
+        Calls calls = transaction.calls();
         long lease = environment.token();
-        List<Calls.Row> due = calls.due(program, rules.service(), now, new Limit(room, TransactionBudget.READ_BYTES));
+        CircuitBreaker.Admitted admitted = breaker.admit(transaction, new Limit(room, TransactionBudget.READ_BYTES));
+        List<Calls.Row> due = admitted.rows();
         calls.lease(
                 due.stream().map(Calls.Row::id).toList(),
                 lease,
@@ -311,7 +332,7 @@ public final class CallDispatcher implements Feeder {
                 now + LEASE_MILLIS);
         List<Flight> leased = new ArrayList<>();
         for (Calls.Row row : due) {
-            Flight flight = new Flight(row, lease, context.faults().pass());
+            Flight flight = new Flight(row, lease, admitted.isProbe(), context.faults().pass());
             if (rules.inDoubt(row)) {
                 calls.remove(List.of(row.id()), lease);
                 over.add(row.instance()
@@ -330,9 +351,12 @@ public final class CallDispatcher implements Feeder {
     @SuppressWarnings("FutureReturnValueIgnored") // Both of its endings are handled here.
     private void send(Flight flight) {
         flights.add(flight);
-        String key = rules.guarantee() == Guarantee.AT_LEAST_ONCE ? null : flight.state.key();
+        Service.Call call = new Service.Call(
+                Objects.requireNonNull(flight.state.key()),
+                rules.guarantee() != Guarantee.AT_LEAST_ONCE,
+                flight.state.request());
         long sentNanos = System.nanoTime();
-        service.call(key, flight.state.request()).whenComplete((outcome, fatal) -> {
+        service.call(call).thenApply(outcome -> RetryPolicy.settle(outcome, flight.row.history())).whenComplete((outcome, fatal) -> {
             if (fatal != null) {
                 supervisor.abort(
                         fatal instanceof CompletionException

@@ -5,6 +5,8 @@ import io.klaimflow.runtime.protocol.trace.FaultInjector;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.protocol.trace.Tracer;
 import io.klaimflow.runtime.store.StoreException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * What all stages of a run have in common, whichever plan they belong to.
@@ -20,7 +22,8 @@ public record RunContext(
         int checkpoint,
         ActivityRecorder recorder,
         CommitCounter commits,
-        Troubles troubles) {
+        Troubles troubles,
+        Map<String, CircuitBreaker> breakers) {
     public RunContext(Environment environment, Supervisor supervisor, FaultInjector faults, int batch, int checkpoint) {
         this(
                 environment,
@@ -30,11 +33,17 @@ public record RunContext(
                 checkpoint,
                 new ActivityRecorder(),
                 new CommitCounter(),
-                new Troubles(environment));
+                new Troubles(environment),
+                new ConcurrentHashMap<>());
     }
 
     public Tracer tracer(Lane lane, int stage) {
         return new Tracer(lane.flow(), lane.flow().stages().get(stage), lane.number(), observer(), recorder, faults);
+    }
+
+    /** Of the service that the lane calls. */
+    public CircuitBreaker breaker(Lane calls) {
+        return breakers.computeIfAbsent(calls.stream(), stream -> new CircuitBreaker(calls, environment));
     }
 
     /** Tells the user and the heartbeat of an outage that a part of the run has met. */

@@ -4,13 +4,16 @@ import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.protocol.lane.Lane;
+import io.klaimflow.runtime.protocol.lane.PauseGate;
+import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.protocol.source.LaneSources;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
@@ -20,16 +23,22 @@ import java.util.function.Predicate;
  * two scans: if no stream numbered a batch between them, what the second saw of each source held for all at the same time.
  */
 public final class DrainDetector {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
     private record Sourced(Store store, LaneSources source) {}
 
     private final List<Sourced> sources = new ArrayList<>();
     private final List<Lane> lanes;
+    private final RunContext context;
     private final Environment environment;
     private final long lingerMillis;
+    private final long startElapsedMillis;
 
-    public DrainDetector(List<Lane> lanes, Environment environment, Duration linger) {
+    public DrainDetector(List<Lane> lanes, RunContext context, Duration linger) {
         this.lanes = lanes;
-        this.environment = environment;
+        this.context = context;
+        this.environment = context.environment();
+        this.startElapsedMillis = environment.elapsedMillis();
         this.lingerMillis = linger.toMillis();
         lanes.stream()
                 .filter(lane -> lane.flow().kind() != Flow.Kind.CALLS)
@@ -37,8 +46,34 @@ public final class DrainDetector {
     }
 
     public boolean isDrained() {
-        Optional<List<Long>> first = scan(DrainDetector::hasPendingCall);
-        return first.isPresent() && !overlooksWork() && first.equals(scan(DrainDetector::hasPendingCall));
+        return isAtRest(this::hasPendingCall);
+    }
+
+    /** Says what is wrong, if all that is left are the calls of services that have done nothing but fail for a minute. */
+    public Optional<String> outage() {
+        if (environment.elapsedMillis() - startElapsedMillis < PATIENCE.toMillis()) {
+            return Optional.empty();
+        }
+        Map<Lane, String> failing = new LinkedHashMap<>();
+        lanes.forEach(lane -> failure(lane).ifPresent(failure -> failing.put(lane, failure)));
+        if (failing.isEmpty() || !isAtRest(lane -> hasPendingCall(lane) && failure(lane).isEmpty())) {
+            return Optional.empty();
+        }
+        return Optional.of("cannot drain: for a minute, every call to " + String.join(" and ", failing.values())
+                + " has failed. The calls stay stored, and each is tried for 24 hours unless its site sets attempts");
+    }
+
+    private Optional<String> failure(Lane lane) {
+        return lane.flow().kind() != Flow.Kind.CALLS
+                ? Optional.empty()
+                : lane.source().read(transaction -> context.breaker(lane)
+                        .failingFor(PATIENCE, transaction)
+                        .filter(failure -> new PauseGate(lane, context.supervisor()).isOpen(transaction)));
+    }
+
+    private boolean isAtRest(Predicate<Lane> isCalling) {
+        Optional<List<Long>> first = scan(isCalling);
+        return first.isPresent() && !overlooksWork() && first.equals(scan(isCalling));
     }
 
     /** When some source has work next, or {@link Due#NEVER}. */
@@ -51,9 +86,9 @@ public final class DrainDetector {
 
     /** When a timer, a tick or a call's next attempt is due, if nothing can move before. */
     public OptionalLong restsUntilMillis() {
-        Optional<List<Long>> first = scan(DrainDetector::hasCallInProgress);
+        Optional<List<Long>> first = scan(this::hasCallInProgress);
         long due = lanes.stream().mapToLong(this::nextCallMillis).reduce(dueMillis(), Math::min);
-        return first.isPresent() && !overlooksWork() && first.equals(scan(DrainDetector::hasCallInProgress))
+        return first.isPresent() && !overlooksWork() && first.equals(scan(this::hasCallInProgress))
                 ? OptionalLong.of(due)
                 : OptionalLong.empty();
     }
@@ -81,11 +116,11 @@ public final class DrainDetector {
         return Optional.of(txids);
     }
 
-    private static boolean hasPendingCall(Lane lane) {
+    private boolean hasPendingCall(Lane lane) {
         return millisUntilCall(lane).isPresent();
     }
 
-    private static boolean hasCallInProgress(Lane lane) {
+    private boolean hasCallInProgress(Lane lane) {
         return millisUntilCall(lane).orElse(1) <= 0
                 || (lane.flow().kind() == Flow.Kind.CALLS
                         && lane.source().read(transaction -> transaction
@@ -98,14 +133,10 @@ public final class DrainDetector {
         return millis.isPresent() ? environment.nowMillis() + millis.getAsLong() : Due.NEVER;
     }
 
-    private static OptionalLong millisUntilCall(Lane lane) {
+    private OptionalLong millisUntilCall(Lane lane) {
         return lane.flow().kind() != Flow.Kind.CALLS
                 ? OptionalLong.empty()
-                : lane.source().read(transaction -> transaction
-                        .calls()
-                        .nextDue(
-                                lane.deployment().plan().program(),
-                                Objects.requireNonNull(lane.flow().locality()))
+                : lane.source().read(transaction -> context.breaker(lane).nextDue(transaction)
                         .stream()
                         .map(due -> due - transaction.nowMillis())
                         .findFirst());

@@ -64,6 +64,7 @@ class FilesTest extends CommandTest {
             {"in.csv", SEMICOLONS},
             {"in.csv", "\uFEFFsep=;\n" + SEMICOLONS.replace("1.234", "1\u00A0234")},
             {"in.csv --skip 2", "\"Orders\" of March;;;;\n;;;;\n" + SEMICOLONS},
+            {"in.csv", "Orders of March;;;;\n;;;;\n" + SEMICOLONS},
             {"in.csv --decimal point", ORDERS.replace("-1234.5", "\"-1,234.5\"")},
             {"in.csv --no-header", ORDERS.substring(ORDERS.indexOf('\n') + 1)},
             {"in.json", "\uFEFF[\r\n" + TUPLES.replace("]\n[", "],[") + "]\n\n"},
@@ -80,7 +81,7 @@ class FilesTest extends CommandTest {
     /** In the tables below, a slash is a line end. */
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
-            in.csv                               => a,b/+4930,1.5.2/0,7       => ["+4930","1.5.2"] ["0","7"]
+            in.csv                               => a,b/+4930123,1.5.2/0,v7   => ["+4930123","1.5.2"] ["0","v7"]
             in.csv                               => a,b,c/"1",2,""/"3",,      => ["1",2,""] ["3",null,null]
             in.csv                               => a,b/1.234,5" nail         => [1.234,"5\\" nail"]
             in.csv                               => a;b/1.234;0.5             => [1.234,0.5]
@@ -105,8 +106,13 @@ class FilesTest extends CommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
-            in.csv                 => Orders//a,b/1,2      => line 3: it has 2 cells, .* use --skip 2
-            in.csv                 => Orders;/;/a;b/x;y    => line 3: .* use --skip 2
+            in.csv --skip 0        => Orders//a,b/1,2      => line 3: it has 2 cells, .* use --skip 2
+            in.csv                 => Orders;/a;b/x;y      => line 2: .* use --skip 1
+            in.csv --skip 2        => Orders/a,b/x,1/y,2   => line 3: .* looks like data
+            in.csv --no-header     => x/y,2                => line 2: it does not have as many cells as line 1
+            in.csv --no-header     => May,,/,,/x,y,2       => line 1: it looks like a title
+            in.csv --header --no-header => a/1             => contradict
+            in.csv --drop-lines x  => a/1                  => --drop-lines needs
             in.csv                 => a,b/"x/y",2/3        => line 4: it has 1 cell, but the header on line 1 names 2
             in.csv                 => a,b/1,2/3,"x/4,y     => line 3: a quote is never closed
             in.csv                 => a,b/1,2/3,"x"y       => line 3: text follows a closing quote
@@ -114,11 +120,11 @@ class FilesTest extends CommandTest {
             in.csv                 => a;b/x;1,234          => line 2: column b: .*--decimal
             in.csv                 => a;b/x;1.234          => line 2: column b: .*--decimal
             in.csv                 => a;b/0,5;1.200        => line 2: column b: .*--decimal
-            in.tsv                 => a\tb/x\t0,5          => line 2: column b: .*--decimal comma for 0.5
+            in.csv --decimal comma => a;b/x;0.5            => line 2: column b: .*with --decimal comma
             in.csv --no-header     => x;1,5/y;2,5          => --delimiter ',' or --delimiter ';'
             in.csv                 => a|b/1|2              => --delimiter '\\|'
             in.tsv                 => a,b/1,2              => --delimiter tab or --delimiter ','
-            in.csv                 => a,b/1,2/3,1e99999    => line 3: column b: .*10,000 digits
+            in.csv                 => a,b/1,.5/3,1e99999   => line 3: column b: .*10,000 digits
             in.csv --types b=int   => a,b/1,2/3,0.5        => line 3: column b: "0.5" is not a whole number
             in.csv --types b=bool  => a,b/1,yes            => line 2: column b: "yes" is neither
             in.csv --types b=json  => a,b/1,\"""\\ud800\""" => line 2: column b: .*half a surrogate pair
@@ -129,11 +135,11 @@ class FilesTest extends CommandTest {
             in.csv --skip 3        => a/1                  => fewer lines than --skip 3
             in.csv --delimiter ;;  => a/1                  => --delimiter needs
             in.csv --encoding nope => a/1                  => --encoding needs
-            in.jsonl --no-header   => [1]                  => are for CSV and TSV
+            in.jsonl --no-header   => [1]                  => --no-header is for CSV and TSV
             in.txt                 => a,b/1,2              => line 1: .*--input-format
             in.xlsx                => PK                   => save its sheet as CSV
             in.json                => [1]/[2]              => line 2: more text follows the array; .*jsonl
-            in.json                => {"a": [1]}           => line 1: .*one array
+            in.json                => {"a": 1}/{"a": 2}    => line 2: more text follows the object; .*jsonl
             in.json                => ``                   => one array
             in.json                => [[1],/[2],/          => not valid JSON after element 2
             in.json                => [[1],/[2,]]          => line 2: element 2: not valid JSON
@@ -151,21 +157,37 @@ class FilesTest extends CommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
-            in.csv             => a,b/x,1/y,#REF!   => column b is text, since line 3 has "#REF!" => ["x","1"] ["y","#REF!"]
-            in.csv             => a;b/x;1,5/y;(2)   => column b is text, since line 3 has "(2)"   => ["x","1,5"] ["y","(2)"]
-            in.csv             => a,b/x,$1/y,5%     => column b is text, since line 2 has "$1"    => ["x","$1"] ["y","5%"]
-            in.csv             => a;b/0,5;1 200     => --decimal comma reads it as numbers        => [0.5,"1 200"]
-            in.csv             => May,Oslo/a,b/x,1  => --skip 1 starts the table at that line     => ["a","b"] ["x","1"]
-            in.csv             => x,1/y,2           => if it is data, use --no-header             => ["y",2]
-            in.csv             => a,b/x,1/Total,1   => line 3 looks like a row of totals          => ["x",1] ["Total",1]
-            in.csv --no-header => x/y,2             => line 2 does not have as many cells         => ["x"] ["y",2]
+            in.csv --null #REF! --null -  => a,b/x,1/y,#REF!/z,-  => "#REF!"         => ["x",1] ["y",null] ["z",null]
+            in.csv --types B=string       => a,b/x,1/y,#REF!      => "#REF!"         => ["x","1"] ["y","#REF!"]
+            in.csv --types b=number       => a,b/x,5%/y,7 %       => "5%"            => ["x",5] ["y",7]
+            in.csv --types b=string       => a,b/x,17/y,100E10    => "100E10"        => ["x","17"] ["y","100E10"]
+            in.csv --decimal comma        => a;b/0,5;1.200        => "1.200"         => [0.5,1200]
+            in.csv --skip 1               => May,Oslo/a,b/x,1     => line 2          => ["x",1]
+            in.csv --no-header            => x,1/y,2              => line 1          => ["x",1] ["y",2]
+            in.csv --header               => a,2026/y,2           => line 1          => ["y",2]
+            in.csv --drop-lines 2,4       => a,b/,kg/x,1/Total,1  => line 4          => ["x",1]
+            in.csv --drop-lines last      => a,b/x,1/Total,1/,/   => line 3          => ["x",1]
+            in.csv --all-rows             => a,b/x,1/Total,1      => line 3          => ["x",1] ["Total",1]
             """)
-    void warnings(String fileAndFlags, String text, String warning, String tuples) throws IOException {
-        assertThat(load(text.replace('/', '\n'), fileAndFlags)
+    void aFlagSettlesWhatIsRefusedWithoutIt(String fileAndFlags, String text, String cause, String tuples)
+            throws IOException {
+        assertThat(load(text.replace('/', '\n'), "in.csv")
+                        .expect(ExitStatus.REFUSED)
+                        .err())
+                .contains(cause, fileAndFlags.split(" ", 3)[1]);
+
+        ok(putting(fileAndFlags));
+        assertThat(String.join(" ", ok("get", "s").lines())).isEqualTo(tuples);
+    }
+
+    @Test
+    void linesThatAreLeftOutAreNamed() throws IOException {
+        assertThat(load("Orders\n\na,b\nx,1\nTotal,1\n", "in.csv --drop-lines last")
                         .expect(ExitStatus.DONE)
                         .err())
-                .contains(warning);
-        assertThat(String.join(" ", ok("get", "s").lines())).isEqualTo(tuples);
+                .contains(
+                        "Left out of in.csv: lines 1 to 2, above the header.",
+                        "Left out of in.csv: line 5, the last row.");
     }
 
     @ParameterizedTest
@@ -293,7 +315,8 @@ class FilesTest extends CommandTest {
     void soDoNarrowAndRaggedOnes(String tuples) throws IOException {
         put("from", tuples);
 
-        load(ok("get", "from", "--format", "csv").out(), "out.csv --no-header").expect(ExitStatus.DONE);
+        load(ok("get", "from", "--format", "csv").out(), "out.csv --no-header --all-rows")
+                .expect(ExitStatus.DONE);
         assertThat(space()).isEqualTo(tuples);
     }
 

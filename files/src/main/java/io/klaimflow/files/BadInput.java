@@ -7,11 +7,11 @@ public final class BadInput extends RuntimeException {
     private final long line;
 
     /** A fault of the file as a whole. */
-    BadInput(String reason) {
+    public BadInput(String reason) {
         this(0, reason);
     }
 
-    BadInput(long line, String reason) {
+    public BadInput(long line, String reason) {
         super(reason, null, false, false);
         this.line = line;
     }

@@ -11,11 +11,12 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a tuple from each element of the one array that a file holds. */
+/** Reads a tuple from each element of the one array that a file holds. One object in its place is one tuple. */
 public final class JsonArrayReader implements TupleReader {
     private static final String LINES_HINT = "; for a value on each line, use --input-format jsonl";
 
     private final JsonParser parser;
+    private final boolean array;
     private long elements;
 
     public JsonArrayReader(TextSource text) {
@@ -24,16 +25,18 @@ public final class JsonArrayReader implements TupleReader {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (nextToken() != JsonToken.START_ARRAY) {
-            throw new BadInput(line(), "a JSON file must be one array of tuples" + LINES_HINT);
+        JsonToken first = nextToken();
+        array = first == JsonToken.START_ARRAY;
+        if (!array && first != JsonToken.START_OBJECT) {
+            throw new BadInput(line(), "a JSON file must be one array of tuples, or one object" + LINES_HINT);
         }
     }
 
     @Override
     public @Nullable List<Value> read() {
-        if (nextToken() == JsonToken.END_ARRAY) {
+        if (array ? nextToken() == JsonToken.END_ARRAY : elements > 0) {
             if (nextToken() != null) {
-                throw new BadInput(line(), "more text follows the array" + LINES_HINT);
+                throw new BadInput(line(), "more text follows the " + (array ? "array" : "object") + LINES_HINT);
             }
             return null;
         }
@@ -41,7 +44,7 @@ public final class JsonArrayReader implements TupleReader {
         try {
             return JsonLinesReader.tuple(Json.read(parser));
         } catch (Failure e) {
-            throw new BadInput(line(), "element " + elements + ": " + e.reason());
+            throw new BadInput(line(), (array ? "element " + elements + ": " : "") + e.reason());
         }
     }
 
@@ -52,8 +55,8 @@ public final class JsonArrayReader implements TupleReader {
             // What Jackson says after the cause is about its own classes and settings.
             String cause = e.getOriginalMessage()
                     .replaceFirst("(?s)(: enable `| \\((start marker|for |not recognized|\\d+\\) exceeds)).*", "");
-            throw new BadInput(
-                    line(), "not valid JSON" + (elements == 0 ? "" : " after element " + elements) + ": " + cause);
+            String place = array && elements > 0 ? " after element " + elements : "";
+            throw new BadInput(line(), "not valid JSON" + place + ": " + cause);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

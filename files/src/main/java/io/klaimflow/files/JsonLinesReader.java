@@ -20,6 +20,7 @@ public final class JsonLinesReader implements TupleReader {
     private int start;
     private int end;
     private long lineNumber;
+    private boolean afterCarriageReturn;
 
     public JsonLinesReader(TextSource text) {
         this.in = text.open();
@@ -39,6 +40,11 @@ public final class JsonLinesReader implements TupleReader {
     @Override
     public @Nullable List<Value> read() {
         while (fill()) {
+            if (afterCarriageReturn && buffer[start] == '\n') {
+                afterCarriageReturn = false;
+                start++;
+                continue;
+            }
             lineNumber++;
             String line = readLine();
             if (!line.isBlank()) {
@@ -66,11 +72,12 @@ public final class JsonLinesReader implements TupleReader {
         StringBuilder earlier = null;
         while (true) {
             int stop = start;
-            while (stop < end && buffer[stop] != '\n') {
+            while (stop < end && buffer[stop] != '\n' && buffer[stop] != '\r') {
                 stop++;
             }
             String part = new String(buffer, start, stop - start);
             boolean complete = stop < end;
+            afterCarriageReturn = complete && buffer[stop] == '\r';
             start = complete ? stop + 1 : end;
             if (earlier == null && complete) {
                 return part;

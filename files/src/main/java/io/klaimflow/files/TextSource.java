@@ -18,11 +18,11 @@ import java.util.function.Supplier;
  * @param bytes gives streams that start at the beginning, hold nothing to close, and fail only with unchecked exceptions
  */
 public record TextSource(Supplier<InputStream> bytes, Charset charset) {
-    static final String ENCODING_HINT =
+    public static final String ENCODING_HINT =
             "name the file's encoding, such as --encoding windows-1252 or --encoding UTF-16";
 
     /** Starts after the byte-order mark. Bytes that are not of the charset are a {@link BadInput}. */
-    Reader open() {
+    public Reader open() {
         BufferedReader reader = new BufferedReader(new InputStreamReader(bytes.get(), charset.newDecoder()) {
             @Override
             public int read(char[] chars, int offset, int length) throws IOException {

@@ -1,4 +1,4 @@
-/** Reads and writes tuples as CSV, TSV and JSON. It may use only the language: callers open the files. */
+/** Reads tuples from text, and from JSON in particular. It may use only the language: callers open the files. */
 @NullMarked
 package io.klaimflow.files;
 

@@ -2,6 +2,7 @@ package io.klaimflow.cli.commands;
 
 import io.klaimflow.api.internal.Lifetime;
 import io.klaimflow.api.internal.Naming;
+import io.klaimflow.cli.options.ColumnLists;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.OutputOptions;
 import io.klaimflow.cli.output.Terminal;
@@ -12,6 +13,8 @@ import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.site.Sites;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -41,6 +44,12 @@ final class GetCommand extends Subcommand {
     @Nullable
     String wait;
 
+    @Option(
+            names = "--columns",
+            paramLabel = "NAME,...",
+            description = "Print this header above CSV, TSV or a table. Default for a table: the space's columns.")
+    List<String> columns = new ArrayList<>();
+
     @Mixin
     OutputOptions output = new OutputOptions();
 
@@ -51,7 +60,9 @@ final class GetCommand extends Subcommand {
                 template == null ? null : pattern(template),
                 limit == null ? Long.MAX_VALUE : OptionValues.number("--limit", limit, 1, Long.MAX_VALUE),
                 take);
-        TuplePrinter printer = output.printers(terminal).apply(space);
+        TuplePrinter printer = output.printers(
+                        terminal, ColumnLists.parse(columns, List.of()).plain())
+                .apply(space);
         try (Sites sites = sites(terminal)) {
             SpaceAdmin spaces = new SpaceAdmin(take ? sites.forWriting() : sites);
             if (wait == null) {

@@ -1,6 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.api.internal.Naming;
+import io.klaimflow.cli.options.ColumnLists;
 import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
 import io.klaimflow.cli.output.Humanize;
@@ -40,6 +41,9 @@ final class PutCommand extends Subcommand {
     @Option(names = "--raw", description = "In CSV, keep formula guards and the spaces around cells.")
     boolean raw;
 
+    @Option(names = "--columns", paramLabel = "NAME,...", description = "Read only these columns of a CSV input.")
+    List<String> columns = new ArrayList<>();
+
     @Mixin
     InputFormatOptions input = new InputFormatOptions();
 
@@ -54,14 +58,16 @@ final class PutCommand extends Subcommand {
         SpaceAdmin.Load given =
                 new SpaceAdmin.Load(name, tuples.stream().map(PutCommand::parse).toList());
         try (Sites sites = sites(terminal).forWriting();
-                Inputs inputs = new Inputs(terminal, input, raw)) {
+                Inputs inputs = new Inputs(terminal, input, ColumnLists.parse(columns, List.of(name)), raw)) {
             if (file != null || tuples.isEmpty()) {
                 inputs.add(name, file == null ? Inputs.STANDARD_INPUT : file);
             }
-            String hint = Spelling.hint(name, new SpaceAdmin(sites).neighboursIfNew(name), "");
-            long added = new SpaceAdmin(sites)
-                    .put(Stream.concat(inputs.loads().stream(), Stream.of(given))
-                            .toList());
+            SpaceAdmin spaces = new SpaceAdmin(sites);
+            String hint = Spelling.hint(name, spaces.neighboursIfNew(name), "");
+            long added = inputs.load(
+                    spaces,
+                    loads -> spaces.put(
+                            Stream.concat(loads.stream(), Stream.of(given)).toList()));
             terminal.say("Put " + Humanize.count(added, "tuple") + " into " + name + ".");
             if (!hint.isEmpty()) {
                 terminal.say("note: " + name + " is a new space; " + hint);

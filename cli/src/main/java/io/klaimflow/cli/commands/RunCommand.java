@@ -1,6 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.api.internal.Naming;
+import io.klaimflow.cli.options.ColumnLists;
 import io.klaimflow.cli.options.ConsoleOptions;
 import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
@@ -33,6 +34,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(description = "Run a program until it is stopped, or with --drain until nothing can move.")
 final class RunCommand extends Subcommand {
@@ -48,12 +50,26 @@ final class RunCommand extends Subcommand {
     @Mixin
     OutputOptions output = new OutputOptions();
 
+    @Option(
+            names = "--columns",
+            paramLabel = "[SPACE=]NAME,...",
+            description = "With SPACE=, read only these columns of its CSV input. Without it, the header of a --print"
+                    + " as CSV, TSV or a table, and else the same for every input. Repeats.")
+    List<String> columns = new ArrayList<>();
+
     @Override
     @SuppressWarnings("try") // The console only has to be open.
     int run(Terminal terminal) {
         RunOptions options = flags.options();
         RunFlags.EngineKind engine = flags.engine();
-        Function<String, TuplePrinter> printers = output.printers(terminal);
+        List<Map.Entry<String, String>> files = flags.loads.stream()
+                .map(load -> OptionValues.pair("--load", "SPACE=FILE", load))
+                .toList();
+        ColumnLists lists =
+                ColumnLists.parse(columns, files.stream().map(Map.Entry::getKey).toList());
+        boolean forOutput = files.isEmpty() || (!flags.prints.isEmpty() && output.takesHeader(terminal));
+        List<String> header = forOutput ? lists.plain() : List.of();
+        Function<String, TuplePrinter> printers = output.printers(terminal, header);
         String name = source.name();
         Program program = source.compile(terminal);
         try (Sites sites = sites(terminal).forWriting();
@@ -64,7 +80,16 @@ final class RunCommand extends Subcommand {
             run.validate();
             SpaceAdmin spaces = new SpaceAdmin(sites);
             flags.prints.forEach(space -> requireKnown("--print", space, program, spaces));
-            load(terminal, name, program, run, spaces);
+            try (Inputs inputs = new Inputs(terminal, input, forOutput ? lists.withoutPlain() : lists, output.raw)) {
+                for (Map.Entry<String, String> file : files) {
+                    requireKnown("--load", file.getKey(), program, spaces);
+                    inputs.add(file.getKey(), file.getValue());
+                }
+                inputs.load(spaces, loads -> {
+                    requireOneMeaning(header, inputs);
+                    return loads.isEmpty() ? 0 : put(terminal, name, run, spaces, loads);
+                });
+            }
 
             reporter.startClock();
             RunSummary summary = new RunSummary(terminal, name, reporter);
@@ -94,26 +119,24 @@ final class RunCommand extends Subcommand {
         }
     }
 
-    private void load(Terminal terminal, String name, Program program, Run run, SpaceAdmin spaces) {
-        try (Inputs inputs = new Inputs(terminal, input, output.raw)) {
-            for (String load : flags.loads) {
-                Map.Entry<String, String> pair = OptionValues.pair("--load", "SPACE=FILE", load);
-                requireKnown("--load", pair.getKey(), program, spaces);
-                inputs.add(pair.getKey(), pair.getValue());
-            }
-            if (!inputs.loads().isEmpty()) {
-                run.checkDeploy();
-                List<SpaceAdmin.Load> skipped = new ArrayList<>();
-                long added = spaces.putOnce(name, inputs.loads(), skipped::add);
-                skipped.forEach(
-                        load -> terminal.say(
-                                "Skipped a --load of " + load.space()
-                                        + ": the same tuples were loaded before, and no drain has ended since. 'klaim put' adds them again."));
-                if (skipped.size() < inputs.loads().size()) {
-                    terminal.say("Loaded " + Humanize.count(added, "tuple") + ".");
-                }
-            }
+    /** In a pipe the same command would pick these columns, and what is loaded must not depend on where output goes. */
+    private void requireOneMeaning(List<String> header, Inputs inputs) {
+        if (!header.isEmpty() && output.isDefault() && inputs.hasColumns(header)) {
+            throw new Refusal("--columns may name the header of --print or pick the columns of --load;"
+                    + " add --format table for the header, or write --columns SPACE=NAME,... to pick");
         }
+    }
+
+    private static long put(Terminal terminal, String name, Run run, SpaceAdmin spaces, List<SpaceAdmin.Load> loads) {
+        run.checkDeploy();
+        List<SpaceAdmin.Load> skipped = new ArrayList<>();
+        long added = spaces.putOnce(name, loads, skipped::add);
+        skipped.forEach(load -> terminal.say("Skipped a --load of " + load.space()
+                + ": the same tuples were loaded before, and no drain has ended since. 'klaim put' adds them again."));
+        if (skipped.size() < loads.size()) {
+            terminal.say("Loaded " + Humanize.count(added, "tuple") + ".");
+        }
+        return added;
     }
 
     /** A space that neither the program nor the store knows is a typing error. */

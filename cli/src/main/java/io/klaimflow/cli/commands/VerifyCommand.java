@@ -1,5 +1,6 @@
 package io.klaimflow.cli.commands;
 
+import io.klaimflow.cli.options.ColumnLists;
 import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
 import io.klaimflow.cli.options.OptionValues;
@@ -50,6 +51,12 @@ final class VerifyCommand extends Subcommand {
             description = "What a service's stand-in answers, as a JSON array. Default: [200, REQUEST]. Repeats.")
     List<String> replies = new ArrayList<>();
 
+    @Option(
+            names = "--columns",
+            paramLabel = "[LOCALITY=]NAME,...",
+            description = "Read only these columns of a CSV input. Repeats.")
+    List<String> columns = new ArrayList<>();
+
     @Mixin
     PlanFlags shape = new PlanFlags();
 
@@ -62,7 +69,11 @@ final class VerifyCommand extends Subcommand {
         String name = source.name();
         Program program = source.compile(terminal);
         try (Sites sites = sites(terminal);
-                Inputs inputs = new Inputs(terminal, input, false)) {
+                Inputs inputs = new Inputs(
+                        terminal,
+                        input,
+                        ColumnLists.parse(columns, program.localities().keySet()),
+                        false)) {
             where.warnOfUndeclared(program, terminal);
             sites.check(program);
             SimulatedProgram subject = new SimulatedProgram(
@@ -119,7 +130,7 @@ final class VerifyCommand extends Subcommand {
             }
             inputs.add(pair.getKey(), pair.getValue());
         }
-        return inputs.loads();
+        return inputs.check(scratchSpace -> List.of());
     }
 
     private static Locality.Kind kind(String option, String name, Program program) {

@@ -1,8 +1,8 @@
 package io.klaimflow.cli.options;
 
-import io.klaimflow.files.ColumnType;
-import io.klaimflow.files.CsvOptions;
-import io.klaimflow.files.NumberStyle;
+import io.klaimflow.files.csv.ColumnType;
+import io.klaimflow.files.csv.CsvOptions;
+import io.klaimflow.files.csv.NumberStyle;
 import io.klaimflow.runtime.error.Refusal;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -11,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -41,12 +43,24 @@ public final class InputFormatOptions {
     @Option(names = "--no-header", description = "The first row of a CSV input is data.")
     boolean noHeader;
 
+    @Option(names = "--header", description = "The first row of a CSV input is its header, though it looks like data.")
+    boolean header;
+
     @Option(
             names = "--skip",
             paramLabel = "N",
             description = "Leave out the first N lines of a CSV input, such as a title.")
     @Nullable
     String skip;
+
+    @Option(
+            names = "--drop-lines",
+            paramLabel = "LINE|last,...",
+            description = "Leave out the rows of a CSV input that begin on these lines, such as totals.")
+    List<String> dropLines = new ArrayList<>();
+
+    @Option(names = "--all-rows", description = "Load the rows of a CSV input that look like totals, units or notes.")
+    boolean allRows;
 
     @Option(
             names = "--delimiter",
@@ -63,16 +77,41 @@ public final class InputFormatOptions {
     String decimal;
 
     @Option(
+            names = "--null",
+            paramLabel = "TEXT",
+            description = "A CSV cell with this text, such as n/a, is null. Repeats.")
+    List<String> nulls = new ArrayList<>();
+
+    @Option(
             names = "--types",
             paramLabel = "[COLUMN=]TYPE,...",
             description = "Of a CSV input's columns: string, number, int, bool, json or auto.")
     List<String> types = new ArrayList<>();
 
-    boolean hasCsvOptions() {
-        return noHeader || skip != null || delimiter != null || decimal != null || !types.isEmpty();
+    @Option(names = "--new-columns", description = "Give the space the columns of this CSV input, in place of its own.")
+    boolean newColumns;
+
+    /** The flags that have been given and make sense only for CSV and TSV. */
+    List<String> csvFlags(boolean picks) {
+        return Stream.of(
+                        Map.entry("--no-header", noHeader),
+                        Map.entry("--header", header),
+                        Map.entry("--skip", skip != null),
+                        Map.entry("--drop-lines", !dropLines.isEmpty()),
+                        Map.entry("--all-rows", allRows),
+                        Map.entry("--delimiter", delimiter != null),
+                        Map.entry("--decimal", decimal != null),
+                        Map.entry("--null", !nulls.isEmpty()),
+                        Map.entry("--types", !types.isEmpty()),
+                        Map.entry("--columns", picks),
+                        Map.entry("--new-columns", newColumns))
+                .filter(Map.Entry::getValue)
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
-    Format format(String file) {
+    /** @param picks whether --columns applies to the file */
+    Format format(String file, boolean picks) {
         if (format != null) {
             return OptionValues.choice("--input-format", format, Format.values());
         }
@@ -82,7 +121,7 @@ public final class InputFormatOptions {
             case ".csv" -> Format.CSV;
             case ".tsv", ".tab" -> Format.TSV;
             case ".xlsx", ".xls", ".ods" -> throw new Refusal(file + " is a workbook; save its sheet as CSV");
-            default -> hasCsvOptions() ? Format.CSV : Format.JSONL;
+            default -> csvFlags(picks).isEmpty() ? Format.JSONL : Format.CSV;
         };
     }
 
@@ -98,8 +137,7 @@ public final class InputFormatOptions {
     CsvOptions csv(boolean raw) {
         List<ColumnType> listed = new ArrayList<>();
         Map<String, ColumnType> named = new LinkedHashMap<>();
-        for (String entry :
-                types.stream().flatMap(list -> Stream.of(list.split(",", -1))).toList()) {
+        for (String entry : entries(types).toList()) {
             int equals = entry.lastIndexOf('=');
             ColumnType type = OptionValues.choice(
                     "a type in --types", entry.substring(equals + 1).strip(), ColumnType.values());
@@ -113,16 +151,36 @@ public final class InputFormatOptions {
             throw new Refusal("--types takes either a type for each column, or COLUMN=TYPE for some");
         }
         return new CsvOptions(
-                !noHeader,
+                firstRow(),
                 skip == null ? null : (int) OptionValues.number("--skip", skip, 0, 1_000_000),
+                entries(dropLines).map(InputFormatOptions::line).collect(Collectors.toSet()),
+                allRows,
                 delimiter == null ? null : character(delimiter),
-                decimal == null
-                        ? null
-                        : OptionValues.choice(
-                                "--decimal", decimal, new NumberStyle[] {NumberStyle.POINT, NumberStyle.COMMA}),
+                decimal == null ? null : OptionValues.choice("--decimal", decimal, NumberStyle.values()),
+                Set.copyOf(nulls),
                 listed,
                 named,
                 raw);
+    }
+
+    private CsvOptions.FirstRow firstRow() {
+        if (header && noHeader) {
+            throw new Refusal("--header and --no-header contradict each other");
+        }
+        if (noHeader) {
+            return CsvOptions.FirstRow.DATA;
+        }
+        return header ? CsvOptions.FirstRow.HEADER : CsvOptions.FirstRow.PRESUMED_HEADER;
+    }
+
+    private static Stream<String> entries(List<String> lists) {
+        return lists.stream().flatMap(list -> Stream.of(list.split(",", -1)));
+    }
+
+    private static long line(String given) {
+        return given.equals("last")
+                ? CsvOptions.LAST_ROW
+                : OptionValues.number("--drop-lines", given, 1, Long.MAX_VALUE);
     }
 
     private static char character(String given) {

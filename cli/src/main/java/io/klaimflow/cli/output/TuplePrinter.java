@@ -1,15 +1,17 @@
 package io.klaimflow.cli.output;
 
-import io.klaimflow.files.CsvTupleWriter;
+import io.klaimflow.files.csv.CsvTupleWriter;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.runtime.model.SpaceColumn;
 import io.klaimflow.runtime.store.Spaces;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -25,9 +27,9 @@ public final class TuplePrinter implements SpaceAdmin.Sink {
     private final String space;
     private final Format format;
     private final boolean raw;
-    private final List<Value> header;
     private final TextTable table = new TextTable();
     private final Set<Long> reported = new HashSet<>();
+    private List<Value> header;
     private long printed;
 
     public enum Format {
@@ -38,13 +40,24 @@ public final class TuplePrinter implements SpaceAdmin.Sink {
         JSON
     }
 
-    /** @param header is empty if there is none */
-    public TuplePrinter(Terminal terminal, String space, Format format, boolean raw, List<Value> header) {
+    /** @param header is empty if the user has given none */
+    public TuplePrinter(Terminal terminal, String space, Format format, boolean raw, List<String> header) {
         this.terminal = terminal;
         this.space = space;
         this.format = format;
         this.raw = raw;
-        this.header = header;
+        this.header = strings(header.stream());
+    }
+
+    private static List<Value> strings(Stream<String> names) {
+        return names.<Value>map(Value.Str::new).toList();
+    }
+
+    @Override
+    public void begin(Supplier<List<SpaceColumn>> columns) {
+        if (format == Format.TABLE && header.isEmpty()) {
+            header = strings(columns.get().stream().map(SpaceColumn::name));
+        }
     }
 
     @Override

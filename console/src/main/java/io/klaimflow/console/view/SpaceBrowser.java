@@ -6,6 +6,7 @@ import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.SpaceColumn;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
@@ -29,6 +30,9 @@ public record SpaceBrowser(Store store, Space space) {
     public record Item(
             String id, List<String> fields, @Nullable String problem) {}
 
+    /** A {@link ListPage} with the columns that files have given the space. */
+    public record Tuples(List<Item> items, @Nullable String next, List<SpaceColumn> columns) {}
+
     /** @param name {@code ~} for all fresh spaces, each tuple behind the name of its own */
     public static SpaceBrowser of(Sites sites, Optional<String> site, String name) {
         String where = site.orElse(sites.siteOf(name));
@@ -43,7 +47,7 @@ public record SpaceBrowser(Store store, Space space) {
         return new SpaceBrowser(store, space);
     }
 
-    public ListPage<Item> page(@Nullable Pattern pattern, long afterId, int rows) {
+    public Tuples page(@Nullable Pattern pattern, long afterId, int rows) {
         long lastId = store.read(tx -> tx.spaces().lastId(space)).orElse(Seek.START);
         NavigableMap<Long, Item> items = new TreeMap<>();
         long reached = afterId;
@@ -56,7 +60,10 @@ public record SpaceBrowser(Store store, Space space) {
                 reached = search(pattern, reached, rows - items.size(), items);
             }
         }
-        return new ListPage<>(List.copyOf(items.values()), reached < lastId ? Long.toString(reached) : null);
+        return new Tuples(
+                List.copyOf(items.values()),
+                reached < lastId ? Long.toString(reached) : null,
+                store.read(tx -> tx.catalog().columns(space)));
     }
 
     private NavigableMap<Long, Item> scan(long afterId, int rows) {

@@ -53,7 +53,7 @@ export class Pager {
         items.push(...portion.items);
         next = portion.next;
         const searching = next != null && items.length < ROWS;
-        this.#page = { items, next, searching, staleAt: requests > 1 ? Infinity : Date.now() + 4 * (Date.now() - began) };
+        this.#page = { ...portion, items, next, searching, staleAt: requests > 1 ? Infinity : Date.now() + 4 * (Date.now() - began) };
         if (!searching) this.#reading = null;
         redraw();
       }
@@ -71,6 +71,7 @@ export class Pager {
     redraw();
   }
 
+  /** @param list gets the items, and the server's latest answer for what else it says */
   render(list, ifEmpty) {
     const { items, next, searching, error } = this.#page ?? { items: [], searching: true };
     if (error) return problem(error.message);
@@ -79,7 +80,7 @@ export class Pager {
     // A button that is disabled would drop the focus.
     const button = (label, usable, onclick) => h('button', { key: label, 'aria-disabled': !usable, onclick: usable ? onclick : null }, label);
     return [
-      items.length > 0 ? list(items) : h('div.blank', {}, !searching && next == null && (pages > 1 ? h('p', {}, 'Nothing more.') : ifEmpty)),
+      items.length > 0 ? list(items, this.#page) : h('div.blank', {}, !searching && next == null && (pages > 1 ? h('p', {}, 'Nothing more.') : ifEmpty)),
       (pages > 1 || next != null) && h('footer.pager', {},
         h('span', { role: 'status' }, place),
         searching && next != null && button('Stop', true, () => this.#stop()),

@@ -73,13 +73,14 @@ async function add(space, input) {
   input.readOnly = false;
 }
 
-function table(rows) {
+function table(rows, { columns: named }) {
   const width = Math.min(COLUMNS_SHOWN, Math.max(...rows.map(row => row.fields.length)));
   const columns = Array.from({ length: width }, (_, nth) => nth);
   // The last column takes all the fields that have none of their own.
   const cell = (fields, nth) => (nth < width - 1 ? fields[nth] ?? '' : fields.slice(nth).join(', '));
+  const heading = nth => (named[nth] ? [named[nth].name, ' ', h('small', {}, named[nth].type)] : `Field ${nth + 1}`);
   return h('div.scroll', { tabindex: 0, role: 'group', 'aria-label': 'Tuples' }, h('table', {},
-    h('thead', {}, h('tr', {}, h('th.id', {}, 'Id'), columns.map(nth => h('th', {}, `Field ${nth + 1}`)))),
+    h('thead', {}, h('tr', {}, h('th.id', {}, 'Id'), columns.map(nth => h('th', {}, heading(nth))))),
     h('tbody', {}, rows.map(row => h('tr', { key: row.id },
       h('td.id', {}, row.id),
       row.problem

@@ -10,6 +10,7 @@ import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.SpaceColumn;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.program.SpaceRef;
 import io.klaimflow.runtime.site.Sites;
@@ -23,6 +24,7 @@ import io.klaimflow.runtime.store.Transaction;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
@@ -33,6 +35,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Puts tuples into spaces and gets them out, in memory that does not grow with their number. */
@@ -45,14 +48,33 @@ public final class SpaceAdmin {
      * Tuples for one space.
      *
      * @param tuples may be walked more than once, and inside a transaction, so it must not wait for anything
+     * @param columns is null if the tuples do not come from a file with columns
      */
-    public record Load(String space, Iterable<List<Value>> tuples) {}
+    public record Load(
+            String space,
+            Iterable<List<Value>> tuples,
+            @Nullable Columns columns) {
+        public Load(String space, Iterable<List<Value>> tuples) {
+            this(space, tuples, null);
+        }
+    }
+
+    /**
+     * What a load does to the columns of its space, in the transaction that adds its tuples. It fails with
+     * {@link ColumnsChanged} unless the space has either list.
+     *
+     * @param before those that the space had when the file was read
+     */
+    public record Columns(List<SpaceColumn> before, List<SpaceColumn> after) {}
 
     /** @param pattern null matches every tuple */
     public record Query(String space, @Nullable Pattern pattern, long limit, boolean take) {}
 
     /** Receives matches, oldest first. */
     public interface Sink {
+        /** Comes before the first match, outside any transaction. The columns cost a query, if they are asked for. */
+        default void begin(Supplier<List<SpaceColumn>> columns) {}
+
         /** Tuples that are being taken leave their space only after this has returned. */
         void accept(List<List<Value>> tuples);
 
@@ -118,6 +140,18 @@ public final class SpaceAdmin {
         }
     }
 
+    /** The columns that files have given the space. A new space has none, and a fresh one never has. */
+    public List<SpaceColumn> columns(String space) {
+        SpaceRef target = SpaceRef.of(space);
+        try {
+            return target.fresh()
+                    ? List.of()
+                    : sites.open(siteOf(target), false).read(tx -> tx.catalog().columns(target.space()));
+        } catch (StoreException.Absent e) {
+            return List.of();
+        }
+    }
+
     /** Makes the space and its store unless they are there, and gives the store. */
     public Store create(String space) {
         SpaceRef target = SpaceRef.of(space);
@@ -151,11 +185,33 @@ public final class SpaceAdmin {
         }
         long added = 0;
         for (var site : bySite.entrySet()) {
-            added += StoreAccess.write(sites.open(site.getKey(), true), tx -> site.getValue().stream()
-                    .mapToLong(load -> wanted.test(tx, load) ? add(tx, load) : 0)
-                    .sum());
+            added += StoreAccess.write(sites.open(site.getKey(), true), tx -> {
+                setColumns(tx, site.getValue());
+                return site.getValue().stream()
+                        .mapToLong(load -> wanted.test(tx, load) ? add(tx, load) : 0)
+                        .sum();
+            });
         }
         return added;
+    }
+
+    /** Goes by the spaces' names, so that two commands cannot deadlock, and keeps the order of one space's loads. */
+    private static void setColumns(Transaction tx, List<Load> loads) {
+        for (Load load :
+                loads.stream().sorted(Comparator.comparing(Load::space)).toList()) {
+            Columns columns = load.columns();
+            SpaceRef target = SpaceRef.of(load.space());
+            if (columns == null || target.fresh()) {
+                continue;
+            }
+            List<SpaceColumn> present = tx.catalog().columns(target.space());
+            if (!present.equals(columns.after())) {
+                if (!present.equals(columns.before())) {
+                    throw new ColumnsChanged(load.space());
+                }
+                tx.catalog().setColumns(target.space(), columns.after());
+            }
+        }
     }
 
     private static long add(Transaction tx, Load load) {
@@ -218,6 +274,9 @@ public final class SpaceAdmin {
             page = store.read(tx -> matches(tx, query, afterId, rows, sink::unreadable));
             if (page.rows().isEmpty()) {
                 continue;
+            }
+            if (count == 0) {
+                sink.begin(() -> columns(query.space()));
             }
             if (query.take()) {
                 // The look above took no lock, so that waiting for a match holds up no running program.

@@ -1,11 +1,13 @@
 package io.klaimflow.runtime.store;
 
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.SpaceColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a store keeps of each program as a whole. Each store that a plan uses has its texts and plans, so that it can explain what it holds by itself. */
+/** What a store keeps of each program and each space as a whole. Each store that a plan uses has its texts and plans, so that it can explain what it holds by itself. */
 public interface Catalog {
     /** @param json as {@code PlanJson} writes it */
     record SavedPlan(String program, String id, String json) {}
@@ -33,6 +35,12 @@ public interface Catalog {
     Map<String, Boolean> gaps(String program);
 
     void setGap(String program, String cause, boolean accepted);
+
+    /** Those that files have given the space, if any. In a write, they stay locked until the transaction ends. */
+    List<SpaceColumn> columns(Space space);
+
+    /** Call it after {@link #columns} in the same transaction. */
+    void setColumns(Space space, List<SpaceColumn> columns);
 
     /** Notes that a run has loaded this content into the space, and says whether that is new since the program last drained. */
     boolean markLoaded(String program, String space, String hash);

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.model.SpaceColumn;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.sql.dialect.Session;
 import java.util.ArrayList;
@@ -13,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The tables that have a few rows for each program. */
+/** The tables that have a few rows for each program or space. */
 public record SqlCatalog(Session session) implements Catalog {
     /** An instance only moves to a later one of these while its program is being removed. */
     private static final List<String> INSTANCES = List.of("join", "call", "waiter", "dead", "ready");
@@ -114,6 +116,25 @@ public record SqlCatalog(Session session) implements Catalog {
         session.update("""
             INSERT INTO klaim_gap (program, cause, accepted) VALUES (?, ?, ?)
             ON CONFLICT (program, cause) DO UPDATE SET accepted = excluded.accepted""", program, cause, accepted ? 1 : 0);
+    }
+
+    @Override
+    public List<SpaceColumn> columns(Space space) {
+        // A row without columns must be locked too, so the query cannot leave it out.
+        String sql = "SELECT coalesce(columns, '[]') FROM klaim_space WHERE name = ?" + session.locked();
+        return session.strings(sql, space.name()).stream()
+                .flatMap(json -> ((Value.Seq) Json.parseStored(json)).items().stream())
+                .map(column -> ((Value.Seq) column).items())
+                .map(pair -> new SpaceColumn(((Value.Str) pair.get(0)).value(), ((Value.Str) pair.get(1)).value()))
+                .toList();
+    }
+
+    @Override
+    public void setColumns(Space space, List<SpaceColumn> columns) {
+        String json = columns.stream()
+                .map(column -> "[" + Json.quote(column.name()) + "," + Json.quote(column.type()) + "]")
+                .collect(Collectors.joining(",", "[", "]"));
+        session.update("UPDATE klaim_space SET columns = nullif(?, '[]') WHERE name = ?", json, space.name());
     }
 
     @Override

@@ -58,7 +58,9 @@ class ConsoleTest {
     @EnumSource(Kind.class)
     void itShowsWhatARunLeftInTheStores(Kind kind) throws IOException {
         Served served = serve(kind, null);
-        work.put("main", "[\"a\", 1]", "[\"b\", 2]", "[\"c\", 0]", "[12345678901234567891]");
+        work.write("main.csv", "name,n\na,1\nb,2\nc,0\n");
+        work.klaim("put main main.csv").succeeds();
+        work.put("main", "[12345678901234567891]");
         work.klaim("run p.klaim --drain --no-fuse --checkpoint tuple --fail-at 3:2")
                 .exits(3);
 
@@ -82,6 +84,8 @@ class ConsoleTest {
                         .at("/items/0/fields/0")
                         .textValue())
                 .isEqualTo("12345678901234567891");
+        assertThat(served.get("/api/tuples?space=main").json().required("columns"))
+                .hasToString("[{\"name\":\"name\",\"type\":\"string\"},{\"name\":\"n\",\"type\":\"number\"}]");
         assertThat(served.get("/api/tuples?space=s1&template=(_,3)")
                         .json()
                         .findValues("fields")

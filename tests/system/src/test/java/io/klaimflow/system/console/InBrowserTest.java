@@ -26,7 +26,8 @@ class InBrowserTest {
                 in(!x, !y)@main.
                 out(x)@s1. Nil
                 """);
-        work.put("main", "[\"a\", 1]", "[\"b\", 2]", "[\"c\", 3]");
+        work.write("main.csv", HTML + ",n\na,1\nb,2\nc,3\n");
+        work.klaim("put main main.csv").succeeds();
         work.write(
                 "pay.klaim",
                 "newloc(orders : sql). newloc(paid : sql). newloc(shipped : sql).\nin(!id)@orders. in(id)@paid. out(id)@shipped");
@@ -59,7 +60,8 @@ class InBrowserTest {
             browser.type("[name=tuple]", "[\"" + HTML + "\"]" + ENTER);
             browser.await("tbody code");
             assertThat(browser.each("tbody code", "it.textContent")).containsExactly("\"" + HTML + "\"");
-            assertThat(browser.each("main img, tbody b", "it.tagName")).isEmpty();
+            assertThat(browser.each("th", "it.textContent")).containsExactly("Id", HTML + " string");
+            assertThat(browser.each("main img, table b", "it.tagName")).isEmpty();
 
             browser.open(url + "#/dead?program=pay");
             browser.click(".letter button.primary");

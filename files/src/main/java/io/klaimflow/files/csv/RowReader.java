@@ -1,10 +1,12 @@
-package io.klaimflow.files;
+package io.klaimflow.files.csv;
 
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.RecordType;
+import io.klaimflow.files.BadInput;
+import io.klaimflow.files.TextSource;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Values;
@@ -12,6 +14,7 @@ import java.io.Reader;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Splits delimited text into rows of cells. */
@@ -20,13 +23,19 @@ final class RowReader {
 
     private final Collector collector;
     private final Iterator<Row> rows;
+    private final Set<Long> dropped;
 
-    /** @param raw keeps the spaces around bare cells */
-    RowReader(Reader in, char delimiter, int skip, boolean raw) {
+    /**
+     * @param dropped the lines on which rows begin that are left out
+     * @param raw keeps the spaces around bare cells
+     */
+    RowReader(Reader in, char delimiter, int skip, Set<Long> dropped, boolean raw) {
+        this.dropped = dropped;
         collector = new Collector(raw);
         CsvReader<Row> reader = CsvReader.builder()
                 .fieldSeparator(delimiter)
                 .allowUnclosedQuote(false)
+                .skipEmptyLines(false)
                 .trimWhitespacesAroundQuotes(true)
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
@@ -44,7 +53,13 @@ final class RowReader {
     @Nullable
     Row next() {
         try {
-            return rows.hasNext() ? rows.next() : null;
+            while (rows.hasNext()) {
+                Row row = rows.next();
+                if (!dropped.contains(row.line())) {
+                    return row;
+                }
+            }
+            return null;
         } catch (CsvParseException e) {
             // The library wraps whatever the input or the collector throws.
             if (e.getCause() instanceof RuntimeException cause) {
@@ -81,6 +96,7 @@ final class RowReader {
         private List<Row.Cell> cells = List.of();
         private long line;
         private long chars;
+        private boolean afterEmptyRow;
 
         Collector(boolean raw) {
             this.raw = raw;
@@ -121,7 +137,9 @@ final class RowReader {
 
         @Override
         protected Row buildRecord() {
-            return new Row(line, cells);
+            Row row = new Row(line, cells, afterEmptyRow);
+            afterEmptyRow = row.isEmpty();
+            return row;
         }
 
         @Override

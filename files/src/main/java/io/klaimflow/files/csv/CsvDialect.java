@@ -1,16 +1,20 @@
-package io.klaimflow.files;
+package io.klaimflow.files.csv;
 
+import io.klaimflow.files.BadInput;
+import io.klaimflow.files.TextSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where a file's table starts, and what separates its cells. */
-record CsvDialect(TextSource text, char delimiter, int skip, boolean raw) {
+/** Which lines of a file are its table, and what separates the cells. */
+record CsvDialect(TextSource text, char delimiter, int skip, Set<Long> dropped, boolean raw) {
     private static final int SAMPLE_ROWS = 100;
     private static final Pattern EXCEL_HINT = Pattern.compile("sep=([^\"\\r\\n])[\\r\\n]");
 
@@ -19,15 +23,33 @@ record CsvDialect(TextSource text, char delimiter, int skip, boolean raw) {
         Matcher hint = EXCEL_HINT.matcher(beginning(text));
         boolean hinted = hint.lookingAt();
         int skip = Math.max(hinted ? 1 : 0, options.skip() == null ? 0 : options.skip());
-        CsvDialect usual = new CsvDialect(text, tabs ? '\t' : ',', skip, options.raw());
+        CsvDialect usual = new CsvDialect(text, tabs ? '\t' : ',', skip, options.dropped(), options.raw());
+        CsvDialect found;
         if (options.delimiter() != null) {
-            return usual.with(options.delimiter());
+            found = usual.with(options.delimiter());
+        } else {
+            found = hinted ? usual.with(hint.group(1).charAt(0)) : usual.bestOf(tabs ? "\t" : ",;\t");
         }
-        return hinted ? usual.with(hint.group(1).charAt(0)) : usual.bestOf(tabs ? "\t" : ",;\t");
+        return options.dropped().contains(CsvOptions.LAST_ROW) ? found.withoutLastRow() : found;
+    }
+
+    private CsvDialect withoutLastRow() {
+        RowReader rows = new RowReader(text.open(), delimiter, skip, Set.of(), raw);
+        long last = CsvOptions.LAST_ROW;
+        for (Row row = rows.nextFilled(); row != null; row = rows.nextFilled()) {
+            last = row.line();
+        }
+        Set<Long> lines = new HashSet<>(dropped);
+        lines.add(last);
+        return new CsvDialect(text, delimiter, skip, lines, raw);
+    }
+
+    CsvDialect startingAt(Row row) {
+        return new CsvDialect(text, delimiter, Math.toIntExact(row.line() - 1), dropped, raw);
     }
 
     RowReader rows() {
-        return new RowReader(text.open(), delimiter, skip, raw);
+        return new RowReader(text.open(), delimiter, skip, dropped, raw);
     }
 
     /** As {@code --delimiter} takes it. */
@@ -36,7 +58,7 @@ record CsvDialect(TextSource text, char delimiter, int skip, boolean raw) {
     }
 
     private CsvDialect with(char other) {
-        return new CsvDialect(text, other, skip, raw);
+        return new CsvDialect(text, other, skip, dropped, raw);
     }
 
     private CsvDialect bestOf(String candidates) {

@@ -1,4 +1,4 @@
-package io.klaimflow.files;
+package io.klaimflow.files.csv;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;

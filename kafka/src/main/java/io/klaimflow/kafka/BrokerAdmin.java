@@ -133,6 +133,14 @@ final class BrokerAdmin {
         }
     }
 
+    static void pause(long millis) {
+        try {
+            Thread.sleep(millis);
+        } catch (InterruptedException interrupted) {
+            throw new InterruptException(interrupted);
+        }
+    }
+
     private synchronized Admin admin() {
         requireOpen();
         if (admin == null) {

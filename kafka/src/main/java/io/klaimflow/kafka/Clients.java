@@ -29,7 +29,7 @@ final class Clients {
     private static final Logger KAFKA_LOG = Logger.getLogger("org.apache.kafka");
 
     private static final int PATIENCE_MILLIS = 10_000;
-    static final int BATCH_BYTES = 64 << 10;
+    private static final int BATCH_BYTES = 64 << 10;
 
     /** Room for any tuple, so that the topic's own limit is the one that counts. */
     private static final int REQUEST_BYTES = Limits.MAX_VALUE_BYTES + (1 << 20);
@@ -77,6 +77,15 @@ final class Clients {
         return number("max.request.size", REQUEST_BYTES);
     }
 
+    /** The most that a batch of records is ever to hold. */
+    int batchBytes() {
+        return Math.max(BATCH_BYTES, wantedBatchBytes());
+    }
+
+    private int wantedBatchBytes() {
+        return "0".equals(site.properties().get("batch.size")) ? 0 : number("batch.size", BATCH_BYTES);
+    }
+
     private int number(String name, int otherwise) {
         String given = site.properties().getOrDefault(name, Integer.toString(otherwise));
         if (!given.matches("[1-9][0-9]{0,8}")) {
@@ -97,8 +106,8 @@ final class Clients {
                         new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
     }
 
-    /** @param maxBatchBytes what the topic takes at once */
-    KafkaProducer<byte[], byte[]> producer(String writer, int maxBatchBytes) {
+    /** @param batchBytes what the topic takes at once, which caps the user's {@code batch.size} too */
+    KafkaProducer<byte[], byte[]> producer(String writer, int batchBytes, String compression) {
         int transactionMillis = (int) Math.min(3L * patienceMillis(), Integer.MAX_VALUE);
         return make(
                 Map.of(
@@ -114,9 +123,12 @@ final class Clients {
                         patienceMillis(),
                         "max.request.size",
                         REQUEST_BYTES,
-                        "batch.size",
-                        Math.min(BATCH_BYTES, maxBatchBytes)),
-                properties -> new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer()));
+                        "compression.type",
+                        compression),
+                properties -> {
+                    properties.put("batch.size", Math.min(batchBytes, wantedBatchBytes()));
+                    return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+                });
     }
 
     private <T> T make(Map<String, Object> defaults, Function<Map<String, Object>, T> constructor) {

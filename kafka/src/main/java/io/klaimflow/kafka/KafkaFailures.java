@@ -36,7 +36,7 @@ final class KafkaFailures {
 
     /** The exception itself is not kept as the cause, since it may quote a secret. */
     static StoreException translate(KafkaSite site, RuntimeException failure) {
-        if (has(failure, AuthenticationException.class, AuthorizationException.class)) {
+        if (isOfRights(failure)) {
             return new StoreException.Setup(site.address() + " refuses this client: " + explain(site, failure), null);
         } else if (has(failure, TimeoutException.class)) {
             return new StoreException.Outage(
@@ -57,6 +57,10 @@ final class KafkaFailures {
             return new StoreException.Outage(site.address() + ": " + explain(site, failure), null);
         }
         return new StoreException.Setup(site.address() + ": " + explain(site, failure), null);
+    }
+
+    static boolean isOfRights(Throwable failure) {
+        return has(failure, AuthenticationException.class, AuthorizationException.class);
     }
 
     /** The producer no longer has its transactional id. */

@@ -34,10 +34,14 @@ final class KafkaFeed implements Feed {
     public long dueMillis(String position) {
         Position end = cluster.call(() -> {
             TopicDescription topic = cluster.describe();
-            return new Position(topic.topicId().toString(), offsets(topic, OffsetSpec.latest()));
+            return new Position(TopicId.of(topic), offsets(topic, OffsetSpec.latest()));
         });
         return Position.parse(position)
-                        .filter(read -> read.widenedTo(end.offsets().size()).equals(end))
+                        // An id that the topic has gained is work too, so that it is stored.
+                        .filter(read -> read.topicId().equals(end.topicId().orElse(read.topicId())))
+                        .map(read ->
+                                read.in(end.topicId(), end.offsets().size()).offsets())
+                        .filter(end.offsets()::equals)
                         .isPresent()
                 ? Long.MAX_VALUE
                 : Long.MIN_VALUE;
@@ -57,12 +61,12 @@ final class KafkaFeed implements Feed {
                     + ". Go on without them with `klaim accept-gap PROGRAM`");
         });
         if (reader == null) {
-            reader = new TopicReader(cluster.clients.consumer(), site.topic());
+            reader = new TopicReader(cluster.clients.consumer(), site);
         }
         try {
-            Slice slice = reader.read(position.widenedTo(extent.end().size()), extent.end(), limit);
+            Slice slice = reader.read(position.in(extent.topicId(), extent.end().size()), extent.end(), limit);
             // Consumers go by the name, so they would not notice.
-            if (cluster.describe().topicId().toString().equals(extent.topicId())) {
+            if (TopicId.of(cluster.describe()).mayBe(extent.topicId())) {
                 return slice;
             }
         } catch (OffsetOutOfRangeException lostMeanwhile) {
@@ -79,7 +83,7 @@ final class KafkaFeed implements Feed {
     private OffsetRanges extent() {
         TopicDescription topic = cluster.describe();
         return new OffsetRanges(
-                topic.topicId().toString(), offsets(topic, OffsetSpec.earliest()), offsets(topic, OffsetSpec.latest()));
+                TopicId.of(topic), offsets(topic, OffsetSpec.earliest()), offsets(topic, OffsetSpec.latest()));
     }
 
     private List<Long> offsets(TopicDescription topic, OffsetSpec which) {

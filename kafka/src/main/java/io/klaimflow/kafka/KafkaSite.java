@@ -18,12 +18,20 @@ record KafkaSite(
         String topic,
         String marks,
         String transactionPrefix,
+        Formats formats,
         Map<String, String> properties) {
     static final String SCHEME = "kafka://";
     private static final String PROPERTIES = "properties";
     private static final String MARKS = "marks";
     private static final String TRANSACTION_PREFIX = "transaction-prefix";
-    static final List<String> KEYS = List.of(PROPERTIES, MARKS, TRANSACTION_PREFIX);
+    static final List<String> KEYS = List.of(
+            Formats.KEY,
+            Formats.VALUE,
+            Formats.HEADERS,
+            Formats.NULL_IS_TOMBSTONE,
+            PROPERTIES,
+            MARKS,
+            TRANSACTION_PREFIX);
 
     /** The client properties on which exactly-once rests. */
     static final Map<String, String> FIXED = Map.of(
@@ -38,10 +46,10 @@ record KafkaSite(
             "bootstrap.servers", "the url names the brokers",
             "group.id", "positions are kept in the store, not in a consumer group",
             "transactional.id", "each stage has its own; " + TRANSACTION_PREFIX + " says how they begin",
-            "key.serializer", "keys are strings",
-            "key.deserializer", "keys are strings",
-            "value.serializer", "values are JSON",
-            "value.deserializer", "values are JSON");
+            "key.serializer", "the site's setting `key` chooses a format",
+            "key.deserializer", "the site's setting `key` chooses a format",
+            "value.serializer", "the site's setting `value` chooses a format",
+            "value.deserializer", "the site's setting `value` chooses a format");
 
     private static final String SERVER = "(?:[\\w.-]+|\\[[0-9A-Fa-f:.]+]):[0-9]{1,5}";
     private static final int MAX_NAME_CHARS = 249;
@@ -68,6 +76,7 @@ record KafkaSite(
                 topic,
                 marks,
                 site.text(TRANSACTION_PREFIX).orElse("klaim-"),
+                Formats.of(site),
                 properties(site));
     }
 

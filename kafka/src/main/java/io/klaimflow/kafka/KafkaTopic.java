@@ -36,12 +36,22 @@ final class KafkaTopic implements Topic {
     }
 
     @Override
-    public void prepareToPublish() {
+    public String prepareToPublish() {
         BrokerAdmin reached = cluster();
-        reached.run(() -> {
+        return reached.call(() -> {
             reached.describe();
-            new MarkTopic(reached).prepare();
+            return site.topic() + ":" + new MarkTopic(reached).prepare().text();
         });
+    }
+
+    @Override
+    public Optional<String> marksLoss(String marksId) {
+        String own = site.topic() + ":";
+        if (!marksId.equals(UNKNOWN_MARKS) && !marksId.startsWith(own)) {
+            return Optional.empty();
+        }
+        TopicId id = marksId.startsWith(own) ? new TopicId(marksId.substring(own.length())) : TopicId.UNKNOWN;
+        return cluster().call(() -> new MarkTopic(cluster()).loss(id));
     }
 
     @Override

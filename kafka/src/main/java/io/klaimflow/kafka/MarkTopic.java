@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -24,14 +25,25 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.jspecify.annotations.Nullable;
 
 /** The compacted topic whose first partition holds each writer's newest mark, under the writer's name. */
 final class MarkTopic {
     private static final Duration POLL = Duration.ofMillis(10);
 
-    /** A scan reads the newest segment too, which is never compacted. */
-    private static final int SEGMENT_BYTES = 4 << 20;
+    private static final int MARK_BYTES = 4 << 20;
+
+    /**
+     * The settings to try in turn. A scan reads the newest segment too, which is never compacted, so it should be small. But some
+     * brokers demand segments of 50 MB, and some let nobody choose.
+     */
+    private static final List<Map<String, String>> SETTINGS =
+            List.of(withSegmentsOf(MARK_BYTES), withSegmentsOf(50 << 20), Map.of("cleanup.policy", "compact"));
+
+    /** How long a broker may lag in hearing of a new topic before that counts as missing. */
+    private static final int LAG_MILLIS = 1000;
 
     private final BrokerAdmin cluster;
     private final TopicPartition partition;
@@ -41,26 +53,74 @@ final class MarkTopic {
         this.partition = new TopicPartition(cluster.site.marks(), 0);
     }
 
+    private static Map<String, String> withSegmentsOf(int bytes) {
+        return Map.of("cleanup.policy", "compact", "segment.bytes", "" + bytes, "max.message.bytes", "" + MARK_BYTES);
+    }
+
     /** Makes the topic if it is not there, and refuses one from which marks would expire. */
-    void prepare() {
+    TopicId prepare() {
         String topic = partition.topic();
-        try {
-            if (cluster.find(topic).isEmpty()) {
-                String bytes = Integer.toString(SEGMENT_BYTES);
-                cluster.create(new NewTopic(topic, Optional.of(1), Optional.empty())
-                        .configs(Map.of(
-                                "cleanup.policy", "compact", "segment.bytes", bytes, "max.message.bytes", bytes)));
-                return;
+        Optional<TopicId> found = withRights(() -> cluster.find(topic).map(TopicId::of));
+        if (found.isEmpty()) {
+            return withRights(this::create);
+        } else if (!cluster.settings(topic)
+                .getOrDefault("cleanup.policy", "compact")
+                .equals("compact")) {
+            throw unfit("progress would expire from it. Set its cleanup.policy to compact");
+        }
+        return found.get();
+    }
+
+    /** Empty if this is still the topic that had that id. */
+    Optional<String> loss(TopicId written) {
+        Optional<TopicId> found = withRights(() -> awaitId(LAG_MILLIS));
+        return found.filter(written::mayBe).isPresent()
+                ? Optional.empty()
+                : Optional.of("its marks topic " + partition.topic()
+                        + (found.isEmpty() ? " is missing" : " was made anew, or is another one"));
+    }
+
+    private TopicId create() {
+        String refusal = "";
+        for (Map<String, String> settings : SETTINGS) {
+            try {
+                cluster.create(new NewTopic(partition.topic(), Optional.of(1), Optional.empty()).configs(settings));
+                return awaitId(cluster.clients.patienceMillis())
+                        .orElseThrow(() -> new StoreException.Outage(
+                                cluster.site.address() + ": the new topic " + partition.topic() + " is not there yet",
+                                null));
+            } catch (KafkaException failure) {
+                // Kafka's class for a wrong setting is also the parent of those for missing rights.
+                if (!KafkaFailures.has(failure, PolicyViolationException.class, InvalidConfigurationException.class)
+                        || KafkaFailures.isOfRights(failure)) {
+                    throw failure;
+                }
+                refusal = KafkaFailures.explain(cluster.site, failure);
             }
+        }
+        throw unfit("the brokers refuse to create it (" + refusal + "). Create it with cleanup.policy=compact");
+    }
+
+    private Optional<TopicId> awaitId(int millis) {
+        long deadline = System.nanoTime() + Duration.ofMillis(millis).toNanos();
+        while (true) {
+            Optional<TopicId> found = cluster.find(partition.topic()).map(TopicId::of);
+            if (found.isPresent() || System.nanoTime() - deadline > 0) {
+                return found;
+            }
+            BrokerAdmin.pause(2 * POLL.toMillis());
+        }
+    }
+
+    private <T> T withRights(Supplier<T> work) {
+        try {
+            return work.get();
         } catch (KafkaException failure) {
             if (KafkaFailures.has(failure, AuthorizationException.class)) {
                 throw unfit(
                         "this client may not see or create it. Create it with cleanup.policy=compact, and let the client read and write it");
             }
             throw failure;
-        }
-        if (!cluster.settings(topic).getOrDefault("cleanup.policy", "compact").equals("compact")) {
-            throw unfit("progress would expire from it. Set its cleanup.policy to compact");
         }
     }
 

@@ -7,14 +7,14 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What a topic holds: in each partition, the offsets from {@code first} up to but not including {@code end}. */
-record OffsetRanges(String topicId, List<Long> first, List<Long> end) {
+record OffsetRanges(TopicId topicId, List<Long> first, List<Long> end) {
     Position start() {
         return new Position(topicId, first);
     }
 
     /** Empty if all that follows the position is here. */
     Optional<Feed.Skip> skipLoss(Position position) {
-        if (!position.topicId().equals(topicId)) {
+        if (!position.topicId().mayBe(topicId)) {
             return Optional.of(new Feed.Skip(
                     start().text(),
                     "the topic was made anew, or is another one, so whatever followed "
@@ -22,7 +22,8 @@ record OffsetRanges(String topicId, List<Long> first, List<Long> end) {
                             + position.offsets().stream().map(String::valueOf).collect(Collectors.joining(", "))
                             + " in the former one is lost"));
         }
-        List<Long> offsets = new ArrayList<>(position.widenedTo(end.size()).offsets());
+        Position present = position.in(topicId, end.size());
+        List<Long> offsets = new ArrayList<>(present.offsets());
         List<String> losses = new ArrayList<>();
         for (int partition = 0; partition < end.size(); partition++) {
             long next = offsets.get(partition);
@@ -37,7 +38,8 @@ record OffsetRanges(String topicId, List<Long> first, List<Long> end) {
         }
         return losses.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Feed.Skip(new Position(topicId, offsets).text(), String.join("; ", losses)));
+                : Optional.of(
+                        new Feed.Skip(new Position(present.topicId(), offsets).text(), String.join("; ", losses)));
     }
 
     private static String range(long from, long end, int partition) {

@@ -6,65 +6,157 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
-import io.klaimflow.lang.value.Values;
 import io.klaimflow.runtime.site.Feed;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import io.klaimflow.runtime.site.TopicHeaders;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Between records and {@code (key, value)} tuples. */
+/** Between records and {@code (key, value, headers)} tuples. */
 final class Records {
     /** A dead letter keeps this much of a record, which even with every byte escaped is within the limit of a value. */
     private static final int KEPT_KEY_BYTES = 64 << 10;
 
     private static final int KEPT_VALUE_BYTES = 1 << 20;
+    private static final int KEPT_HEADER_BYTES = 64 << 10;
+
+    /** At least what Kafka adds to a header, which is two lengths. */
+    private static final int HEADER_FRAMING_BYTES = 8;
+
+    /** What Kafka's client makes of bytes in a header's name that are not UTF-8. */
+    private static final char REPLACEMENT_CHARACTER = 0xFFFD;
 
     private Records() {}
 
     /** Throws a {@link Failure} if the tuple has another form. */
-    static ProducerRecord<byte[], byte[]> record(String topic, List<Value> tuple) {
-        if (tuple.size() != 2) {
-            throw new Failure("a topic takes tuples of two fields, a key and a value");
+    static ProducerRecord<byte[], byte[]> record(KafkaSite site, List<Value> tuple) {
+        if (tuple.size() != 2 && tuple.size() != 3) {
+            throw new Failure("a record has a key, a value and perhaps headers");
         }
-        byte[] value = Json.write(tuple.get(1)).getBytes(UTF_8);
-        if (tuple.get(0) instanceof Value.Str key) {
-            return new ProducerRecord<>(topic, key.value().getBytes(UTF_8), value);
-        } else if (tuple.get(0) instanceof Value.Null) {
-            return new ProducerRecord<>(topic, value);
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
+                site.topic(),
+                site.formats().key().write(Formats.KEY, tuple.get(0)),
+                site.formats().value().write(Formats.VALUE, tuple.get(1)));
+        if (tuple.size() == 3) {
+            TopicHeaders.of(tuple.get(2)).all().forEach(header -> record.headers()
+                    .add(header.name(), header.value()));
         }
-        throw new Failure("a record's key must be a string or null");
+        return record;
     }
 
-    static Feed.Entry entry(ConsumerRecord<byte[], byte[]> record) {
+    static Feed.Entry entry(KafkaSite site, ConsumerRecord<byte[], byte[]> record) {
+        Formats formats = site.formats();
+        Value key;
+        Value value;
         try {
-            List<Value> tuple =
-                    List.of(field("key", record.key(), Records::string), field("value", record.value(), Json::parse));
+            key = field(Formats.KEY, formats.key(), record.key());
+            value = field(Formats.VALUE, formats.value(), record.value());
+            Limits.checkTuple(List.of(key, value));
+        } catch (Failure failure) {
+            return garbled(record, "is no tuple: " + failure.reason());
+        }
+        TopicHeaders headers;
+        List<Value> tuple;
+        try {
+            headers = headers(record);
+            tuple = List.of(key, value, formats.listsHeaders() ? headers.asList() : headers.asObject());
             Limits.checkTuple(tuple);
-            return new Feed.Tuple(tuple);
         } catch (Failure failure) {
-            Map<String, Value> input = new HashMap<>();
-            keep("key", record.key(), KEPT_KEY_BYTES, input);
-            keep("value", record.value(), KEPT_VALUE_BYTES, input);
-            return new Feed.Garbled(
-                    Json.write(Value.Obj.of(input)),
-                    "the record at offset " + record.offset() + " of partition " + record.partition() + " is no tuple: "
-                            + failure.reason());
+            return new Feed.Inexact(
+                    List.of(key, value), garbled(record, "has headers that no tuple can hold: " + failure.reason()));
+        }
+        if (value instanceof Value.Null && record.value() != null && !formats.nullIsTombstone()) {
+            return new Feed.Inexact(
+                    tuple,
+                    garbled(
+                            record,
+                            "has the JSON text null as its value, and `out` would write that as a tombstone. If it means"
+                                    + " a deletion, as from release 0.1, set " + Formats.NULL_IS_TOMBSTONE
+                                    + " = true on the site; to copy it as it is, set value = \"text\" on both sites"));
+        } else if (key instanceof Value.Null && record.key() != null) {
+            return new Feed.Inexact(
+                    tuple,
+                    garbled(
+                            record,
+                            "has the JSON text null as its key, and `out` would write that as no key. To copy it as it"
+                                    + " is, set key = \"text\" on both sites"));
+        }
+        return formats.listsHeaders() || headers.isInOrderOfNames()
+                ? new Feed.Tuple(tuple)
+                : new Feed.Tuple(
+                        tuple,
+                        "an object of headers is written in the order of its names, and records of " + site.locality()
+                                + " have theirs in another; to keep that, set sites." + site.locality()
+                                + ".headers = \"list\"");
+    }
+
+    /** Of a record's parts, before any compression. */
+    static long bytes(byte @Nullable [] key, byte @Nullable [] value, Iterable<Header> headers) {
+        long bytes = length(key) + length(value);
+        for (Header header : headers) {
+            bytes += bytes(header);
+        }
+        return bytes;
+    }
+
+    private static long bytes(Header header) {
+        return HEADER_FRAMING_BYTES + length(header.key().getBytes(UTF_8)) + length(header.value());
+    }
+
+    private static long length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
+    }
+
+    private static Value field(String part, Format format, byte @Nullable [] bytes) {
+        try {
+            return format.read(bytes);
+        } catch (Failure failure) {
+            throw new Failure("in its " + part + ", which the site reads as " + part + " = \"" + format.setting()
+                    + "\", " + failure.reason());
         }
     }
 
-    private static Value field(String name, byte @Nullable [] bytes, Function<String, Value> reading) {
-        try {
-            return bytes == null ? Value.NULL : reading.apply(text(bytes));
-        } catch (Failure failure) {
-            throw new Failure("in its " + name + ", " + failure.reason());
+    private static TopicHeaders headers(ConsumerRecord<byte[], byte[]> record) {
+        List<TopicHeaders.Header> all = new ArrayList<>();
+        for (Header header : record.headers()) {
+            if (header.key().indexOf(REPLACEMENT_CHARACTER) >= 0) {
+                throw new Failure("a name is not valid UTF-8");
+            }
+            all.add(new TopicHeaders.Header(header.key(), header.value()));
+        }
+        return new TopicHeaders(all);
+    }
+
+    private static Feed.Garbled garbled(ConsumerRecord<byte[], byte[]> record, String problem) {
+        Map<String, Value> input = new HashMap<>();
+        keep("key", record.key(), KEPT_KEY_BYTES, input);
+        keep("value", record.value(), KEPT_VALUE_BYTES, input);
+        keep(record.headers().toArray(), input);
+        return new Feed.Garbled(
+                Json.write(Value.Obj.of(input)),
+                "the record at offset " + record.offset() + " of partition " + record.partition() + " " + problem);
+    }
+
+    private static void keep(Header[] headers, Map<String, Value> input) {
+        List<Value> kept = new ArrayList<>();
+        long room = KEPT_HEADER_BYTES;
+        for (Header header : headers) {
+            room -= bytes(header);
+            if (room >= 0) {
+                Map<String, Value> parts = new HashMap<>();
+                keep("name", header.key().getBytes(UTF_8), KEPT_HEADER_BYTES, parts);
+                keep("value", header.value(), KEPT_HEADER_BYTES, parts);
+                kept.add(Value.Obj.of(parts));
+            }
+        }
+        if (headers.length > 0) {
+            input.put(room >= 0 ? "headers" : "headersStart", Value.Seq.of(kept));
         }
     }
 
@@ -76,22 +168,9 @@ final class Records {
         byte[] kept = Arrays.copyOf(bytes, Math.min(bytes.length, most));
         String label = kept.length < bytes.length ? name + "Start" : name;
         try {
-            input.put(label, string(text(kept)));
+            input.put(label, Format.TEXT.read(kept));
         } catch (Failure noString) {
-            input.put(label + "Base64", new Value.Str(Base64.getEncoder().encodeToString(kept)));
-        }
-    }
-
-    private static Value string(String text) {
-        return new Value.Str(Values.storable(text));
-    }
-
-    private static String text(byte[] bytes) {
-        Limits.checkSize(bytes.length);
-        try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-        } catch (CharacterCodingException e) {
-            throw new Failure("not valid UTF-8");
+            input.put(label + "Base64", Format.BASE64.read(kept));
         }
     }
 }

@@ -18,21 +18,21 @@ final class TopicReader {
     private static final Duration BRIEFLY = Duration.ofMillis(100);
 
     private final KafkaConsumer<byte[], byte[]> consumer;
-    private final String topic;
+    private final KafkaSite site;
     private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
 
     /** Where {@link #fetched} and then the consumer go on. Null after a failure. */
     private @Nullable Position reached;
 
-    TopicReader(KafkaConsumer<byte[], byte[]> consumer, String topic) {
+    TopicReader(KafkaConsumer<byte[], byte[]> consumer, KafkaSite site) {
         this.consumer = consumer;
-        this.topic = topic;
+        this.site = site;
     }
 
     /** @param end by partition, the offset beyond which waiting is not worth while */
     Feed.Slice read(Position from, List<Long> end, Limit limit) {
         List<TopicPartition> partitions =
-                BrokerAdmin.partitions(topic, from.offsets().size());
+                BrokerAdmin.partitions(site.topic(), from.offsets().size());
         boolean continues = from.equals(reached);
         reached = null;
         if (!continues) {
@@ -47,8 +47,8 @@ final class TopicReader {
                 && bytes <= limit.bytes()
                 && (!fetched.isEmpty() || fetch(partitions, end))) {
             ConsumerRecord<byte[], byte[]> record = fetched.remove();
-            bytes += Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
-            entries.add(Records.entry(record));
+            bytes += Records.bytes(record.key(), record.value(), record.headers());
+            entries.add(Records.entry(site, record));
         }
         // The consumer's own position is also past transactions' markers, aborted records and what was compacted away.
         List<Long> offsets =

@@ -12,14 +12,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,10 +44,14 @@ final class TopicWriter {
     private Optional<Mark> committed = Optional.empty();
     private @Nullable RecordLimits admission;
 
+    /** What the client may gather into one batch. It shrinks to what the topic is found to take. */
+    private int batchBytes;
+
     TopicWriter(BrokerAdmin cluster, String name) {
         this.cluster = cluster;
         this.marks = new MarkTopic(cluster);
         this.name = name;
+        this.batchBytes = cluster.clients.batchBytes();
     }
 
     synchronized Mark publish(long txid, long token, List<List<Value>> tuples) {
@@ -83,19 +85,20 @@ final class TopicWriter {
 
     /** Two copies that take the id from each other at the same pace would never commit, hence the random pause. */
     private <T> T contest(Supplier<T> attempt) {
-        for (int contests = 1; ; contests++) {
+        int contests = 0;
+        while (true) {
             try {
                 return attempt.get();
+            } catch (RecordSender.BatchesTooLarge tooLarge) {
+                // This ends, since at last each record is sent alone.
+                resign();
+                batchBytes /= 4;
             } catch (RuntimeException failure) {
                 resign();
-                if (!KafkaFailures.isFenced(failure) || contests == MAX_CONTESTS) {
+                if (!KafkaFailures.isFenced(failure) || ++contests == MAX_CONTESTS) {
                     throw failure;
                 }
-            }
-            try {
-                Thread.sleep(ThreadLocalRandom.current().nextLong((long) CONTEST_PAUSE_MILLIS << (contests - 1)));
-            } catch (InterruptedException interrupted) {
-                throw new InterruptException(interrupted);
+                BrokerAdmin.pause(ThreadLocalRandom.current().nextLong((long) CONTEST_PAUSE_MILLIS << (contests - 1)));
             }
         }
     }
@@ -106,7 +109,8 @@ final class TopicWriter {
         cluster.describe();
         marks.prepare();
         admission = RecordLimits.of(cluster);
-        producer = cluster.clients.producer(name, admission.maxBytes());
+        batchBytes = Math.min(batchBytes, Math.min(admission.topicBytes(), admission.requestBytes()));
+        producer = cluster.clients.producer(name, batchBytes, admission.compression());
         cluster.requireOpen();
         producer().initTransactions();
         committed = marks.read(name);
@@ -141,7 +145,7 @@ final class TopicWriter {
         SortedMap<Integer, ProducerRecord<byte[], byte[]>> records = new TreeMap<>();
         for (int index = 0; index < tuples.size(); index++) {
             try {
-                ProducerRecord<byte[], byte[]> record = Records.record(cluster.site.topic(), tuples.get(index));
+                ProducerRecord<byte[], byte[]> record = Records.record(cluster.site, tuples.get(index));
                 Objects.requireNonNull(admission).check(record);
                 records.put(index, record);
             } catch (Failure failure) {
@@ -187,44 +191,8 @@ final class TopicWriter {
 
     /** Begins a transaction, and leaves it open. */
     private void send(List<ProducerRecord<byte[], byte[]>> records) {
-        KafkaProducer<byte[], byte[]> sender = producer();
-        sender.beginTransaction();
-        List<Future<?>> receipts = new ArrayList<>();
-        try {
-            for (ProducerRecord<byte[], byte[]> record : records) {
-                Future<?> receipt = sender.send(record);
-                receipts.add(receipt);
-                // With a small neighbour in its batch, a record that is too large would be split off and sent again
-                // without end.
-                if (RecordLimits.bytes(record) > Clients.BATCH_BYTES) {
-                    sender.flush();
-                }
-                // A send that has waited in vain for a broker says so in its receipt, and each further one would wait
-                // as long.
-                if (receipt.isDone()) {
-                    BrokerAdmin.await(receipt);
-                }
-            }
-            sender.flush();
-            receipts.forEach(BrokerAdmin::await);
-        } catch (KafkaException failure) {
-            sender.flush();
-            throw refusalAmong(receipts).orElse(failure);
-        }
-    }
-
-    /** The neighbours of an invalid record fail with an exception of no particular class. */
-    private static Optional<KafkaException> refusalAmong(List<Future<?>> receipts) {
-        for (Future<?> receipt : receipts) {
-            try {
-                BrokerAdmin.await(receipt);
-            } catch (KafkaException failure) {
-                if (KafkaFailures.isOfARecord(failure)) {
-                    return Optional.of(failure);
-                }
-            }
-        }
-        return Optional.empty();
+        producer().beginTransaction();
+        new RecordSender(producer(), batchBytes).send(records);
     }
 
     private KafkaProducer<byte[], byte[]> producer() {

@@ -1,10 +1,13 @@
 package io.klaimflow.simulation;
 
+import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.site.Feed;
 import io.klaimflow.runtime.site.Topic;
+import io.klaimflow.runtime.site.TopicHeaders;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,9 +27,23 @@ final class FakeTopic implements Feed {
         this.effects = effects;
     }
 
-    void append(List<Value> tuple) {
-        records.add(tuple);
-        effects.post(EffectLedger.Kind.TUPLE, locality, tuple, 1);
+    /**
+     * Adds a record, and gives it as it is read. Keys and values may be any, since a stand-in has no settings for their formats.
+     *
+     * @throws Failure if the tuple is no record
+     */
+    List<Value> append(List<Value> tuple) {
+        if (tuple.size() != 2 && tuple.size() != 3) {
+            throw new Failure("a record has a key, a value and perhaps headers");
+        }
+        Value given = tuple.size() == 3 ? tuple.get(2) : TopicHeaders.NONE;
+        TopicHeaders headers = TopicHeaders.of(given);
+        List<Value> record =
+                List.of(tuple.get(0), tuple.get(1), given instanceof Value.Seq ? headers.asList() : headers.asObject());
+        Limits.checkTuple(record);
+        records.add(record);
+        effects.post(EffectLedger.Kind.TUPLE, locality, record, 1);
+        return record;
     }
 
     /** Hands over what programs have sent since the last call. */
@@ -59,16 +76,21 @@ final class FakeTopic implements Feed {
         return new Slice(entries, Integer.toString(Integer.parseInt(position) + entries.size()));
     }
 
-    private Topic.Mark publish(String writer, Topic.Mark next, List<List<Value>> tuples) {
+    private Topic.Mark publish(String writer, long txid, long token, List<List<Value>> tuples) {
         Topic.Mark last = marks.get(writer);
-        if (last != null && last.txid() >= next.txid()) {
+        if (last != null && last.txid() >= txid) {
             return last;
         }
-        for (List<Value> tuple : tuples) {
-            append(tuple);
-            published.add(tuple);
-            effects.post(EffectLedger.Kind.RECORD, locality, tuple, -1);
+        Map<Integer, String> refused = new HashMap<>();
+        for (int index = 0; index < tuples.size(); index++) {
+            try {
+                published.add(append(tuples.get(index)));
+                effects.post(EffectLedger.Kind.RECORD, locality, tuples.get(index), -1);
+            } catch (Failure failure) {
+                refused.put(index, failure.reason());
+            }
         }
+        Topic.Mark next = new Topic.Mark(txid, token, refused);
         marks.put(writer, next);
         return next;
     }
@@ -80,7 +102,7 @@ final class FakeTopic implements Feed {
             public Mark publish(String writer, long txid, long token, List<List<Value>> tuples) {
                 return process.write(beforeCommit -> {
                     beforeCommit.run();
-                    return FakeTopic.this.publish(writer, new Mark(txid, token, Map.of()), tuples);
+                    return FakeTopic.this.publish(writer, txid, token, tuples);
                 });
             }
 
@@ -105,7 +127,14 @@ final class FakeTopic implements Feed {
             }
 
             @Override
-            public void prepareToPublish() {}
+            public String prepareToPublish() {
+                return locality;
+            }
+
+            @Override
+            public Optional<String> marksLoss(String marksId) {
+                return Optional.empty();
+            }
 
             @Override
             public void close() {}

@@ -1,7 +1,7 @@
 package io.klaimflow.simulation;
 
 import io.klaimflow.lang.testing.TestSuite;
-import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Space;
 import java.util.List;
@@ -15,13 +15,10 @@ record PlayedTopic(FakeTopic topic, TestSuite.StandIn spaces, SimulatedSites sit
 
     void feed(BiConsumer<Integer, String> misuseAt) {
         for (List<Value> record : sites.take(new Space(spaces.given()), any -> true)) {
-            Value key = record.get(1);
-            if (key instanceof Value.Str || key.equals(Value.NULL)) {
-                topic.append(List.of(key, record.get(2)));
-            } else {
-                misuseAt.accept(
-                        ((Value.Num) record.get(0)).value().intValueExact(),
-                        "a record's key is a string or null, and this is " + Json.excerpt(key));
+            try {
+                topic.append(record.subList(1, record.size()));
+            } catch (Failure failure) {
+                misuseAt.accept(((Value.Num) record.get(0)).value().intValueExact(), failure.reason());
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.klaimflow.simulation;
 
 import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.error.Refusal;
@@ -75,18 +76,28 @@ final class SimulatedSites implements AutoCloseable {
         Locality.Kind kind =
                 Objects.requireNonNull(subject.program().localities().get(name)).kind();
         if (kind instanceof Locality.Kafka) {
-            tuples.forEach(topic(name)::append);
+            for (int index = 0; index < tuples.size(); index++) {
+                try {
+                    topic(name).append(tuples.get(index));
+                } catch (Failure failure) {
+                    throw misfit(index, name, failure.reason());
+                }
+            }
         } else if (kind instanceof Locality.Table table) {
             storeOf(name)
                     .store()
                     .write(transaction ->
                             transaction.rows(new UserTable(name, table)).put(tuples))
                     .forEach((index, cause) -> {
-                        throw new Refusal("tuple " + (index + 1) + " does not fit " + name + ": " + cause);
+                        throw misfit(index, name, cause);
                     });
         } else {
             add(new Space(name), tuples);
         }
+    }
+
+    private static Refusal misfit(int index, String locality, String cause) {
+        return new Refusal("tuple " + (index + 1) + " does not fit " + locality + ": " + cause);
     }
 
     /** Removes tuples from a space on behalf of the outside, and gives them. */

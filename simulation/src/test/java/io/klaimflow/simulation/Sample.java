@@ -46,7 +46,9 @@ record Sample(
                 "service",
                 simulated.services.get("service").effects,
                 "topic",
-                simulated.topic("topic").recordsFrom("0")));
+                simulated.topic("topic").recordsFrom("0").stream()
+                        .map(record -> record.subList(0, 2))
+                        .toList()));
         Draft.SPACES.forEach(space -> tuples.put(
                 space,
                 FinalCount.rows(simulated.storeOf(space).store(), new Space(space)).stream()

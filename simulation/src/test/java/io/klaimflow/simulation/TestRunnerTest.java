@@ -27,6 +27,8 @@ class TestRunnerTest {
             | in("cancel", !id)@orders.
               try { out(id)@billing. sleep(1d) } until in(id)@stop catch(e) { out(id, e.in_doubt, now())@log }
             | in("divide", !order)@orders. out(1 / order.count, order.custmer)@log
+            | in("copy", !value, !headers)@events. out("copied", value, headers)@paid. out("tried", 1, {n: [1, 2]})@paid
+            | in("bad", _)@events. out("k", 1, "no headers")@paid
             | in(!key, !value)@events. out(key, value + 1)@paid
             """;
     private static final TestRunner.WorkLimit SMALL = new TestRunner.WorkLimit(100, 500_000, 1 << 20);
@@ -79,6 +81,9 @@ class TestRunnerTest {
                 sleep(30d). out(200, "late")@billing. in(2, 200, "late")@log""", """
                 out("price", "tea")@orders. sleep(1s). out("tea", 3)@prices. in("tea", 3)@paid.
                 out("k", 1)@events. read("k", 2)@paid. inall(_, !seen)@events. if seen != [] then fail(seen)""", """
+                out("copy", null, {trace: "t"})@events. out("copy", 1)@events. out({id: 1}, 1, {trace: "u"})@events.
+                in("copied", null, {trace: "t"})@paid. in("copied", 1, {})@paid. in({id: 1}, 2, {})@paid.
+                in("tried", 1, {n: ["1", "2"]})@paid. in("tried", 1)@paid""", """
                 out("cancel", 1)@orders. read(1)@billing. out(1)@stop. in(1, _, time("2027-01-01"))@log.
                 if readp(_)@billing then fail("still sent")""");
     }
@@ -150,7 +155,8 @@ class TestRunnerTest {
             out("divide", {count: 1, customer: 2})@orders. in(1, 2)@log   => p.klaim:10: no object had the field `custmer`; did you mean `customer`?
             { fail("no") | sleep(1d) }                                    => p.test.klaim:2: error: no
             sleep(401d)                                                   => p.test.klaim:1: the test still waits after 400 days
-            out(1, 2)@events                                              => p.test.klaim:2: error: a record's key is a string or null
+            out("k", 2, 3)@events                                         => p.test.klaim:2: error: a record's headers must be an object
+            out("bad", 1)@events                                          => dead letter: a record's headers must be an object
             out("tea", 3)@prices. read("tee", _)@prices                   => nearest   ["tea",3]
             newloc(x). newloc(y). out(1)@y. out(2)@x. in(3)@x             => nearest   [2]
             out("charge", 1)@orders. in(_)@billing. out(200, 1)@billing. out(200, 2)@billing => error: this is a second reply
@@ -186,7 +192,7 @@ class TestRunnerTest {
             test "t" { out(200, 1)@billing }                      => no request is taken from `billing`
             test "t" { read(_)@billing. out(200, 1)@billing }     => no request is taken from `billing`
             test "t" { out(1)@tick }                              => nothing can be put into the clock
-            test "t" { in(1)@events }                             => has 2 fields, not 1
+            test "t" { in(1)@events }                             => has 2 or 3 fields, not 1
             test "t" { Nil } test "t" { Nil }                     => no name of its own
             test t { Nil }                                        => expected a string
             proc A() { Nil }                                      => expected a test

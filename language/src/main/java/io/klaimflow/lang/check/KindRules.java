@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What each kind of locality allows. A variable can only name a space, which allows everything. */
-final class KindRules {
+public final class KindRules {
     private final Declarations declarations;
     private final Report report;
 
@@ -104,8 +104,11 @@ final class KindRules {
     }
 
     private void checkArity(Name place, int given, Span span) {
-        List<String> fields = fixedFields(declarations.kindOf(place));
-        if (!fields.isEmpty() && fields.size() != given) {
+        Locality.Kind kind = declarations.kindOf(place);
+        List<String> fields = fixedFields(kind);
+        if (kind instanceof Locality.Kafka) {
+            checkRecord(place, given, span, report);
+        } else if (!fields.isEmpty() && fields.size() != given) {
             report.error(
                     span,
                     "a tuple of " + place.quoted() + " has " + fields.size()
@@ -114,12 +117,20 @@ final class KindRules {
         }
     }
 
-    /** Empty where tuples can have any length. */
+    /** A template or an {@code out} at a topic. */
+    public static void checkRecord(Name topic, int given, Span span, Report report) {
+        if (given != 2 && given != 3) {
+            report.error(
+                    span,
+                    "a tuple of " + topic.quoted() + " has 2 or 3 fields, not " + given,
+                    "its tuples are `(key, value)` or `(key, value, headers)`");
+        }
+    }
+
+    /** Empty where tuples have no one length. */
     private static List<String> fixedFields(Locality.@Nullable Kind kind) {
         if (kind instanceof Locality.Table table) {
             return table.columns();
-        } else if (kind instanceof Locality.Kafka) {
-            return List.of("key", "value");
         }
         return kind instanceof Locality.Clock ? List.of("ms") : List.of();
     }

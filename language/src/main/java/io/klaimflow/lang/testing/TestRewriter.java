@@ -1,5 +1,6 @@
 package io.klaimflow.lang.testing;
 
+import io.klaimflow.lang.check.KindRules;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.syntax.Action;
 import io.klaimflow.lang.syntax.Body;
@@ -181,7 +182,7 @@ public final class TestRewriter {
         if (isService(place)) {
             fields.add(new Expr.Reference(requestId(place)));
         } else {
-            checkRecord(place, out.fields().size(), out.span());
+            KindRules.checkRecord(place, out.fields().size(), out.span(), report);
         }
         fields.addAll(out.fields());
         return new Action.Out(fields, new Name(standIn.given(), place.span()), out.span());
@@ -198,7 +199,10 @@ public final class TestRewriter {
             boolean takesOne = mayBind && (lookup.verb() == Verb.IN || lookup.verb() == Verb.INP);
             template.add(0, takesOne ? new Field.Formal(requestId(place), FieldRule.ANY) : new Field.Wildcard());
         } else {
-            checkRecord(place, template.size(), lookup.span());
+            KindRules.checkRecord(place, template.size(), lookup.span(), report);
+            if (template.size() == 2) {
+                template.add(new Field.Wildcard());
+            }
         }
         return new Action.Lookup(
                 lookup.verb(),
@@ -216,15 +220,6 @@ public final class TestRewriter {
     private Name requestId(Name service) {
         servicesAt.put(service.span(), service);
         return new Name(TestSuite.requestId(service.text()), service.span());
-    }
-
-    private void checkRecord(Name topic, int fields, Span span) {
-        if (fields != 2) {
-            report.error(
-                    span,
-                    "a tuple of " + topic.quoted() + " has 2 fields, not " + fields,
-                    "its tuples are `(key, value)`");
-        }
     }
 
     private static <T, R> List<R> map(List<T> items, Function<T, R> change) {

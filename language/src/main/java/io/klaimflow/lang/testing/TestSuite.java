@@ -30,7 +30,7 @@ public record TestSuite(Program program, List<Case> cases, Map<String, StandIn> 
     /**
      * The hidden spaces that test code has in place of a service or a topic.
      *
-     * @param sent holds what the program has sent. A request comes behind an id.
+     * @param sent holds what the program has sent. A request comes behind an id, and a record always has its headers.
      * @param given holds what the test has put, behind the position of that {@code out}. A reply has its request's id in between.
      */
     public record StandIn(String sent, String given) {}

@@ -1,4 +1,4 @@
-/** Turns the tests of a program into a second program. It may use {@code syntax}, {@code code} and {@code value}. */
+/** Turns the tests of a program into a second program. It may use {@code check}, {@code syntax}, {@code code} and {@code value}. */
 @NullMarked
 package io.klaimflow.lang.testing;
 

@@ -79,7 +79,7 @@ record StepMatcher(Step step, Step entry) {
         }
         if (dead.state instanceof InstanceState.Claimed claimed) {
             if (!edited.triggerHeads().contains(step)
-                    || !Triggers.pattern(step, Environment.real()).matches(claimed.operands())) {
+                    || !Triggers.takes(edited, step, claimed.operands(), Environment.real())) {
                 throw new Refusal(quote(step) + " of the edited program does not match the instance's tuple");
             }
             moved.state = claimed;

@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.lang.code.EvaluationContext;
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.RoundLimit;
 import io.klaimflow.lang.code.Step;
@@ -26,6 +27,7 @@ public final class Triggers {
     private final EvaluationContext ambient;
     private final List<Step> heads;
     private final List<Pattern> patterns;
+    private final boolean ofTopic;
 
     public Triggers(String locality, ProgramText text, EvaluationContext ambient) {
         this.locality = locality;
@@ -33,6 +35,23 @@ public final class Triggers {
         this.ambient = ambient;
         this.heads = text.triggerHeads(locality);
         this.patterns = heads.stream().map(head -> pattern(head, ambient)).toList();
+        this.ofTopic = heads.stream().anyMatch(head -> isOfTopic(text, head));
+    }
+
+    /** Whether that one trigger matches the tuple. */
+    public static boolean takes(ProgramText text, Step head, List<Value> tuple, EvaluationContext ambient) {
+        return takes(pattern(head, ambient), tuple, isOfTopic(text, head));
+    }
+
+    /** A template of two fields passes over a record's headers. The instance keeps them, in case it is held and starts on a later text. */
+    private static boolean takes(Pattern pattern, List<Value> tuple, boolean ofTopic) {
+        boolean skipsHeaders =
+                ofTopic && tuple.size() == 3 && pattern.shape().rules().size() == 2;
+        return pattern.matches(skipsHeaders ? tuple.subList(0, 2) : tuple);
+    }
+
+    private static boolean isOfTopic(ProgramText text, Step head) {
+        return text.source(head).kind() instanceof Locality.Kafka;
     }
 
     /**
@@ -70,7 +89,7 @@ public final class Triggers {
     /** The instance that the tuple starts, if any. */
     public @Nullable Instance match(List<Value> tuple) {
         for (int i = 0; i < patterns.size(); i++) {
-            if (patterns.get(i).matches(tuple)) {
+            if (takes(patterns.get(i), tuple, ofTopic)) {
                 return start(i, tuple);
             }
         }

@@ -4,6 +4,7 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Limit;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sequence of tuples outside the stores. It keeps no position: that is a text which the runtime commits with each batch,
@@ -14,11 +15,26 @@ import java.util.Optional;
 public interface Feed {
     sealed interface Entry {}
 
-    /** Within the language's limits. */
-    record Tuple(List<Value> fields) implements Entry {}
+    /**
+     * Within the language's limits.
+     *
+     * @param headersNotice what to tell a user who copies the record's headers, if they would come out in another order
+     */
+    record Tuple(List<Value> fields, @Nullable String headersNotice) implements Entry {
+        public Tuple(List<Value> fields) {
+            this(fields, null);
+        }
+    }
 
     /** Something that is no tuple, as it came. */
     record Garbled(String input, String cause) implements Entry {}
+
+    /**
+     * A record whose tuple does not say all that it holds, so that a copy made from the tuple would be another record.
+     *
+     * @param refused stands in its place where the tuple will not do
+     */
+    record Inexact(List<Value> fields, Garbled refused) implements Entry {}
 
     /** Entries in order, and the position after them. The position may move with no entry. */
     record Slice(List<Entry> entries, String position) {}

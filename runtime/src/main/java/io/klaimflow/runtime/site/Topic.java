@@ -10,6 +10,9 @@ import java.util.Optional;
  * many threads, and fails like a {@link Feed}.
  */
 public interface Topic extends AutoCloseable {
+    /** In place of the id of marks that were written before stores kept such ids. */
+    String UNKNOWN_MARKS = "unknown";
+
     /**
      * The newest batch that a writer has published.
      *
@@ -20,14 +23,25 @@ public interface Topic extends AutoCloseable {
     /** Without secrets. */
     String address();
 
-    /** The topic's records as {@code (key, value)}. */
+    /** The topic's records as {@code (key, value, headers)}. */
     Feed feed();
 
-    /** Makes sure, before any tuple moves, that the topic is there and that {@link #publish} has what it needs. */
-    void prepareToPublish();
+    /**
+     * Makes sure, before any tuple moves, that the topic is there and that {@link #publish} has what it needs.
+     *
+     * @return an id of the place that holds the marks. Stores keep it, so its spelling is part of the storage format.
+     */
+    String prepareToPublish();
 
     /**
-     * Writes the {@code (key, value)} tuples and the writer's mark in one transaction, unless the mark has reached this txid
+     * What has become of the marks that were written in that place; empty if they are still there, or were another topic's.
+     *
+     * @param marksId from {@link #prepareToPublish}, or {@link #UNKNOWN_MARKS}
+     */
+    Optional<String> marksLoss(String marksId);
+
+    /**
+     * Writes the tuples, with or without headers, and the writer's mark in one transaction, unless the mark has reached this txid
      * already. That must hold whatever other processes do under the same writer's name, and after any failed call.
      *
      * @param tuples the same whenever writer, txid and token are

@@ -56,7 +56,7 @@ public interface Catalog {
     /** Marks the process, and says whether this was the first time. Of two transactions that try, one is first. */
     boolean markStarted(String program, String process);
 
-    /** How far the program has read a clock or topic, whatever its edits. In a write, the row stays locked until the transaction ends. */
+    /** How far the program has read a clock or topic, or where it has written marks, whatever its edits. In a write, the row stays locked until the transaction ends. */
     Optional<String> cursor(String program, String locality);
 
     /** Adds the cursor unless it is there. */

@@ -91,11 +91,14 @@ class VerifyTest {
         work.write("all.klaim", """
             newloc(orders : kafka). newloc(prices : table(item, price)). newloc(billing : service).
             newloc(invoices : table(key id, total)). newloc(paid : kafka). newloc(nightly : clock("0 2 * * *", "UTC")).
-            in(!id, !item)@orders. read(item, !price)@prices. out({amount: price})@billing. in(201, !receipt)@billing.
+            in(!id, !item:string)@orders. read(item, !price)@prices. out({amount: price})@billing. in(201, !receipt)@billing.
             out(id, receipt.total)@invoices. out(id, price)@paid
+            | in(!id, null, !headers)@orders. out(id, null, headers)@paid
             | in(!ms)@nightly. out(null, ms)@paid
             """);
-        work.write("orders.jsonl", "[\"o1\", \"tea\"]\n[\"o2\", \"tea\"]\n");
+        work.write(
+                "orders.jsonl",
+                "[\"o1\", \"tea\"]\n[\"o2\", \"tea\", {\"a\": \"b\"}]\n[\"o1\", null, {\"a\": \"c\"}]\n");
         work.write("prices.jsonl", "[\"tea\", 2.5]\n");
         try (ServerSocketChannel real =
                 ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {

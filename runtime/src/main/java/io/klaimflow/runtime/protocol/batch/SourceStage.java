@@ -14,6 +14,7 @@ import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.protocol.source.LaneSources;
 import io.klaimflow.runtime.protocol.source.UnfinishedTurns;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
+import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.protocol.trace.Tracer;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.StoreException;
@@ -46,6 +47,7 @@ public final class SourceStage {
     private final StageContext stage;
     private final Lane lane;
     private final Environment environment;
+    private final Observer observer;
     private final UnfinishedTurns unfinished;
     final BatchSizer sizer;
     private final Tracer tracer;
@@ -58,6 +60,7 @@ public final class SourceStage {
         this.stage = new StageContext(lane, 0, context);
         this.lane = lane;
         this.environment = context.environment();
+        this.observer = context.observer();
         this.unfinished = new UnfinishedTurns(lane);
         this.sizer = new BatchSizer(context.batch());
         this.tracer = context.tracer(lane, 0);
@@ -65,7 +68,7 @@ public final class SourceStage {
     }
 
     private LaneSources sources() {
-        sources = sources == null ? new LaneSources(lane, environment) : sources;
+        sources = sources == null ? new LaneSources(lane, environment, observer::notice) : sources;
         return sources;
     }
 

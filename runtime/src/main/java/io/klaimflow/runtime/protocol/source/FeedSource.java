@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.protocol.source;
 
+import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Gap;
@@ -17,6 +19,8 @@ import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.transaction.TransactionBudget;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,9 +37,15 @@ final class FeedSource implements Source {
     private final Feed feed;
     private final Triggers triggers;
     private final Space space;
+    private final Consumer<String> notices;
+
+    /** Whether the program writes to any topic, and so could make a wrong copy of an inexact entry. */
+    private final boolean publishes;
+
+    private boolean owesHeadersNotice;
     private @Nullable Fetched fetched;
 
-    FeedSource(Lane lane, Triggers triggers, Environment environment) {
+    FeedSource(Lane lane, Triggers triggers, Environment environment, Consumer<String> notices) {
         Deployment deployment = lane.deployment();
         Instance blank = triggers.blank();
         this.store = lane.source();
@@ -44,6 +54,16 @@ final class FeedSource implements Source {
         this.feed = deployment.feed(locality, environment);
         this.triggers = triggers;
         this.space = blank.text.source(blank.step);
+        this.notices = notices;
+        List<Op.Out> sends = blank.text.locatedSteps().stream()
+                .filter(step ->
+                        blank.text.destination(step, Locality.Kafka.class).isPresent())
+                .map(step -> (Op.Out) step.op())
+                .toList();
+        this.publishes = !sends.isEmpty();
+        this.owesHeadersNotice = sends.stream().anyMatch(out -> out.fields().size() == 3)
+                && triggers.patterns().stream()
+                        .anyMatch(pattern -> pattern.shape().rules().size() == 3);
     }
 
     @Override
@@ -71,21 +91,34 @@ final class FeedSource implements Source {
     }
 
     private void admit(Feed.Entry entry, TurnScheduler scheduler) {
-        if (entry instanceof Feed.Garbled garbled) {
-            scheduler.refuseClaimed(triggers.blank(), space, garbled.input(), garbled.cause());
-            return;
+        if (entry instanceof Feed.Tuple tuple) {
+            if (owesHeadersNotice && tuple.headersNotice() != null) {
+                owesHeadersNotice = false;
+                notices.accept(tuple.headersNotice());
+            }
+            admit(
+                    tuple.fields(),
+                    scheduler,
+                    () -> new Feed.Garbled(
+                            Json.writeTuple(tuple.fields()), "no trigger on " + locality + " matches this tuple"));
+        } else if (entry instanceof Feed.Inexact inexact && !publishes) {
+            admit(inexact.fields(), scheduler, inexact::refused);
+        } else {
+            refuse(entry instanceof Feed.Inexact inexact ? inexact.refused() : (Feed.Garbled) entry, scheduler);
         }
-        List<Value> tuple = ((Feed.Tuple) entry).fields();
+    }
+
+    private void admit(List<Value> tuple, TurnScheduler scheduler, Supplier<Feed.Garbled> unmatched) {
         Instance instance = triggers.match(tuple);
         if (instance == null) {
-            scheduler.refuseClaimed(
-                    triggers.blank(),
-                    space,
-                    Json.writeTuple(tuple),
-                    "no trigger on " + locality + " matches this tuple");
+            refuse(unmatched.get(), scheduler);
         } else {
             scheduler.admitClaimed(instance, space);
         }
+    }
+
+    private void refuse(Feed.Garbled garbled, TurnScheduler scheduler) {
+        scheduler.refuseClaimed(triggers.blank(), space, garbled.input(), garbled.cause());
     }
 
     private String position(Transaction transaction) {

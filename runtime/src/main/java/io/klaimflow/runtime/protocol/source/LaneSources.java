@@ -11,13 +11,15 @@ import io.klaimflow.runtime.store.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** All that one lane makes its batches of, its {@link UnfinishedTurns} aside. */
 public final class LaneSources {
     private final List<Source> sources = new ArrayList<>();
     private final UnfinishedTurns unfinished;
 
-    public LaneSources(Lane lane, Environment environment) {
+    /** @param notices hears what is found while batches are filled */
+    public LaneSources(Lane lane, Environment environment, Consumer<String> notices) {
         Flow flow = lane.flow();
         ProgramTexts texts = lane.deployment().texts();
         this.unfinished = new UnfinishedTurns(lane);
@@ -36,7 +38,7 @@ public final class LaneSources {
             sources.add(
                     flow.kind() == Flow.Kind.TRIGGER
                             ? new TriggerSource(lane, triggers)
-                            : new FeedSource(lane, triggers, environment));
+                            : new FeedSource(lane, triggers, environment, notices));
         }
         if (texts.keyedLocalities().contains(triggers.locality())) {
             sources.add(new HeldSource(lane, triggers, lane.number(), flow.lanes()));

@@ -42,7 +42,8 @@ public final class DrainDetector {
         this.lingerMillis = linger.toMillis();
         lanes.stream()
                 .filter(lane -> lane.flow().kind() != Flow.Kind.CALLS)
-                .forEach(lane -> sources.add(new Sourced(lane.source(), new LaneSources(lane, environment))));
+                .forEach(lane ->
+                        sources.add(new Sourced(lane.source(), new LaneSources(lane, environment, notice -> {}))));
     }
 
     public boolean isDrained() {

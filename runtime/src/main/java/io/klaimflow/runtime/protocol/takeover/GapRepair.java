@@ -13,6 +13,7 @@ import io.klaimflow.runtime.protocol.restore.Finding;
 import io.klaimflow.runtime.protocol.restore.RestoreCheck;
 import io.klaimflow.runtime.protocol.restore.Snapshot;
 import io.klaimflow.runtime.protocol.restore.SnapshotReader;
+import io.klaimflow.runtime.protocol.restore.WrittenMarks;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.site.Topic;
 import io.klaimflow.runtime.store.Catalog;
@@ -51,9 +52,13 @@ public final class GapRepair {
         GapRepair repair = new GapRepair(program, sites);
         repair.openStores();
         repair.applyRemedies();
+        boolean storesHaveGap = !repair.consequences.isEmpty();
         repair.lanesInForce().forEach(repair::skipLostRecords);
+        repair.giveUpLostMarks();
         if (!repair.consequences.isEmpty()) {
             repair.countTuplesInFlight();
+        }
+        if (storesHaveGap) {
             repair.freeKeys();
         }
         return List.copyOf(repair.consequences);
@@ -170,6 +175,16 @@ public final class GapRepair {
                         }
                     });
                 }));
+    }
+
+    /** The next plan may write to a topic that none in force does, so all are asked. */
+    private void giveUpLostMarks() {
+        lanesInForce().forEach(WrittenMarks::infer);
+        Store home = sites.open(Sites.DEFAULT, true);
+        new TreeMap<>(sites.endpoints().topics())
+                .forEach((locality, topic) -> new WrittenMarks(program, home, locality, topic)
+                        .acceptLoss()
+                        .ifPresent(consequences::add));
     }
 
     /** Of all that a gap puts at risk, these are the tuples that a store still has. */

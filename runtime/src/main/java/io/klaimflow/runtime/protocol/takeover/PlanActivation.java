@@ -16,6 +16,7 @@ import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.restore.RestoreCheck;
+import io.klaimflow.runtime.protocol.restore.WrittenMarks;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
@@ -100,7 +101,7 @@ final class PlanActivation {
                 .map(Stage::topic)
                 .filter(Objects::nonNull)
                 .distinct()
-                .forEach(topic -> deployment.endpoints().topic(topic).prepareToPublish());
+                .forEach(topic -> WrittenMarks.of(deployment, topic).prepare());
         for (Flow flow : plan.flows()) {
             if (flow.kind() == Flow.Kind.FEED) {
                 String locality = Objects.requireNonNull(flow.locality());

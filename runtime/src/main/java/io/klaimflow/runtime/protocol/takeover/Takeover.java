@@ -13,6 +13,7 @@ import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.protocol.restore.RestoreCheck;
+import io.klaimflow.runtime.protocol.restore.WrittenMarks;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Ledger;
@@ -232,6 +233,7 @@ public final class Takeover {
         }
         for (Lane lane : lanes) {
             RestoreCheck.require(lane);
+            WrittenMarks.infer(lane);
             finish(lane);
         }
         advanceGenerations(ticket);

@@ -25,11 +25,13 @@ import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.policy.CreateTopicPolicy;
 
 /** A real broker in this JVM, on loopback. It starts when it is first asked for, and ends with the JVM. */
 public final class Kafka {
@@ -38,6 +40,24 @@ public final class Kafka {
     private static final String USER = "app";
     private static final String PLAIN_LOGIN = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
     private static Kafka shared;
+
+    /** As hosted brokers have, but only for a topic whose name ends in {@code -min} and its least size of a segment in MiB. */
+    public static final class SegmentPolicy implements CreateTopicPolicy {
+        @Override
+        public void validate(RequestMetadata topic) {
+            String[] parts = topic.topic().split("-min", -1);
+            long bytes = Long.parseLong(topic.configs().getOrDefault("segment.bytes", "" + (1 << 30)));
+            if (parts.length > 1 && bytes < Long.parseLong(parts[1]) << 20) {
+                throw new PolicyViolationException("segment.bytes is below the minimum");
+            }
+        }
+
+        @Override
+        public void configure(Map<String, ?> settings) {}
+
+        @Override
+        public void close() {}
+    }
 
     private final Path folder = Files.createTempDirectory("klaim-kafka");
     private final AtomicInteger topics = new AtomicInteger();
@@ -114,6 +134,7 @@ public final class Kafka {
                 controlled.shutdown.enable=false
                 """.formatted(HOST, port, securePort, relayedPort, relay.port(), controllerPort)));
         settings.put("log.dirs", data);
+        settings.put("create.topic.policy.class.name", SegmentPolicy.class.getName());
         settings.put("ssl.keystore.location", keyStore());
         settings.put("ssl.keystore.password", PASSWORD);
         settings.put(

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -16,6 +18,7 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -23,8 +26,8 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** A topic as other programs and its administrator see it. Records are written as {@code key=value}, or as a value alone. */
 public record KafkaLog(Kafka broker, String name) {
@@ -152,20 +155,37 @@ public record KafkaLog(Kafka broker, String name) {
 
     /** What a {@code read_committed} consumer gets, once the transactions that are open now have ended. */
     public List<String> committed() throws Exception {
-        return read("read_committed");
+        return read("read_committed", KafkaLog::spell);
     }
 
     /** Also the records of open and aborted transactions. */
     public List<String> written() throws Exception {
-        return read("read_uncommitted");
+        return read("read_uncommitted", KafkaLog::spell);
     }
 
-    private List<String> read(String isolation) throws Exception {
+    /** Like {@link #committed}, with every byte of each key, value and header. */
+    public List<String> exactly() throws Exception {
+        return read(
+                "read_committed",
+                record -> Arrays.toString(record.key())
+                        + Arrays.toString(record.value())
+                        + Stream.of(record.headers().toArray())
+                                .map(header -> header.key() + Arrays.toString(header.value()))
+                                .toList());
+    }
+
+    private static String spell(ConsumerRecord<byte[], byte[]> record) {
+        return (record.key() == null ? "" : new String(record.key(), UTF_8) + "=")
+                + (record.value() == null ? "<tombstone>" : new String(record.value(), UTF_8));
+    }
+
+    private List<String> read(String isolation, Function<ConsumerRecord<byte[], byte[]>, String> spelling)
+            throws Exception {
         Map<String, Object> properties = broker.clientProperties();
         properties.putAll(Map.of("isolation.level", isolation, "fetch.max.wait.ms", 10));
         List<String> records = new ArrayList<>();
-        try (KafkaConsumer<String, String> consumer =
-                new KafkaConsumer<>(properties, new StringDeserializer(), new StringDeserializer())) {
+        try (KafkaConsumer<byte[], byte[]> consumer =
+                new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             for (TopicPartition partition : partitions()) {
                 long end = end(partition.partition());
                 consumer.assign(List.of(partition));
@@ -174,9 +194,7 @@ public record KafkaLog(Kafka broker, String name) {
                     int before;
                     do {
                         before = records.size();
-                        consumer.poll(Duration.ofMillis(10))
-                                .forEach(record ->
-                                        records.add((record.key() == null ? "" : record.key() + "=") + record.value()));
+                        consumer.poll(Duration.ofMillis(10)).forEach(record -> records.add(spelling.apply(record)));
                     } while (records.size() > before && consumer.position(partition) < end);
                     return consumer.position(partition) >= end;
                 });

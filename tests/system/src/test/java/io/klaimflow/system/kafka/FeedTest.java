@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -74,7 +75,7 @@ class FeedTest {
         for (int partition = 0; partition < 3; partition++) {
             assertThat(kept)
                     .containsSubsequence(IntStream.iterate(partition, n -> n < 900, n -> n + 3)
-                            .mapToObj(n -> "[null," + n + "]")
+                            .mapToObj(n -> "[null," + n + ",{}]")
                             .toList());
         }
     }
@@ -83,7 +84,7 @@ class FeedTest {
     void aFirstRunBeginsAtTheOldestRecordThatIsLeft() throws Exception {
         log.send(1, "1", "2", "3");
         log.deleteBefore(1, 2);
-        assertThat(readAll()).containsExactly("[null,3]");
+        assertThat(readAll()).containsExactly("[null,3,{}]");
     }
 
     @Test
@@ -93,7 +94,8 @@ class FeedTest {
                 producer.send(log.record(0, codec + "=1")).get();
             }
         }
-        assertThat(readAll()).containsExactly("[\"gzip\",1]", "[\"snappy\",1]", "[\"lz4\",1]", "[\"zstd\",1]");
+        assertThat(readAll())
+                .containsExactly("[\"gzip\",1,{}]", "[\"snappy\",1,{}]", "[\"lz4\",1,{}]", "[\"zstd\",1,{}]");
     }
 
     @Test
@@ -113,8 +115,8 @@ class FeedTest {
 
         assertThat(readAll())
                 .satisfiesExactly(
-                        entry -> assertThat(entry).isEqualTo("[\"é\",[1234567890123456789,0.1]]"),
-                        tombstone -> assertThat(tombstone).isEqualTo("[\"k\",null]"),
+                        entry -> assertThat(entry).isEqualTo("[\"é\",[1234567890123456789,0.1],{}]"),
+                        tombstone -> assertThat(tombstone).isEqualTo("[\"k\",null,{}]"),
                         entry -> assertThat(entry)
                                 .contains(
                                         "{\"key\":\"k\",\"value\":\"{oops\"}",
@@ -138,7 +140,24 @@ class FeedTest {
         assertThat(readAll())
                 .satisfiesExactly(
                         large -> assertThat(large).hasSizeLessThan(2 << 20).contains("valueStart", "8 MiB"),
-                        small -> assertThat(small).isEqualTo("[null,1]"));
+                        small -> assertThat(small).isEqualTo("[null,1,{}]"));
+    }
+
+    /** That is the id which the client gives for a broker that has none. */
+    @Test
+    void aTopicThatHasGainedAnIdIsReadOnFromWhereItWas() throws Exception {
+        log.send(0, "1", "2");
+        String id = feed.start().split(":", -1)[0];
+        String before = Uuid.ZERO_UUID + ":1,0,0";
+        assertThat(feed.skipLoss(before)).isEmpty();
+        Feed.Slice slice = next(feed, before, new Limit(100, 1 << 20));
+        assertThat(slice.position()).isIn(id + ":1,0,0", id + ":2,0,0");
+        assertThat(slice.entries()).map(FeedTest::describe).isSubsetOf("[null,2,{}]");
+
+        String atTheEnd = Uuid.ZERO_UUID + ":2,0,0";
+        assertThat(feed.dueMillis(atTheEnd)).isNegative();
+        assertThat(next(feed, atTheEnd, new Limit(100, 1 << 20))).isEqualTo(new Feed.Slice(List.of(), id + ":2,0,0"));
+        assertThat(feed.dueMillis(id + ":2,0,0")).isEqualTo(Long.MAX_VALUE);
     }
 
     @Test

@@ -9,10 +9,12 @@ import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;
 import io.klaimflow.system.harness.Relay.Hold;
 import io.klaimflow.system.harness.Relay.Moment;
+import io.klaimflow.system.harness.Result;
 import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.junit.jupiter.api.Test;
@@ -174,6 +176,56 @@ class KafkaTargetTest {
         work.klaim(DRAIN).succeeds();
         assertThat(log.committed()).containsExactly("k=1", "k=2", "k=1", "k=2");
         assertThat(work.get("sent")).hasSize(2);
+    }
+
+    @Test
+    void aMissingMarksTopicStopsTheRunOnceMarksWereWritten() throws Exception {
+        work.klaim(DRAIN).succeeds();
+        log.marks().delete();
+        put(1);
+        work.klaim(DRAIN).succeeds();
+        log.marks().delete();
+        put(2);
+
+        assertStopsUntilLostMarksAreAccepted(work.klaim(DRAIN));
+    }
+
+    @Test
+    @Slow
+    void aStoreWithoutANoteOfItsMarksKnowsThemByItsProgress() throws Exception {
+        Database store = work.store(Kind.SQLITE);
+        put(1);
+        work.klaim(DRAIN).succeeds();
+        // As in format 1, whose plans are never those of this release.
+        store.execute("DELETE FROM klaim_cursor");
+        program("in(!k, !v)@main.\nout(k, v)@events");
+        log.marks().delete();
+        put(2);
+
+        assertStopsUntilLostMarksAreAccepted(work.klaim(DRAIN));
+    }
+
+    @Test
+    @Slow
+    void aMarksTopicThatIsDeletedUnderARunStopsIt() throws Exception {
+        Database store = work.store(Kind.SQLITE);
+        put(1);
+        CompletableFuture<Result> run = work.background("run app.klaim");
+        Kafka.await("it has published", () -> log.end(0) > 0 && store.count("sent") == 1);
+        log.marks().delete();
+        put(2);
+
+        assertStopsUntilLostMarksAreAccepted(run.get());
+    }
+
+    private void assertStopsUntilLostMarksAreAccepted(Result stopped) throws Exception {
+        assertThat(stopped.exits(1).err()).contains(log.marks().name() + " is missing", "accept-gap");
+        assertThat(log.marks().exists()).isFalse();
+        assertThat(log.committed()).containsExactly("k=1");
+        Result accepted = work.klaim("accept-gap app.klaim").succeeds();
+        assertThat(accepted.out() + accepted.err()).contains(log.marks().name(), "may be repeated");
+        work.klaim(DRAIN).succeeds();
+        assertThat(log.committed()).containsExactly("k=1", "k=2");
     }
 
     @Test

@@ -15,15 +15,21 @@ import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;
 import io.klaimflow.system.harness.Relay.Hold;
 import io.klaimflow.system.harness.Relay.Moment;
+import io.klaimflow.system.harness.Slow;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The promise of {@link Topic#publish}, against other writers and lost messages. */
 class PublishTest {
@@ -227,6 +233,48 @@ class PublishTest {
 
         assertThat(topic.publish(writer, 2, 2, batch).refused()).containsOnlyKeys(250);
         assertThat(log.committed()).hasSize(500).doesNotHaveDuplicates();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    @Slow
+    void aRecordCountsAsLargeAsItIsWhenCompressed(boolean byTheClient) throws Exception {
+        if (!byTheClient) {
+            log.set("compression.type", "lz4");
+        }
+        Topic topic = topics.open(log.url(), byTheClient ? Map.of("compression.type", "lz4") : Map.of());
+        byte[] noise = new byte[1_500_000];
+        new Random(5).nextBytes(noise);
+        String even = "\"" + "x".repeat(2 << 20) + "\"";
+        List<List<Value>> batch = tuples(
+                "[null, 1]",
+                "[null, " + even + "]",
+                "[null, \"" + Base64.getEncoder().encodeToString(noise) + "\"]",
+                "[null, 4]");
+
+        assertThat(topic.publish(writer, 1, 1, batch).refused()).containsOnlyKeys(2);
+        assertThat(log.committed()).map(String::length).containsExactly(1, even.length(), 1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"50, 52428800", "100, 1073741824"})
+    void theMarksTopicGetsSegmentsThatTheBrokerAllows(int leastMiB, String segmentBytes) throws Exception {
+        KafkaLog marks = kafka.topic(log.name() + "-min" + leastMiB);
+        topics.open(log.url(), Map.of(), Map.of("marks", marks.name())).prepareToPublish();
+        assertThat(marks.setting("segment.bytes")).isEqualTo(segmentBytes);
+        assertThat(marks.setting("cleanup.policy")).isEqualTo("compact");
+    }
+
+    @Test
+    void marksAreLostWhenTheirTopicIsAnother() throws Exception {
+        Topic topic = topics.open(log.url());
+        String marksId = topic.prepareToPublish();
+        assertThat(topic.marksLoss(marksId)).isEmpty();
+        log.marks().delete();
+        log.marks().create(1, "cleanup.policy", "compact");
+
+        assertThat(topic.marksLoss(marksId).orElseThrow()).contains("made anew");
+        assertThat(topics.open(log.url() + "-other").marksLoss(marksId)).isEmpty();
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.klaimflow.runtime.site.Topic;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;
+import io.klaimflow.system.harness.Slow;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +62,25 @@ class SecurityTest {
         Kafka.await(
                 "a record is read",
                 () -> !feed.read(start, new Limit(1, 1000)).entries().isEmpty());
+    }
+
+    /** Kafka's client would split such a batch and send it again without end. */
+    @Test
+    @Slow
+    void aLargeRecordAmongTinyOnesIsRefusedWithoutTheRightToSeeASmallLimit() throws Exception {
+        log.set("max.message.bytes", "5000");
+        log.marks().create(1, "cleanup.policy", "compact");
+        kafka.allow(AclOperation.WRITE, ResourceType.TOPIC, log.name());
+        kafka.allow(AclOperation.WRITE, ResourceType.TOPIC, log.marks().name());
+        kafka.allow(AclOperation.READ, ResourceType.TOPIC, log.marks().name());
+        kafka.allow(AclOperation.WRITE, ResourceType.TRANSACTIONAL_ID, "klaim-");
+        Topic topic = topics.open(log.secureUrl(), kafka.credentials(Kafka.PASSWORD));
+
+        Topic.Mark mark = topic.publish(
+                log.name(), 1, 1, tuples("[\"a\", 1]", "[\"b\", \"" + "x".repeat(6000) + "\"]", "[\"c\", null]"));
+        assertThat(mark.refused()).containsOnlyKeys(1);
+        assertThat(mark.refused().get(1)).contains("larger than");
+        assertThat(log.committed()).containsExactly("a=1", "c=<tombstone>");
     }
 
     @ParameterizedTest

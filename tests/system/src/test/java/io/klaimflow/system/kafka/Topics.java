@@ -23,10 +23,15 @@ final class Topics implements AutoCloseable {
     }
 
     Topic open(String url, Map<String, String> properties) {
+        return open(url, properties, Map.of());
+    }
+
+    Topic open(String url, Map<String, String> properties, Map<String, String> settings) {
         Map<String, Value> table = new HashMap<>();
         properties.forEach((name, value) -> table.put(name, new Value.Str(value)));
-        SiteSettings site =
-                new SiteSettings("events", Map.of("url", new Value.Str(url), "properties", Value.Obj.of(table)), "");
+        Map<String, Value> values = new HashMap<>(Map.of("url", new Value.Str(url), "properties", Value.Obj.of(table)));
+        settings.forEach((name, value) -> values.put(name, new Value.Str(value)));
+        SiteSettings site = new SiteSettings("events", values, "");
         Topic topic = ((Connector.ToTopic) Connector.of(url).orElseThrow()).topic(site, Topics.class.getClassLoader());
         opened.add(topic);
         return topic;

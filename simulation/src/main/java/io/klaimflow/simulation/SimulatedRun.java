@@ -116,6 +116,11 @@ final class SimulatedRun {
                 .filter(due -> due != Due.NOW);
     }
 
+    /** Why a drain would give up now, if it would. */
+    Optional<String> outage() {
+        return Optional.ofNullable(drain).flatMap(DrainDetector::outage);
+    }
+
     /** When the next timer or tick is due, whatever calls are in flight. */
     long dueMillis() {
         return drain == null ? Due.NOW : drain.dueMillis();

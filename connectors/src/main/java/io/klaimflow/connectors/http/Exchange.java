@@ -9,7 +9,6 @@ import java.net.ProtocolException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLException;
 import org.apache.hc.core5.http.MalformedChunkCodingException;
@@ -28,9 +27,12 @@ final class Exchange {
     private final Connections connections;
     private final @Nullable AccessTokens tokens;
 
-    /** The outcome if the attempt ends now, from its cause. */
-    private Function<String, Service.Outcome> ending = cause -> setback(cause, Service.Reach.UNSENT);
+    private Service.Reach reach = Service.Reach.UNSENT;
 
+    /** What goes before the cause, if the attempt ends now. */
+    private String failure = "";
+
+    private @Nullable Response head;
     private boolean isAbandoned;
 
     Exchange(Requests requests, Replies replies, Connections connections, @Nullable AccessTokens tokens) {
@@ -59,8 +61,7 @@ final class Exchange {
                             + " must list it in full",
                     false);
         } catch (AccessTokens.Unavailable e) {
-            Service.Setback setback = (Service.Setback) abandon(String.valueOf(e.getMessage()));
-            return new Service.Setback(setback.cause(), setback.reach(), e.pause);
+            return setback(String.valueOf(e.getMessage()), e.pause);
         } catch (IOException e) {
             return abandon(describe(e));
         } catch (InterruptedException e) {
@@ -85,16 +86,17 @@ final class Exchange {
 
     private String token(AccessTokens from, @Nullable String refused)
             throws IOException, AccessTokens.Unavailable, InterruptedException {
-        reach(cause -> setback(from.failure() + cause, Service.Reach.UNPREPARED));
+        advance(Service.Reach.UNPREPARED, from.failure());
         return from.get(refused);
     }
 
     private Response send(Request request) throws IOException {
-        reach(cause -> setback(
-                CallThreads.cause("cannot connect to " + request.url().origin()) + ": " + cause, Service.Reach.UNSENT));
+        advance(
+                Service.Reach.UNSENT,
+                CallThreads.cause("cannot connect to " + request.url().origin()) + ": ");
         Connection connection = connections.take(request);
         try {
-            reach(cause -> setback(cause, Service.Reach.UNKNOWN));
+            advance(Service.Reach.UNKNOWN, "");
             return connection.exchange(request, replies.maxBytes(), this::heard);
         } finally {
             connections.release(connection);
@@ -102,43 +104,46 @@ final class Exchange {
     }
 
     /** Goes on to the next part of the attempt, unless that has been abandoned. */
-    private synchronized void reach(Function<String, Service.Outcome> next) throws InterruptedIOException {
+    private synchronized void advance(Service.Reach next, String nextFailure) throws InterruptedIOException {
         if (isAbandoned) {
             throw new InterruptedIOException();
         }
-        ending = next;
+        reach = next;
+        failure = nextFailure;
+        head = null;
     }
 
-    /** A status that asks for another attempt holds even if its body breaks off. */
-    private synchronized void heard(Response head) {
-        ending = cause -> replies.byStatus(head, setback(cause, Service.Reach.UNKNOWN));
+    private synchronized void heard(Response arrived) {
+        head = arrived;
     }
 
     /** The outcome if the attempt ends here. What has not been sent by now never will be. */
     synchronized Service.Outcome abandon(String cause) {
         isAbandoned = true;
-        return ending.apply(cause);
+        Service.Setback setback = setback(cause, Duration.ZERO);
+        // A status that asks for another attempt holds even if its body breaks off.
+        return head == null ? setback : replies.byStatus(head, setback);
     }
 
-    private static Service.Setback setback(String cause, Service.Reach reach) {
-        return new Service.Setback(cause, reach, Duration.ZERO);
+    private synchronized Service.Setback setback(String cause, Duration pause) {
+        return new Service.Setback(failure + cause, reach, pause);
     }
 
     /** The library's own messages may quote the reply, so only those of TLS are passed on. */
-    private String describe(IOException failure) {
-        if (failure instanceof UnknownHostException) {
+    private synchronized String describe(IOException thrown) {
+        if (thrown instanceof UnknownHostException) {
             return "the host is unknown";
-        } else if (failure instanceof SSLException) {
-            return CallThreads.cause("TLS failed: " + failure.getMessage());
-        } else if (failure instanceof Dialer.ProxyRefusal) {
-            return String.valueOf(failure.getMessage());
-        } else if (failure instanceof ProtocolException
-                || failure instanceof MessageConstraintException
-                || failure instanceof MalformedChunkCodingException) {
+        } else if (thrown instanceof SSLException) {
+            return CallThreads.cause("TLS failed: " + thrown.getMessage());
+        } else if (thrown instanceof Dialer.ProxyRefusal) {
+            return String.valueOf(thrown.getMessage());
+        } else if (thrown instanceof ProtocolException
+                || thrown instanceof MessageConstraintException
+                || thrown instanceof MalformedChunkCodingException) {
             return "the reply is not valid HTTP";
         }
-        return abandon("") instanceof Service.Setback setback && setback.reach() != Service.Reach.UNKNOWN
-                ? "the connection was refused or lost"
-                : "the connection was lost before the reply was complete";
+        return reach == Service.Reach.UNKNOWN
+                ? "the connection was lost before the reply was complete"
+                : "the connection was refused or lost";
     }
 }

@@ -60,7 +60,7 @@ class ConnectionTest extends HttpTest {
     }
 
     @Test
-    void aConnectionToAnHttp10ServerIsUsedOnce() {
+    void aConnectionToAnHttp10ServerIsUsedOnce() throws InterruptedException {
         // It stays open a while, as when the server writes its log first.
         server.answerWith(request -> new Response("HTTP/1.0 200 OK\r\nContent-Length: 2\r\n\r\n{}", false));
         Service service = service(server.url(), "");
@@ -70,7 +70,7 @@ class ConnectionTest extends HttpTest {
     }
 
     @Test
-    void aConnectionThatTheServerHasClosedIsNotUsedAgain() {
+    void aConnectionThatTheServerHasClosedIsNotUsedAgain() throws InterruptedException {
         server.answerWith(request -> new Response(Response.of(200, "{}").wire(), true));
         Service service = service(server.url(), "");
         for (int i = 0; i < 3; i++) {
@@ -79,9 +79,9 @@ class ConnectionTest extends HttpTest {
         }
     }
 
-    private void awaitNoConnections() {
+    private void awaitNoConnections() throws InterruptedException {
         while (server.openConnections() > 0) {
-            Thread.yield();
+            Thread.sleep(5);
         }
     }
 
@@ -154,7 +154,7 @@ class ConnectionTest extends HttpTest {
     @Test
     void theAddressThatWasCheckedIsTheOneAskedFor() throws IOException {
         List<String> resolved = new CopyOnWriteArrayList<>();
-        InetAddress example = InetAddress.getByName("203.0.113.7");
+        InetAddress example = InetAddress.getAllByName("203.0.113.7")[0];
         useServerAsProxy(host -> resolved.add(host) ? List.of(example) : List.of());
         server.answerWith(request -> Response.of(200, request.method().equals("CONNECT") ? "" : "{}"));
 
@@ -193,13 +193,13 @@ class ConnectionTest extends HttpTest {
                 + " 224.0.0.1 255.255.255.255 :: ::1 fe80::1 fd00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1"
                 + " 64:ff9b::10.0.0.1 2002:7f00:1:: 2001::1";
         for (String address : internal.split(" ", -1)) {
-            assertThat(PublicAddresses.contains(InetAddress.getByName(address)))
+            assertThat(PublicAddresses.contains(InetAddress.getAllByName(address)[0]))
                     .as(address)
                     .isFalse();
         }
         for (String address :
                 List.of("203.0.113.7", "172.32.0.1", "100.128.0.1", "2001:db8::1", "64:ff9b::203.0.113.7")) {
-            assertThat(PublicAddresses.contains(InetAddress.getByName(address)))
+            assertThat(PublicAddresses.contains(InetAddress.getAllByName(address)[0]))
                     .as(address)
                     .isTrue();
         }

@@ -6,6 +6,7 @@ import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.runtime.model.Due;
@@ -17,6 +18,7 @@ import io.klaimflow.runtime.transaction.Search;
 import io.klaimflow.runtime.transaction.StepFailure;
 import io.klaimflow.runtime.transaction.TransactionBudget;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -24,6 +26,9 @@ import java.util.stream.Collectors;
  * the same step with the call's ending, and goes on from there.
  */
 record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
+    /** Release 0.1 retried these statuses, so a program may not expect them. */
+    private static final Set<Value> ONCE_RETRIED = Set.of(Value.Num.of(409), Value.Num.of(501), Value.Num.of(505));
+
     /** Gives the next step, or {@link Interpreter#LEFT}.
      *
      * @throws StepFailure with the instance still at the call, so that a retry makes the same one again
@@ -66,7 +71,8 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
         }
         if (!reply.success()) {
             throw new Failure(
-                    answered(service, reply) + ", and nothing takes the reply", Service.errorFields(reply.tuple()));
+                    answered(service, reply) + ", and nothing takes the reply" + advice(reply),
+                    Service.errorFields(reply.tuple()));
         }
         return out.next();
     }
@@ -87,8 +93,14 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
             return probe.otherwise();
         }
         throw new Failure(
-                answered(service, reply) + ", which " + taker.source() + " does not match",
+                answered(service, reply) + ", which " + taker.source() + " does not match" + advice(reply),
                 Service.errorFields(reply.tuple()));
+    }
+
+    private static String advice(InstanceState.Replied reply) {
+        return !reply.success() && ONCE_RETRIED.contains(reply.tuple().get(0))
+                ? "; to have this status tried again, list it in the site's retry_on"
+                : "";
     }
 
     private static String answered(String service, InstanceState.Replied reply) {

@@ -94,9 +94,17 @@ public final class CircuitBreaker {
         if (!untried.isEmpty() || hold.millisUntilProbe() > 0) {
             return new Admitted(untried, false);
         }
+        if (hold.untried() && calls.nextUntried(program, locality).isEmpty()) {
+            forgetFirstFailures();
+        }
         Limit one = new Limit(1, limit.bytes());
         List<Calls.Row> probe = calls.due(program, locality, now, hold.pick(), one);
         return new Admitted(probe.isEmpty() ? calls.due(program, locality, now, one) : probe, true);
+    }
+
+    /** Every call has had its try. They may all be bad requests, which says nothing about those still to come. */
+    private synchronized void forgetFirstFailures() {
+        firstFailures = 0;
     }
 
     /** When the next call may start or must be taken back, by the store's clock. It is empty if the service has no calls. */
@@ -110,7 +118,12 @@ public final class CircuitBreaker {
         return OptionalLong.of(
                 hold.untried()
                         ? probe
-                        : Math.min(probe, transaction.calls().nextUntried(program, locality).orElse(Due.NEVER)));
+                        : Math.min(
+                                probe,
+                                transaction
+                                        .calls()
+                                        .nextUntried(program, locality)
+                                        .orElse(Due.NEVER)));
     }
 
     /**
@@ -130,7 +143,8 @@ public final class CircuitBreaker {
             lastCause = failures == 0 ? "" : " (" + cause + ")";
         }
         boolean mayFareBetter = !isAllHeld
-                && (calls.nextUntried(program, locality).isPresent() || calls.anyLeased(program, transaction.nowMillis()));
+                && (calls.nextUntried(program, locality).isPresent()
+                        || calls.anyLeased(program, transaction.nowMillis()));
         return mayFareBetter || calls.nextDue(program, locality).isEmpty()
                 ? Optional.empty()
                 : Optional.of(locality + lastCause);
@@ -144,11 +158,8 @@ public final class CircuitBreaker {
         // The upper bound matters only if the clock was set back.
         probeAtMillis = Math.min(probeAtMillis, now + MAX_GAP_MILLIS);
         long millis = isProbing ? MAX_GAP_MILLIS : Math.max(0, probeAtMillis - now);
-        return new Hold(
-                holds(failures),
-                holds(firstFailures),
-                holds(failures) ? millis : 0,
-                PROBES.get((int) (failedProbes % PROBES.size())));
+        return new Hold(holds(failures), holds(firstFailures), holds(failures) ? millis : 0, PROBES.get((int)
+                (failedProbes % PROBES.size())));
     }
 
     private boolean holds(long inARow) {

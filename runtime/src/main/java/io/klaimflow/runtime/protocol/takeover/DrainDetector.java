@@ -57,11 +57,13 @@ public final class DrainDetector {
         }
         Map<Lane, String> failing = new LinkedHashMap<>();
         lanes.forEach(lane -> failure(lane).ifPresent(failure -> failing.put(lane, failure)));
-        if (failing.isEmpty() || !isAtRest(lane -> hasPendingCall(lane) && failure(lane).isEmpty())) {
+        if (failing.isEmpty()
+                || !isAtRest(lane -> hasPendingCall(lane) && failure(lane).isEmpty())) {
             return Optional.empty();
         }
-        return Optional.of("cannot drain: for a minute, every call to " + String.join(" and ", failing.values())
-                + " has failed. The calls stay stored, and each is tried for 24 hours unless its site sets attempts");
+        return Optional.of(
+                "cannot drain: for a minute, every call to " + String.join(" and ", failing.values())
+                        + " has failed. The calls stay stored for the next run. A call is tried for 24 hours; to fail it sooner, set attempts under its [sites.NAME]");
     }
 
     private Optional<String> failure(Lane lane) {
@@ -137,8 +139,7 @@ public final class DrainDetector {
     private OptionalLong millisUntilCall(Lane lane) {
         return lane.flow().kind() != Flow.Kind.CALLS
                 ? OptionalLong.empty()
-                : lane.source().read(transaction -> context.breaker(lane).nextDue(transaction)
-                        .stream()
+                : lane.source().read(transaction -> context.breaker(lane).nextDue(transaction).stream()
                         .map(due -> due - transaction.nowMillis())
                         .findFirst());
     }

@@ -50,7 +50,7 @@ final class FunCompiler {
             refuseDepth(fun.name());
         }
         boolean varies = body.flatten().anyMatch(Term::varies);
-        compiled.put(name, new Fun(name, Evaluators.of(body), varies, depth > MAX_TERM_DEPTH ? 0 : depth));
+        compiled.put(name, new Fun(name, body, Evaluators.of(body), varies, depth > MAX_TERM_DEPTH ? 0 : depth));
     }
 
     private void compileCallee(Name call) {

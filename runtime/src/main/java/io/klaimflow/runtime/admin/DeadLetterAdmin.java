@@ -4,9 +4,12 @@ import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.code.Template;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SecretMask;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Ended;
@@ -29,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -42,6 +46,8 @@ public final class DeadLetterAdmin {
     private final InstanceReader reader = new InstanceReader();
 
     /**
+     * Its secrets are masked, but for those in the letter's stored instance.
+     *
      * @param line of the action that failed
      * @param action where a retry goes on
      * @param held how many tuples are held behind the letter's key
@@ -89,22 +95,38 @@ public final class DeadLetterAdmin {
     private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
         Instance instance = reader.restore(sites.open(ref.site(), false), letter.program(), letter.instance());
         SourceLine line = new SourceLine(instance.text.program().fileAt(instance.step.position()), letter.line());
+        Set<String> secretNames = instance.text.secretNames(sites.endpoints().secretFields());
+        List<Template.Formal> formals =
+                instance.step.op() instanceof Op.Await head ? head.template().formals() : List.of();
+        Map<String, Value> bindings = instance.visibleBindings();
         if (instance.state instanceof InstanceState.Claimed claimed) {
-            Map<String, Value> fields = new TreeMap<>();
-            ((Op.Await) instance.step.op())
-                    .template()
-                    .formals()
-                    .forEach(formal ->
-                            fields.put(formal.name(), claimed.operands().get(formal.field())));
-            return new Entry(ref, letter, line, instance.step.source(), fields, 0);
+            bindings = new TreeMap<>();
+            for (Template.Formal formal : formals) {
+                bindings.put(formal.name(), claimed.operands().get(formal.field()));
+            }
+        }
+        SecretMask mask = new SecretMask(secretNames, bindings);
+        String refused = letter.refused();
+        if (refused != null) {
+            // It could not be parsed, so nothing says where in it a secret is.
+            boolean mayHoldSecret = formals.stream().anyMatch(formal -> secretNames.contains(formal.name()))
+                    || secretNames.stream().map(Json::quote).anyMatch(refused::contains);
+            refused = mayHoldSecret ? SecretMask.MASK : mask.text(refused);
         }
         return new Entry(
                 ref,
-                letter,
+                new DeadLetters.Letter(
+                        letter.program(),
+                        letter.instance(),
+                        letter.line(),
+                        mask.text(letter.cause()),
+                        letter.inDoubt(),
+                        refused,
+                        letter.atMillis()),
                 line,
                 instance.step.source(),
-                instance.visibleBindings(),
-                instance.parent == null || !instance.parent.hasKey()
+                mask.bindings(),
+                instance.parent == null || !instance.parent.hasKey() || instance.state instanceof InstanceState.Claimed
                         ? 0
                         : heldBehind(letter.program(), instance.parent));
     }

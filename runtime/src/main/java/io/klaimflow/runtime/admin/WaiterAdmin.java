@@ -7,6 +7,7 @@ import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.instance.SecretMask;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.StoredInstance;
@@ -46,6 +47,8 @@ public final class WaiterAdmin {
     public record Spot(String program, String text, int position, SourceLine line, String action, long count) {}
 
     /**
+     * Its secrets are masked.
+     *
      * @param awaited one for each {@code in} or {@code read} that it waits at
      */
     public record Entry(
@@ -203,13 +206,14 @@ public final class WaiterAdmin {
 
     private Entry describe(InstanceRef ref, Spot spot, Waiters.Waiter waiter) {
         Instance instance = reader.restore(sites.open(ref.site(), false), waiter.program(), waiter.instance());
+        SecretMask mask = instance.mask(sites.endpoints().secretFields());
         return new Entry(
                 ref,
                 spot,
                 instance.awaited().stream()
-                        .map(awaited -> new Wanted(awaited.target().name(), spell(awaited)))
+                        .map(awaited -> new Wanted(awaited.target().name(), mask.text(spell(awaited))))
                         .toList(),
-                instance.visibleBindings(),
+                mask.bindings(),
                 waiter.sinceMillis(),
                 waiter.deadlineMillis());
     }

@@ -20,10 +20,10 @@ import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.SpaceRef;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -184,22 +184,25 @@ public final class Instance {
         return bindings;
     }
 
-    /** The bindings that the program can name, with long values cut short. */
-    public Value.Obj shown() {
-        Map<String, Value> shown = new HashMap<>();
-        for (Scope.Binding binding : step.scope().bindings()) {
-            show(shown, binding.hidden() ? null : frame[binding.slot()], binding.name());
-        }
-        if (step.op() instanceof Op.Lookup lookup) {
-            lookup.template().formals().forEach(formal -> show(shown, frame[formal.slot()], formal.name()));
-        }
-        return Value.Obj.of(shown);
+    /** Of its visible bindings; see {@link ProgramText#secretNames}. */
+    public SecretMask mask(Map<String, Set<String>> secretFields) {
+        return new SecretMask(text.secretNames(secretFields), visibleBindings());
     }
 
-    private static void show(Map<String, Value> shown, @Nullable Value value, String name) {
-        if (value != null) {
-            shown.put(name, value.weight() > LONGEST_SHOWN ? new Value.Str(Json.excerpt(value)) : value);
+    /** The bindings that the program can name, with secrets masked and long values cut short. */
+    public Value.Obj shown(Map<String, Set<String>> secretFields) {
+        Map<String, Value> bindings = visibleBindings();
+        if (step.op() instanceof Op.Lookup lookup) {
+            for (Template.Formal formal : lookup.template().formals()) {
+                Value value = frame[formal.slot()];
+                if (value != null) {
+                    bindings.put(formal.name(), value);
+                }
+            }
         }
+        Map<String, Value> shown = new SecretMask(text.secretNames(secretFields), bindings).bindings();
+        shown.replaceAll((name, value) -> value.weight() > LONGEST_SHOWN ? new Value.Str(Json.excerpt(value)) : value);
+        return Value.Obj.of(shown);
     }
 
     /** Gives the row, and counts its references to large values. */

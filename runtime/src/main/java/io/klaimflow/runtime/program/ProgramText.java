@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ public final class ProgramText {
     private final Program program;
     private final Map<Integer, Step> byPosition = new HashMap<>();
     private final Map<String, SpaceRef> localities = new LinkedHashMap<>();
+    private final Map<Set<String>, Set<String>> secretNames = new ConcurrentHashMap<>();
 
     public ProgramText(String id, Program program) {
         this.id = id;
@@ -55,6 +57,18 @@ public final class ProgramText {
 
     public Step at(int position) {
         return Objects.requireNonNull(byPosition.get(position), "a stored position is no step of its text");
+    }
+
+    /**
+     * The names of the variables and of objects' fields that may hold a secret.
+     *
+     * @param secretFields by service, the fields of its requests that carry one
+     */
+    public Set<String> secretNames(Map<String, Set<String>> secretFields) {
+        Set<String> fields = localities.keySet().stream()
+                .flatMap(locality -> secretFields.getOrDefault(locality, Set.of()).stream())
+                .collect(Collectors.toSet());
+        return secretNames.computeIfAbsent(fields, unseen -> SecretNames.of(program, fields));
     }
 
     /** The steps from {@code first} to {@code last}, both included; none if {@code first} is {@link Step#END}. */

@@ -2,6 +2,8 @@ package io.klaimflow.runtime.site;
 
 import io.klaimflow.runtime.error.Refusal;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,12 @@ public record Endpoints(Map<String, Service> services, Map<String, Topic> topics
 
     public Topic topic(String locality) {
         return require(topics.get(locality), locality, "a Kafka topic", "kafka://HOST:PORT/TOPIC");
+    }
+
+    /** By service; see {@link Service#secretFields}. */
+    public Map<String, Set<String>> secretFields() {
+        return services.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, service -> service.getValue()
+                .secretFields()));
     }
 
     public String table(String locality) {

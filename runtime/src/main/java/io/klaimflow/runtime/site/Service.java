@@ -22,8 +22,10 @@ public interface Service extends AutoCloseable {
      * @param concurrency the most calls in flight
      * @param spacing the least average time between the starts of two attempts
      */
-    record Policy(Optional<Guarantee> guarantee, OptionalInt attempts, Duration backoff, int concurrency, Duration spacing) {
-        public static final Policy DEFAULT = new Policy(Optional.empty(), OptionalInt.empty(), Duration.ofMillis(200), 16, Duration.ZERO);
+    record Policy(
+            Optional<Guarantee> guarantee, OptionalInt attempts, Duration backoff, int concurrency, Duration spacing) {
+        public static final Policy DEFAULT =
+                new Policy(Optional.empty(), OptionalInt.empty(), Duration.ofMillis(200), 16, Duration.ZERO);
 
         /** Whether the setback uses up one of a limited number of attempts. */
         public boolean counts(Setback setback) {

@@ -147,7 +147,8 @@ public record SiteSettings(String locality, Map<String, Value> values, String or
         for (String key : values.keySet()) {
             if (!known.contains(key)) {
                 throw unknown(
-                        key, Spelling.hint(key, known, "the keys of this kind of site are: " + String.join(", ", known)));
+                        key,
+                        Spelling.hint(key, known, "the keys of this kind of site are: " + String.join(", ", known)));
             }
         }
     }

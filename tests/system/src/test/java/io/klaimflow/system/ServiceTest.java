@@ -370,6 +370,40 @@ class ServiceTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"direct", "storm"})
+    void aSignedFormGoesToTheRequestsOwnUrlWithATokenAndItsSecretIsNeverShown(String engine) {
+        install("""
+        in(!to, !s, !n)@jobs. out({url: to, secret: s, tenant: "t", n: {m: n}})@api. in(200, _)@api.
+        if n == 1 then in("never", s)@done else fail("bad " + s)""");
+        work.write("klaim.toml", """
+        [sites.api]
+        url = "{url}"
+        allow_hosts = ["127.0.0.1"]
+        body = "form"
+        headers.X-Tenant = "{tenant}"
+        sign.secret = "{secret}"
+        oauth2 = { token_url = "%s/token", client_id = "id", client_secret = "hunter2" }
+        """.formatted(server.url()));
+        server.answerWith(request -> request.body().endsWith("=3")
+                ? Response.of(409, "")
+                : Response.of(200, request.target().equals("/token") ? "{\"access_token\": \"hunter2t\"}" : ""));
+        work.put("jobs", Stream.of(1, 2, 3).map(n -> "[\"" + server.url() + "/hook\", \"hunter2s\", " + n + "]"));
+
+        Result run = work.klaim(DRAIN + "--trace --engine " + engine).exits(3);
+
+        assertThat(requestsFor("n[m]=1").get(0).headers())
+                .containsEntry("Authorization", "Bearer hunter2t")
+                .containsEntry("X-Tenant", "t")
+                .containsEntry("webhook-id", requestsFor("n[m]=1").get(0).key());
+        assertThat(server.requests()).hasSize(4);
+        assertThat(deadLetters()).asString().contains("bad ***", "answered (409", "retry_on");
+        assertThat(run.err() + run.out()).contains("***").doesNotContain("hunter2");
+        for (String command : List.of("dead list", "dead list --json", "waiting", "waiting --json")) {
+            assertThat(work.klaim(command).succeeds().out()).contains("***").doesNotContain("hunter2");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"direct", "storm"})
     void theJavaServiceOfTheManualIsLoadedFromTheClassPath(String engine) throws IOException {
         Path source = work.folder()
                 .resolve(work.write(

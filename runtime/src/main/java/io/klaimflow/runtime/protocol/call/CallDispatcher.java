@@ -223,7 +223,8 @@ public final class CallDispatcher implements Feeder {
     }
 
     /** What one transaction has done: it leased these, and all leases in flight date from that time or later. */
-    private record Exchange(List<Flight> leased, List<Service.Setback> retried, long renewedAtMillis, boolean hasKeptUp) {}
+    private record Exchange(
+            List<Flight> leased, List<Service.Setback> retried, long renewedAtMillis, boolean hasKeptUp) {}
 
     private void exchange(List<Flight> ended, int room) {
         Exchange done = context.commits()
@@ -332,7 +333,8 @@ public final class CallDispatcher implements Feeder {
                 now + LEASE_MILLIS);
         List<Flight> leased = new ArrayList<>();
         for (Calls.Row row : due) {
-            Flight flight = new Flight(row, lease, admitted.isProbe(), context.faults().pass());
+            Flight flight =
+                    new Flight(row, lease, admitted.isProbe(), context.faults().pass());
             if (rules.inDoubt(row)) {
                 calls.remove(List.of(row.id()), lease);
                 over.add(row.instance()
@@ -356,18 +358,20 @@ public final class CallDispatcher implements Feeder {
                 rules.guarantee() != Guarantee.AT_LEAST_ONCE,
                 flight.state.request());
         long sentNanos = System.nanoTime();
-        service.call(call).thenApply(outcome -> RetryPolicy.settle(outcome, flight.row.history())).whenComplete((outcome, fatal) -> {
-            if (fatal != null) {
-                supervisor.abort(
-                        fatal instanceof CompletionException
-                                ? Objects.requireNonNullElse(fatal.getCause(), fatal)
-                                : fatal);
-            }
-            meter(outcome, System.nanoTime() - sentNanos);
-            flight.outcome = outcome;
-            anyEnded = true;
-            supervisor.wakeThreads();
-        });
+        service.call(call)
+                .thenApply(outcome -> RetryPolicy.settle(outcome, flight.row.history()))
+                .whenComplete((outcome, fatal) -> {
+                    if (fatal != null) {
+                        supervisor.abort(
+                                fatal instanceof CompletionException
+                                        ? Objects.requireNonNullElse(fatal.getCause(), fatal)
+                                        : fatal);
+                    }
+                    meter(outcome, System.nanoTime() - sentNanos);
+                    flight.outcome = outcome;
+                    anyEnded = true;
+                    supervisor.wakeThreads();
+                });
     }
 
     private void meter(Service.@Nullable Outcome outcome, long nanos) {

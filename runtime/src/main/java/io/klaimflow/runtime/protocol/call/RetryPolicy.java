@@ -82,7 +82,8 @@ record RetryPolicy(String service, Service.Policy policy, Guarantee guarantee) {
                 OptionalLong.of(sinceMillis));
         if (policy.counts(setback) && history.failures() >= policy.attempts().getAsInt()) {
             String times = history.failures() == 1 ? "" : " " + history.failures() + " times, the last with";
-            return failed(service + " failed" + times + ": " + setback.cause(), setback.reply(), history.mayHaveActed());
+            return failed(
+                    service + " failed" + times + ": " + setback.cause(), setback.reply(), history.mayHaveActed());
         }
         if (!policy.counts(setback) && nowMillis - sinceMillis >= PATIENCE.toMillis()) {
             return failed(

@@ -38,7 +38,14 @@ public record RunContext(
     }
 
     public Tracer tracer(Lane lane, int stage) {
-        return new Tracer(lane.flow(), lane.flow().stages().get(stage), lane.number(), observer(), recorder, faults);
+        return new Tracer(
+                lane.flow(),
+                lane.flow().stages().get(stage),
+                lane.number(),
+                observer(),
+                recorder,
+                faults,
+                lane.deployment().endpoints().secretFields());
     }
 
     /** Of the service that the lane calls. */

@@ -12,6 +12,8 @@ import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -36,6 +38,7 @@ public final class Tracer {
     private final Stage stage;
     private final Observer observer;
     private final ActivityRecorder recorder;
+    private final Map<String, Set<String>> secretFields;
     private long sampledUntilNanos = System.nanoTime();
     /** A source's instances change as they run, so it has to copy those that may be shown. */
     private final int copiesWanted;
@@ -55,12 +58,19 @@ public final class Tracer {
     private int progressDone;
 
     public Tracer(
-            Flow flow, Stage stage, int lane, Observer observer, ActivityRecorder recorder, FaultInjector faults) {
+            Flow flow,
+            Stage stage,
+            int lane,
+            Observer observer,
+            ActivityRecorder recorder,
+            FaultInjector faults,
+            Map<String, Set<String>> secretFields) {
         this.flow = flow;
         this.stage = stage;
         this.lane = lane;
         this.observer = observer;
         this.recorder = recorder;
+        this.secretFields = secretFields;
         this.copiesWanted = observer.tracing() || faults.any() ? Integer.MAX_VALUE : AttemptSample.TUPLES_SHOWN;
     }
 
@@ -193,7 +203,7 @@ public final class Tracer {
     private List<Value.Obj> shown(Range range, int most) {
         return IntStream.range(range.from(), range.to())
                 .limit(most)
-                .mapToObj(nth -> instances.apply(nth).shown())
+                .mapToObj(nth -> instances.apply(nth).shown(secretFields))
                 .toList();
     }
 

@@ -1,19 +1,19 @@
 package io.klaimflow.runtime.protocol.call;
 
-import io.klaimflow.runtime.model.CallHistory;
-import io.klaimflow.runtime.site.HttpStatuses;
-import java.util.List;
-import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.CallHistory;
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.site.HttpStatuses;
 import io.klaimflow.runtime.site.Service;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -68,7 +68,8 @@ class RetryPolicyTest {
     @CsvSource({"0, 0, 0, 100", "0, 0, 100, 200", "3, 0, 0, 800", "0, 5000, 0, 5001", "0, 5000, 100, 5101"})
     void pausesDoubleAndAreNeverShorterThanWhatWasAsked(int failures, long asked, long chance, long pause) {
         assertThat(judge(Guarantee.EXACTLY_ONCE, Service.Reach.ANSWERED, failures, asked, chance))
-                .isInstanceOfSatisfying(RetryPolicy.Again.class, again -> assertThat(again.pauseMillis()).isEqualTo(pause));
+                .isInstanceOfSatisfying(RetryPolicy.Again.class, again -> assertThat(again.pauseMillis())
+                        .isEqualTo(pause));
     }
 
     @Test

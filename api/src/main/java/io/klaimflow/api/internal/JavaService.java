@@ -51,7 +51,8 @@ public final class JavaService implements io.klaimflow.runtime.site.Service {
     public CompletableFuture<Outcome> call(Call call) {
         String key = call.isKeyed() ? call.key() : null;
         return threads.start(
-                () -> attempt(service(), key, call.request()), cause -> new Setback(cause, Reach.UNKNOWN, Duration.ZERO));
+                () -> attempt(service(), key, call.request()),
+                cause -> new Setback(cause, Reach.UNKNOWN, Duration.ZERO));
     }
 
     private static Outcome attempt(Service service, @Nullable String key, List<Value> request) {

@@ -47,7 +47,7 @@ public final class Bodies {
     }
 
     /** By syntax alone: JSON that is over a limit is an error, and must not pass for a string. */
-    private static boolean isJson(String text) {
+    public static boolean isJson(String text) {
         try (JsonParser parser = Json.factory().createParser(text)) {
             return parser.nextToken() != null && parser.skipChildren().nextToken() == null;
         } catch (StreamConstraintsException e) {
@@ -57,7 +57,7 @@ public final class Bodies {
         }
     }
 
-    private static Charset charset(String contentType) {
+    public static Charset charset(String contentType) {
         Matcher named = CHARSET.matcher(contentType);
         try {
             return named.find() ? Charset.forName(named.group(1)) : StandardCharsets.UTF_8;

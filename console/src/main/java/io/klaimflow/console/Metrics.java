@@ -46,6 +46,11 @@ final class Metrics {
         Tags tags = Tags.of("site", space.site(), "space", space.name());
         boolean exact = space.tuples().precision() == Count.Precision.EXACT;
         gauge("klaim.space.tuples", "Tuples in the space", tags, space.tuples().value());
+        gauge(
+                "klaim.space.unmatched.tuples",
+                "Tuples in a trigger's space that no program can match",
+                tags,
+                space.unmatched());
         gauge("klaim.space.estimated", "Whether that number is an estimate", tags, exact ? 0 : 1);
         gauge(
                 "klaim.space.oldest.age.seconds",

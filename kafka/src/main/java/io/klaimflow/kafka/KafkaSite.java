@@ -24,14 +24,8 @@ record KafkaSite(
     private static final String PROPERTIES = "properties";
     private static final String MARKS = "marks";
     private static final String TRANSACTION_PREFIX = "transaction-prefix";
-    static final List<String> KEYS = List.of(
-            Formats.KEY,
-            Formats.VALUE,
-            Formats.HEADERS,
-            Formats.NULL_IS_TOMBSTONE,
-            PROPERTIES,
-            MARKS,
-            TRANSACTION_PREFIX);
+    static final List<String> KEYS =
+            List.of(Formats.KEY, Formats.VALUE, Formats.HEADERS, PROPERTIES, MARKS, TRANSACTION_PREFIX);
 
     /** The client properties on which exactly-once rests. */
     static final Map<String, String> FIXED = Map.of(

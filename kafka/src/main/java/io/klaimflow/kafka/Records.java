@@ -71,22 +71,7 @@ final class Records {
             return new Feed.Inexact(
                     List.of(key, value), garbled(record, "has headers that no tuple can hold: " + failure.reason()));
         }
-        if (value instanceof Value.Null && record.value() != null && !formats.nullIsTombstone()) {
-            return new Feed.Inexact(
-                    tuple,
-                    garbled(
-                            record,
-                            "has the JSON text null as its value, and `out` would write that as a tombstone. If it means"
-                                    + " a deletion, as from release 0.1, set " + Formats.NULL_IS_TOMBSTONE
-                                    + " = true on the site; to copy it as it is, set value = \"text\" on both sites"));
-        } else if (key instanceof Value.Null && record.key() != null) {
-            return new Feed.Inexact(
-                    tuple,
-                    garbled(
-                            record,
-                            "has the JSON text null as its key, and `out` would write that as no key. To copy it as it"
-                                    + " is, set key = \"text\" on both sites"));
-        }
+
         return formats.listsHeaders() || headers.isInOrderOfNames()
                 ? new Feed.Tuple(tuple)
                 : new Feed.Tuple(

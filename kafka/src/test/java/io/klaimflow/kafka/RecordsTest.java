@@ -104,12 +104,10 @@ class RecordsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            ''       | k    | null | ''       | ["k",null,{}] | null-is-tombstone = true
-            key=json | null | 1    | ''       | [null,1,{}]   | would write that as no key
             ''       | k    | 1    | \uFFFD=1 | ["k",1]       | a name is not valid UTF-8
             ''       | k    | 1    | a\0b=1   | ["k",1]       | NUL
             """)
-    void whatWouldBeWrittenAsAnotherRecordIsInexact(
+    void headersThatNoTupleCanHoldAreLeftOut(
             String settings, String key, String value, String headers, String tuple, String cause) {
         assertThat(read(settings, key, value, headers)).isInstanceOfSatisfying(Feed.Inexact.class, inexact -> {
             assertThat(Json.writeTuple(inexact.fields())).isEqualTo(tuple);
@@ -118,8 +116,8 @@ class RecordsTest {
     }
 
     @Test
-    void theTextNullMayBeTakenForATombstone() {
-        assertThat(read("null-is-tombstone=true", "k", "null", "")).isEqualTo(read("", "k", null, ""));
+    void theTextNullReadsLikeATombstone() {
+        assertThat(read("", "k", "null", "")).isEqualTo(read("", "k", null, ""));
     }
 
     @Test
@@ -136,7 +134,6 @@ class RecordsTest {
     @CsvSource(delimiter = '|', textBlock = """
             value=avro                        | sites.events.value must be one of json, text, base64
             headers=map                       | sites.events.headers must be one of object, list
-            value=text null-is-tombstone=true | is only for value = "json"
             """)
     void aWrongSettingIsRefused(String settings, String message) {
         assertThatThrownBy(() -> site(settings)).isInstanceOf(Refusal.class).hasMessageContaining(message);

@@ -2,6 +2,7 @@ package io.klaimflow.lang;
 
 import io.klaimflow.lang.check.Checker;
 import io.klaimflow.lang.check.Declarations;
+import io.klaimflow.lang.check.ImplicitKeys;
 import io.klaimflow.lang.check.Warnings;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.compile.Compiler;
@@ -121,8 +122,9 @@ public final class Klaim {
         }
     }
 
-    static @Nullable Program check(Tree tree, SourceText source, Report report, boolean warn) {
-        Declarations declarations = Declarations.of(tree, source, report);
+    static @Nullable Program check(Tree written, SourceText source, Report report, boolean warn) {
+        Declarations declarations = Declarations.of(written, source, report);
+        Tree tree = ImplicitKeys.add(written, declarations);
         Checker.check(tree, declarations, report);
         Compiler compiler = new Compiler(source, declarations, report);
         Program program = compiler.program(tree);

@@ -35,6 +35,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a program: it takes over from earlier runs, lets an engine carry its batches, and ends when drained or stopped. */
 public final class Run {
@@ -114,14 +115,40 @@ public final class Run {
     public void execute(Engine engine) {
         Heartbeat heartbeat = heartbeat(false);
         Throwable failure = null;
-        try {
-            takeOver(heartbeat).ifPresentOrElse(lanes -> carry(engine, lanes), supervisor::rethrowFailure);
+        try (WebhookReceiver receiver = receiver()) {
+            takeOver(heartbeat, () -> listen(receiver, heartbeat))
+                    .ifPresentOrElse(lanes -> carry(engine, lanes), supervisor::rethrowFailure);
         } catch (RuntimeException | Error e) {
             failure = e;
             throw e;
         } finally {
             context.recorder().close();
             heartbeat.end(failure);
+        }
+    }
+
+    /** Null for a drain, which only handles what has been delivered, and so can run beside a listener. */
+    private @Nullable WebhookReceiver receiver() {
+        return options.linger().isPresent()
+                ? null
+                : new WebhookReceiver(name, text.program(), sites, supervisor.observer(), supervisor::signalWork);
+    }
+
+    /** Another copy of the program may have the port: one that this run is about to replace, or one that it stands by for. */
+    private void listen(@Nullable WebhookReceiver receiver, Heartbeat heartbeat) {
+        if (receiver == null) {
+            return;
+        }
+        try {
+            receiver.listen();
+        } catch (Refusal taken) {
+            if (!heartbeat.hasOthers(sites.open(Sites.DEFAULT, true))) {
+                throw taken;
+            }
+            supervisor
+                    .observer()
+                    .notice(taken.getMessage() + "; trying again, since another copy of " + name + " is running");
+            receiver.listenWhenFree();
         }
     }
 
@@ -132,7 +159,7 @@ public final class Run {
     public void handOver(Consumer<Deployment> submit) {
         Heartbeat heartbeat = heartbeat(true);
         try {
-            Optional<List<Lane>> lanes = takeOver(heartbeat);
+            Optional<List<Lane>> lanes = takeOver(heartbeat, () -> {});
             supervisor.rethrowFailure();
             submit.accept(lanes.orElseThrow().get(0).deployment());
             heartbeat.fallSilent();
@@ -156,8 +183,11 @@ public final class Run {
         return sites.names().stream().filter(used::contains).toList();
     }
 
-    /** Gives nothing if the run is stopped first. */
-    private Optional<List<Lane>> takeOver(Heartbeat heartbeat) {
+    /** Gives nothing if the run is stopped first.
+     *
+     * @param onceAdmitted runs when the stores are open and nothing speaks against the start, before any other run is disturbed
+     */
+    private Optional<List<Lane>> takeOver(Heartbeat heartbeat, Runnable onceAdmitted) {
         DeployGuard guard = guard(heartbeat);
         Takeover takeover = new Takeover(name, text, sites, options.plan(), context, guard);
         List<String> used = usedSites();
@@ -165,6 +195,7 @@ public final class Run {
             return patiently(PATIENCE_AT_START, () -> {
                         used.forEach(site -> sites.open(site, true));
                         guard.check(used, context.observer());
+                        onceAdmitted.run();
                         return true;
                     })
                     .flatMap(opened -> patiently(FOR_EVER, takeover::complete));
@@ -220,7 +251,7 @@ public final class Run {
     /** Says whether it is a drain that ends the run. */
     private boolean awaitEnd() {
         if (options.linger().isEmpty()) {
-            supervisor.awaitEnd(Long.MAX_VALUE);
+            new UnmatchedWatch(text, sites, supervisor).watch();
             return false;
         }
         return awaitDrain(options.linger().get());

@@ -2,9 +2,11 @@ package io.klaimflow.simulation;
 
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.model.UserTable;
@@ -17,6 +19,7 @@ import io.klaimflow.runtime.site.Topic;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.Driver;
+import io.klaimflow.runtime.store.Inboxes;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.sql.SqlDriver;
@@ -63,6 +66,12 @@ final class SimulatedSites implements AutoCloseable {
                 topics.put(name, new FakeTopic(name, effects));
             } else if (locality.kind() instanceof Locality.Table table) {
                 databases.createTable(storeOf(name).url, new UserTable(name, table));
+            } else if (locality.kind() instanceof Locality.Changes changes) {
+                Capture capture = new Capture(new Inbox(subject.name(), name), name, changes);
+                databases.createTable(storeOf(name).url, capture.userTable());
+                storeOf(name).store().schema().apply(List.of(new Capture.Install(capture, false)));
+            } else if (locality.kind() instanceof Locality.Webhook) {
+                storeOf(name).store().schema().createInbox(new Inbox(subject.name(), name));
             } else if (locality.kind() instanceof Locality.Sql) {
                 storeOf(name).store().schema().create(new Space(name));
             }
@@ -83,6 +92,13 @@ final class SimulatedSites implements AutoCloseable {
                     throw misfit(index, name, failure.reason());
                 }
             }
+        } else if (kind instanceof Locality.Inbound inbound) {
+            for (int i = 0; i < tuples.size(); i++) {
+                String misfit = deliver(name, inbound, tuples.get(i)).orElse(null);
+                if (misfit != null) {
+                    throw misfit(i, name, misfit);
+                }
+            }
         } else if (kind instanceof Locality.Table table) {
             storeOf(name)
                     .store()
@@ -98,6 +114,29 @@ final class SimulatedSites implements AutoCloseable {
 
     private static Refusal misfit(int index, String locality, String cause) {
         return new Refusal("tuple " + (index + 1) + " does not fit " + locality + ": " + cause);
+    }
+
+    /** Adds a change or a delivery as the outside would, and gives the reason if none could be like it. */
+    Optional<String> deliver(String locality, Locality.Inbound kind, List<Value> tuple) {
+        boolean isChange = kind instanceof Locality.Changes;
+        if (tuple.size() != kind.fields().size()) {
+            return Optional.of("its tuples are (" + String.join(", ", kind.fields()) + ")");
+        } else if (!(tuple.get(0) instanceof Value.Str first)
+                || (isChange && !first.value().matches("insert|update|delete"))) {
+            return Optional.of((isChange
+                            ? "a change begins with \"insert\", \"update\" or \"delete\""
+                            : "a delivery begins with its id, a string")
+                    + ", and not with " + Json.excerpt(tuple.get(0)));
+        }
+        Inboxes.Delivery delivery =
+                new Inboxes.Delivery(isChange ? null : ((Value.Str) tuple.get(0)).value(), Json.writeTuple(tuple));
+        if (!storeOf(locality)
+                .store()
+                .write(tx -> tx.inboxes().add(new Inbox(subject.name(), locality), List.of(delivery), tx.nowMillis()))
+                .isEmpty()) {
+            effects.post(EffectLedger.Kind.TUPLE, locality, tuple, 1);
+        }
+        return Optional.empty();
     }
 
     /** Removes tuples from a space on behalf of the outside, and gives them. */
@@ -158,8 +197,8 @@ final class SimulatedSites implements AutoCloseable {
             }
 
             @Override
-            public Capture.Script script(String url, Capture capture) {
-                return sql.script(url, capture);
+            public List<String> script(String url, List<Capture.Step> steps) {
+                return sql.script(url, steps);
             }
 
             @Override

@@ -1,6 +1,8 @@
 package io.klaimflow.simulation;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.testing.TestSuite;
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
@@ -14,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.LongStream;
 
@@ -41,6 +44,10 @@ final class TestRun implements AutoCloseable {
     private final TestParty test;
     private final Map<String, PlayedService> services = new LinkedHashMap<>();
     private final List<PlayedTopic> topics = new ArrayList<>();
+
+    /** Each passes on the changes or deliveries that the test has put. */
+    private final List<Runnable> inboxes = new ArrayList<>();
+
     private final FailureReport report;
     private int postings;
     private long bytes;
@@ -60,6 +67,13 @@ final class TestRun implements AutoCloseable {
         suite.standIns().forEach((name, spaces) -> {
             if (sites.services.containsKey(name)) {
                 services.put(name, new PlayedService(name, spaces, sites, clock, BOTH));
+            } else if (Objects.requireNonNull(played.code().localities().get(name))
+                            .kind()
+                    instanceof Locality.Inbound kind) {
+                inboxes.add(() -> sites.take(new Space(spaces.given()), any -> true)
+                        .forEach(given -> sites.deliver(name, kind, given.subList(1, given.size()))
+                                .ifPresent(misfit -> report.misuse(
+                                        ((Value.Num) given.get(0)).value().intValueExact(), misfit))));
             } else {
                 topics.add(new PlayedTopic(sites.topic(name), spaces, sites));
             }
@@ -136,6 +150,7 @@ final class TestRun implements AutoCloseable {
         }
         services.values().forEach(service -> service.passReplies(report::misuse));
         topics.forEach(topic -> topic.feed(report::misuse));
+        inboxes.forEach(Runnable::run);
         followSent();
         return true;
     }

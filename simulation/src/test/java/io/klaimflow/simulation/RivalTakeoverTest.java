@@ -149,7 +149,7 @@ class RivalTakeoverTest {
             }
 
             @Override
-            public Capture.Script script(String url, Capture capture) {
+            public List<String> script(String url, List<Capture.Step> steps) {
                 throw new UnsupportedOperationException();
             }
 

@@ -22,7 +22,7 @@ public final class ScratchTables {
             // A queue needs a primary key. No program can name this column.
             parts.add("\"row number\" INTEGER PRIMARY KEY");
         }
-        try (Session session = new SqliteDialect(file).connect(false)) {
+        try (Session session = new SqliteDialect(file, false).connect(false)) {
             session.transact(Session.Mode.DDL, definer -> {
                 definer.execute(
                         "CREATE TABLE " + Identifiers.quote(table.name()) + " (" + String.join(", ", parts) + ")");

@@ -11,11 +11,13 @@ import io.klaimflow.sql.postgres.PostgresDialect;
 import io.klaimflow.sql.postgres.PostgresErrors;
 import io.klaimflow.sql.postgres.url.PostgresUrl;
 import io.klaimflow.sql.sqlite.SqliteDialect;
+import io.klaimflow.sql.store.InboxScripts;
 import java.io.File;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
@@ -33,6 +35,7 @@ public final class SqlDriver implements Driver {
 
     private final Map<String, String> environment;
     private final ToLongFunction<Session> clock;
+    private final boolean isDurable;
 
     /** The attached PostgreSQL data sources, by address. */
     private final Map<String, DataSource> dataSources = new ConcurrentHashMap<>();
@@ -45,12 +48,14 @@ public final class SqlDriver implements Driver {
     public SqlDriver(Map<String, String> environment) {
         this.environment = environment;
         this.clock = Session::nowMillis;
+        this.isDurable = true;
     }
 
-    /** With a simulation's time in place of each database's, and no variables. */
+    /** With a simulation's time in place of each database's, and no variables. Its SQLite files are scratch, and no commit waits for the disk. */
     public SqlDriver(LongSupplier clock) {
         this.environment = Map.of();
         this.clock = session -> clock.getAsLong();
+        this.isDurable = false;
     }
 
     /** Whether the text is meant as a path. Any name is one behind {@code ./}, and so is the full path of a file that is there. */
@@ -88,10 +93,10 @@ public final class SqlDriver implements Driver {
     }
 
     @Override
-    public Capture.Script script(String url, Capture capture) {
+    public List<String> script(String url, List<Capture.Step> steps) {
         Dialect dialect = resolve(url);
         try (Session session = dialect.connect(false)) {
-            return session.transact(Session.Mode.READ, reading -> dialect.capture(reading, capture));
+            return session.transact(Session.Mode.READ, reading -> new InboxScripts(dialect, reading).of(steps));
         }
     }
 
@@ -113,7 +118,7 @@ public final class SqlDriver implements Driver {
                     null);
         }
         try {
-            return new SqliteDialect(Path.of(url).toAbsolutePath().normalize());
+            return new SqliteDialect(Path.of(url).toAbsolutePath().normalize(), isDurable);
         } catch (InvalidPathException e) {
             throw new StoreException.Setup("the store's path is not valid: " + e.getReason(), e);
         }

@@ -2,6 +2,7 @@ package io.klaimflow.sql;
 
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Capture;
@@ -12,6 +13,7 @@ import io.klaimflow.sql.dialect.Identifiers;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.SessionPool;
 import io.klaimflow.sql.dialect.TupleFinder;
+import io.klaimflow.sql.store.InboxScripts;
 import io.klaimflow.sql.store.MetadataCache;
 import io.klaimflow.sql.store.SqlCatalog;
 import java.nio.charset.StandardCharsets;
@@ -142,11 +144,29 @@ record SqlStoreSchema(Dialect dialect, SessionPool readers, SessionPool writers,
     }
 
     @Override
-    public void install(Capture capture) {
-        create(capture.space());
+    public void apply(List<Capture.Step> steps) {
         change(
                 session -> false,
-                session -> dialect.capture(session, capture).statements().forEach(session::execute));
+                session -> new InboxScripts(dialect, session).of(steps).forEach(session::execute));
+    }
+
+    @Override
+    public void createInbox(Inbox inbox) {
+        change(
+                session -> dialect.exists(session, Identifiers.inbox(inbox)),
+                session -> dialect.alter(
+                        session,
+                        () -> new InboxScripts(dialect, session).create(inbox).forEach(session::execute)));
+    }
+
+    @Override
+    public void dropInbox(Inbox inbox, Consumer<Catalog> guard) {
+        change(session -> false, session -> {
+            guard.accept(new SqlCatalog(session));
+            dialect.alter(
+                    session,
+                    () -> new InboxScripts(dialect, session).drop(inbox).forEach(session::execute));
+        });
     }
 
     /** Only a change takes the schema's lock, and it checks again under that. */

@@ -8,14 +8,11 @@ import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.UserTable;
-import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.store.UserRows;
 import io.klaimflow.runtime.store.UserRows.Found;
-import io.klaimflow.sql.dialect.Dialect;
-import io.klaimflow.sql.dialect.Session;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -202,11 +199,5 @@ class TableScansContractTest extends TableFixture {
         assertThatThrownBy(() -> put(table("v", "a"), tuples("[1]")))
                 .isInstanceOf(StoreException.Setup.class)
                 .hasMessageContaining("can only be read");
-        Dialect dialect = new SqlDriver().dialect(database.url());
-        try (Session connection = dialect.connect(false)) {
-            assertThatThrownBy(() -> connection.transact(
-                            Session.Mode.READ, session -> dialect.capture(session, new Capture("v", MAIN, false))))
-                    .hasMessageContainingAll("is a view", "cannot be captured");
-        }
     }
 }

@@ -1,8 +1,10 @@
 package io.klaimflow.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.klaimflow.lang.value.Bound;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.UserTable;
@@ -84,14 +86,14 @@ class TableValuesContractTest extends TableFixture {
         Stream.of("s", "n", "i", "b", "l", "o").forEach(rule -> patterns.add(pattern(rule)));
         change(tx -> {
             for (Pattern pattern : patterns) {
-                List<List<Value>> matches =
-                        all.stream().filter(pattern::matches).toList();
                 UserRows rows = tx.rows(table);
+                List<List<Value>> matches =
+                        all.stream().filter(rows.asRead(pattern)::matches).toList();
                 assertThat(tuplesOf(find(rows, pattern)))
                         .as("%s %s", type, pattern)
                         .isEqualTo(matches);
                 Transaction.Savepoint before = tx.savepoint();
-                assertThat(tuplesOf(rows.claim(pattern, ALL).readable()))
+                assertThat(tuplesOf(rows.claim(rows.asRead(pattern), ALL).readable()))
                         .as("%s %s", type, pattern)
                         .isEqualTo(matches);
                 before.rollBack();
@@ -257,5 +259,59 @@ class TableValuesContractTest extends TableFixture {
         assertThat(taken.unreadable()).hasSize(2);
         assertThat(tuplesOf(taken.readable())).isEqualTo(singles("1"));
         assertThat(database.column("SELECT id FROM t1")).isEmpty();
+    }
+
+    @Test
+    void nullGoesIntoAJsonColumnThatRefusesNullAsJsonsOwn() {
+        define("CREATE TABLE t (id integer PRIMARY KEY, must jsonb NOT NULL, may jsonb)");
+        UserTable table = table("t", "key id, must, may");
+
+        putAll(table, "[1, null, null]", "[2, 5, 5]", "[2, null, null]");
+
+        assertThat(rows(table)).isEqualTo(tuples("[1, null, null]", "[2, null, null]"));
+        assertThat(database.column("SELECT id FROM t WHERE may IS NULL")).hasSize(2);
+    }
+
+    @Test
+    void anInstantIsFoundByAnySpelling() {
+        assumeFalse(onSqlite(), "SQLite keeps times as strings");
+        define(
+                "CREATE TABLE t (at timestamptz PRIMARY KEY)",
+                "INSERT INTO t VALUES ('2024-02-29 23:30:00.25Z')",
+                "CREATE VIEW v AS SELECT * FROM t");
+
+        for (UserTable table : List.of(table("t", "at"), table("v", "at"))) {
+            Pattern other = pattern("=", "\"2024-03-01T00:30:00.250+01:00\"");
+            assertThat(rows(table, other)).isEqualTo(tuples("[\"2024-02-29T23:30:00.25Z\"]"));
+            List<UserRows.Found> scanned = read(tx -> scan(tx.rows(table), other));
+            assertThat(scanned).hasSize(1);
+            assertThat(rows(table, pattern("=", "\"2024-02-29T23:30:00.25+01:00\"")))
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void aBoundKeepsEverySpellingOfTheInstantsWithinIt() {
+        define("CREATE TABLE t (id $serial, at timestamptz, spelled text)");
+        UserTable table = table("t", "at, spelled");
+        for (String time :
+                List.of("2024-02-29T12:00:00.5Z", "2024-02-28T18:00:00.5-18:00", "2024-03-01T06:00:00.5+18:00")) {
+            putAll(
+                    table,
+                    "[\""
+                            + time.replace("-18:00", "-15:00")
+                                    .replace("T18", "T21")
+                                    .replace("+18", "+15")
+                                    .replace("T06", "T03")
+                            + "\", \"" + time + "\"]");
+        }
+
+        for (int field = 0; field < 2; field++) {
+            Bound[] around = {
+                bound(field + " >= \"2024-02-29T17:00:00+05:00\""), bound(field + " <= \"2024-02-29T07:00:01-05:00\"")
+            };
+            List<UserRows.Found> found = read(tx -> scan(tx.rows(table), pattern("__"), around));
+            assertThat(found).hasSize(3);
+        }
     }
 }

@@ -45,6 +45,7 @@ public final class Commands {
         BY_NAME.put("accept-gap", AcceptGapCommand.class);
         BY_NAME.put("submit", SubmitCommand.class);
         BY_NAME.put("stop", StopCommand.class);
+        BY_NAME.put("listen", ListenCommand.class);
         BY_NAME.put("verify", VerifyCommand.class);
         BY_NAME.put("capture", CaptureCommand.class);
         BY_NAME.put("completion", CompletionCommand.class);

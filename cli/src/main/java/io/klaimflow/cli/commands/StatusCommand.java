@@ -41,6 +41,15 @@ final class StatusCommand extends Subcommand {
     private static JsonObject json(Status status) {
         return new JsonObject()
                 .add("spaces", status.spaces().stream().map(StatusCommand::json).toList())
+                .add(
+                        "inboxes",
+                        status.inboxes().stream()
+                                .map(size -> new JsonObject()
+                                        .add("program", size.inbox().program())
+                                        .add("name", size.inbox().locality())
+                                        .add("site", size.site())
+                                        .add("tuples", size.tuples()))
+                                .toList())
                 .add("stages", status.stages().stream().map(StatusCommand::json).toList())
                 .add("ready", status.ready())
                 .add("waiting", status.waiting())
@@ -81,6 +90,11 @@ final class StatusCommand extends Subcommand {
         TextTable spaces = new TextTable();
         spaces.add("SPACE", "SITE", TextTable.right("TUPLES"));
         status.spaces().forEach(space -> spaces.add(space.name(), space.site(), space.tuples()));
+        TextTable inboxes = new TextTable();
+        inboxes.add("PROGRAM", "INBOX", "SITE", TextTable.right("TUPLES"));
+        status.inboxes()
+                .forEach(size ->
+                        inboxes.add(size.inbox().program(), size.inbox().locality(), size.site(), size.tuples()));
         TextTable stages = new TextTable();
         stages.add(
                 "PROGRAM",
@@ -105,6 +119,7 @@ final class StatusCommand extends Subcommand {
                     position == null ? TextTable.right("?") : position.done());
         }
         return (status.spaces().isEmpty() ? "" : spaces.take() + "\n")
+                + (status.inboxes().isEmpty() ? "" : inboxes.take() + "\n")
                 + (status.stages().isEmpty() ? "" : stages.take() + "\n")
                 + Humanize.number(status.ready()) + " ready, " + Humanize.number(status.waiting()) + " waiting, "
                 + (status.held() == 0 ? "" : Humanize.number(status.held()) + " held, ")

@@ -9,6 +9,7 @@ import io.klaimflow.cli.options.WorkerSites;
 import io.klaimflow.cli.output.CliEnvironment;
 import io.klaimflow.cli.output.RunReporter;
 import io.klaimflow.cli.output.Terminal;
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;
 import io.klaimflow.runtime.RunOptions;
@@ -102,6 +103,9 @@ final class SubmitCommand extends Subcommand {
             deployer.submit(run, preview, submission);
         }
         terminal.say(name + " submitted as the topology " + RemoteCluster.topologyName(name) + ".");
+        if (program.localities().values().stream().anyMatch(locality -> locality.kind() instanceof Locality.Webhook)) {
+            terminal.say("note: a cluster serves no webhooks; run 'klaim listen " + source.file + "' beside it");
+        }
         return ExitStatus.DONE;
     }
 

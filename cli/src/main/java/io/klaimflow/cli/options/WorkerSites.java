@@ -1,5 +1,6 @@
 package io.klaimflow.cli.options;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.site.Settings;
@@ -27,12 +28,13 @@ public record WorkerSites(WorkerVariables variables, Map<String, String> libpq) 
     }
 
     /**
-     * The settings that {@link #open} takes, without the sites of other programs, whose secrets must not be sent. A locality
+     * The settings that {@link #open} takes, without webhooks and the sites of other programs, whose secrets must not be sent. A locality
      * in one of the plan's databases is kept, since the site may be named after it.
      */
     public static String pack(Settings settings, Plan plan, ProgramTexts texts, Sites sites) {
         Predicate<String> declared = locality -> texts.all().stream()
-                .anyMatch(text -> text.program().localities().containsKey(locality));
+                .anyMatch(text -> text.program().localities().containsKey(locality)
+                        && !(text.locality(locality).kind() instanceof Locality.Webhook));
         Predicate<String> sharing = locality ->
                 !sites.siteOf(locality).equals(Sites.DEFAULT) && plan.sites().containsKey(sites.siteOf(locality));
         return new Settings(

@@ -18,25 +18,13 @@ record Replies(int maxBytes, HttpStatuses statuses) {
     private static final String RETRY_ON = "retry_on";
     static final List<String> KEYS = List.of(MAX_REPLY, RETRY_ON);
 
-    private static final String SIZES = "a size from 1B to 8MiB, such as \"64KiB\"";
-
     static Replies of(SiteSettings site) {
-        long bytes = site.matching(MAX_REPLY, "([1-9][0-9]{0,8}) ?(B|KiB|MiB|)", SIZES)
-                .map(size -> Long.parseLong(size.group(1))
-                        << switch (size.group(2)) {
-                            case "KiB" -> 10;
-                            case "MiB" -> 20;
-                            default -> 0;
-                        })
-                .orElse((long) Limits.MAX_VALUE_BYTES);
-        if (bytes > Limits.MAX_VALUE_BYTES) {
-            throw site.wrong(MAX_REPLY, "must be " + SIZES);
-        }
+        int bytes = site.size(MAX_REPLY).orElse(Limits.MAX_VALUE_BYTES);
         HttpStatuses statuses = site.list(RETRY_ON, "[2-5][0-9][0-9]", "a list of statuses, as in [429, 503]")
                 .map(list ->
                         new HttpStatuses(list.stream().map(Integer::valueOf).collect(Collectors.toSet())))
                 .orElse(HttpStatuses.DEFAULT);
-        return new Replies((int) bytes, statuses);
+        return new Replies(bytes, statuses);
     }
 
     /** @param censor is applied to the body of an error, which may repeat the request's credentials */

@@ -3,6 +3,7 @@ package io.klaimflow.console.view;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.runtime.interpreter.Triggers;
 import io.klaimflow.runtime.model.Count;
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
@@ -52,6 +53,14 @@ record Backlog(@Nullable Count count, boolean due) {
             matches.rows().forEach(row -> rows.add(row.id()));
         }
         return new Backlog(Count.exactly(rows.size()), true);
+    }
+
+    static Backlog ofInbox(Transaction tx, Inbox inbox) {
+        if (tx.inboxes().all().stream().noneMatch(listed -> listed.inbox().equals(inbox))) {
+            return UNKNOWN;
+        }
+        Count count = tx.inboxes().size(inbox);
+        return new Backlog(count, count.value() > 0);
     }
 
     /** Those that a tuple or a timer is about to wake are not counted. */

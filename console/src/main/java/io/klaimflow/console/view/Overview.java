@@ -25,8 +25,10 @@ public record Overview(
     /** @param present whether it has a store that answers */
     public record Site(String name, String address, boolean present) {}
 
-    /** @param oldestMillis its oldest tuple has been there for at least this long */
-    public record Space(String name, String site, Count tuples, long oldestMillis) {}
+    /** @param oldestMillis its oldest tuple has been there for at least this long
+     * @param unmatched how many of its tuples no program can match, if it has a trigger
+     */
+    public record Space(String name, String site, Count tuples, long oldestMillis, long unmatched) {}
 
     public enum State {
         /** No work is due, whether or not a run is there to do any. */

@@ -1,5 +1,6 @@
 package io.klaimflow.console.view;
 
+import io.klaimflow.runtime.admin.UnmatchedTuples;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.error.RunFailure;
 import io.klaimflow.runtime.model.Space;
@@ -72,7 +73,7 @@ public final class OverviewCache {
                 present = true;
             } catch (StoreException.Absent notYet) {
                 // The first run or put makes it.
-            } catch (StoreException | Refusal e) {
+            } catch (StoreException | Refusal | RunFailure e) {
                 problems.add(String.valueOf(e.getMessage()));
             }
             siteViews.add(new Overview.Site(site, sites.address(site), present));
@@ -100,10 +101,16 @@ public final class OverviewCache {
 
     private List<Overview.Space> spaces(String site, Store store, long now) {
         List<Overview.Space> views = new ArrayList<>();
+        UnmatchedTuples unmatched = new UnmatchedTuples(store, texts);
         for (Space space : Stream.concat(store.schema().spaces().stream(), Stream.of(Space.FRESH))
                 .toList()) {
+            long unmatchedTuples = unmatched.count(space);
             Overview.Space view = store.read(tx -> new Overview.Space(
-                    space.name(), site, tx.spaces().size(space), ages.oldestMillis(store, space, tx.spaces(), now)));
+                    space.name(),
+                    site,
+                    tx.spaces().size(space),
+                    ages.oldestMillis(store, space, tx.spaces(), now),
+                    unmatchedTuples));
             if (!space.equals(Space.FRESH) || view.tuples().value() > 0) {
                 views.add(view);
             }

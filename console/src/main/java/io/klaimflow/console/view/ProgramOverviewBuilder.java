@@ -4,6 +4,7 @@ import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
 import io.klaimflow.runtime.model.Count;
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
@@ -77,7 +78,10 @@ record ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContent
     private Backlog backlog(Flow flow, StoreContents held) {
         String name = plan.program();
         if (flow.kind() == Flow.Kind.FEED) {
-            return Backlog.UNKNOWN;
+            Inbox inbox = new Inbox(name, Objects.requireNonNull(flow.locality()));
+            return newest().locality(inbox.locality()).isInbound()
+                    ? held.store().read(tx -> Backlog.ofInbox(tx, inbox))
+                    : Backlog.UNKNOWN;
         } else if (flow.kind() == Flow.Kind.TRIGGER) {
             return held.store().read(tx -> Backlog.ofTrigger(tx, plan, newest(), flow));
         } else if (flow.kind() == Flow.Kind.RESUME) {

@@ -22,7 +22,7 @@ public final class KindRules {
     /** The {@code in} that a trigger begins with. */
     void checkSource(Action.Lookup source) {
         Locality.Kind kind = declarations.kindOf(source.place());
-        if (kind instanceof Locality.Clock || kind instanceof Locality.Kafka) {
+        if (kind instanceof Locality.Clock || kind instanceof Locality.Kafka || kind instanceof Locality.Inbound) {
             checkArity(source.place(), source.template().size(), source.span());
         } else {
             checkLookup(source, null);
@@ -44,7 +44,14 @@ public final class KindRules {
                     lookup.span(),
                     "the reply of the service " + place.quoted() + " can only be taken right after the call",
                     "write `out(request)@service. in(!status, !body)@service`, or `if inp(...)@service` after the `out`");
-        } else if (kind instanceof Locality.Clock || kind instanceof Locality.Kafka) {
+        } else if (kind instanceof Locality.Changes) {
+            report.error(
+                    lookup.span(),
+                    place.quoted() + " can only be read by the `in` that begins a trigger",
+                    "to look at the table's rows, declare a `table(...)` too, and give it the setting `table`");
+        } else if (kind instanceof Locality.Clock
+                || kind instanceof Locality.Kafka
+                || kind instanceof Locality.Webhook) {
             report.error(
                     lookup.span(),
                     place.quoted() + " can only be read by the `in` that begins a trigger",
@@ -68,6 +75,13 @@ public final class KindRules {
                     out.span(),
                     "nothing can be put into the clock " + place.quoted(),
                     "a clock only starts a trigger: `in(!ms)@clock`");
+        } else if (kind instanceof Locality.Inbound) {
+            report.error(
+                    out.span(),
+                    "nothing can be put into " + place.quoted() + ", which only starts triggers",
+                    kind instanceof Locality.Changes
+                            ? "to write the table's rows, declare a `table(...)` too, and give it the setting `table`"
+                            : "to send a webhook, call a `service`");
         } else if (inAtomic && (kind instanceof Locality.Service || kind instanceof Locality.Kafka)) {
             report.error(
                     out.span(),
@@ -131,6 +145,8 @@ public final class KindRules {
     private static List<String> fixedFields(Locality.@Nullable Kind kind) {
         if (kind instanceof Locality.Table table) {
             return table.columns();
+        } else if (kind instanceof Locality.Inbound inbound) {
+            return inbound.fields();
         }
         return kind instanceof Locality.Clock ? List.of("ms") : List.of();
     }

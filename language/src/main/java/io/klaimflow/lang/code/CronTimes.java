@@ -26,6 +26,8 @@ import java.util.regex.Pattern;
 final class CronTimes {
     private static final List<String> FIELDS =
             List.of("second", "minute", "hour", "day of the month", "month", "day of the week");
+    private static final int DAY = 3;
+    private static final int WEEKDAY = 5;
     private static final int MAX_CHARS = 1_000;
 
     /** The library takes more, such as {@code |} and {@code 5L}, and fails obscurely on some of it. */
@@ -107,12 +109,25 @@ final class CronTimes {
             return Optional.empty();
         }
         try {
-            // To the library Sunday is 7, so that no range could begin with it.
-            return Optional.of(ExecutionTime.forCron(
-                    new CronParser(DIALECT).parse(text.replaceAll("SUN-(?!SUN)(?=\\S*$)", "0-"))));
+            return Optional.of(ExecutionTime.forCron(new CronParser(DIALECT).parse(forLibrary(text))));
         } catch (IllegalArgumentException refused) {
             return Optional.empty();
         }
+    }
+
+    /** Respells what the library would read in its own way. */
+    private static String forLibrary(String text) {
+        // Only a plain star leaves a day to the other field. The library takes a step of 1 for one too.
+        String[] fields = text.split(" ", -1);
+        fields[DAY] = fields[DAY].equals("*") ? "*" : fields[DAY].replace("*", "1-31");
+        fields[WEEKDAY] = fields[WEEKDAY].equals("*")
+                ? "*"
+                : fields[WEEKDAY]
+                        .replace("*", "0-7")
+                        // To the library Sunday is 7, so that no range or step could begin with it.
+                        .replaceAll("SUN(?=/|-(?!SUN))", "0")
+                        .replaceAll("(?<![^,])(7|SUN)(-7|-SUN)?/0?[1-7](?!\\d)", "7");
+        return String.join(" ", fields);
     }
 
     /** Whether they are fixed times of day, and not a pace such as every ten minutes. */

@@ -94,21 +94,7 @@ final class CollectionFunctions {
     }
 
     private static Comparator<Value> order(Arguments call) {
-        return (left, right) -> compare(left, right, call.function());
-    }
-
-    /** Lists go element by element, and one that the other begins with comes first. */
-    private static int compare(Value left, Value right, String function) {
-        if (!(left instanceof Value.Seq one && right instanceof Value.Seq other)) {
-            return Operators.compare(left, right, function);
-        }
-        for (int i = 0; i < Math.min(one.items().size(), other.items().size()); i++) {
-            int order = compare(one.items().get(i), other.items().get(i), function);
-            if (order != 0) {
-                return order;
-            }
-        }
-        return Integer.compare(one.items().size(), other.items().size());
+        return new ListOrder(call.list(0), call.function());
     }
 
     private static int bound(Arguments call, int position, int least, int most) {

@@ -2,12 +2,14 @@ package io.klaimflow.lang.eval;
 
 import io.klaimflow.lang.code.Operator;
 import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Instants;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Operands;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.lang.value.Values;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Instant;
 import java.util.List;
 
 /** The operators that evaluate all their operands. */
@@ -58,7 +60,11 @@ public final class Operators {
         if (left instanceof Value.Num a && right instanceof Value.Num b) {
             return a.value().compareTo(b.value());
         } else if (left instanceof Value.Str a && right instanceof Value.Str b) {
-            return Values.CODE_POINT_ORDER.compare(a.value(), b.value());
+            Instant one = Instants.parse(a.value());
+            Instant other = one == null ? null : Instants.parse(b.value());
+            return one != null && other != null
+                    ? one.compareTo(other)
+                    : Values.CODE_POINT_ORDER.compare(a.value(), b.value());
         }
         throw Operands.wrongTypes(user, "two numbers or two strings", left, right);
     }

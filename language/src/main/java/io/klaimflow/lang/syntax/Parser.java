@@ -24,7 +24,8 @@ public final class Parser {
     private static final String FUN = "fun name(parameter, ...) { value }";
     private static final String CLOCK = "clock(\"0 2 * * *\", \"Europe/Copenhagen\")";
     private static final String TEST = "test \"what it shows\" { process }";
-    static final List<String> KINDS = List.of("sql", "table", "queue", "service", "kafka", "clock");
+    static final List<String> KINDS =
+            List.of("sql", "table", "queue", "changes", "service", "webhook", "kafka", "clock");
 
     /** What a file may hold beside declarations. */
     private enum Role {
@@ -267,6 +268,7 @@ public final class Parser {
         return switch (word) {
             case "sql" -> new Locality.Sql();
             case "service" -> new Locality.Service();
+            case "webhook" -> new Locality.Webhook();
             case "kafka" -> new Locality.Kafka();
             case "clock" -> clock();
             default -> table(word);
@@ -324,7 +326,9 @@ public final class Parser {
         Set<String> seen = new HashSet<>();
         List<String> keys = new ArrayList<>();
         List<String> columns = tokens.separated(() -> column(seen, keys, form), ")", form);
-        return new Locality.Table(columns, List.copyOf(keys), word.equals("queue"));
+        return word.equals("changes")
+                ? new Locality.Changes(columns, List.copyOf(keys))
+                : new Locality.Table(columns, List.copyOf(keys), word.equals("queue"));
     }
 
     /** Any word may name a column, since the table is not ours to name. */

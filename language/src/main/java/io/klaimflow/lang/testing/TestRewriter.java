@@ -43,7 +43,9 @@ public final class TestRewriter {
         for (Tree.LocalityDeclaration locality : localities) {
             Locality.Kind kind = locality.kind();
             if (kinds.putIfAbsent(locality.name().text(), kind) == null
-                    && (kind instanceof Locality.Service || kind instanceof Locality.Kafka)) {
+                    && (kind instanceof Locality.Service
+                            || kind instanceof Locality.Kafka
+                            || kind instanceof Locality.Inbound)) {
                 // Numbered, since the locality's own name may be as long as a name can be.
                 int number = standIns.size();
                 standIns.put(
@@ -181,6 +183,15 @@ public final class TestRewriter {
                 new ArrayList<>(List.of(new Expr.Literal(Value.Num.of(out.span().start()))));
         if (isService(place)) {
             fields.add(new Expr.Reference(requestId(place)));
+        } else if (kinds.get(place.text()) instanceof Locality.Inbound inbound) {
+            if (out.fields().size() != inbound.fields().size()) {
+                report.error(
+                        out.span(),
+                        "a tuple of " + place.quoted() + " has "
+                                + inbound.fields().size() + " fields, not "
+                                + out.fields().size(),
+                        "its tuples are " + Report.quote("(" + String.join(", ", inbound.fields()) + ")"));
+            }
         } else {
             KindRules.checkRecord(place, out.fields().size(), out.span(), report);
         }
@@ -191,7 +202,7 @@ public final class TestRewriter {
     private Action.Lookup lookup(Action.Lookup lookup, boolean mayBind) {
         Name place = lookup.place();
         TestSuite.StandIn standIn = standIns.get(place.text());
-        if (standIn == null) {
+        if (standIn == null || kinds.get(place.text()) instanceof Locality.Inbound) {
             return lookup;
         }
         List<Field> template = new ArrayList<>(lookup.template());

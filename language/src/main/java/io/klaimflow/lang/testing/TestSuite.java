@@ -7,7 +7,7 @@ import java.util.Map;
 /**
  * A program and its tests. All are compiled from one text, whose own file is the test file.
  *
- * @param standIns by the name of each service and topic
+ * @param standIns by the name of each locality that is outside the program's stores, or that only others write
  */
 public record TestSuite(Program program, List<Case> cases, Map<String, StandIn> standIns) {
     /** A test puts a tuple into this space when it has ended. No program can spell the name. */

@@ -74,7 +74,7 @@ public final class Limits {
         }
     }
 
-    static void checkDepth(int depth) {
+    public static void checkDepth(int depth) {
         if (depth > MAX_DEPTH) {
             throw new Failure("lists and objects are nested deeper than the limit of " + MAX_DEPTH);
         }

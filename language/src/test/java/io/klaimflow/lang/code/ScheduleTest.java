@@ -51,7 +51,11 @@ class ScheduleTest {
         leap day; 0 0 29 2 *; UTC; 2095-01-01T00:00Z; 2096-02-29T00:00Z 2104-02-29T00:00Z
         named days; 0 8 * * sun-Mon,FRI; +05:30; 2025-06-01T08:00+05:30; 2025-06-02T08:00+05:30 2025-06-06T08:00+05:30 2025-06-08T08:00+05:30
         either day; 0 0 15 * FRI-SAT; UTC; 2025-07-11T12:00Z; 2025-07-12T00:00Z 2025-07-15T00:00Z 2025-07-18T00:00Z
-        before 1970; */20 * * * * *; UTC; 1969-12-31T23:59:39.999Z; 1969-12-31T23:59:40Z 1970-01-01T00:00Z
+        a step of one is no star; 0 0 */1 * MON; UTC; 2025-07-01T12:00Z; 2025-07-02T00:00Z 2025-07-03T00:00Z
+            nor among weekdays; 0 0 15 * */1; UTC; 2025-07-01T12:00Z; 2025-07-02T00:00Z 2025-07-03T00:00Z
+            a step from the last weekday; 0 0 * * 7/2; UTC; 2025-07-01T12:00Z; 2025-07-06T00:00Z 2025-07-13T00:00Z
+            a step from Sunday; 0 0 * * SUN/3; UTC; 2025-07-01T12:00Z; 2025-07-02T00:00Z 2025-07-05T00:00Z 2025-07-06T00:00Z
+            before 1970; */20 * * * * *; UTC; 1969-12-31T23:59:39.999Z; 1969-12-31T23:59:40Z 1970-01-01T00:00Z
         """)
     void ticks(String title, String cron, String zone, String from, String ticks) {
         Schedule schedule = Schedule.of(cron, zone);
@@ -96,9 +100,9 @@ class ScheduleTest {
             Set<Integer> values = new HashSet<>();
             for (int n = random.nextInt(1, 4); n > 0; n--) {
                 int form = random.nextInt(5);
-                int from = form == 0 ? least : random.nextInt(least, form == 1 ? most : most + 1);
+                int from = form == 0 ? least : random.nextInt(least, most + 1);
                 int to = form < 2 ? most : form == 2 ? from : random.nextInt(from, most + 1);
-                int step = form == 2 || form == 3 ? 1 : random.nextInt(2, most / 2 + 1);
+                int step = form == 2 || form == 3 ? 1 : random.nextInt(1, most / 2 + 1);
                 items.add(List.of(
                                 "*/" + step,
                                 from + "/" + step,

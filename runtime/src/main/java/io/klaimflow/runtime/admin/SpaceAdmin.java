@@ -15,6 +15,7 @@ import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.program.SpaceRef;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Inboxes;
 import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Store;
@@ -132,6 +133,13 @@ public final class SpaceAdmin {
                 if (table != null) {
                     throw new Refusal("'" + space + "' is no space: in " + saved.program() + " it stands for the table "
                             + table + ". Read and write that with SQL");
+                }
+            }
+            for (Inboxes.Listed listed : store.read(tx -> tx.inboxes().all())) {
+                if (listed.inbox().locality().equals(space)) {
+                    throw new Refusal(
+                            "'" + space + "' is no space: in " + listed.inbox().program()
+                                    + " it is a webhook or a table's changes, which only that program reads");
                 }
             }
             return store.schema().spaces().stream().map(Space::name).toList();

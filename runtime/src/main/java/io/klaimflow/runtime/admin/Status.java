@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
@@ -9,6 +10,7 @@ import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.protocol.takeover.ClockAhead;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Catalog;
+import io.klaimflow.runtime.store.Inboxes;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.util.ArrayList;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Status(
         List<SpaceSize> spaces,
+        List<InboxSize> inboxes,
         List<StageProgress> stages,
         long ready,
         long waiting,
@@ -45,6 +48,9 @@ public record Status(
     /** @param name {@code ~} for all fresh spaces together */
     public record SpaceSize(String name, String site, long tuples) {}
 
+    /** @param tuples the changes or deliveries that no trigger has taken yet */
+    public record InboxSize(Inbox inbox, String site, long tuples) {}
+
     /** @param position null if the stage's store is not among those that were read */
     public record StageProgress(
             String program, Stage stage, int lane, @Nullable Position position) {}
@@ -55,9 +61,15 @@ public record Status(
     public static Status read(Sites sites) {
         Map<String, Store> stores = StoreAccess.existing(sites);
         List<SpaceSize> spaces = new ArrayList<>();
+        List<InboxSize> inboxes = new ArrayList<>();
         Map<List<String>, Position> positions = new HashMap<>();
         stores.forEach((site, store) -> {
             spaces.addAll(spaces(site, store));
+            inboxes.addAll(store.read(tx -> tx.inboxes().all().stream()
+                    .map(Inboxes.Listed::inbox)
+                    .map(inbox ->
+                            new InboxSize(inbox, site, tx.inboxes().size(inbox).value()))
+                    .toList()));
             for (Ledger.Progress row : store.read(tx -> tx.ledger().progress())) {
                 positions.put(List.of(row.stream(), row.stage()), new Position(row.txid(), row.done()));
             }
@@ -87,6 +99,7 @@ public record Status(
                 programs.stream().mapToLong(program -> program.count(kind)).sum();
         return new Status(
                 spaces,
+                inboxes,
                 stages,
                 total.applyAsLong(InstanceCount.Kind.READY)
                         + stores.values().stream()

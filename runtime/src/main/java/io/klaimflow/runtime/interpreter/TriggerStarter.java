@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a locality's triggers on tuples that stay where they are until their turn comes: in the locality, or held for a key. */
@@ -75,15 +76,18 @@ public record TriggerStarter(
         }
     }
 
-    /** Starts the held tuples of this lane's free keys. A key's first tuple often pauses, so few of each key's are read at first. */
-    public void startHeld(Triggers triggers, int lane, int lanes) {
+    /** Starts the held tuples of this lane's free keys. A key's first tuple often pauses, so few of each key's are read at first.
+     *
+     * @param match gives the instance that a held tuple starts, if any
+     */
+    public void startHeld(String locality, Function<List<Value>, @Nullable Instance> match, int lane, int lanes) {
         Map<KeyCache.Key, Long> open = new LinkedHashMap<>();
-        keys.due(triggers.locality(), lane, lanes, turnCounter.room()).forEach(key -> open.put(key, Seek.START));
+        keys.due(locality, lane, lanes, turnCounter.room()).forEach(key -> open.put(key, Seek.START));
         for (int pageRows = 1;
                 !open.isEmpty() && scheduler.hasRoom();
                 pageRows = Math.min(turnCounter.room(), 4 * pageRows)) {
             List<Candidate> candidates =
-                    read(open, triggers, Math.max(1, Math.min(pageRows, turnCounter.room() / open.size())));
+                    read(open, locality, match, Math.max(1, Math.min(pageRows, turnCounter.room() / open.size())));
             List<Instance> upcoming = candidates.stream()
                     .map(Candidate::instance)
                     .filter(Objects::nonNull)
@@ -100,10 +104,11 @@ public record TriggerStarter(
     }
 
     /** @param open by key, the id up to which its tuples have been read */
-    private List<Candidate> read(Map<KeyCache.Key, Long> open, Triggers triggers, int rows) {
+    private List<Candidate> read(
+            Map<KeyCache.Key, Long> open, String locality, Function<List<Value>, @Nullable Instance> match, int rows) {
         List<KeyCache.Key> asked = List.copyOf(open.keySet());
         List<Page<Keys.Held>> pages = keys.held(
-                triggers.locality(),
+                locality,
                 open.entrySet().stream()
                         .map(key -> new Seek<>(key.getKey().name, key.getValue(), rows))
                         .toList());
@@ -112,7 +117,7 @@ public record TriggerStarter(
             KeyCache.Key key = asked.get(i);
             open.put(key, pages.get(i).lastId());
             for (Keys.Held held : pages.get(i).rows()) {
-                Instance instance = triggers.match(held.tuple());
+                Instance instance = match.apply(held.tuple());
                 if (instance != null && instance.parent != null && key.text.equals(instance.text.id())) {
                     // A key that depends on the time would be another by now.
                     instance.parent = Parent.ofKey(key.locality, key.name, 0);

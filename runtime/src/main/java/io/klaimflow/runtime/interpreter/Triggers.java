@@ -16,6 +16,7 @@ import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.store.Keys;
+import io.klaimflow.runtime.store.UserRows;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,12 +31,34 @@ public final class Triggers {
     private final boolean ofTopic;
 
     public Triggers(String locality, ProgramText text, EvaluationContext ambient) {
+        this(
+                locality,
+                text,
+                ambient,
+                text.triggerHeads(locality),
+                text.triggerHeads(locality).stream()
+                        .map(head -> pattern(head, ambient))
+                        .toList());
+    }
+
+    private Triggers(
+            String locality, ProgramText text, EvaluationContext ambient, List<Step> heads, List<Pattern> patterns) {
         this.locality = locality;
         this.text = text;
         this.ambient = ambient;
-        this.heads = text.triggerHeads(locality);
-        this.patterns = heads.stream().map(head -> pattern(head, ambient)).toList();
+        this.heads = heads;
+        this.patterns = patterns;
         this.ofTopic = heads.stream().anyMatch(head -> isOfTopic(text, head));
+    }
+
+    /** The same, with the templates' values as a queue's rows read them. */
+    public Triggers asRead(UserRows queue) {
+        return new Triggers(
+                locality,
+                text,
+                ambient,
+                heads,
+                patterns.stream().map(queue::asRead).toList());
     }
 
     /** Whether that one trigger matches the tuple. */
@@ -94,6 +117,16 @@ public final class Triggers {
             }
         }
         return null;
+    }
+
+    /** Whether each trigger's template asks for another value in some field of the tuple. */
+    public boolean excludeByValue(List<Value> tuple) {
+        return patterns.stream()
+                .allMatch(pattern -> pattern.shape().rules().size() == tuple.size()
+                        && !pattern.shape().actuals().stream()
+                                .map(tuple::get)
+                                .toList()
+                                .equals(pattern.key()));
     }
 
     /** The instance of a tuple that is known to match. */

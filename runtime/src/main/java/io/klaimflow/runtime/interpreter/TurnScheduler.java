@@ -166,6 +166,11 @@ public final class TurnScheduler {
         refuse(instance, input, cause);
     }
 
+    /** Drops a tuple that has been taken from its source, and that no trigger is meant for. */
+    public void dropClaimed(Instance blank, Space source, List<Value> tuple) {
+        setup.listener().claimed(source, blank.step, () -> Json.writeTuple(tuple));
+    }
+
     void refuse(Instance instance, String input, String cause) {
         turnCounter.take(instance);
         outgoing.deadLetter(instance, instance.step.line(), cause, false, input);

@@ -24,6 +24,11 @@ public record Space(String name, Locality.Kind kind) implements Comparable<Space
         return isSql() || isUserTable();
     }
 
+    /** Whether its tuples wait in an {@link Inbox}. */
+    public boolean isInbound() {
+        return kind instanceof Locality.Inbound;
+    }
+
     public boolean isUserTable() {
         return kind instanceof Locality.Table;
     }

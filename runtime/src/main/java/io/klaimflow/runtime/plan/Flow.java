@@ -16,7 +16,7 @@ public record Flow(String id, Kind kind, @Nullable String locality, List<Stage> 
     public enum Kind {
         /** Its batches are tuples that the triggers on one space or queue take. */
         TRIGGER,
-        /** Its batches are a clock's ticks or a topic's records, for all triggers on that locality. */
+        /** Its batches are a clock's ticks, a topic's records, a table's changes or a webhook's deliveries, for all triggers on that locality. */
         FEED,
         /** Its batches are the site's instances that can go on: woken, retried, or run once. */
         RESUME,

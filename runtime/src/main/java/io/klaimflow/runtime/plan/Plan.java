@@ -1,12 +1,14 @@
 package io.klaimflow.runtime.plan;
 
 import io.klaimflow.lang.code.Locality;
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Capture;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,7 +20,7 @@ import java.util.SortedMap;
  * @param texts the ids of the program's text and of the older ones that instances still run, newest first
  * @param sites by name
  * @param placement the site of each locality that lives in a database
- * @param tables the name of the user's table behind each locality of that kind
+ * @param tables the name of the user's table behind each {@code table}, {@code queue} and {@code changes}
  */
 public record Plan(
         String program,
@@ -37,6 +39,10 @@ public record Plan(
 
     public UserTable table(Space space) {
         return new UserTable(Objects.requireNonNull(tables.get(space.name())), (Locality.Table) space.kind());
+    }
+
+    public Capture capture(String locality, Locality.Changes kind) {
+        return new Capture(new Inbox(program, locality), Objects.requireNonNull(tables.get(locality)), kind);
     }
 
     /** Tells the user of each flow that has fewer lanes than were asked for, because the order of its tuples matters. */

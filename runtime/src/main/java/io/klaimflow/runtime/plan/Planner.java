@@ -62,10 +62,10 @@ public final class Planner {
     private void place(Sites configured, UnaryOperator<String> storeId) {
         for (ProgramText version : texts.all()) {
             for (Space space : version.localities()) {
-                if (space.isSql() || space.isUserTable()) {
+                if (space.isStored() || space.isInbound()) {
                     placement.put(space.name(), configured.siteOf(space.name()));
                 }
-                if (space.isUserTable()) {
+                if (space.isUserTable() || space.kind() instanceof Locality.Changes) {
                     tables.put(space.name(), endpoints.table(space.name()));
                 }
             }
@@ -132,7 +132,7 @@ public final class Planner {
         }
     }
 
-    /** A clock or topic has one position, so only its keys can be spread over lanes. */
+    /** What is not a space or queue is read in one order, so only its keys can be spread over lanes. */
     private Flow triggerFlow(
             Space source, List<Program.TopLevel> triggers, Function<String, StageAssigner> chains, boolean needsOrder) {
         StageAssigner chain = chains.apply((source.isStored() ? "triggers " : "feed ") + source.name());

@@ -81,6 +81,11 @@ public final class ProgramText {
         return localities.values().stream().map(SpaceRef::space).toList();
     }
 
+    /** One that is declared. */
+    public Space locality(String name) {
+        return Objects.requireNonNull(localities.get(name)).space();
+    }
+
     /** Whether a trigger on the locality has a key. */
     public boolean hasKeys(String locality) {
         return triggerHeads(locality).stream().anyMatch(head -> ((Op.Await) head.op()).by() != null);

@@ -1,7 +1,7 @@
 package io.klaimflow.runtime.site;
 
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
@@ -31,9 +31,20 @@ public sealed interface Connector {
         Topic topic(SiteSettings site, ClassLoader classes);
     }
 
-    /** It searches the class path only as far as it must, since opening every jar is slow. */
-    static Optional<Connector> of(String url) {
-        return all().filter(connector -> connector.accepts(url)).findFirst();
+    non-sealed interface ToWebhook extends Connector {
+        Webhook webhook(SiteSettings site);
+
+        /**
+         * Serves webhooks that this connector has made.
+         *
+         * @throws io.klaimflow.runtime.error.Refusal if it cannot listen, and then it serves none
+         */
+        Webhook.Listener listen(Map<Webhook, Webhook.Sink> sinks);
+    }
+
+    /** Those for the URL. The stream searches the class path only as far as it is read, since opening every jar is slow. */
+    static Stream<Connector> of(String url) {
+        return all().filter(connector -> connector.accepts(url));
     }
 
     static Stream<Connector> all() {

@@ -4,6 +4,7 @@ import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
 import java.time.Duration;
@@ -60,6 +61,23 @@ public record SiteSettings(String locality, Map<String, Value> values, String or
                 .filter(digits -> digits.matches("[0-9]{1,9}"))
                 .map(Integer::valueOf)
                 .filter(number -> number >= least && number <= most));
+    }
+
+    /** A number of bytes, up to what a value may have. */
+    public Optional<Integer> size(String key) {
+        String expected = "a size from 1B to 8MiB, such as \"64KiB\"";
+        return matching(key, "([1-9][0-9]{0,8}) ?(B|KiB|MiB|)", expected).map(size -> {
+            long bytes = Long.parseLong(size.group(1))
+                    << switch (size.group(2)) {
+                        case "KiB" -> 10;
+                        case "MiB" -> 20;
+                        default -> 0;
+                    };
+            if (bytes > Limits.MAX_VALUE_BYTES) {
+                throw wrong(key, "must be " + expected);
+            }
+            return (int) bytes;
+        });
     }
 
     public Optional<Boolean> flag(String key) {

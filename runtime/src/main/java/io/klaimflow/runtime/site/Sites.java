@@ -33,6 +33,7 @@ public final class Sites implements AutoCloseable {
     private final TurnLimits limits;
     private final Map<String, String> urlBySite = new LinkedHashMap<>();
     private final Map<String, String> siteByLocality = new HashMap<>();
+    private final Map<String, Webhook> webhooks = new HashMap<>();
     private final Map<String, Store> openByAddress = new LinkedHashMap<>();
     private Driver.Access existing = Driver.Access.LOOK;
 
@@ -61,8 +62,9 @@ public final class Sites implements AutoCloseable {
                 .sorted(Comparator.comparing(SiteSettings::locality))
                 .toList()) {
             String locality = site.locality();
-            Connector connector =
-                    site.text(SiteSettings.URL).flatMap(this::connector).orElse(null);
+            Connector connector = site.text(SiteSettings.URL)
+                    .flatMap(url -> connector(url, site))
+                    .orElse(null);
             if (connector == null) {
                 addDatabase(site, siteByAddress);
                 site.text(TABLE).ifPresent(table -> tables.put(locality, table));
@@ -71,6 +73,8 @@ public final class Sites implements AutoCloseable {
             site.allowOnly(connector.keys());
             if (connector instanceof Connector.ToService to) {
                 services.put(locality, to.service(site, classes));
+            } else if (connector instanceof Connector.ToWebhook to) {
+                webhooks.put(locality, to.webhook(site));
             } else {
                 topics.put(locality, ((Connector.ToTopic) connector).topic(site, classes));
             }
@@ -82,7 +86,10 @@ public final class Sites implements AutoCloseable {
     public static Set<String> keysOfOtherKinds(String url) {
         Set<String> keys = new HashSet<>(Set.of(TABLE));
         Connector.all().forEach(connector -> keys.addAll(connector.keys()));
-        Connector.of(url).map(Connector::keys).orElse(List.of(TABLE)).forEach(keys::remove);
+        List<String> own = Connector.of(url)
+                .flatMap(connector -> connector.keys().stream())
+                .toList();
+        (own.isEmpty() ? List.of(TABLE) : own).forEach(keys::remove);
         return keys;
     }
 
@@ -95,12 +102,18 @@ public final class Sites implements AutoCloseable {
     }
 
     /** The driver is asked first, so that a program with only databases does not pay for the search. */
-    private Optional<Connector> connector(String url) {
+    private Optional<Connector> connector(String url, SiteSettings site) {
         try {
             driver.address(url);
             return Optional.empty();
         } catch (StoreException.Setup e) {
-            return Connector.of(url);
+            // A webhook has the same kind of URL as a service, and is told by its keys.
+            boolean receives =
+                    site.values().containsKey(Webhook.VERIFY) || site.values().containsKey(Webhook.MAX_BODY);
+            return Connector.of(url)
+                    .filter(connector -> connector instanceof Connector.ToWebhook == receives)
+                    .findFirst()
+                    .or(() -> Connector.of(url).findFirst());
         }
     }
 
@@ -123,6 +136,7 @@ public final class Sites implements AutoCloseable {
                     "is not valid: " + e.getMessage() + ". Other sites start with "
                             + Connector.all()
                                     .flatMap(other -> other.prefixes().stream())
+                                    .distinct()
                                     .collect(Collectors.joining(" or ")));
         }
         site.allowOnly(List.of(TABLE));
@@ -138,14 +152,18 @@ public final class Sites implements AutoCloseable {
         for (Locality locality : program.localities().values()) {
             String name = locality.name();
             Locality.Kind kind = locality.kind();
-            boolean inDatabase =
-                    kind instanceof Locality.Sql || kind instanceof Locality.Table || kind instanceof Locality.Clock;
+            boolean hasTable = kind instanceof Locality.Table || kind instanceof Locality.Changes;
+            boolean inDatabase = kind instanceof Locality.Sql || hasTable || kind instanceof Locality.Clock;
             String misfit = null;
-            if (endpoints.services().containsKey(name) && !(kind instanceof Locality.Service)) {
+            if (endpoints.services().containsKey(name) && kind instanceof Locality.Webhook) {
+                throw unverified(name);
+            } else if (webhooks.containsKey(name) && !(kind instanceof Locality.Webhook)) {
+                misfit = "a webhook";
+            } else if (endpoints.services().containsKey(name) && !(kind instanceof Locality.Service)) {
                 misfit = "a service";
             } else if (endpoints.topics().containsKey(name) && !(kind instanceof Locality.Kafka)) {
                 misfit = "a Kafka topic";
-            } else if (endpoints.tables().containsKey(name) && !(kind instanceof Locality.Table)) {
+            } else if (endpoints.tables().containsKey(name) && !hasTable) {
                 misfit = "a table";
             } else if (siteByLocality.containsKey(name) && !inDatabase) {
                 misfit = "a database";
@@ -159,6 +177,20 @@ public final class Sites implements AutoCloseable {
 
     public Endpoints endpoints() {
         return endpoints;
+    }
+
+    public Webhook webhook(String locality) {
+        Webhook webhook = webhooks.get(locality);
+        if (webhook == null) {
+            throw unverified(locality);
+        }
+        return webhook;
+    }
+
+    private static Refusal unverified(String locality) {
+        return new Refusal(locality + " is a webhook, so [sites." + locality
+                + "] in klaim.toml needs a url to listen at, such as \"http://127.0.0.1:8480/" + locality + "\", and "
+                + Webhook.VERIFY_FORM);
     }
 
     public TurnLimits limits() {
@@ -195,8 +227,8 @@ public final class Sites implements AutoCloseable {
     }
 
     /** See {@link Driver#script}. */
-    public Capture.Script script(String site, Capture capture) {
-        return driver.script(url(site), capture);
+    public List<String> script(String site, List<Capture.Step> steps) {
+        return driver.script(url(site), steps);
     }
 
     /** All that have been opened. */

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.store;
 
+import java.util.List;
+
 /** Opens stores by URL. */
 public interface Driver {
     /**
@@ -21,6 +23,6 @@ public interface Driver {
 
     Store open(String url, Access access);
 
-    /** The SQL that installs the capture. This changes nothing, and the database need not have a store. */
-    Capture.Script script(String url, Capture capture);
+    /** The statements that take these steps, for one transaction. This changes nothing, and the database need not have a store. */
+    List<String> script(String url, List<Capture.Step> steps);
 }

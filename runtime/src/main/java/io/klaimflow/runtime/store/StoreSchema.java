@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.store;
 
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
 import java.util.List;
@@ -51,6 +52,12 @@ public interface StoreSchema {
      */
     void check(UserTable table);
 
-    /** Makes the space and runs {@link Driver#script}. Nothing else ever alters a user's table. */
-    void install(Capture capture);
+    /** Runs {@link Driver#script}. Nothing else ever alters a user's table. */
+    void apply(List<Capture.Step> steps);
+
+    /** Makes the inbox unless it is there. */
+    void createInbox(Inbox inbox);
+
+    /** Drops the inbox with its tuples, and any capture that writes into it. */
+    void dropInbox(Inbox inbox, Consumer<Catalog> guard);
 }

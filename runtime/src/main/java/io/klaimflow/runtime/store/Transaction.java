@@ -37,6 +37,8 @@ public interface Transaction {
     /** Each call gives an object with row ids of its own. */
     UserRows rows(UserTable table);
 
+    Inboxes inboxes();
+
     Calls calls();
 
     Ledger ledger();

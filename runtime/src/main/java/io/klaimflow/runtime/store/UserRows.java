@@ -44,6 +44,9 @@ public interface UserRows extends RowSource {
     /** Whether the value, put into that field, is certain to read back as it is, and to be equal to no other. */
     boolean keepsExactly(int field, Value value);
 
+    /** The pattern with its values as the table's rows read them, where a column finds one value by several spellings. */
+    Pattern asRead(Pattern pattern);
+
     /** From now on, rows that are found stay locked against every other writer until the transaction ends. */
     void lockWhatIsFound();
 

@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.transaction;
 
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Parent;
@@ -133,8 +134,9 @@ public final class KeyCache {
             return true;
         }
         key.newlyHeld++;
-        group(key.locality).newlyHeld.add(new Keys.Held(0, key.name, instance.state.operands()));
-        setup.listener().held(key.locality, instance.state.operands(), 1);
+        List<Value> tuple = ChangeColumns.toHold(instance.text.source(instance.step), instance.state.operands());
+        group(key.locality).newlyHeld.add(new Keys.Held(0, key.name, tuple));
+        setup.listener().held(key.locality, tuple, 1);
         return false;
     }
 

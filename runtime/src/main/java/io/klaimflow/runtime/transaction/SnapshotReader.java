@@ -41,7 +41,7 @@ public final class SnapshotReader {
         this.budget = budget;
         this.id = id;
         this.space = search.space();
-        this.pattern = search.pattern;
+        this.pattern = workspace.asRead(search);
     }
 
     public int size(int chunk) {

@@ -134,8 +134,13 @@ public final class TransactionCache {
         handOver.run();
     }
 
-    private static boolean isStillWanted(Search search, UserRows.Found changed) {
-        return search.pattern.matches(row(changed).requireTuple()) && search.accepts(row(changed));
+    /** See {@link UserRows#asRead}. */
+    Pattern asRead(Search search) {
+        return search.space().isUserTable() ? table(search.space()).rows.asRead(search.pattern) : search.pattern;
+    }
+
+    private boolean isStillWanted(Search search, UserRows.Found changed) {
+        return asRead(search).matches(row(changed).requireTuple()) && search.accepts(row(changed));
     }
 
     /** A condition on a table goes to the database, unless the cache can find the one row by its key. */

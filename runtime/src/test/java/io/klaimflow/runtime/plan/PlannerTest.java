@@ -30,7 +30,7 @@ class PlannerTest {
         }
 
         @Override
-        public Capture.Script script(String url, Capture capture) {
+        public List<String> script(String url, List<Capture.Step> steps) {
             throw new AssertionError();
         }
     };

@@ -4,7 +4,6 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
-import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.UserRows;
@@ -17,13 +16,14 @@ import java.util.function.Function;
 
 /**
  * One database, and the only way in which common code reaches what differs between databases. Creating one does not connect.
- * Besides its own methods, it hands out four things that each database implements:
+ * Besides its own methods, it hands out five things that each database implements:
  *
  * <ul>
  * <li>{@link #syntax}: fragments of SQL for the statements that all databases share.
  * <li>{@link #connect}: a {@link Session}, for transactions, errors, row locks, and bulk reads and writes.
  * <li>{@link #finder}: a {@link TupleFinder}, which matches tuples in a space.
  * <li>{@link #describe}: {@link UserRows}, which read and write a user's table.
+ *   <li>{@link #captures}: {@link CaptureSql}, the triggers that follow a user's table.
  * </ul>
  */
 public interface Dialect {
@@ -95,7 +95,10 @@ public interface Dialect {
     /** Reads the table's definition, refuses it as {@link StoreSchema#check} does, and gives what opens it in a transaction. */
     Function<Session, UserRows> describe(Session session, UserTable table);
 
-    Capture.Script capture(Session session, Capture capture);
+    CaptureSql captures();
+
+    /** A string as SQL spells it, for statements that can have no parameters. */
+    String quoted(String text);
 
     /** See {@link Spaces#add}. */
     void add(Session session, Space space, List<List<Value>> tuples);

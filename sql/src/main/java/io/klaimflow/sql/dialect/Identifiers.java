@@ -2,6 +2,7 @@ package io.klaimflow.sql.dialect;
 
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.Space;
 
 /** What things are called in the database. Stores depend on these names, so they change only with the format. */
@@ -35,6 +36,20 @@ public final class Identifiers {
     /** The name of an index, trigger or sequence of a space. It needs no quotes, and cannot clash with a space's table. */
     public static String part(String kind, Space space, String detail) {
         return "klaim_" + kind + "_" + Hashes.hex(table(space) + "/" + detail, HASH_CHARS);
+    }
+
+    /** The inbox's table. It needs no quotes. */
+    public static String inbox(Inbox inbox) {
+        return "klaim_inbox_" + hash(inbox);
+    }
+
+    /** What the names of a capture's triggers and their helpers begin with. */
+    public static String capture(Inbox inbox) {
+        return "klaim_changes_" + hash(inbox);
+    }
+
+    private static String hash(Inbox inbox) {
+        return Hashes.hex(inbox.program() + "\n" + inbox.locality(), HASH_CHARS);
     }
 
     public static String quote(String identifier) {

@@ -134,6 +134,19 @@ public abstract class Session implements AutoCloseable {
         return firstAfter.apply(Seek.START);
     }
 
+    /**
+     * Like {@link #head}, but gives the id after which a later query must begin. Beginning at the head would miss a row that commits below it
+     * meanwhile, and so let its writer's next row overtake it.
+     */
+    public final OptionalLong start(Object queue, LongFunction<OptionalLong> firstAfter) {
+        long[] start = {Seek.START};
+        OptionalLong head = head(queue, afterId -> {
+            start[0] = afterId;
+            return firstAfter.apply(afterId);
+        });
+        return head.isEmpty() ? head : OptionalLong.of(start[0]);
+    }
+
     protected abstract int deleteScattered(String table, String column, List<Long> ids);
 
     /** Ids for new rows of a table whose ids are never used again, in ascending order. The rows must be added next. */

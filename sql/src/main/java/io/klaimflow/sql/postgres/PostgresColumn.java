@@ -2,10 +2,14 @@ package io.klaimflow.sql.postgres;
 
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.FieldRule;
+import io.klaimflow.lang.value.Instants;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.sql.usertable.TableDefinition;
+import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Set;
 import java.util.UUID;
@@ -126,9 +130,18 @@ record PostgresColumn(
                 && !Set.of("json", "jsonb", "double precision", "real", "bytea").contains(type);
     }
 
-    /** Whether {@link #json} differs from what PostgreSQL makes of the value by itself. */
-    boolean respelled() {
-        return family == Family.INSTANT || family == Family.PADDED_TEXT || family == Family.MONEY;
+    @Override
+    public Value asRead(Value value) {
+        Instant instant =
+                family == Family.INSTANT && value instanceof Value.Str text ? Instants.parse(text.value()) : null;
+        return instant == null
+                ? value
+                : new Value.Str(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(instant.atOffset(ZoneOffset.UTC)) + "Z");
+    }
+
+    /** JSON's null and NULL read alike, so a column that refuses the one gets the other. */
+    boolean storesNullAsJson() {
+        return !nullable && (type.equals("json") || type.equals("jsonb"));
     }
 
     /** An expression of type json, or NULL, for a value of this column. The session's time zone has to be UTC. */
@@ -185,7 +198,7 @@ record PostgresColumn(
         }
     }
 
-    private boolean isTime() {
+    boolean isTime() {
         return family == Family.DATE || family == Family.TIMESTAMP || family == Family.INSTANT;
     }
 

@@ -5,6 +5,7 @@ import io.klaimflow.sql.usertable.Condition;
 import io.klaimflow.sql.usertable.Pushdown;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +48,11 @@ record PostgresComparisons(List<Value> keys, boolean infiniteNumerics) implement
     @Override
     public Optional<Pushdown.Split> compare(PostgresColumn column, Pushdown.Range range) {
         return range.isNumeric() ? numbers(column, range) : strings(column, range);
+    }
+
+    @Override
+    public Duration greatestOffset(PostgresColumn column) {
+        return column.isTime() ? Duration.ZERO : Pushdown.Comparisons.super.greatestOffset(column);
     }
 
     private Optional<Pushdown.Split> numbers(PostgresColumn column, Pushdown.Range range) {

@@ -161,36 +161,35 @@ final class PostgresTupleFinder implements TupleFinder {
     @Override
     public Page<Spaces.Row> findToClaim(Session session, Seek<List<Value>> seek, long maxBytes) {
         Pattern pattern = new Pattern(shape, seek.key());
-        OptionalLong first = seek.afterId() == Seek.START
-                ? head(session, pattern, key(pattern))
-                : OptionalLong.of(seek.afterId() + 1);
-        if (first.isEmpty()) {
+        OptionalLong afterId =
+                seek.afterId() == Seek.START ? start(session, pattern, key(pattern)) : OptionalLong.of(seek.afterId());
+        if (afterId.isEmpty()) {
             return new Page<>(List.of(), seek.afterId(), false);
         }
-        Seek<List<Value>> fromFirst = new Seek<>(seek.key(), first.getAsLong() - 1, seek.rows());
+        Seek<List<Value>> fromFirst = new Seek<>(seek.key(), afterId.getAsLong(), seek.rows());
         return TupleFinder.seek(session, ordered("", session.lockedOrSkipped()), shape, List.of(fromFirst), maxBytes)
                 .get(0);
     }
 
     @Override
     public boolean canClaim(Session session, Pattern pattern) {
-        return head(session, pattern, key(pattern)).isPresent();
+        return start(session, pattern, key(pattern)).isPresent();
     }
 
     @Override
     public Spaces.Rows claim(Session session, Pattern pattern, Limit limit) {
         Object[] key = key(pattern);
-        OptionalLong first = head(session, pattern, key);
-        if (first.isEmpty()) {
+        OptionalLong afterId = start(session, pattern, key);
+        if (afterId.isEmpty()) {
             return RawRow.parseAll(List.of());
         }
         List<RawRow> rows =
-                session.list(claim, RawRow::read, Sql.append(key, first.getAsLong() - 1, limit.rows(), limit.bytes()));
+                session.list(claim, RawRow::read, Sql.append(key, afterId.getAsLong(), limit.rows(), limit.bytes()));
         rows.sort(Comparator.comparingLong(RawRow::id));
         return RawRow.parseAll(rows);
     }
 
-    private OptionalLong head(Session session, Pattern pattern, Object[] key) {
-        return session.head(List.of(space, pattern), afterId -> session.firstLong(head, Sql.append(key, afterId)));
+    private OptionalLong start(Session session, Pattern pattern, Object[] key) {
+        return session.start(List.of(space, pattern), afterId -> session.firstLong(head, Sql.append(key, afterId)));
     }
 }

@@ -29,7 +29,8 @@ record PostgresUpsert(ColumnMapping<PostgresColumn> mapping) {
     }
 
     private String given(PostgresColumn column) {
-        return "given." + field(column) + "::" + column.type();
+        String given = "given." + field(column) + "::" + column.type();
+        return column.storesNullAsJson() ? "coalesce(" + given + ", 'null')" : given;
     }
 
     private String insert(String source) {

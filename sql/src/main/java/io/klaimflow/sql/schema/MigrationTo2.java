@@ -8,6 +8,7 @@ import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.sql.dialect.Dialect;
 import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.store.InboxScripts;
 import io.klaimflow.sql.store.InstanceColumns;
 import io.klaimflow.sql.store.SqlCatalog;
 import java.util.List;
@@ -66,6 +67,10 @@ final class MigrationTo2 implements Migration {
                         + ", accepted integer NOT NULL, PRIMARY KEY (program, cause))",
                 "CREATE TABLE klaim_load (program " + text + ", space " + text + ", hash " + text
                         + ", PRIMARY KEY (program, space, hash))",
+                InboxScripts.registry(syntax),
+                "CREATE TABLE klaim_delivery (program " + text + ", locality " + text + ", id_hash " + text
+                        + ", at_ms bigint NOT NULL, PRIMARY KEY (program, locality, id_hash))" + syntax.clustered(),
+                "CREATE INDEX klaim_delivery_by_age ON klaim_delivery (program, locality, at_ms)",
                 "CREATE TABLE klaim_index_use (space " + text + ", shape " + text + ", program " + text + ")",
                 "CREATE TABLE klaim_value (hash " + syntax.text() + " PRIMARY KEY, json " + text + ")",
                 "CREATE TABLE klaim_value_use (hash " + syntax.text()

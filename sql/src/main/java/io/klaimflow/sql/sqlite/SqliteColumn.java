@@ -182,7 +182,8 @@ record SqliteColumn(
     @Nullable
     Object stored(Value value) {
         if (value instanceof Value.Null) {
-            return null;
+            // JSON's null and NULL read alike, so a column that refuses the one gets the other.
+            return meaning == Meaning.JSON && !nullable ? "null" : null;
         }
         if (value instanceof Value.Num number && affinity != Affinity.TEXT) {
             return stored(number);

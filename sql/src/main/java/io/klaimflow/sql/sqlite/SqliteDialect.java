@@ -5,8 +5,8 @@ import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.UserTable;
-import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.UserRows;
+import io.klaimflow.sql.dialect.CaptureSql;
 import io.klaimflow.sql.dialect.Dialect;
 import io.klaimflow.sql.dialect.Identifiers;
 import io.klaimflow.sql.dialect.Session;
@@ -27,8 +27,11 @@ import java.util.stream.Stream;
 /**
  * A SQLite file. Checks, indexes and triggers also run inside other programs that write to it, so they use only what
  * SQLite 3.31 has built in.
+ *
+ *
+ * @param isDurable false for a scratch file, which need not outlive the machine's power
  */
-public record SqliteDialect(Path file) implements Dialect {
+public record SqliteDialect(Path file, boolean isDurable) implements Dialect {
     private static final Syntax SYNTAX = new Syntax(
             "INTEGER PRIMARY KEY",
             "INTEGER PRIMARY KEY AUTOINCREMENT",
@@ -58,7 +61,7 @@ public record SqliteDialect(Path file) implements Dialect {
 
     @Override
     public Session connect(boolean create) {
-        return SqliteSession.open(file, create);
+        return SqliteSession.open(file, create, isDurable);
     }
 
     @Override
@@ -88,7 +91,7 @@ public record SqliteDialect(Path file) implements Dialect {
      * The table, and triggers that check its rows. A CHECK would be parsed by every program that opens the file, and SQLite 3.38 to 3.40
      * refuses a whole schema for a JSON function in one, unless it trusts the schema.
      */
-    static List<String> spaceTable(Space space) {
+    private static List<String> spaceTable(Space space) {
         String table = Identifiers.quotedTable(space);
         // The WHEN passes the commonest tuples at less cost: between its bounds lie only texts that open an array and
         // go on with a field. A trigger would call char(0) for each row, and the cast costs less.
@@ -216,8 +219,13 @@ public record SqliteDialect(Path file) implements Dialect {
     }
 
     @Override
-    public Capture.Script capture(Session session, Capture capture) {
-        return SqliteCapture.script(session, capture);
+    public CaptureSql captures() {
+        return new SqliteCapture();
+    }
+
+    @Override
+    public String quoted(String text) {
+        return literal(text);
     }
 
     @Override

@@ -59,7 +59,7 @@ final class SqliteSession extends Session {
         this.file = OpenFile.of(file);
     }
 
-    static SqliteSession open(Path file, boolean create) {
+    static SqliteSession open(Path file, boolean create, boolean isDurable) {
         if (!create && Files.notExists(file)) {
             throw new StoreException.Absent("there is no store at " + file);
         }
@@ -83,7 +83,7 @@ final class SqliteSession extends Session {
         try {
             session.run(() -> BusyHandler.setHandler(connection, new PollingBusyHandler()));
             session.run(() -> org.sqlite.Function.create(connection, SqliteDoubles.NAME, new SqliteDoubles()));
-            session.execute("PRAGMA synchronous = FULL");
+            session.execute("PRAGMA synchronous = " + (isDurable ? "FULL" : "OFF"));
             session.execute("PRAGMA foreign_keys = ON");
             session.execute("PRAGMA cache_size = -32768");
             session.execute("PRAGMA wal_autocheckpoint = 4096");

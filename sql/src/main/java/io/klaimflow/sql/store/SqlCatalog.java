@@ -27,6 +27,7 @@ public record SqlCatalog(Session session) implements Catalog {
             "continuation",
             "arrival",
             "cursor",
+            "delivery",
             "started",
             "pause",
             "meter",

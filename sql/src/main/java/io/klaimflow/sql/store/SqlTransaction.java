@@ -8,6 +8,7 @@ import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Continuations;
 import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Inboxes;
 import io.klaimflow.runtime.store.Joins;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.runtime.store.LargeValues;
@@ -128,6 +129,11 @@ public record SqlTransaction(
     @Override
     public UserRows rows(UserTable table) {
         return metadata.rows(session, table);
+    }
+
+    @Override
+    public Inboxes inboxes() {
+        return new SqlInboxes(session, dialect);
     }
 
     @Override

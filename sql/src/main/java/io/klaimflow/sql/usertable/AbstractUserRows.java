@@ -113,7 +113,7 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     public final List<Page<Spaces.Row>> find(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
         return fits(shape)
                 ? PageBuilder.inGroups(
-                        seeks,
+                        mapping.asRead(shape, seeks),
                         seek -> group(shape, seek),
                         maxBytes,
                         (group, some, bytes) -> findTogether(shape, some, bytes))
@@ -127,7 +127,13 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     }
 
     @Override
-    public final void scan(Pattern pattern, List<Bound> bounds, Predicate<Found> visitor) {
+    public final Pattern asRead(Pattern pattern) {
+        return mapping.asRead(pattern);
+    }
+
+    @Override
+    public final void scan(Pattern given, List<Bound> bounds, Predicate<Found> visitor) {
+        Pattern pattern = asRead(given);
         if (fits(pattern.shape())) {
             stream(pattern, bounds, row -> StoredRow.offer(row.found(position(row)), pattern, visitor));
         }

@@ -100,7 +100,9 @@ public abstract class AbstractViewRows<C extends TableDefinition.Column> impleme
 
     @Override
     public final List<Page<Spaces.Row>> find(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
-        return mapping.fits(shape) ? findFitting(shape, seeks, maxBytes) : AbstractUserRows.emptyPages(seeks);
+        return mapping.fits(shape)
+                ? findFitting(shape, mapping.asRead(shape, seeks), maxBytes)
+                : AbstractUserRows.emptyPages(seeks);
     }
 
     /** {@link #find} with a query for each seek. */
@@ -145,7 +147,13 @@ public abstract class AbstractViewRows<C extends TableDefinition.Column> impleme
     }
 
     @Override
-    public final void scan(Pattern pattern, List<Bound> bounds, Predicate<Found> visitor) {
+    public final Pattern asRead(Pattern pattern) {
+        return mapping.asRead(pattern);
+    }
+
+    @Override
+    public final void scan(Pattern given, List<Bound> bounds, Predicate<Found> visitor) {
+        Pattern pattern = asRead(given);
         if (mapping.fits(pattern.shape())) {
             Lookahead rows = new Lookahead(row -> StoredRow.offer(row, pattern, visitor));
             stream(pattern, bounds, rows::next);

@@ -1,9 +1,13 @@
 package io.klaimflow.sql.usertable;
 
 import io.klaimflow.lang.code.Locality;
+import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
@@ -15,6 +19,37 @@ import java.util.function.Function;
 public record ColumnMapping<C extends TableDefinition.Column>(TableDefinition<C> table, List<C> fields, List<C> keys) {
     /** Refuses a table that cannot serve the locality. */
     public static <C extends TableDefinition.Column> ColumnMapping<C> of(
+            Session session, TableDefinition<C> table, Locality.Table kind) {
+        ColumnMapping<C> mapping = resolve(session, table, kind);
+        String owner = "the table " + table.name();
+        if (!table.isView() && mapping.keys.stream().anyMatch(TableDefinition.Column::computed)) {
+            throw session.refusal(
+                    "a generated column of " + owner + " is marked as key; mark columns that can be written");
+        }
+        if (kind.queue() && !table.hasPrimaryKey()) {
+            throw session.refusal(owner + " has no primary key, which a queue needs to order and delete its rows");
+        }
+        return mapping;
+    }
+
+    /** Refuses a table whose changes cannot be followed. */
+    public static <C extends TableDefinition.Column> ColumnMapping<C> captured(
+            Session session, TableDefinition<C> table, Locality.Changes kind) {
+        if (table.isView()) {
+            throw session.refusal(table.name()
+                    + " is a view or a foreign table, and cannot be captured; capture the tables that it reads");
+        }
+        ColumnMapping<C> mapping = resolve(session, table, kind.table());
+        if (!mapping.keys.isEmpty()
+                && table.uniqueOn(mapping.keys).stream().allMatch(TableDefinition.Index::deferrable)) {
+            throw session.refusal("the key of " + table.name()
+                    + " is deferrable, so two rows can have one key for a while and their changes could not be told apart;"
+                    + " make it NOT DEFERRABLE, or mark other columns as key");
+        }
+        return mapping;
+    }
+
+    private static <C extends TableDefinition.Column> ColumnMapping<C> resolve(
             Session session, TableDefinition<C> table, Locality.Table kind) {
         String owner = "the table " + table.name();
         List<String> names = table.columnNames();
@@ -39,18 +74,34 @@ public record ColumnMapping<C extends TableDefinition.Column>(TableDefinition<C>
             throw session.refusal(owner + " has no primary key or unique index on exactly ("
                     + Sql.join(keys, ", ", TableDefinition.Column::name) + "); add one, or mark other columns as key");
         }
-        if (keys.stream().anyMatch(TableDefinition.Column::computed)) {
-            throw session.refusal(
-                    "a generated column of " + owner + " is marked as key; mark columns that can be written");
-        }
-        if (kind.queue() && !table.hasPrimaryKey()) {
-            throw session.refusal(owner + " has no primary key, which a queue needs to order and delete its rows");
-        }
         return new ColumnMapping<>(table, fields, keys);
     }
 
     public boolean fits(Shape shape) {
         return shape.rules().size() == fields.size();
+    }
+
+    /** See {@link io.klaimflow.runtime.store.UserRows#asRead}. */
+    public Pattern asRead(Pattern pattern) {
+        return fits(pattern.shape())
+                ? new Pattern(pattern.shape(), asRead(actuals(pattern.shape()), pattern.key()))
+                : pattern;
+    }
+
+    /** The same for the seeks of a shape that fits. */
+    public List<Seek<List<Value>>> asRead(Shape shape, List<Seek<List<Value>>> seeks) {
+        List<C> actuals = actuals(shape);
+        return seeks.stream()
+                .map(seek -> new Seek<>(asRead(actuals, seek.key()), seek.afterId(), seek.rows()))
+                .toList();
+    }
+
+    private List<Value> asRead(List<C> actuals, List<Value> key) {
+        List<Value> read = new ArrayList<>(key.size());
+        for (int i = 0; i < key.size(); i++) {
+            read.add(actuals.get(i).asRead(key.get(i)));
+        }
+        return read;
     }
 
     /** The columns that order a view's rows. */

@@ -1,8 +1,14 @@
 package io.klaimflow.sql.usertable;
 
 import io.klaimflow.lang.value.Bound;
+import io.klaimflow.lang.value.Instants;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.lang.value.Values;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,6 +32,8 @@ public final class Pushdown<C extends TableDefinition.Column> {
     /** Keeps a query within the databases' limits on parameters and depth. */
     private static final int MAX_BOUNDS = 32;
 
+    private static final int LAST_YEAR = 9999;
+
     /** How one database compares a column of the row {@code t}. Each condition may keep more rows than it must. */
     public interface Comparisons<C extends TableDefinition.Column> {
         Optional<Condition> equalTo(C column, Value value);
@@ -38,6 +46,11 @@ public final class Pushdown<C extends TableDefinition.Column> {
         Optional<Condition> otherThan(C column, Value value);
 
         Optional<Split> compare(C column, Range range);
+
+        /** How far from UTC a time with a zone in this column can be spelled. */
+        default Duration greatestOffset(C column) {
+            return Duration.ofSeconds(ZoneOffset.MAX.getTotalSeconds());
+        }
     }
 
     /** Two numbers or two strings, both included. One end may be open. */
@@ -131,12 +144,28 @@ public final class Pushdown<C extends TableDefinition.Column> {
             }
             Range range = new Range(null, null);
             while (next < bounds.size() && sharesRange(first, bounds.get(next))) {
-                range = range.narrowedBy(bounds.get(next++));
+                range = range.narrowedBy(bySpelling(bounds.get(next++), comparisons.greatestOffset(column)));
             }
             if (!addRange(column, range)) {
                 return;
             }
         }
+    }
+
+    /** The language compares two times with a zone as instants, and SQL as text. So such a bound is widened by all the spellings of its instant. */
+    private static Bound bySpelling(Bound bound, Duration offset) {
+        Instant instant = bound.value() instanceof Value.Str text ? Instants.parse(text.value()) : null;
+        if (instant == null) {
+            return bound;
+        }
+        String own = ((Value.Str) bound.value()).value();
+        boolean isLow = bound.relation() == Bound.Relation.AT_LEAST;
+        LocalDateTime farthest = LocalDateTime.ofInstant(
+                        isLow ? instant.minus(offset) : instant.plus(offset), ZoneOffset.UTC)
+                .truncatedTo(ChronoUnit.MINUTES);
+        // Whatever follows the minutes comes before a tilde.
+        String end = isLow ? farthest.toString() : farthest.getYear() > LAST_YEAR ? "~" : farthest + "~";
+        return new Bound(bound.field(), bound.relation(), new Value.Str(end.compareTo(own) < 0 == isLow ? end : own));
     }
 
     private static boolean orders(Bound bound) {

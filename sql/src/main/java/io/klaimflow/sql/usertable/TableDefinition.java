@@ -3,10 +3,8 @@ package io.klaimflow.sql.usertable;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.UserRows;
 import io.klaimflow.sql.dialect.Identifiers;
-import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -35,6 +33,11 @@ public record TableDefinition<C extends TableDefinition.Column>(
         /** See {@link UserRows#keepsExactly}. It is not asked of a value that the database would replace by its own. */
         boolean keepsExactly(Value value);
 
+        /** The value as a row that has it reads, if the column finds it by other spellings too. */
+        default Value asRead(Value value) {
+            return value;
+        }
+
         default String sql() {
             return Identifiers.quote(name());
         }
@@ -58,18 +61,6 @@ public record TableDefinition<C extends TableDefinition.Column>(
 
     public List<String> columnNames() {
         return columns.stream().map(Column::name).toList();
-    }
-
-    /** Refuses to capture a view, and a space's table, since captures between spaces could trigger each other for ever. */
-    public void checkCapturable(Session session) {
-        if (isView()) {
-            throw session.refusal(
-                    name + " is a view or a foreign table, and cannot be captured; capture the tables that it reads");
-        }
-        if (name.toLowerCase(Locale.ROOT).startsWith("space_") && columnNames().contains("tuple")) {
-            throw session.refusal(
-                    name + " is a space's table and cannot be captured; a program can take its tuples as they are");
-        }
     }
 
     public boolean leadsAnIndex(C column) {

@@ -39,9 +39,6 @@ final class FeedSource implements Source {
     private final Space space;
     private final Consumer<String> notices;
 
-    /** Whether the program writes to any topic, and so could make a wrong copy of an inexact entry. */
-    private final boolean publishes;
-
     private boolean owesHeadersNotice;
     private @Nullable Fetched fetched;
 
@@ -60,7 +57,7 @@ final class FeedSource implements Source {
                         blank.text.destination(step, Locality.Kafka.class).isPresent())
                 .map(step -> (Op.Out) step.op())
                 .toList();
-        this.publishes = !sends.isEmpty();
+
         this.owesHeadersNotice = sends.stream().anyMatch(out -> out.fields().size() == 3)
                 && triggers.patterns().stream()
                         .anyMatch(pattern -> pattern.shape().rules().size() == 3);
@@ -101,10 +98,10 @@ final class FeedSource implements Source {
                     scheduler,
                     () -> new Feed.Garbled(
                             Json.writeTuple(tuple.fields()), "no trigger on " + locality + " matches this tuple"));
-        } else if (entry instanceof Feed.Inexact inexact && !publishes) {
+        } else if (entry instanceof Feed.Inexact inexact) {
             admit(inexact.fields(), scheduler, inexact::refused);
         } else {
-            refuse(entry instanceof Feed.Inexact inexact ? inexact.refused() : (Feed.Garbled) entry, scheduler);
+            refuse((Feed.Garbled) entry, scheduler);
         }
     }
 

@@ -38,7 +38,9 @@ public final class LaneSources {
             sources.add(
                     flow.kind() == Flow.Kind.TRIGGER
                             ? new TriggerSource(lane, triggers)
-                            : new FeedSource(lane, triggers, environment, notices));
+                            : texts.newest().locality(triggers.locality()).isInbound()
+                                    ? new InboxSource(lane, triggers, environment)
+                                    : new FeedSource(lane, triggers, environment, notices));
         }
         if (texts.keyedLocalities().contains(triggers.locality())) {
             sources.add(new HeldSource(lane, triggers, lane.number(), flow.lanes()));

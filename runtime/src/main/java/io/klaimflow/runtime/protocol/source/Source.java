@@ -5,7 +5,7 @@ import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.store.Transaction;
 
 /** One kind of new work for a flow's batches. */
-public sealed interface Source permits TriggerSource, HeldSource, ResumeSource, FeedSource {
+public sealed interface Source permits TriggerSource, HeldSource, ResumeSource, FeedSource, InboxSource {
 
     /** When there is something to take: {@link Due#NOW}, the time of a timer, or {@link Due#NEVER}. It changes nothing. */
     long dueMillis(Transaction transaction);

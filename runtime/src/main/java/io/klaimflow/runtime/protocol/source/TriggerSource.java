@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tuples of a space or queue that its triggers match. */
 final class TriggerSource implements Source {
-    private final Triggers triggers;
+    private final Triggers written;
     private final Space space;
     private final @Nullable UserTable queue;
 
@@ -25,7 +25,7 @@ final class TriggerSource implements Source {
 
     TriggerSource(Lane lane, Triggers triggers) {
         Instance blank = triggers.blank();
-        this.triggers = triggers;
+        this.written = triggers;
         this.space = blank.text.source(blank.step);
         this.queue = space.isUserTable() ? lane.deployment().plan().table(space) : null;
         this.claimsAtOnce = triggers.patterns().size() == 1
@@ -35,7 +35,7 @@ final class TriggerSource implements Source {
 
     @Override
     public long dueMillis(Transaction transaction) {
-        for (Pattern pattern : triggers.patterns()) {
+        for (Pattern pattern : triggers(transaction).patterns()) {
             if (queue == null
                     ? transaction.spaces().canClaim(space, pattern)
                     : transaction.rows(queue).canClaim(pattern)) {
@@ -47,6 +47,7 @@ final class TriggerSource implements Source {
 
     @Override
     public void fill(Transaction transaction, TurnScheduler scheduler, long turn) {
+        Triggers triggers = triggers(transaction);
         if (!claimsAtOnce) {
             scheduler.triggerStarter().startOldest(space, triggers);
             return;
@@ -59,5 +60,9 @@ final class TriggerSource implements Source {
         rows.readable().forEach(row -> scheduler.admitClaimed(triggers.start(row.tuple()), space));
         scheduler.run();
         rows.unreadable().forEach(row -> scheduler.refuseClaimed(triggers.blank(), space, row.json(), row.cause()));
+    }
+
+    private Triggers triggers(Transaction transaction) {
+        return queue == null ? written : written.asRead(transaction.rows(queue));
     }
 }

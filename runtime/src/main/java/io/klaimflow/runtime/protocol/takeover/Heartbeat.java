@@ -76,6 +76,10 @@ public final class Heartbeat {
         }
     }
 
+    public boolean hasOthers(Store store) {
+        return !store.read(this::others).isEmpty();
+    }
+
     /** The program's other copies that are running. */
     List<Copies.Copy> others(Transaction transaction) {
         long now = transaction.nowMillis();

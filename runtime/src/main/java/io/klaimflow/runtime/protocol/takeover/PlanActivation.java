@@ -1,8 +1,10 @@
 package io.klaimflow.runtime.protocol.takeover;
 
+import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
@@ -82,6 +84,15 @@ final class PlanActivation {
                 .filter(Space::isUserTable)
                 .forEach(table -> storeOf(table).schema().check(plan.table(table)));
         ProgramText text = deployment.texts().newest();
+        for (Space space : text.localities()) {
+            if (space.kind() instanceof Locality.Changes changes
+                    && !text.triggerHeads(space.name()).isEmpty()) {
+                storeOf(space).read(transaction -> {
+                    plan.capture(space.name(), changes).require(transaction);
+                    return true;
+                });
+            }
+        }
         for (Step step : text.locatedSteps()) {
             Space target = text.possibleSpaces(((Op.Located) step.op()).place()).get(0);
             if (target.isUserTable()
@@ -103,8 +114,10 @@ final class PlanActivation {
                 .distinct()
                 .forEach(topic -> WrittenMarks.of(deployment, topic).prepare());
         for (Flow flow : plan.flows()) {
-            if (flow.kind() == Flow.Kind.FEED) {
-                String locality = Objects.requireNonNull(flow.locality());
+            String locality = flow.locality();
+            if (flow.kind() == Flow.Kind.FEED
+                    && locality != null
+                    && !deployment.texts().newest().locality(locality).isInbound()) {
                 String start = deployment.feed(locality, environment).start();
                 deployment
                         .store(flow.source())
@@ -114,6 +127,9 @@ final class PlanActivation {
     }
 
     private void prepareSpaces() {
+        deployment.texts().newest().localities().stream()
+                .filter(Space::isInbound)
+                .forEach(space -> storeOf(space).schema().createInbox(new Inbox(plan.program(), space.name())));
         deployment.texts().all().stream()
                 .flatMap(text -> text.localities().stream())
                 .filter(Space::isSql)

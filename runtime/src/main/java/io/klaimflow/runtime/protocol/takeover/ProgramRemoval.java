@@ -10,6 +10,7 @@ import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Copies;
+import io.klaimflow.runtime.store.Inboxes;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
@@ -69,6 +70,8 @@ public final class ProgramRemoval {
             Cleanup cleanup = new Cleanup(program, ticket, stored);
             cleanup.dropStreams(List.of());
             cleanup.dropFromSpaces(Optional.empty(), plans.values());
+            ticket.stores().forEach(store -> inboxes(store)
+                    .forEach(listed -> store.schema().dropInbox(listed.inbox(), ticket::require)));
             // The default store is last, because its plans lead to the others.
             for (int i = ticket.stores().size() - 1; i >= 0; i--) {
                 ticket.execute(ticket.stores().get(i), transaction -> {
@@ -89,6 +92,7 @@ public final class ProgramRemoval {
         stores.forEach(store ->
                 store.read(transaction -> transaction.catalog().plans()).forEach(saved -> known.add(saved.program())));
         if (!known.contains(program)
+                && stores.stream().allMatch(store -> inboxes(store).isEmpty())
                 && stores.stream()
                         .allMatch(store ->
                                 store.read(transaction -> transaction.catalog().ticket(program)) == 0)) {
@@ -131,7 +135,24 @@ public final class ProgramRemoval {
         }
     }
 
+    private List<Inboxes.Listed> inboxes(Store store) {
+        return store.read(transaction -> transaction.inboxes().all()).stream()
+                .filter(listed -> listed.inbox().program().equals(program))
+                .toList();
+    }
+
+    /** A table's changes never stop coming, so they are no reason to refuse. */
     private void requireNoWork() {
+        for (Store store : sites.opened()) {
+            for (Inboxes.Listed listed : inboxes(store)) {
+                if (!listed.isCaptured()
+                        && !store.read(transaction -> transaction.inboxes().isEmpty(listed.inbox()))) {
+                    throw new Refusal(program + " has yet to handle tuples of "
+                            + listed.inbox().locality()
+                            + ", which 'klaim status' counts. Run it, or give them up with --force");
+                }
+            }
+        }
         if (!new StoredInstances(program, sites.opened()).texts().isEmpty()
                 || sites.opened().stream()
                         .anyMatch(store -> store.read(transaction -> DeployGuard.isInFlight(transaction, program)))) {

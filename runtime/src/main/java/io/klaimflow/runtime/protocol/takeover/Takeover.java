@@ -288,6 +288,7 @@ public final class Takeover {
                         text,
                         context.environment().nowMillis())
                 .forEach(clock -> observer.notice(clock.describe()));
+        warnOfUnreadInboxes(plan);
         if (last.isEmpty()) {
             return;
         }
@@ -316,6 +317,29 @@ public final class Takeover {
                         + text.step(process.entry()).line() + " is new to this store, so it runs now");
             }
         }
+    }
+
+    private void warnOfUnreadInboxes(Plan plan) {
+        for (Store store : sites.opened()) {
+            List<String> unread = store.read(transaction -> transaction.inboxes().all().stream()
+                    .filter(listed -> listed.inbox().program().equals(program)
+                            && !reads(plan, listed.inbox().locality(), store)
+                            && (listed.isCaptured() || !transaction.inboxes().isEmpty(listed.inbox())))
+                    .map(listed -> listed.inbox().locality()
+                            + (listed.isCaptured()
+                                    ? ", whose capture goes on collecting changes; `klaim capture PROGRAM --install` removes the captures that are no longer declared"
+                                    : ", whose tuples stay until one does, or until `klaim remove`"))
+                    .toList());
+            unread.forEach(what -> observer.warn("no trigger takes from " + what));
+        }
+    }
+
+    private boolean reads(Plan plan, String locality, Store store) {
+        return !text.triggerHeads(locality).isEmpty()
+                && text.locality(locality).isInbound()
+                && Objects.requireNonNull(plan.sites().get(plan.placement().get(locality)))
+                        .store()
+                        .equals(store.id());
     }
 
     /** Keeps each dropped plan's newest text until the next change, since {@code dead retry --latest} may be moving an instance to it. */

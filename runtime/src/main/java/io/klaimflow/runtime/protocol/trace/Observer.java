@@ -12,6 +12,11 @@ public interface Observer {
         message(new Message(Message.Level.INFO, text));
     }
 
+    /** Tells of something that the user should mend, though the run goes on. */
+    default void warn(String text) {
+        message(new Message(Message.Level.WARNING, "warning: " + text));
+    }
+
     /** Whether {@link #attempted} is wanted; building its argument costs. */
     default boolean tracing() {
         return false;

@@ -32,7 +32,8 @@ final class Topics implements AutoCloseable {
         Map<String, Value> values = new HashMap<>(Map.of("url", new Value.Str(url), "properties", Value.Obj.of(table)));
         settings.forEach((name, value) -> values.put(name, new Value.Str(value)));
         SiteSettings site = new SiteSettings("events", values, "");
-        Topic topic = ((Connector.ToTopic) Connector.of(url).orElseThrow()).topic(site, Topics.class.getClassLoader());
+        Topic topic = ((Connector.ToTopic) Connector.of(url).findFirst().orElseThrow())
+                .topic(site, Topics.class.getClassLoader());
         opened.add(topic);
         return topic;
     }

@@ -27,6 +27,8 @@ final class RequestThreads implements Executor {
     /** A younger request may only have had no processor yet. */
     private static final long GRACE_MILLIS = 250;
 
+    private static final ThreadLocal<Request> CURRENT = new ThreadLocal<>();
+
     /** Its fields are guarded by the {@link RequestThreads}. */
     private static final class Request {
         @Nullable
@@ -41,7 +43,6 @@ final class RequestThreads implements Executor {
 
     private final ExecutorService threads = Executors.newCachedThreadPool(RequestThreads::daemon);
     private final ScheduledThreadPoolExecutor deadlines = new ScheduledThreadPoolExecutor(1, RequestThreads::daemon);
-    private final ThreadLocal<Request> current = new ThreadLocal<>();
 
     /** Oldest first. */
     private final Set<Request> open = new LinkedHashSet<>();
@@ -78,7 +79,7 @@ final class RequestThreads implements Executor {
 
     private void serve(Request request, Runnable exchange) {
         Future<?> deadline = deadlines.schedule(() -> end(request), LONGEST_SECONDS, TimeUnit.SECONDS);
-        current.set(request);
+        CURRENT.set(request);
         synchronized (this) {
             request.thread = Thread.currentThread();
             if (!open.contains(request)) {
@@ -89,7 +90,7 @@ final class RequestThreads implements Executor {
             exchange.run();
         } finally {
             deadline.cancel(false);
-            current.remove();
+            CURRENT.remove();
             synchronized (this) {
                 request.thread = null;
                 end(request);
@@ -99,7 +100,7 @@ final class RequestThreads implements Executor {
 
     /** Counts memory for the calling thread's request, and says whether there is room. */
     synchronized boolean reserve(int more) {
-        Request own = Objects.requireNonNull(current.get());
+        Request own = Objects.requireNonNull(CURRENT.get());
         if (!open.contains(own)) {
             return false;
         }
@@ -115,7 +116,7 @@ final class RequestThreads implements Executor {
 
     /** Says whether the calling thread's request waits for us from now on, and so is not to make room for others. */
     synchronized void shelter(boolean isSheltered) {
-        Objects.requireNonNull(current.get()).isSheltered = isSheltered;
+        Objects.requireNonNull(CURRENT.get()).isSheltered = isSheltered;
         notifyAll();
     }
 

@@ -20,7 +20,7 @@ import java.util.SortedMap;
  * @param texts the ids of the program's text and of the older ones that instances still run, newest first
  * @param sites by name
  * @param placement the site of each locality that lives in a database
- * @param tables the name of the user's table behind each {@code table}, {@code queue} and {@code changes}
+ * @param tables the name of the user's table behind each locality that has one
  */
 public record Plan(
         String program,

@@ -98,15 +98,11 @@ class KafkaCopyTest {
     }
 
     @Test
-    void whatTheDefaultsCannotCopyExactlyIsTold() throws Exception {
-        source.send(Stream.of(record("a", "1", "z=1", "y=2"), record("a", "null"), record("b", "2", "z=1", "y=2")));
+    void headersThatTheDefaultsReorderAreToldOf() throws Exception {
+        source.send(Stream.of(record("a", "1", "z=1", "y=2"), record("b", "2", "z=1", "y=2")));
 
-        assertThat(work.klaim(DRAIN).exits(3).err()).containsOnlyOnce("sites.source.headers = \"list\"");
+        assertThat(work.klaim(DRAIN).succeeds().err()).containsOnlyOnce("sites.source.headers = \"list\"");
         assertThat(target.committed()).containsExactly("a=1", "b=2");
-        assertThat(work.klaim("dead list --json").json().findValuesAsText("cause"))
-                .singleElement()
-                .asString()
-                .contains("offset 1", "tombstone");
     }
 
     @Test

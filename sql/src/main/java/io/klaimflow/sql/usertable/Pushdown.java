@@ -1,5 +1,6 @@
 package io.klaimflow.sql.usertable;
 
+import java.time.format.DateTimeFormatter;
 import io.klaimflow.lang.value.Bound;
 import io.klaimflow.lang.value.Instants;
 import io.klaimflow.lang.value.Value;
@@ -160,11 +161,14 @@ public final class Pushdown<C extends TableDefinition.Column> {
         }
         String own = ((Value.Str) bound.value()).value();
         boolean isLow = bound.relation() == Bound.Relation.AT_LEAST;
-        LocalDateTime farthest = LocalDateTime.ofInstant(
-                        isLow ? instant.minus(offset) : instant.plus(offset), ZoneOffset.UTC)
-                .truncatedTo(ChronoUnit.MINUTES);
-        // Whatever follows the minutes comes before a tilde.
-        String end = isLow ? farthest.toString() : farthest.getYear() > LAST_YEAR ? "~" : farthest + "~";
+        LocalDateTime farthest =
+                LocalDateTime.ofInstant(isLow ? instant.minus(offset) : instant.plus(offset), ZoneOffset.UTC);
+        // A text may leave its seconds out. A column that has only UTC is one of times, which never do.
+        String prefix = offset.isZero()
+                ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(farthest.truncatedTo(ChronoUnit.SECONDS))
+                : farthest.truncatedTo(ChronoUnit.MINUTES).toString();
+        // Whatever follows it comes before a tilde.
+        String end = isLow ? prefix : farthest.getYear() > LAST_YEAR ? "~" : prefix + "~";
         return new Bound(bound.field(), bound.relation(), new Value.Str(end.compareTo(own) < 0 == isLow ? end : own));
     }
 

@@ -140,7 +140,7 @@ public final class WebhookReceiver implements AutoCloseable {
             lastTrouble = "";
             group.forEach(pending -> pending.committed().complete(true));
             afterCommit.run();
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             group.forEach(pending -> pending.committed().completeExceptionally(failure));
             String trouble = failure instanceof StoreException
                     ? String.valueOf(failure.getMessage())

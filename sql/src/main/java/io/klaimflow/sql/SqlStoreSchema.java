@@ -160,12 +160,20 @@ record SqlStoreSchema(Dialect dialect, SessionPool readers, SessionPool writers,
     }
 
     @Override
-    public void dropInbox(Inbox inbox, Consumer<Catalog> guard) {
-        change(session -> false, session -> {
+    public boolean dropInbox(Inbox inbox, boolean onlyIfEmpty, Consumer<Catalog> guard) {
+        return writers.transact(Session.Mode.DDL, session -> {
             guard.accept(new SqlCatalog(session));
+            String table = Identifiers.inbox(inbox);
+            if (onlyIfEmpty && dialect.exists(session, table)) {
+                dialect.lockTable(session, table);
+                if (session.hasRows("SELECT 1 FROM " + table + " LIMIT 1")) {
+                    return false;
+                }
+            }
             dialect.alter(
                     session,
                     () -> new InboxScripts(dialect, session).drop(inbox).forEach(session::execute));
+            return true;
         });
     }
 

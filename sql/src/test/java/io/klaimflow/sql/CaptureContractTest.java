@@ -271,8 +271,26 @@ class CaptureContractTest extends TableFixture {
 
         assertThat(changes())
                 .containsExactly("insert,1,a", "insert,2,b", "delete,1,a", "insert,11,a", "delete,11,a", "delete,2,b");
+        define("ALTER TABLE t DETACH PARTITION low", "ALTER TABLE t ATTACH PARTITION low FOR VALUES FROM (0) TO (10)");
+        assertThat(fault(capture)).isEqualTo("the partition low was detached, or restored from a dump");
+        install("t", "key id, name", false);
         define("CREATE TABLE rest PARTITION OF t DEFAULT");
         assertThat(fault(capture)).isEqualTo("the partition rest is new");
+    }
+
+    @Test
+    void aFunctionThatWritesTheRowAgainLeavesNoStaleLastChange() {
+        assumeFalse(onSqlite(), "SQLite's functions cannot write");
+        define(
+                ITEMS,
+                "CREATE FUNCTION rename(which integer) RETURNS void LANGUAGE sql AS 'UPDATE t SET name = ''late'' WHERE id = which'",
+                "CREATE FUNCTION revive(which integer) RETURNS void LANGUAGE sql AS 'INSERT INTO t VALUES (which, ''back'')'");
+        install("t", "key id, name", false);
+
+        define("INSERT INTO t VALUES (1, 'early', '') RETURNING rename(id)");
+        assertThat(changes()).containsExactly("update,1,late", "insert,1,late");
+        define("DELETE FROM t RETURNING revive(id)");
+        assertThat(changes()).containsExactly("insert,1,back", "delete,1,late", "insert,1,back");
     }
 
     @Test
@@ -414,7 +432,9 @@ class CaptureContractTest extends TableFixture {
         assertThat(fault(capture)).contains("has not been installed");
         assertThat(changes()).containsExactly("insert,1,a");
         install("t", "key id, name", false);
-        store.schema().dropInbox(INBOX, catalog -> {});
+        define("INSERT INTO t VALUES (3, 'c', '')");
+        assertThat(store.schema().dropInbox(INBOX, true, catalog -> {})).isFalse();
+        assertThat(store.schema().dropInbox(INBOX, false, catalog -> {})).isTrue();
         String names = onSqlite()
                 ? "SELECT name FROM sqlite_master"
                 : "SELECT relname FROM pg_class WHERE relnamespace = current_schema()::regnamespace UNION SELECT proname FROM pg_proc WHERE pronamespace = current_schema()::regnamespace";

@@ -9,7 +9,6 @@ import java.net.ProtocolException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLException;
 import org.apache.hc.core5.http.MalformedChunkCodingException;
 import org.apache.hc.core5.http.MessageConstraintException;
@@ -18,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** One attempt, which knows how far it got. Another thread may abandon it. */
 final class Exchange {
     private static final int UNAUTHORIZED = 401;
-
-    /** A shorter one would be found in texts that have nothing to do with it. */
-    private static final int SHORTEST_CENSORED_TOKEN = 8;
 
     private final Requests requests;
     private final Replies replies;
@@ -52,7 +48,7 @@ final class Exchange {
         }
         try {
             return tokens == null
-                    ? replies.outcome(send(request), UnaryOperator.identity())
+                    ? replies.outcome(send(request), text -> requests.censor(text, request))
                     : sendWithToken(request, tokens);
         } catch (Dialer.NotPublic e) {
             return new Service.Rejection(
@@ -79,9 +75,8 @@ final class Exchange {
             token = token(from, token);
             response = send(request.withBearer(token));
         }
-        String sent = token;
-        return replies.outcome(
-                response, text -> sent.length() < SHORTEST_CENSORED_TOKEN ? text : text.replace(sent, "***"));
+        Request sent = request.withBearer(token);
+        return replies.outcome(response, text -> requests.censor(text, sent));
     }
 
     private String token(AccessTokens from, @Nullable String refused)

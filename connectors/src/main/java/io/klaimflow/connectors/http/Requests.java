@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,10 +33,6 @@ final class Requests {
     private static final List<String> METHODS = List.of("POST", "GET", "PUT", "PATCH", "DELETE");
     private static final Set<String> CLIENTS_OWN =
             Set.of("connection", "content-length", "expect", "host", "transfer-encoding", "upgrade");
-
-    /** The names of headers that carry credentials. */
-    private static final Pattern CREDENTIAL =
-            Pattern.compile("(?i).*(authorization|cookie|secret|token|password|api-?key).*");
 
     private final String locality;
     private final Destination destination;
@@ -92,7 +87,7 @@ final class Requests {
             throw site.wrong(key, "is given twice");
         }
         consumed.addAll(header.fields());
-        if (CREDENTIAL.matcher(header.name()).matches()) {
+        if (Credentials.areInHeader(header.name())) {
             secretFields.addAll(header.fields());
         }
     }
@@ -115,6 +110,12 @@ final class Requests {
 
     Set<String> secretFields() {
         return Set.copyOf(secretFields);
+    }
+
+    /** The text without the credentials of a request that this has built. */
+    String censor(String text, Request sent) {
+        return Credentials.censor(
+                text, sent, destination instanceof UrlTemplate template ? template.credentials() : List.of());
     }
 
     boolean hasAuthorization() {

@@ -66,6 +66,10 @@ final class UrlTemplate implements Destination {
         return false;
     }
 
+    List<String> credentials() {
+        return Credentials.inTarget(String.join("/", segments) + (query == null ? "" : "?" + query));
+    }
+
     boolean hasUser() {
         return sample.userInfo() != null;
     }

@@ -4,16 +4,19 @@ import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.model.Inbox;
+import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Inboxes;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Installs and removes the captures that a program's {@code changes} localities need, in one transaction for each database. */
@@ -21,12 +24,14 @@ public final class CaptureAdmin {
     private final String name;
     private final Sites sites;
     private final Map<String, List<Capture>> bySite = new LinkedHashMap<>();
+    private final Set<String> ownSites = new HashSet<>(Set.of(Sites.DEFAULT));
 
     public CaptureAdmin(String name, Program program, Sites sites) {
         this.name = name;
         this.sites = sites;
         sites.check(program);
         for (Locality locality : program.localities().values()) {
+            ownSites.add(sites.siteOf(locality.name()));
             if (locality.kind() instanceof Locality.Changes changes) {
                 bySite.computeIfAbsent(sites.siteOf(locality.name()), site -> new ArrayList<>())
                         .add(new Capture(
@@ -117,16 +122,24 @@ public final class CaptureAdmin {
         }
     }
 
-    /** Says whether there were any. */
+    /** Says whether there were any. Other sites in the settings may be another program's, and opening them would migrate them. */
     private boolean removeOthers(Map<String, List<Capture>> kept, Consumer<String> notice) {
         boolean any = false;
         for (String site : sites.names()) {
+            if (!ownSites.contains(site)) {
+                continue;
+            }
             Store store;
             try {
                 store = sites.forWriting().open(site, false);
             } catch (StoreException.Absent e) {
                 continue;
             }
+            // The default store comes first, and its plans name the sites of earlier texts.
+            store.read(tx -> tx.catalog().plans()).stream()
+                    .filter(saved -> saved.program().equals(name))
+                    .forEach(saved ->
+                            ownSites.addAll(PlanJson.read(saved.json()).sites().keySet()));
             for (Inboxes.Listed listed : store.read(tx -> tx.inboxes().all())) {
                 Inbox inbox = listed.inbox();
                 if (listed.isCaptured()

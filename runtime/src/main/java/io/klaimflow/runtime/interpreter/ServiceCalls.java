@@ -8,15 +8,19 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
+import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.program.SpaceRef;
+import io.klaimflow.runtime.site.HttpStatuses;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.transaction.Search;
 import io.klaimflow.runtime.transaction.StepFailure;
 import io.klaimflow.runtime.transaction.TransactionBudget;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -71,8 +75,7 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
         }
         if (!reply.success()) {
             throw new Failure(
-                    answered(service, reply) + ", and nothing takes the reply" + advice(reply),
-                    Service.errorFields(reply.tuple()));
+                    answered(service, reply) + ", and nothing takes the reply" + advice(reply), errorFields(reply));
         }
         return out.next();
     }
@@ -94,7 +97,15 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
         }
         throw new Failure(
                 answered(service, reply) + ", which " + taker.source() + " does not match" + advice(reply),
-                Service.errorFields(reply.tuple()));
+                errorFields(reply));
+    }
+
+    private static Map<String, Value> errorFields(InstanceState.Replied reply) {
+        Map<String, Value> fields = new HashMap<>(Service.errorFields(reply.tuple()));
+        if (!reply.success() && HttpStatuses.leavesDoubt(reply.tuple())) {
+            fields.put(Cancellation.IN_DOUBT, Value.Bool.of(true));
+        }
+        return fields;
     }
 
     private static String advice(InstanceState.Replied reply) {

@@ -36,6 +36,13 @@ public record HttpStatuses(Set<Integer> retried) {
         return retried.contains(status) || retryAfter.isPresent() ? setback : new Service.Conflict(answer, setback);
     }
 
+    /** Whether it is a gateway's failure that the site does not retry. */
+    public static boolean leavesDoubt(List<Value> reply) {
+        return reply.size() == 2
+                && reply.get(0) instanceof Value.Num status
+                && isFromGateway(status.value().intValue());
+    }
+
     /** A gateway does not know what the service behind it did. The statuses beyond the standard's, such as 524, are gateways' own. */
     private static boolean isFromGateway(int status) {
         return status == 502 || status == 504 || status > LAST_STANDARD;

@@ -58,6 +58,10 @@ public interface StoreSchema {
     /** Makes the inbox unless it is there. */
     void createInbox(Inbox inbox);
 
-    /** Drops the inbox with its tuples, and any capture that writes into it. */
-    void dropInbox(Inbox inbox, Consumer<Catalog> guard);
+    /**
+     * Drops the inbox with its tuples, and any capture that writes into it, and says whether it did.
+     *
+     * @param onlyIfEmpty whether a tuple keeps it from that, also one that is being committed
+     */
+    boolean dropInbox(Inbox inbox, boolean onlyIfEmpty, Consumer<Catalog> guard);
 }

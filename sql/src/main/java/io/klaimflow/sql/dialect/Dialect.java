@@ -106,6 +106,9 @@ public interface Dialect {
     /** Takes the locks in this order. It is not called if the database {@link #hasOneWriter}. */
     default void lock(Session session, SortedMap<String, LockSet.Mode> locks) {}
 
+    /** Waits for the table's writers, and keeps others out until this write ends. */
+    default void lockTable(Session session, String table) {}
+
     /** Runs changes of the store's layout, so that nothing of the user's gets in their way. */
     void alter(Session session, Runnable changes);
 }

@@ -22,14 +22,15 @@ record PostgresCapture(Dialect dialect) implements CaptureSql {
 
     /**
      * A column's number tells it from another that got its name. Types whose values read alike count as one. A trigger that was disabled
-     * and enabled again is no longer enabled always, so that shows too.
+     * and enabled again is no longer enabled always, so that shows too. A partition that was detached and attached again has another row trigger.
      */
     private static final String FACTS = """
             SELECT json_object_agg(subject, state)::text FROM (
               SELECT 'column ' || attname, attnum || ' ' || CASE WHEN typname IN ('int2', 'int4', 'int8') THEN 'integer'
                   WHEN typname IN ('text', 'varchar') THEN 'text' ELSE typname || ' ' || atttypmod END
                 FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = %1$s::regclass AND attname IN (%2$s)
-              UNION ALL SELECT 'partition ' || relname, '' FROM family JOIN pg_class c ON c.oid = member WHERE member <> %1$s::regclass
+              UNION ALL SELECT 'partition ' || relname, coalesce((SELECT oid::text FROM pg_trigger WHERE tgrelid = member AND tgname = '%3$s'), '')
+              FROM family JOIN pg_class c ON c.oid = member WHERE member <> %1$s::regclass
               UNION ALL SELECT 'trigger ' || tgname || ' on ' || relname, tgenabled::text
                 FROM family JOIN pg_class c ON c.oid = member JOIN pg_trigger ON tgrelid = member WHERE starts_with(tgname, '%3$s')
             ) AS facts (subject, state)""";
@@ -59,6 +60,11 @@ record PostgresCapture(Dialect dialect) implements CaptureSql {
             // Bulk loaders and logical replication write as a replica, for which other triggers do not fire.
             String enable = "ALTER TABLE ONLY " + member.sql() + " ENABLE ALWAYS TRIGGER " + name;
             statements.add(enable);
+            for (String when : mapping.keys().isEmpty() ? List.<String>of() : List.of("before", "after")) {
+                statements.add("CREATE TRIGGER " + name + "_" + when + " " + when + " INSERT OR UPDATE OR DELETE ON "
+                        + member.sql() + "\n  EXECUTE FUNCTION " + name + "_nest()");
+                statements.add(enable + "_" + when);
+            }
             if (member.hasRows()) {
                 statements.add("CREATE TRIGGER " + name + "_truncate BEFORE TRUNCATE ON " + member.sql()
                         + " EXECUTE FUNCTION " + name + "()");
@@ -128,7 +134,8 @@ record PostgresCapture(Dialect dialect) implements CaptureSql {
     @Override
     public List<String> drop(Inbox inbox) {
         String name = Identifiers.capture(inbox);
-        return List.of("DROP FUNCTION IF EXISTS " + name + ", " + name + "_fields, " + name + "_add CASCADE");
+        return List.of("DROP FUNCTION IF EXISTS " + name + ", " + name + "_fields, " + name + "_add, " + name
+                + "_nest CASCADE");
     }
 
     @Override

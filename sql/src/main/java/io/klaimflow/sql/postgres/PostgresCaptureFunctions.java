@@ -53,8 +53,23 @@ record PostgresCaptureFunctions(String schema, Capture capture, ColumnMapping<Po
             END""";
 
     /**
-     * Row triggers fire when their statement has ended. If one of the user's has written to the table by then, its changes are in the inbox
-     * before the ones that they follow. The setting tells of that, and the row is then read again, so that a key's last tuple is never stale.
+     * Counts the statements that are writing to the table, one inside another. {@code pg_trigger_depth} misses those in plain functions. */
+    private static final String NESTING = """
+            DECLARE
+              open integer := coalesce(nullif(current_setting('klaim.%1$s_open', true), ''), '0')::integer
+                + CASE TG_WHEN WHEN 'BEFORE' THEN 1 ELSE -1 END;
+            BEGIN
+              PERFORM set_config('klaim.%1$s_open', open::text, true);
+              IF open = 0 AND pg_trigger_depth() = 1 THEN
+                PERFORM set_config('klaim.%1$s', '', true);
+              END IF;
+              RETURN NULL;
+            END""";
+
+    /**
+     * Row triggers fire when their statement has ended. If a trigger or function of the user's has written to the table by then, its changes
+     * are in the inbox before the ones that they follow. The setting tells of that, and the row is then read again, so that a key's last
+     * tuple is never stale.
      */
     private static final String TRIGGER = """
             DECLARE
@@ -62,7 +77,8 @@ record PostgresCaptureFunctions(String schema, Capture capture, ColumnMapping<Po
               becomes text[];
               again text[];
               moves boolean;
-              deepest integer := coalesce(nullif(current_setting('klaim.%1$s', true), ''), '1');
+              depth integer := pg_trigger_depth() + coalesce(nullif(current_setting('klaim.%1$s_open', true), ''), '0')::integer;
+              deepest integer := coalesce(nullif(current_setting('klaim.%1$s', true), ''), '0');
             BEGIN
               IF TG_OP = 'TRUNCATE' THEN
                 BEGIN
@@ -86,9 +102,9 @@ record PostgresCaptureFunctions(String schema, Capture capture, ColumnMapping<Po
                 RETURN NULL;
               END IF;
               moves := TG_OP <> 'UPDATE' OR %5$s <> %6$s;
-              IF pg_trigger_depth() > deepest THEN
-                PERFORM set_config('klaim.%1$s', pg_trigger_depth()::text, true);
-              ELSIF pg_trigger_depth() < deepest AND %6$s <> '{}' AND array_position(%6$s, 'null') IS NULL THEN
+              IF depth > deepest THEN
+                PERFORM set_config('klaim.%1$s', depth::text, true);
+              ELSIF depth < deepest AND %6$s <> '{}' AND array_position(%6$s, 'null') IS NULL THEN
                 DECLARE
                   lookup text := 'SELECT ' || %2$s || '_fields(t.*) FROM ONLY ' || TG_RELID::regclass || %7$s;
                 BEGIN
@@ -140,6 +156,8 @@ record PostgresCaptureFunctions(String schema, Capture capture, ColumnMapping<Po
                 "CREATE FUNCTION " + name
                         + "() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp\n  "
                         + String.join(" ", settings("SET")) + "\nAS " + dollarQuoted(trigger),
+                "CREATE FUNCTION " + name + "_nest() RETURNS trigger LANGUAGE plpgsql\nAS "
+                        + dollarQuoted(NESTING.formatted(name)),
                 "REVOKE ALL ON FUNCTION " + name + " FROM PUBLIC");
     }
 

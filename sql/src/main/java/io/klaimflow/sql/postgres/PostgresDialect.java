@@ -242,4 +242,9 @@ public final class PostgresDialect implements Dialect {
                   ELSE pg_advisory_xact_lock(hashtextextended(name, 0)) END
                 FROM unnest(?::text[], ?::text[]) AS wanted (name, mode)""", row -> true, names, modes);
     }
+
+    @Override
+    public void lockTable(Session session, String table) {
+        session.execute("LOCK TABLE " + table);
+    }
 }

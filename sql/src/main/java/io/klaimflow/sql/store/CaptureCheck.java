@@ -62,6 +62,9 @@ record CaptureCheck(Session session, Dialect dialect) {
         } else if (subject.startsWith("trigger ") && wasThere) {
             return isThere ? "has been disabled or changed" : "is gone, as after the table was made anew";
         }
+        if (subject.startsWith("partition ") && wasThere && isThere) {
+            return "was detached, or restored from a dump";
+        }
         return !wasThere ? "is new" : isThere ? "has changed" : "is gone";
     }
 }

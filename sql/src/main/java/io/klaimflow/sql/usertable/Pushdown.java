@@ -1,6 +1,5 @@
 package io.klaimflow.sql.usertable;
 
-import java.time.format.DateTimeFormatter;
 import io.klaimflow.lang.value.Bound;
 import io.klaimflow.lang.value.Instants;
 import io.klaimflow.lang.value.Value;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;

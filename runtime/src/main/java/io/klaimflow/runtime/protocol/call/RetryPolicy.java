@@ -1,10 +1,12 @@
 package io.klaimflow.runtime.protocol.call;
 
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.CallHistory;
 import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.model.InstanceState;
+import io.klaimflow.runtime.site.HttpStatuses;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.store.Calls;
 import java.time.Duration;
@@ -56,7 +58,10 @@ record RetryPolicy(String service, Service.Policy policy, Guarantee guarantee) {
      */
     Verdict judge(Service.Outcome outcome, CallHistory earlier, long nowMillis, long chance) {
         if (outcome instanceof Service.Reply reply) {
-            return new Over(new InstanceState.Replied(reply.tuple(), reply.success()));
+            return new Over(
+                    once() && !reply.success() && HttpStatuses.leavesDoubt(reply.tuple())
+                            ? doubt("status " + Json.write(reply.tuple().get(0)))
+                            : new InstanceState.Replied(reply.tuple(), reply.success()));
         }
         if (outcome instanceof Service.Rejection rejection) {
             return failed(

@@ -134,17 +134,19 @@ public final class CircuitBreaker {
     public Optional<String> failingFor(Duration least, Transaction transaction) {
         Calls calls = transaction.calls();
         boolean isAllHeld;
+        boolean onlyProbes;
         String lastCause;
         synchronized (this) {
             if (environment.elapsedMillis() - changedAtElapsedMillis < least.toMillis()) {
                 return Optional.empty();
             }
             isAllHeld = holds(firstFailures);
+            onlyProbes = failedProbes > 0;
             lastCause = failures == 0 ? "" : " (" + cause + ")";
         }
         boolean mayFareBetter = !isAllHeld
                 && (calls.nextUntried(program, locality).isPresent()
-                        || calls.anyLeased(program, transaction.nowMillis()));
+                        || (!onlyProbes && calls.anyLeased(program, transaction.nowMillis())));
         return mayFareBetter || calls.nextDue(program, locality).isEmpty()
                 ? Optional.empty()
                 : Optional.of(locality + lastCause);

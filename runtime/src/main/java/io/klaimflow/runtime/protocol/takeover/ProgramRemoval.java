@@ -70,8 +70,7 @@ public final class ProgramRemoval {
             Cleanup cleanup = new Cleanup(program, ticket, stored);
             cleanup.dropStreams(List.of());
             cleanup.dropFromSpaces(Optional.empty(), plans.values());
-            ticket.stores().forEach(store -> inboxes(store)
-                    .forEach(listed -> store.schema().dropInbox(listed.inbox(), ticket::require)));
+            ticket.stores().forEach(store -> inboxes(store).forEach(listed -> drop(store, listed, ticket)));
             // The default store is last, because its plans lead to the others.
             for (int i = ticket.stores().size() - 1; i >= 0; i--) {
                 ticket.execute(ticket.stores().get(i), transaction -> {
@@ -141,15 +140,25 @@ public final class ProgramRemoval {
                 .toList();
     }
 
+    /** A listener may have stored a delivery since {@link #requireNoWork}. */
+    private void drop(Store store, Inboxes.Listed listed, Ticket ticket) {
+        if (!store.schema().dropInbox(listed.inbox(), !force && !listed.isCaptured(), ticket::require)) {
+            throw unhandled(listed);
+        }
+    }
+
+    private Refusal unhandled(Inboxes.Listed listed) {
+        return new Refusal(program + " has yet to handle tuples of "
+                + listed.inbox().locality() + ", which 'klaim status' counts. Run it, or give them up with --force");
+    }
+
     /** A table's changes never stop coming, so they are no reason to refuse. */
     private void requireNoWork() {
         for (Store store : sites.opened()) {
             for (Inboxes.Listed listed : inboxes(store)) {
                 if (!listed.isCaptured()
                         && !store.read(transaction -> transaction.inboxes().isEmpty(listed.inbox()))) {
-                    throw new Refusal(program + " has yet to handle tuples of "
-                            + listed.inbox().locality()
-                            + ", which 'klaim status' counts. Run it, or give them up with --force");
+                    throw unhandled(listed);
                 }
             }
         }

@@ -47,6 +47,15 @@ class RetryPolicyTest {
     }
 
     @Test
+    void aGatewaysFailureThatIsNotRetriedStillLeavesASingleAttemptInDoubt() {
+        Service.Reply reply = new Service.Reply(List.of(Value.Num.of(504), Value.NULL), false);
+        RetryPolicy rules = new RetryPolicy("billing", Service.Policy.DEFAULT, Guarantee.AT_MOST_ONCE);
+
+        assertThat(rules.judge(reply, CallHistory.NONE, 0, 0))
+                .isEqualTo(new RetryPolicy.Over(rules.doubt("status 504")));
+    }
+
+    @Test
     void aMissingTokenUsesUpNoAttempt() {
         assertThat(judge(Guarantee.AT_MOST_ONCE, Service.Reach.UNPREPARED, 7, 0, 0))
                 .isEqualTo(new RetryPolicy.Again(12_800, failed(7)));

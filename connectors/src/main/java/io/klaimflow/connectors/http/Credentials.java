@@ -1,0 +1,39 @@
+package io.klaimflow.connectors.http;
+
+import java.util.regex.Pattern;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a request carries that the body of an error must not repeat. A short text would be found where it has nothing to do with it. */
+final class Credentials {
+    private static final int SHORTEST_IN_HEADER = 8;
+    private static final int SHORTEST_IN_URL = 16;
+    private static final Pattern HEADER =
+            Pattern.compile("(?i).*(authorization|cookie|secret|token|password|api-?key).*");
+
+    private Credentials() {}
+
+    static boolean areInHeader(String name) {
+        return HEADER.matcher(name).matches();
+    }
+
+    /** The long parts of a URL's path and query, its {@code {field}}s aside. */
+    static List<String> inTarget(String target) {
+        return parts(target, "\\{[^}]*}|[/?&=]", SHORTEST_IN_URL).toList();
+    }
+
+    static String censor(String text, Request request, List<String> inUrl) {
+        Stream<String> inHeaders = request.headers().entrySet().stream()
+                .filter(header -> areInHeader(header.getKey()))
+                .flatMap(header -> parts(header.getValue(), "[\\s;]|=(?=[^=])", SHORTEST_IN_HEADER));
+        return Stream.concat(inHeaders, inUrl.stream())
+                .flatMap(secret -> Stream.of(secret, secret.replace("/", "\\/")))
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .reduce(text, (rest, secret) -> rest.replace(secret, "***"));
+    }
+
+    private static Stream<String> parts(String text, String separator, int shortest) {
+        return Stream.of(text.split(separator, -1)).filter(part -> part.length() >= shortest);
+    }
+}

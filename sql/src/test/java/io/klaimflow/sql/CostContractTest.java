@@ -16,6 +16,9 @@ import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.store.MetadataCache;
 import io.klaimflow.sql.store.SqlTransaction;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
@@ -118,9 +121,19 @@ class CostContractTest extends TableFixture {
                 .isLessThan(ROWS);
     }
 
-    /** In each column the rows come in another order than their ids, ten to a day or a second apart. */
+    /** SQLite's text may spell a time in any zone, so a bound on it is exact only to a day. */
+    private int secondsApart() {
+        return onSqlite() ? 86_400 : 1;
+    }
+
+    private String at(long n) {
+        return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
+                LocalDateTime.ofEpochSecond(n * secondsApart(), 0, ZoneOffset.UTC));
+    }
+
+    /** In each column the rows come in another order than their ids. */
     private void events(int count) {
-        String second = onSqlite() ? "datetime(n, 'unixepoch')" : "to_timestamp(n)";
+        String second = onSqlite() ? "datetime(n * " + secondsApart() + ", 'unixepoch')" : "to_timestamp(n)";
         String day = onSqlite() ? "date(n / 10 * 86400, 'unixepoch')" : "date '1970-01-01' + n / 10";
         define(
                 "CREATE TABLE events (id integer NOT NULL, kind text NOT NULL, n integer, price numeric, weight real, code text NOT NULL,"
@@ -158,9 +171,9 @@ class CostContractTest extends TableFixture {
                 "4 >= \"c119990\"",
                 "5 <= \"1970-01-01\"",
                 "5 >= \"1971\" & 5 <= \"1971-01-01\"",
-                "6 <= \"1970-01-01T00:00:09Z\"",
-                "6 >= \"1970-01-01T05:33:10\"",
-                "6 >= \"1970-01-01T01:00:00\" & 6 <= \"1970-01-01T01:00:09Z\"",
+                "6 <= \"" + at(9) + "Z\"",
+                "6 >= \"" + at(19_990) + "\"",
+                "6 >= \"" + at(3600) + "\" & 6 <= \"" + at(3609) + "Z\"",
                 "7 == \"k\" & 8 <= 9");
 
         cost((session, spaces) -> {

@@ -1,8 +1,8 @@
 package io.klaimflow.connectors.http;
 
-import java.util.regex.Pattern;
 import java.util.Comparator;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What a request carries that the body of an error must not repeat. A short text would be found where it has nothing to do with it. */

@@ -64,7 +64,10 @@ final class PlayedService implements Service {
     private final Map<String, Flight> byKey = new LinkedHashMap<>();
     private final List<List<Value>> unshown = new ArrayList<>();
     private final Set<Value> answered = new HashSet<>();
-    private long flights;
+    /** The keys of the calls whose attempts have ended. */
+private final Set<String> tried = new HashSet<>();
+
+private long flights;
 
     /** @param programs the names of all that can call it */
     PlayedService(
@@ -130,6 +133,7 @@ final class PlayedService implements Service {
                 // Its end is committed, so the next request with this key is a retry, which the test must see.
                 withdraw(flight);
                 byKey.remove(entry.getKey());
+tried.add(entry.getKey());
             } else if (row.isAlerted() && !flight.outcome.isDone()) {
                 anyEnded |= cancel(flight);
             }
@@ -163,9 +167,13 @@ final class PlayedService implements Service {
                         ((Value.Num) reply.get(0)).value().intValueExact(),
                         "this is a second reply to one request; take the next request with `in` first");
             }
-            byKey.values().stream()
-                    .filter(flight -> flight.id.equals(id))
-                    .forEach(flight -> flight.outcome.complete(outcome(List.copyOf(reply.subList(2, reply.size())))));
+            Outcome outcome = outcome(List.copyOf(reply.subList(2, reply.size())));
+byKey.forEach((key, flight) -> {
+if (flight.id.equals(id)) {
+// The test does not see what a crash repeats, so its reply cannot be about that.
+flight.outcome.complete(outcome instanceof Conflict conflict && !tried.contains(key) ? conflict.first() : outcome);
+}
+});
         }
     }
 

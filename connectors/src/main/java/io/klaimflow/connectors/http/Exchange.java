@@ -48,7 +48,7 @@ final class Exchange {
         }
         try {
             return tokens == null
-                    ? replies.outcome(send(request), text -> requests.censor(text, request))
+                    ? replies.outcome(send(request), (text, isSuccess) -> requests.censor(text, request, isSuccess))
                     : sendWithToken(request, tokens);
         } catch (Dialer.NotPublic e) {
             return new Service.Rejection(
@@ -76,7 +76,7 @@ final class Exchange {
             response = send(request.withBearer(token));
         }
         Request sent = request.withBearer(token);
-        return replies.outcome(response, text -> requests.censor(text, sent));
+        return replies.outcome(response, (text, isSuccess) -> requests.censor(text, sent, isSuccess));
     }
 
     private String token(AccessTokens from, @Nullable String refused)

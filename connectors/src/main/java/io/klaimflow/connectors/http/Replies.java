@@ -1,5 +1,7 @@
 package io.klaimflow.connectors.http;
 
+import java.util.function.BiFunction;
+
 import io.klaimflow.connectors.Bodies;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
@@ -27,11 +29,11 @@ record Replies(int maxBytes, HttpStatuses statuses) {
         return new Replies(bytes, statuses);
     }
 
-    /** @param censor is applied to the body of an error, which may repeat the request's credentials */
-    Service.Outcome outcome(Response response, UnaryOperator<String> censor) {
+    /** @param censor gets the body, which may repeat the request's credentials, and whether it tells of success */
+    Service.Outcome outcome(Response response, BiFunction<String, Boolean, String> censor) {
         Service.Outcome answer;
         try {
-            String text = response.isSuccess() ? response.text() : censor.apply(response.text());
+            String text = censor.apply(response.text(), response.isSuccess());
             List<Value> tuple = List.of(Value.Num.of(response.status()), Bodies.value(text));
             Limits.checkTuple(tuple);
             answer = new Service.Reply(tuple, response.isSuccess());

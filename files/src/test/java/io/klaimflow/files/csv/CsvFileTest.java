@@ -52,6 +52,7 @@ class CsvFileTest {
             a,b|x,n/a|y,Oslo                      => "n/a" "Oslo"
             a,b||x,1|y,2||z,3                     => 1 2 3
             a,b|Total,5|Shell,7                   => 5 7
+            a,b|Heat,1995|Alien,1979|Total Recall,2012 => 1995 1979 2012
             a,b|Heat,1995|Total Recall,1990       => 1995 1990
             a,b,c|x,1,p|y,2,q|z,3,                => 1 2 3
             """)
@@ -87,6 +88,8 @@ class CsvFileTest {
             a;b|x;1,5|y;2.5                    => line 2: .* another decimal mark than "2.5" on line 3
             a,b|x,1|Total,1                    => line 3: it looks like a row of totals.*--drop-lines 3.*--all-rows
             a,b|1,5|2,7|Summe:,12              => line 4: it looks like a row of totals
+            a,b|x,1.5|y,2.5|Total incl. VAT,4.8 => line 4: it looks like a row of totals
+            a,b|x,1|y,2|Average,1.5            => line 4: it looks like a row of totals
             a,b|x,1|y,2|Total North,3|z,9      => line 4: it looks like a row of totals
             a,b,c|x,p,1|Subtotal,,7|y,q,2      => line 3: it looks like a row of totals
             a,b|x,1|y,2|,3                     => line 4: it looks like a row of totals

@@ -27,6 +27,7 @@ import io.klaimflow.runtime.protocol.takeover.Takeover;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
 import io.klaimflow.runtime.protocol.trace.Observer;
 import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import java.time.Duration;
 import java.util.List;
@@ -220,6 +221,8 @@ public final class Run {
         LaneJob job = new LaneJob(lanes, context).recorded();
         carried = lanes;
         Engine.Running running = engine.start(job);
+        // A drain waits for nobody else.
+        List<Store.Watch> watches = options.linger().isEmpty() ? job.watchStores() : List.of();
         boolean drained = false;
         ServiceOutage outage = null;
         try {
@@ -230,6 +233,7 @@ public final class Run {
         } finally {
             supervisor.stop();
             running.close();
+            watches.forEach(Store.Watch::close);
         }
         supervisor.rethrowFailure();
         if (!drained) {

@@ -73,6 +73,11 @@ final class ScratchStore implements AutoCloseable {
             }
 
             @Override
+            public Watch watch(Runnable action) {
+                return () -> {};
+            }
+
+            @Override
             public StoreSchema schema() {
                 return store.schema();
             }

@@ -112,6 +112,11 @@ final class SqlStore implements Store {
     }
 
     @Override
+    public Watch watch(Runnable action) {
+        return WriteWatcher.start(this::reconnect, action);
+    }
+
+    @Override
     public StoreSchema schema() {
         return new SqlStoreSchema(dialect, readers, writers, metadata);
     }

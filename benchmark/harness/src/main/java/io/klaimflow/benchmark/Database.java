@@ -71,8 +71,11 @@ abstract sealed class Database implements AutoCloseable permits SqliteDatabase, 
 
     final void check(Expected expected) throws SQLException {
         Expected.Check check = expected.check();
-        try (PreparedStatement page = connection.prepareStatement(
-                "SELECT id, tuple FROM space_" + expected.space() + " WHERE id > ? ORDER BY id LIMIT " + PAGE_ROWS)) {
+        String source = expected.columns().isEmpty()
+                ? "tuple FROM space_" + expected.space()
+                : tupleOf(expected.columns()) + " FROM " + expected.space();
+        try (PreparedStatement page =
+                connection.prepareStatement("SELECT id, " + source + " WHERE id > ? ORDER BY id LIMIT " + PAGE_ROWS)) {
             long lastId = 0;
             long afterId;
             do {

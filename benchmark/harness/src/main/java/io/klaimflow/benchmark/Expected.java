@@ -9,11 +9,14 @@ import java.util.stream.IntStream;
 
 /**
  * All that a space must hold after a run, as JSON without spaces. Its tuples have numbers, so that checking millions takes a bit for each.
+ * @param space or a table of the user's, with a column {@code id}
+ * @param columns of that table, as SQL; empty for a space
  *
  * @param numbers gives those of the tuples that must be there
  */
 record Expected(
         String space,
+        String columns,
         Supplier<IntStream> numbers,
         boolean ordered,
         IntFunction<String> tuple,
@@ -26,11 +29,11 @@ record Expected(
     }
 
     static Expected of(String space, Supplier<IntStream> numbers, IntFunction<String> tuple) {
-        return new Expected(space, numbers, false, tuple, Expected::firstNumber);
+        return new Expected(space, "", numbers, false, tuple, Expected::firstNumber);
     }
 
     static Expected only(String space, String tuple) {
-        return new Expected(space, () -> IntStream.of(0), false, number -> tuple, found -> 0);
+        return new Expected(space, "", () -> IntStream.of(0), false, number -> tuple, found -> 0);
     }
 
     static Expected empty(String space) {
@@ -38,7 +41,11 @@ record Expected(
     }
 
     Expected inOrder() {
-        return new Expected(space, numbers, true, tuple, numberOf);
+        return new Expected(space, columns, numbers, true, tuple, numberOf);
+    }
+
+    Expected inTable(String selected) {
+        return new Expected(space, selected, numbers, ordered, tuple, numberOf);
     }
 
     static int firstNumber(String text) {

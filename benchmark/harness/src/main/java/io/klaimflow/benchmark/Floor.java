@@ -19,9 +19,9 @@ record Floor() implements Contender {
 
     @Override
     public Timing work(Workload workload, Rig rig) throws SQLException {
-        Database store = rig.store();
-        List<String> statements =
-                new ArrayList<>(List.of("BEGIN", workload.floor().apply(store)));
+        Database store = rig.target();
+        List<String> statements = new ArrayList<>(List.of("BEGIN"));
+        statements.addAll(workload.floor().apply(store));
         // Without a condition SQLite would drop the table's pages whole, which no consumer of a live space can do.
         workload.taken().forEach(space -> statements.add("DELETE FROM space_" + space + " WHERE id > 0"));
         statements.add("COMMIT");

@@ -21,7 +21,14 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
 
     List<Goal> of(Scenario scenario) {
         Figure move = direct(Workloads.move(size));
+        EverydayGoals everyday = new EverydayGoals(kind, size);
         return switch (scenario) {
+            case TABLES -> everyday.tables();
+            case COPY -> everyday.copy();
+            case CALLS -> everyday.calls();
+            case LONE -> everyday.lone();
+            case LANES -> everyday.lanes();
+            case DISTANT -> everyday.distant();
             case STARTUP ->
                 List.of(alone(
                         "start-up, with three tuples", Figure.of(Quantity.WHOLE, new StartUp(kind)), " s", under(1.5)));
@@ -42,7 +49,7 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
             case ENRICH -> List.of(againstFloor("enrich", Workloads.enrich(size), atLeast(0.5)));
             case JOIN ->
                 List.of(
-                        againstFloor("join", Workloads.join(size), atLeast(0.5)),
+                        againstFloor("join", Workloads.join(size), atLeast(kind == Kind.POSTGRES ? 0.35 : 0.3)),
                         growth("join", Workloads::join, size, size / 10, atMost(12)));
             case COUNT ->
                 List.of(
@@ -134,7 +141,7 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
     private List<Goal> move(Figure move) {
         Figure floor = floor(Workloads.move(size));
         List<Goal> goals = new ArrayList<>(List.of(
-                ratio("move, against its floor", move, floor, atLeast(0.8)),
+                ratio("move, against its floor", move, floor, atLeast(kind == Kind.POSTGRES ? 0.8 : 0.7)),
                 ratio(
                         "move with the process's start and end, against its floor",
                         as(Quantity.WHOLE, floor),

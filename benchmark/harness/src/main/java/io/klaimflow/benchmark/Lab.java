@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Comparator;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ final class Lab {
     private @Nullable Postgres postgres;
     private @Nullable Fixture fixture;
 
+    private boolean allowsTwoPhaseCommits;
     private volatile boolean exiting;
 
     private Lab(Tools tools) throws IOException {
@@ -43,9 +45,9 @@ final class Lab {
     }
 
     /** With no tables. */
-    Rig empty(Kind kind) throws IOException, SQLException {
+    Rig empty(Kind kind, Entrant entrant) throws IOException, SQLException {
         Database store = create(kind);
-        return rig(tools, store, store);
+        return rig(tools.of(entrant), store, store);
     }
 
     /** With the workload's input in place. The product makes the tables, so all contenders meet the same constraints and indexes. */
@@ -55,6 +57,9 @@ final class Lab {
 
     Rig filled(Kind kind, Workload workload, Entrant entrant) throws IOException, SQLException, InterruptedException {
         Tools own = tools.of(entrant);
+        if (kind == Kind.POSTGRES) {
+            allowTwoPhaseCommits(entrant == Entrant.FLINK);
+        }
         if (fixture == null
                 || fixture.kind() != kind
                 || !fixture.workload().equals(workload.name())
@@ -74,7 +79,17 @@ final class Lab {
         Rig rig = rig(own, store, workload.crosses() ? create(kind) : store);
         try {
             store.execute(workload.tables().apply(store).toArray(String[]::new));
+            if (workload.crosses()) {
+                rig.target().execute(workload.tables().apply(store).toArray(String[]::new));
+            }
+            if (workload.captures()) {
+                rig.capture(workload.program(), "--install");
+            }
             rig.drain(workload.program());
+            if (workload.captures()) {
+                rig.capture(workload.program(), "--existing");
+            }
+            store.execute(workload.rows().apply(store).toArray(String[]::new));
             for (Input input : workload.inputs()) {
                 store.fill(input);
             }
@@ -86,17 +101,29 @@ final class Lab {
     }
 
     private Rig rig(Tools own, Database store, Database target) throws IOException {
-        return new Rig(own, Files.createTempDirectory(folder, "trial"), store, target);
+        return new Rig(own, Files.createTempDirectory(folder, "trial"), store, target, UnaryOperator.identity());
     }
 
     private Database create(Kind kind) throws IOException, SQLException {
         if (kind == Kind.SQLITE) {
             return SqliteDatabase.in(folder);
         }
-        if (postgres == null) {
-            postgres = PostgresDatabase.startServer();
+        return new PostgresDatabase(server(), server().newDatabase());
+    }
+
+    private Postgres server() {
+        postgres = postgres == null ? Postgres.start(true) : postgres;
+        return postgres;
+    }
+
+    /** Flink's XA sink needs them. A server allows none by default, and on one that does, no insert wakes an idle run. */
+    private void allowTwoPhaseCommits(boolean wanted) throws IOException, SQLException {
+        if (wanted != allowsTwoPhaseCommits) {
+            dropFixture();
+            server().set("max_prepared_transactions", wanted ? "32" : "0");
+            server().restart();
+            allowsTwoPhaseCommits = wanted;
         }
-        return new PostgresDatabase(postgres, postgres.newDatabase());
     }
 
     private void dropFixture() throws IOException, SQLException {

@@ -40,7 +40,7 @@ record Latency(Kind kind, Entrant entrant) implements Trial {
 
     @Override
     public Map<Quantity, Double> run(Lab lab) throws IOException, SQLException, InterruptedException {
-        try (Rig rig = lab.filled(kind, Workloads.standingMove())) {
+        try (Rig rig = lab.filled(kind, Workloads.standingMove(), entrant)) {
             Database store = rig.store();
             if (entrant == Entrant.FLOOR) {
                 store.put(input(1, 1));

@@ -17,16 +17,6 @@ final class PostgresDatabase extends Database {
         execute("SET work_mem = '256MB'");
     }
 
-    static Postgres startServer() throws SQLException {
-        Postgres server = Postgres.start(true);
-        try (Connection connection = server.connect(server.newDatabase())) {
-            // For Flink's XA sink.
-            execute(connection, "ALTER SYSTEM SET max_prepared_transactions = 32");
-        }
-        server.restart();
-        return server;
-    }
-
     /** For a peer. */
     static String jdbcUrl(Database database) {
         URI uri = URI.create(database.url());

@@ -9,7 +9,8 @@ enum Quantity {
     RATE("Rate once started", "%,.0f/s"),
     P50("p50", "%.1f ms"),
     P99("p99", "%.1f ms"),
-    IDLE("Idle", "%.2f%% of a core");
+    IDLE("Idle", "%.2f%% of a core"),
+    TRIPS("Round trips for 1,000", "%,.1f");
 
     final String heading;
     private final String format;

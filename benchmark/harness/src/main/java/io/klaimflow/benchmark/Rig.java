@@ -7,35 +7,53 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * One trial's databases, and the means to start processes on them.
  *
  * @param target holds the space {@code s1}. It is the store, unless the workload crosses to another database.
+ * @param route gives the URL by which the product reaches a database
  */
-record Rig(Tools tools, Path folder, Database store, Database target) implements AutoCloseable {
+record Rig(Tools tools, Path folder, Database store, Database target, UnaryOperator<String> route)
+        implements AutoCloseable {
     private static final String TARGET_SPACE = "s1";
 
     boolean crosses() {
         return !target.url().equals(store.url());
     }
 
-    /** Starts {@code klaim run}. It reads {@link #settings}, and so no klaim.toml of the working directory. */
+    /** The same databases, behind the proxy. */
+    Rig behind(DelayProxy proxy) {
+        return new Rig(tools, folder, store, target, proxy::route);
+    }
+
     Child klaim(String program, List<String> flags) throws IOException {
+        return command("run", program, flags);
+    }
+
+    void capture(String program, String flag) throws IOException, InterruptedException {
+        try (Child capture = command("capture", program, List.of(flag))) {
+            capture.await();
+        }
+    }
+
+    /** It reads {@link #settings}, and so no klaim.toml of the working directory. */
+    private Child command(String name, String program, List<String> flags) throws IOException {
         Path file = Files.writeString(folder.resolve("benchmark.klaim"), program);
         if (!Files.exists(settings())) {
             Files.createFile(settings());
         }
         List<String> words = new ArrayList<>(tools.launcher());
         words.addAll(List.of(
-                "run",
+                name,
                 file.toString(),
                 "--store",
-                store.url(),
+                route.apply(store.url()),
                 "--config",
                 settings().toString()));
         if (crosses()) {
-            words.addAll(List.of("--site", TARGET_SPACE + "=" + target.url()));
+            words.addAll(List.of("--site", TARGET_SPACE + "=" + route.apply(target.url())));
         }
         words.addAll(flags);
         ProcessBuilder command = new ProcessBuilder(words);

@@ -2,6 +2,12 @@ package io.klaimflow.benchmark;
 
 /** What can be asked for by name. {@link Goals} says what each one measures. */
 enum Scenario {
+    TABLES,
+    COPY,
+    CALLS,
+    LONE,
+    LANES,
+    DISTANT,
     STARTUP,
     MOVE,
     CROSS,

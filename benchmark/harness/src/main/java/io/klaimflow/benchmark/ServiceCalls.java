@@ -39,7 +39,7 @@ record ServiceCalls(Kind kind, int untimed, int timed) implements Trial {
     @Override
     public Map<Quantity, Double> run(Lab lab) throws IOException, SQLException, InterruptedException {
         int calls = untimed + timed;
-        try (Rig rig = lab.empty(kind);
+        try (Rig rig = lab.empty(kind, entrant());
                 WebServer service = new WebServer(ServiceCalls::charge)) {
             Files.writeString(
                     rig.settings(),

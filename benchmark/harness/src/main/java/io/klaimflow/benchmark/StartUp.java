@@ -21,7 +21,7 @@ record StartUp(Kind kind) implements Trial {
 
     @Override
     public Map<Quantity, Double> run(Lab lab) throws IOException, SQLException, InterruptedException {
-        try (Rig rig = lab.empty(kind)) {
+        try (Rig rig = lab.empty(kind, entrant())) {
             Path input = Files.write(
                     rig.folder().resolve("main.jsonl"), List.of("[\"key1\", 1]", "[\"key2\", 2]", "[\"key3\", 3]"));
             try (Child run =

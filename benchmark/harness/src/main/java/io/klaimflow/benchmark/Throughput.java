@@ -24,17 +24,21 @@ record Throughput(Kind kind, Workload workload, Contender contender) implements 
     @Override
     public Map<Quantity, Double> run(Lab lab) throws IOException, SQLException, InterruptedException {
         try (Rig rig = lab.filled(kind, workload, entrant())) {
-            Timing timing = Timing.of(0);
-            for (Input late : workload.lateInputs()) {
-                if (!contender.needsAllInput()) {
-                    timing = timing.plus(contender.work(workload, rig));
-                }
-                rig.store().fill(late);
-                rig.store().checkpoint();
-            }
-            timing = timing.plus(contender.work(workload, rig));
-            rig.check(contender.results(workload));
-            return timing.figures(workload.items());
+            return on(rig);
         }
+    }
+
+    Map<Quantity, Double> on(Rig rig) throws IOException, SQLException, InterruptedException {
+        Timing timing = Timing.of(0);
+        for (Input late : workload.lateInputs()) {
+            if (!contender.needsAllInput()) {
+                timing = timing.plus(contender.work(workload, rig));
+            }
+            rig.store().fill(late);
+            rig.store().checkpoint();
+        }
+        timing = timing.plus(contender.work(workload, rig));
+        rig.check(contender.results(workload));
+        return timing.figures(workload.items());
     }
 }

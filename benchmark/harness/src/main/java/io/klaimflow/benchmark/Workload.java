@@ -14,10 +14,12 @@ import java.util.stream.Stream;
  * @param keepsOrder whether one lane must keep the tuples in their order
  * @param locks whether its lanes would have to take turns
  * @param tables gives the statements that make and fill the user's tables
+ * @param rows gives those that put the input into them, once the program has set its store up
+ * @param captures whether the input is the rows that a table has, as its changes
  * @param lateInputs each arrives when all before it has been worked off
  * @param taken the spaces that end empty
  * @param kept what the others end with
- * @param floor gives the one statement that writes the result
+ * @param floor gives the statements that write the result
  */
 record Workload(
         String name,
@@ -28,11 +30,13 @@ record Workload(
         boolean keepsOrder,
         boolean locks,
         Function<Database, List<String>> tables,
+        Function<Database, List<String>> rows,
+        boolean captures,
         List<Input> inputs,
         List<Input> lateInputs,
         List<String> taken,
         List<Expected> kept,
-        Function<Database, String> floor) {
+        Function<Database, List<String>> floor) {
     static Builder of(String name, int items, String program) {
         return new Builder(name, items, program);
     }
@@ -53,7 +57,9 @@ record Workload(
         private boolean keepsOrder;
         private boolean locks;
         private Function<Database, List<String>> tables = database -> List.of();
-        private Function<Database, String> floor;
+        private Function<Database, List<String>> rows = database -> List.of();
+        private boolean captures;
+        private Function<Database, List<String>> floor;
 
         private Builder(String name, int items, String program) {
             this.name = name;
@@ -105,7 +111,21 @@ record Workload(
         }
 
         Builder floor(Function<Database, String> statement) {
-            floor = statement;
+            return floorOf(database -> List.of(statement.apply(database)));
+        }
+
+        Builder floorOf(Function<Database, List<String>> statements) {
+            floor = statements;
+            return this;
+        }
+
+        Builder fromRows(Function<Database, List<String>> statements) {
+            rows = statements;
+            return this;
+        }
+
+        Builder fromChanges() {
+            captures = true;
             return this;
         }
 
@@ -125,6 +145,8 @@ record Workload(
                     keepsOrder,
                     locks,
                     tables,
+                    rows,
+                    captures,
                     inputs,
                     lateInputs,
                     taken,

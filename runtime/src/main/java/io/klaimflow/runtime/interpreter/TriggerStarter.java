@@ -76,13 +76,13 @@ public record TriggerStarter(
         }
     }
 
-    /** Starts the held tuples of this lane's free keys. A key's first tuple often pauses, so few of each key's are read at first.
+    /** Starts the held tuples of these free keys. A key's first tuple often pauses, so few of each key's are read at first.
      *
      * @param match gives the instance that a held tuple starts, if any
      */
-    public void startHeld(String locality, Function<List<Value>, @Nullable Instance> match, int lane, int lanes) {
+    public void startHeld(String locality, Function<List<Value>, @Nullable Instance> match, List<Keys.Row> due) {
         Map<KeyCache.Key, Long> open = new LinkedHashMap<>();
-        keys.due(locality, lane, lanes, turnCounter.room()).forEach(key -> open.put(key, Seek.START));
+        keys.of(locality, due).forEach(key -> open.put(key, Seek.START));
         for (int pageRows = 1;
                 !open.isEmpty() && scheduler.hasRoom();
                 pageRows = Math.min(turnCounter.room(), 4 * pageRows)) {

@@ -9,6 +9,7 @@ import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
+import io.klaimflow.runtime.store.Buckets;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.transaction.StageSetup;
@@ -42,8 +43,8 @@ public record Waker(
      * @param turn one more than last time
      */
     public void wake(List<Spaces.Arrival> arrivals, Map<Space, Set<Shape>> awaited, TablePoll tables, long turn) {
-        List<Runnable> kinds =
-                List.of(this::takeReady, () -> follow(arrivals, awaited), this::fireTimers, () -> follow(tables));
+        List<Runnable> kinds = List.of(
+                this::takeReady, () -> follow(arrivals, awaited, Buckets.ALL), this::fireTimers, () -> follow(tables));
         for (int i = 0; i < kinds.size() && scheduler.hasRoom(); i++) {
             kinds.get(Math.floorMod(turn + i, kinds.size())).run();
         }
@@ -51,9 +52,14 @@ public record Waker(
     }
 
     private void takeReady() {
-        for (StoredInstance stored : transaction
+        resume(transaction
                 .ready()
-                .take(setup.program(), new Limit(parts.turnCounter().room(), TransactionBudget.READ_BYTES))) {
+                .take(setup.program(), new Limit(parts.turnCounter().room(), TransactionBudget.READ_BYTES)));
+    }
+
+    /** Runs instances whose rows have been removed. Those that wait for what they put hear of it through its arrival. */
+    public void resume(List<StoredInstance> instances) {
+        for (StoredInstance stored : instances) {
             scheduler.admit(Instance.restore(stored, setup.texts().get(stored.text()), values));
             values.release(stored);
         }
@@ -135,8 +141,17 @@ public record Waker(
         return Interpreter.LEFT;
     }
 
-    /** Serves the waiters whose tuples have come, beginning with the oldest arrival. */
-    private void follow(List<Spaces.Arrival> arrivals, Map<Space, Set<Shape>> awaited) {
+    /** Leaves each lane the part of the arrivals that is in its buckets. */
+    public void distribute(List<Spaces.Arrival> arrivals, List<Buckets> lanes) {
+        List<Spaces.Arrival> merged = stretches(arrivals).stream()
+                .map(stretch -> new Spaces.Arrival(0, stretch.space, stretch.firstRow, stretch.lastRow))
+                .toList();
+        lanes.forEach(buckets -> transaction.spaces().announce(setup.program(), merged, buckets));
+        transaction.spaces().settle(arrivals.stream().map(Spaces.Arrival::id).toList());
+    }
+
+    /** Serves the waiters whose tuples have come and are in the buckets, beginning with the oldest arrival. */
+    public void follow(List<Spaces.Arrival> arrivals, Map<Space, Set<Shape>> awaited, Buckets buckets) {
         int rowsLeft = parts.turnCounter().room();
         List<Stretch> stretches = stretches(arrivals);
         for (Stretch stretch : stretches) {
@@ -152,7 +167,9 @@ public record Waker(
                                 stretch.seen,
                                 stretch.lastRow,
                                 new Limit(rowsLeft, TransactionBudget.READ_BYTES));
-                rows.readable().forEach(row -> signal(stretch, shapes, row));
+                rows.readable().stream()
+                        .filter(row -> buckets.holds(row.tuple().get(0)))
+                        .forEach(row -> signal(stretch, shapes, row));
                 rowsLeft -= rows.readable().size() + rows.unreadable().size();
                 stretch.seen = rows.lastId().orElse(stretch.lastRow);
             }

@@ -16,8 +16,6 @@ import io.klaimflow.runtime.program.ResourceAccess;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.program.StepNode;
 import io.klaimflow.runtime.site.Sites;
-import io.klaimflow.runtime.store.Keys;
-import io.klaimflow.runtime.store.LockSet;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -318,33 +316,7 @@ public final class StageRouter {
                         && (access.kind().looks() || source.isUserTable()));
     }
 
-    /**
-     * Claims and {@code out}s share their localities, so that they cannot come between the actions of a turn that looks into one.
-     * A key that is in use concerns only its own lane, so lanes share the keys; whoever may touch any key has them to itself.
-     */
-    public LockSet locks(int lane) {
-        LockSet locks = new LockSet();
-        for (StepNode node : actions) {
-            boolean looks = !node.beginsTrigger() && !(node.step().op() instanceof Op.Out);
-            node.text().actions(node.step()).stream()
-                    .flatMap(action -> node.text().possibleSpaces(action.place()).stream())
-                    .filter(space -> space.isStored() && holds(space))
-                    .forEach(space -> locks.add(
-                            space.isSql() ? new LockSet.OfSpace(space) : new LockSet.OfTable(table(space)),
-                            looks ? LockSet.Mode.EXCLUSIVE : LockSet.Mode.SHARED));
-        }
-        boolean resumes = flow.kind() == Flow.Kind.RESUME;
-        // The joins of one tuple concern only its lane, until one of their children has paused.
-        if (hasJoins && stage.isTransactional()) {
-            locks.add(new LockSet.OfJoins(plan.program()), resumes ? LockSet.Mode.EXCLUSIVE : LockSet.Mode.SHARED);
-        }
-        for (String locality : graph.texts().keyedLocalities()) {
-            if (stage.isTransactional() && (resumes || locality.equals(flow.locality()))) {
-                locks.add(
-                        new LockSet.OfKeys(new Keys.Owner(plan.program(), locality)),
-                        resumes || (index == 0 && lane == 0) ? LockSet.Mode.EXCLUSIVE : LockSet.Mode.SHARED);
-            }
-        }
-        return locks;
+    public StageLocks locks() {
+        return new StageLocks(plan, graph, flow, this, actions, hasJoins);
     }
 }

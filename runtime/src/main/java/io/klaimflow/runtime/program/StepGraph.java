@@ -208,7 +208,7 @@ public final class StepGraph {
                 .toList();
     }
 
-    private static @Nullable Expression firstField(Op.Located action) {
+    static @Nullable Expression firstField(Op.Located action) {
         return action instanceof Op.Lookup lookup
                         && lookup.template().shape().rules().get(0) != FieldRule.ACTUAL
                 ? null

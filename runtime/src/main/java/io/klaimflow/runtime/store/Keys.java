@@ -32,16 +32,14 @@ public interface Keys {
         return json.length() <= 64 ? json : Hashes.hex(json, 40);
     }
 
-    /** A number that spreads keys evenly over lanes, and is the same in every process. */
-    static int slot(String key) {
-        return (int) ((key.hashCode() * 0x9E3779B97F4A7C15L) >>> 44);
-    }
-
     /** Those of the keys that have a row. */
     List<Row> find(Owner owner, Collection<String> keys);
 
-    /** A lane's free keys that have held tuples. Those of another text than this one are lane 0's. */
-    List<Row> due(Owner owner, String text, int lane, int lanes, int limit);
+    /** The free keys of this text that have held tuples, and are in those buckets. */
+    List<Row> due(Owner owner, String text, Buckets buckets, int limit);
+
+    /** The free keys of all other texts that have held tuples. */
+    List<Row> dueOfOtherTexts(Owner owner, String text, int limit);
 
     /** Removes the rows, and then adds the keys. */
     void replace(Owner owner, List<Long> rows, List<Key> keys);

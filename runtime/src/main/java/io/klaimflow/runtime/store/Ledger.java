@@ -125,6 +125,9 @@ public interface Ledger {
     /** In a write, the row stays locked until the transaction ends. */
     Optional<Stream> stream(String id);
 
+    /** Like {@link #stream}, but it gives nothing where that would wait for another transaction. */
+    Optional<Stream> streamIfFree(String id);
+
     /** Adds the stream, unless its program, flow and lane have one; gives the one that is there then, locked. */
     Stream createStream(Stream stream);
 

@@ -88,10 +88,23 @@ public interface Spaces {
     Page<Row> search(Space space, Pattern pattern, long afterId, long lastId, Limit limit);
 
     /** The program's oldest arrivals; see {@link StoreSchema#watch}. In a write, no other transaction gets the same ones. */
-    List<Arrival> arrivals(String program, int limit);
+    default List<Arrival> arrivals(String program, int limit) {
+        return arrivalsNotFor(program, List.of(), limit);
+    }
+
+    /** Those that were announced for exactly these buckets. */
+    List<Arrival> arrivalsFor(String program, Buckets buckets, int limit);
+
+    /** Those that were announced for none of these. */
+    List<Arrival> arrivalsNotFor(String program, List<Buckets> buckets, int limit);
 
     /** Adds arrivals behind the program's others, in this order. They get new ids. */
-    void announce(String program, List<Arrival> arrivals);
+    default void announce(String program, List<Arrival> arrivals) {
+        announce(program, arrivals, Buckets.ALL);
+    }
+
+    /** The same for only those rows whose first field is in the buckets. */
+    void announce(String program, List<Arrival> arrivals, Buckets buckets);
 
     /** Forgets these arrivals. */
     void settle(List<Long> arrivalIds);

@@ -31,6 +31,14 @@ public interface Store extends AutoCloseable {
     /** Runs work that changes nothing. It takes no lock and waits for none. */
     <T> T read(Function<Transaction, T> work);
 
+    interface Watch extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Runs the action on a thread of its own, soon after tuples may have come. It is a hint: it may come for nothing, or not at all. */
+    Watch watch(Runnable action);
+
     StoreSchema schema();
 
     @Override

@@ -26,8 +26,21 @@ public interface UserRows extends RowSource {
      * @param putsSpread whether a put can change other rows, or be changed itself, as by a trigger or a cascade
      * @param references the identities of the tables that its foreign keys refer to
      * @param isView whether it is a view or a foreign table. That can only be read, and a write to any table may change it.
+     * @param hasBuckets whether the locality's first field divides the table's rows into {@link Buckets}. It has to be the same
+     *     column for every locality, and so is the first of the primary key.
      */
-    record Traits(String identity, boolean putsSpread, boolean deletesSpread, Set<String> references, boolean isView) {}
+    record Traits(
+            String identity,
+            boolean putsSpread,
+            boolean deletesSpread,
+            Set<String> references,
+            boolean isView,
+            boolean hasBuckets) {
+        /** Whether neither a trigger nor a foreign key lets one row's put see another's. */
+        public boolean hasIndependentPuts() {
+            return !putsSpread && !references.contains(identity);
+        }
+    }
 
     /**
      * A row, and how to find it again.

@@ -89,9 +89,9 @@ public final class KeyCache {
         }
     }
 
-    /** This lane's free keys that have held tuples. */
-    public List<Key> due(String locality, int lane, int lanes, int limit) {
-        return store.due(owner(locality), setup.texts().newest().id(), lane, lanes, limit).stream()
+    /** The keys of these rows, as {@link Keys#due} gave them. */
+    public List<Key> of(String locality, List<Keys.Row> rows) {
+        return rows.stream()
                 .map(row -> group(locality)
                         .known
                         .computeIfAbsent(
@@ -112,7 +112,8 @@ public final class KeyCache {
     }
 
     /**
-     * Gives a claimed instance the key that it wants, or else holds its tuple, and says which.
+     * Gives a claimed instance the key that it wants, or else holds its tuple, and says which. With several lanes every tuple is held first, so that
+     * the one lane that takes them all is soon done with its lock on all keys.
      *
      * @param isOldest whether its tuple has been held, and is ahead of all others that are
      */
@@ -123,10 +124,7 @@ public final class KeyCache {
             key.position = instance.step.position();
         }
         key.changed = true;
-        if (isOldest
-                || (key.isUnused()
-                        && Keys.slot(key.name) % setup.stage().keyLanes()
-                                == setup.lane() % setup.stage().keyLanes())) {
+        if (isOldest || (key.isUnused() && setup.stage().keyLanes() == 1)) {
             instance.id = instance.id == 0 ? ids.getAsLong() : instance.id;
             instance.parent = Parent.ofKey(key.locality, key.name, instance.id);
             key.holder = instance.id;

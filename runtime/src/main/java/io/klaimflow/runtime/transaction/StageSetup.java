@@ -14,7 +14,7 @@ public record StageSetup(
         StepGraph graph,
         ReadWriteDependencies dependencies,
         StageRouter stage,
-        int lane,
+
         Endpoints endpoints,
         TurnLimits limits,
         EvaluationContext ambient,

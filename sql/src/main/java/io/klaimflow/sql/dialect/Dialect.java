@@ -73,6 +73,9 @@ public interface Dialect {
     /** Makes the space's table, or checks that the one that the user made will do. */
     void createSpace(Session session, Space space);
 
+    /** Has inserts into the space tell a {@link WriteListener}, if they need help with that. It is part of {@link #alter}. */
+    default void announceInserts(Session session, Space space) {}
+
     /** Creates the trigger that records inserts into the space in {@code klaim_arrival}, to wake the program's waiters. */
     void createWatch(Session session, Space space, String program);
 

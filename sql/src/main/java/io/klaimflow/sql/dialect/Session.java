@@ -93,6 +93,9 @@ public abstract class Session implements AutoCloseable {
     /** See {@link Transaction#nowMillis}. */
     public abstract long nowMillis();
 
+    /** Nothing if this connection cannot hear of writes. */
+    public abstract Optional<WriteListener> listen();
+
     /** Changes whenever an index comes or goes, if a query can fail for that. */
     public long schemaVersion() {
         return 0;

@@ -113,6 +113,11 @@ final class PostgresCatalog {
     }
 
     static UserRows.Traits traits(Session session, ColumnMapping<PostgresColumn> mapping) {
+        PostgresColumn first = mapping.fields().get(0);
+        boolean hasBuckets = mapping.table().hasPrimaryKey()
+                && mapping.table().order().get(0).equals(first)
+                && first.comparesExactly()
+                && (mapping.keys().isEmpty() || mapping.keys().contains(first));
         return session.first(
                         TRAITS,
                         row -> new UserRows.Traits(
@@ -120,7 +125,8 @@ final class PostgresCatalog {
                                 row.getBoolean(2),
                                 row.getBoolean(3),
                                 Set.copyOf(List.of((String[]) row.getArray(4).getArray())),
-                                mapping.table().isView()),
+                                mapping.table().isView(),
+                                hasBuckets),
                         mapping.table().sql(),
                         !mapping.keys().isEmpty())
                 .orElseThrow();

@@ -154,6 +154,18 @@ record PostgresColumn(
         };
     }
 
+    /** Like {@link #json}, but of type text. Whole numbers and booleans are spelled as JSON already. */
+    String jsonText(String value) {
+        return (family == Family.INTEGER || family == Family.BOOLEAN ? value : json(value)) + "::text";
+    }
+
+    /** Whether two of its values are equal only if they read the same. */
+    boolean comparesExactly() {
+        return family == Family.INTEGER
+                || family == Family.UUID
+                || (deterministic && (type.equals("text") || type.equals("character varying")));
+    }
+
     Search search(Value value) {
         if (family == Family.OTHER || family == Family.MONEY) {
             return Search.SCAN;
@@ -227,6 +239,14 @@ record PostgresColumn(
                             default -> text + "::" + type + " AND " + unestimated(exactly);
                         };
         };
+    }
+
+    /**
+     * Is true if this column of the row {@code t} equals a value of its type. Given a plain equality, a planner that takes the
+     * table for empty may walk all of it. With ANY, its one way is to look each value up.
+     */
+    String isByIndex(String value) {
+        return "t." + sql() + (family == Family.OTHER ? " = " + value : " = ANY (ARRAY [" + value + "])");
     }
 
     /** Is true if this column of the row {@code t} has the type that the rule asks for. */

@@ -160,6 +160,18 @@ public final class PostgresDialect implements Dialect {
         }
         // Uncompressed, so that pg_column_size tells what reading a tuple will cost.
         session.execute("ALTER TABLE " + table + " ALTER tuple SET STORAGE EXTERNAL");
+        alter(session, () -> announceInserts(session, space));
+    }
+
+    @Override
+    public void announceInserts(Session session, Space space) {
+        if (!exists(session, PostgresListener.NAME)) {
+            PostgresListener.shared().forEach(session::execute);
+        }
+        // Only runs write to fresh spaces.
+        if (!space.equals(Space.FRESH)) {
+            PostgresListener.trigger(space).forEach(session::execute);
+        }
     }
 
     @Override
@@ -206,9 +218,11 @@ public final class PostgresDialect implements Dialect {
         ColumnMapping<PostgresColumn> mapping =
                 ColumnMapping.of(session, PostgresCatalog.layout(session, table.name()), table.kind());
         UserRows.Traits traits = PostgresCatalog.traits(session, mapping);
-        return own -> traits.isView()
-                ? new PostgresViewRows((PostgresSession) own, mapping, traits)
-                : new PostgresUserRows((PostgresSession) own, mapping, traits);
+        if (traits.isView()) {
+            return own -> new PostgresViewRows((PostgresSession) own, mapping, traits);
+        }
+        PostgresSets sets = PostgresSets.of(session, mapping, traits);
+        return own -> new PostgresUserRows((PostgresSession) own, mapping, traits, sets);
     }
 
     @Override
@@ -238,8 +252,8 @@ public final class PostgresDialect implements Dialect {
         Object names = locks.keySet().toArray(String[]::new);
         Object modes = locks.values().stream().map(LockSet.Mode::name).toArray(String[]::new);
         session.list("""
-                SELECT CASE mode WHEN 'SHARED' THEN pg_advisory_xact_lock_shared(hashtextextended(name, 0))
-                  ELSE pg_advisory_xact_lock(hashtextextended(name, 0)) END
+                SELECT count(CASE mode WHEN 'SHARED' THEN pg_advisory_xact_lock_shared(hashtextextended(name, 0))
+                  ELSE pg_advisory_xact_lock(hashtextextended(name, 0)) END)
                 FROM unnest(?::text[], ?::text[]) AS wanted (name, mode)""", row -> true, names, modes);
     }
 

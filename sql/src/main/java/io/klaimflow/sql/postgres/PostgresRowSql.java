@@ -17,8 +17,9 @@ import java.util.stream.IntStream;
 /** The SQL that reads and matches a row of a user's table or view, which it calls {@code t}. */
 record PostgresRowSql(ColumnMapping<PostgresColumn> mapping) {
     String tuple() {
-        return "array_to_json(ARRAY [" + Sql.join(mapping.fields(), ", ", field -> field.json("t." + field.sql()))
-                + "])::text";
+        return "('[' || array_to_string(ARRAY ["
+                + Sql.join(mapping.fields(), ", ", field -> field.jsonText("t." + field.sql()))
+                + "], ',', 'null') || ']')";
     }
 
     /** The columns {@code place}, an array of these columns' texts, and {@code tuple}. */

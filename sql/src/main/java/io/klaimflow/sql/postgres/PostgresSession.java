@@ -7,6 +7,7 @@ import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.sql.dialect.PageBuilder;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
+import io.klaimflow.sql.dialect.WriteListener;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -147,6 +148,11 @@ final class PostgresSession extends Session {
     @Override
     public long nowMillis() {
         return shared.clock().nowMillis(this);
+    }
+
+    @Override
+    public Optional<WriteListener> listen() {
+        return PostgresListener.on(this);
     }
 
     @Override

@@ -16,12 +16,12 @@ import io.klaimflow.sql.dialect.Sql;
 import io.klaimflow.sql.usertable.AbstractUserRows;
 import io.klaimflow.sql.usertable.ColumnMapping;
 import io.klaimflow.sql.usertable.StoredRow;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A user's table in PostgreSQL, which every statement calls {@code t}. A row's handle is a JSON array of its key's texts and a
  * hash of its tuple, so that a row which someone has changed since it was read is not deleted unseen.
  */
-final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
+final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String, List<Value>> {
     /** Up to this many keys are sought one by one even without an index, since each search can stop at its first match. */
     private static final int FEW_KEYS = 4;
 
@@ -45,11 +45,13 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
 
     private final PostgresSession postgres;
     private final PostgresRowSql rowSql;
+    private final PostgresSets sets;
     private final String order;
     private final String placeAndTuple;
 
-    PostgresUserRows(PostgresSession session, ColumnMapping<PostgresColumn> mapping, Traits traits) {
+    PostgresUserRows(PostgresSession session, ColumnMapping<PostgresColumn> mapping, Traits traits, PostgresSets sets) {
         super(session, mapping, traits);
+        this.sets = sets;
         postgres = session;
         rowSql = new PostgresRowSql(mapping);
         order = table.orderBy();
@@ -194,10 +196,40 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
 
     @Override
     protected Spaces.Rows oldestFitting(List<Pattern> patterns, Limit limit) {
-        String sql = "SELECT " + placeAndTuple + fromMatches(patterns) + " ORDER BY " + order
-                + " LIMIT ? FOR UPDATE OF t SKIP LOCKED";
+        String sql = "SELECT " + placeAndTuple + oldestOf(patterns);
         return RawRow.parseAll(postgres.queryByStatistics(
                 withHandles(sql, ""), Session.each(this::read), keys(patterns), limit.rows(), limit.bytes()));
+    }
+
+    @Override
+    protected Optional<Spaces.Rows> claimTogether(Pattern pattern, Limit limit) {
+        if (!sets.deletes()) {
+            return Optional.empty();
+        }
+        String locked = "SELECT t.ctid AS place, " + rowSql.tuple() + " AS tuple" + oldestOf(List.of(pattern));
+        StringJoiner places = new StringJoiner("\",\"", "{\"", "\"}");
+        List<RawRow> rows = postgres.queryByStatistics(
+                PostgresSession.withinBytes(
+                        "place, tuple", "SELECT *, octet_length(tuple) AS size FROM (" + locked + ") AS locked"),
+                Session.each(row -> {
+                    places.add(row.getString(1));
+                    byte[] json = row.getBytes(2);
+                    return new RawRow(row.getRow(), json, 0, json.length);
+                }),
+                keys(List.of(pattern)),
+                limit.rows(),
+                limit.bytes());
+        // In the same statement, the delete would not see a row that another writer has just updated.
+        String delete = "DELETE FROM " + table.sql() + " WHERE ctid = ANY (?::text::tid[])";
+        if (!rows.isEmpty() && session.update(delete, places.toString()) != rows.size()) {
+            throw undeletable();
+        }
+        return Optional.of(RawRow.parseAll(rows));
+    }
+
+    /** Takes {@link #keys} and the number of rows as its parameters. */
+    private String oldestOf(List<Pattern> patterns) {
+        return fromMatches(patterns) + " ORDER BY " + order + " LIMIT ? FOR UPDATE OF t SKIP LOCKED";
     }
 
     @Override
@@ -215,18 +247,14 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
     }
 
     @Override
-    protected List<@Nullable Object> encode(List<Value> fields) {
-        StringBuilder json = new StringBuilder();
+    protected List<Value> encode(List<Value> fields) {
+        List<Value> row = new ArrayList<>(fields.size());
         for (int i = 0; i < fields.size(); i++) {
             PostgresColumn column = mapping.fields().get(i);
-            if (!column.computed()) {
-                column.checkWritable(fields.get(i));
-            }
-            Json.append(
-                    json.append(i == 0 ? "{\"f" : ",\"f").append(i).append("\":"),
-                    column.computed() ? Value.NULL : fields.get(i));
+            row.add(column.computed() ? Value.NULL : fields.get(i));
+            column.checkWritable(row.get(i));
         }
-        return List.of(json.append('}').toString());
+        return row;
     }
 
     @Override
@@ -234,31 +262,9 @@ final class PostgresUserRows extends AbstractUserRows<PostgresColumn, String> {
         session.execute("SET CONSTRAINTS ALL IMMEDIATE");
     }
 
-    /** A statement for each row, so that each sees those before it; the driver sends them without waiting in between. */
     @Override
-    protected void write(List<Encoded> rows) throws SQLException {
-        if (mapping.fields().stream().anyMatch(PostgresColumn::hasOwnSyntax)) {
-            convert(rows);
-        }
-        PreparedStatement statement = session.prepare(new PostgresUpsert(mapping).sql());
-        for (Encoded row : rows) {
-            statement.setObject(1, row.parameters().get(0));
-            statement.addBatch();
-        }
-        statement.executeBatch();
-    }
-
-    /** Apart from the write, because only here is it certain that an error is a value's and not a trigger's. */
-    private void convert(List<Encoded> rows) throws SQLException {
-        String json =
-                "[" + Sql.join(rows, ",", row -> String.valueOf(row.parameters().get(0))) + "]";
-        try {
-            session.prepare(new PostgresUpsert(mapping).conversion(), json)
-                    .executeQuery()
-                    .close();
-        } catch (SQLException e) {
-            throw PostgresErrors.ofConversion(e);
-        }
+    protected void write(List<List<Value>> rows) throws SQLException {
+        new PostgresUpsert(session, mapping, sets.puts()).write(rows);
     }
 
     @Override

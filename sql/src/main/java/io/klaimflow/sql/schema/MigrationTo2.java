@@ -4,9 +4,12 @@ import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.runtime.model.InstanceCount;
+import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.TextCache;
+import io.klaimflow.runtime.store.Buckets;
 import io.klaimflow.sql.dialect.Dialect;
+import io.klaimflow.sql.dialect.Identifiers;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.store.InboxScripts;
 import io.klaimflow.sql.store.InstanceColumns;
@@ -27,7 +30,7 @@ final class MigrationTo2 implements Migration {
                 "CREATE INDEX klaim_wait_by_deadline ON klaim_wait (program, deadline_ms,"
                         + " waiter) WHERE deadline_ms IS NOT NULL",
                 "CREATE TABLE klaim_key (id " + syntax.serial() + ", queue bigint NOT NULL, program " + text
-                        + ", locality " + text + ", match_key " + text + ", slot integer NOT NULL, text_id " + text
+                        + ", locality " + text + ", match_key " + text + ", bucket integer NOT NULL, text_id " + text
                         + ", step integer NOT NULL, holder bigint NOT NULL,"
                         + " running bigint NOT NULL CHECK (running >= 0), held bigint NOT NULL CHECK (held >= 0))",
                 "CREATE UNIQUE INDEX klaim_key_by_key ON klaim_key (queue, match_key)",
@@ -43,6 +46,7 @@ final class MigrationTo2 implements Migration {
                         + text + ", operands " + syntax.text() + ")",
                 "CREATE TABLE klaim_snapshot (id bigint NOT NULL, chunk integer NOT NULL, program " + text
                         + ", positions " + text + ", PRIMARY KEY (id, chunk))",
+                "ALTER TABLE klaim_arrival ADD COLUMN buckets integer NOT NULL DEFAULT " + Buckets.ALL.mask(),
                 "ALTER TABLE klaim_call ADD COLUMN guard bigint",
                 "ALTER TABLE klaim_call ADD COLUMN alerted integer NOT NULL DEFAULT 0",
                 "ALTER TABLE klaim_call ADD COLUMN may_have_acted integer NOT NULL DEFAULT 0",
@@ -130,6 +134,10 @@ final class MigrationTo2 implements Migration {
                 .forEach(session::execute);
         nameStates(session, "klaim_ready");
         nameStates(session, "klaim_dead");
+        dialect.announceInserts(session, Space.FRESH);
+        session.list("SELECT name FROM klaim_space", row -> new Space(row.getString(1))).stream()
+                .filter(space -> dialect.exists(session, Identifiers.table(space)))
+                .forEach(space -> dialect.announceInserts(session, space));
     }
 
     /** Format 1 did not store an instance's state, so it is derived from the step at which the instance stands. */

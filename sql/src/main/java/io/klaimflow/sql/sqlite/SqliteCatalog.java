@@ -126,6 +126,7 @@ final class SqliteCatalog {
                         "SELECT \"table\" FROM pragma_foreign_key_list(?)",
                         row -> row.getString(1).toLowerCase(Locale.ROOT),
                         table.name())),
-                table.isView());
+                table.isView(),
+                false);
     }
 }

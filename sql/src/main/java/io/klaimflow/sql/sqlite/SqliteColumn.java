@@ -228,7 +228,9 @@ record SqliteColumn(
     }
 
     private static boolean isLong(Value.Num number) {
-        return number.isInt() && number.value().toBigInteger().bitLength() < Long.SIZE;
+        return number.isInt()
+                && (number.value().precision() <= 18
+                        || number.value().toBigInteger().bitLength() < Long.SIZE);
     }
 
     private static boolean isBytes(String text) {

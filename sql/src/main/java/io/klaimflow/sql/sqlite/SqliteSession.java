@@ -7,6 +7,7 @@ import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.sql.dialect.PageBuilder;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
+import io.klaimflow.sql.dialect.WriteListener;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -210,6 +211,11 @@ final class SqliteSession extends Session {
     @Override
     public long nowMillis() {
         return System.currentTimeMillis();
+    }
+
+    @Override
+    public Optional<WriteListener> listen() {
+        return Optional.of(new SqliteListener(this));
     }
 
     @Override

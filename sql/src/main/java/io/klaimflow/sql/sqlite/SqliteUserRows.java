@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A user's table in SQLite, which every query calls {@code t}. SQL narrows the rows down, and Java decides. A row's handle is
  * its key's values; see {@link SqliteHandles}.
  */
-final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable Object>> {
+final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable Object>, List<@Nullable Object>> {
     /** Without an index, SQL still passes over a row about this many times as fast as Java can look at it. */
     private static final int FEW_KEYS = 16;
 
@@ -265,6 +265,38 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
     }
 
     @Override
+    protected Optional<Spaces.Rows> claimTogether(Pattern pattern, Limit limit) {
+        // The rows go as a range of keys, so none may be NULL, and none may be passed over.
+        if (traits().deletesSpread()
+                || collates
+                || !SqliteScans.identifying(table).equals(table.order())) {
+            return Optional.empty();
+        }
+        Where where = near(pattern);
+        String oldest = " FROM " + table.sql() + " AS t" + where.sql() + " ORDER BY " + order;
+        Spaces.Rows rows = new Spaces.Rows(new ArrayList<>(), new ArrayList<>());
+        Session.ResultReader<Integer> countIfAllMatch = result -> {
+            int count = 0;
+            for (long bytes = 0; count < limit.rows() && bytes <= limit.bytes() && result.next(); ) {
+                byte[] json = result.getBytes(1);
+                bytes += json.length;
+                if (!new RawRow(++count, json, 0, json.length).addTo(rows, pattern::matches)) {
+                    return -1;
+                }
+            }
+            return count;
+        };
+        int count = session.query("SELECT " + scans.tuple() + oldest, countIfAllMatch, where.parameters.toArray());
+        if (count > 0) {
+            session.update(
+                    "DELETE FROM " + table.sql() + " AS t" + where.sql() + " AND (" + order + ") <= (SELECT " + order
+                            + oldest + " LIMIT 1 OFFSET ?" + SqliteSession.UNPLANNED + ")",
+                    Sql.append(Sql.append(where.parameters.toArray(), where.parameters.toArray()), count - 1));
+        }
+        return count < 0 ? Optional.empty() : Optional.of(rows);
+    }
+
+    @Override
     protected int delete(List<List<@Nullable Object>> rows) {
         if (!new SqliteDeletes(session, table).oneByOne(rows)) {
             throw undeletable();
@@ -297,8 +329,7 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
     }
 
     @Override
-    protected void write(List<Encoded> rows) throws SQLException {
-        new SqliteUpsert(session, mapping, onConflict)
-                .write(rows.stream().map(Encoded::parameters).toList());
+    protected void write(List<List<@Nullable Object>> rows) throws SQLException {
+        new SqliteUpsert(session, mapping, onConflict, traits().hasIndependentPuts() && !collates).write(rows);
     }
 }

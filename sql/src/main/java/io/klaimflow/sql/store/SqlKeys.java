@@ -5,6 +5,7 @@ import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
+import io.klaimflow.runtime.store.Buckets;
 import io.klaimflow.runtime.store.Keys;
 import io.klaimflow.sql.dialect.Dialect;
 import io.klaimflow.sql.dialect.Session;
@@ -20,7 +21,7 @@ record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
             "SELECT id, match_key, text_id, step, holder, running, held FROM klaim_key WHERE queue = ?";
 
     private static final List<String> KEY_COLUMNS = List.of(
-            "queue", "program", "locality", "match_key", "slot", "text_id", "step", "holder", "running", "held");
+            "queue", "program", "locality", "match_key", "bucket", "text_id", "step", "holder", "running", "held");
 
     /** The value of the column {@code queue} in an owner's rows: a hash, which is shorter to index than the names. */
     private static long queue(Owner owner) {
@@ -38,15 +39,21 @@ record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
     }
 
     @Override
-    public List<Row> due(Owner owner, String text, int lane, int lanes, int limit) {
+    public List<Row> due(Owner owner, String text, Buckets buckets, int limit) {
+        return due("text_id = ? AND ((" + buckets.mask() + " >> bucket) & 1) = 1", owner, text, limit);
+    }
+
+    @Override
+    public List<Row> dueOfOtherTexts(Owner owner, String text, int limit) {
+        return due("text_id <> ?", owner, text, limit);
+    }
+
+    private List<Row> due(String condition, Owner owner, String text, int limit) {
         return session.list(
-                KEYS + " AND running = 0 AND CASE WHEN text_id = ? THEN slot % ? ELSE 0 END = ? ORDER BY "
-                        + Session.INDEXED_ID + " LIMIT ? + 0",
+                KEYS + " AND running = 0 AND " + condition + " ORDER BY " + Session.INDEXED_ID + " LIMIT ? + 0",
                 SqlKeys::read,
                 queue(owner),
                 text,
-                lanes,
-                lane,
                 limit);
     }
 
@@ -66,7 +73,7 @@ record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
             owner.program(),
             owner.locality(),
             key.key(),
-            Keys.slot(key.key()),
+            Buckets.of(key.key()),
             key.text(),
             key.position(),
             key.holder(),

@@ -31,6 +31,14 @@ record SqlLedger(Session session) implements Ledger {
     }
 
     @Override
+    public Optional<Stream> streamIfFree(String id) {
+        return session.first(
+                "SELECT " + STREAM + " FROM klaim_stream WHERE id = ?" + session.lockedOrSkipped(),
+                SqlLedger::readStream,
+                id);
+    }
+
+    @Override
     public Stream createStream(Stream s) {
         session.update("""
                 INSERT INTO klaim_stream (holding_plan, epoch, phase, txid, token, done, retired, retired_token, id, program, flow, lane)

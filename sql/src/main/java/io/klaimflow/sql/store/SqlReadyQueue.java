@@ -24,7 +24,7 @@ record SqlReadyQueue(Session session) implements ReadyQueue {
     public List<StoredInstance> take(String program, Limit limit) {
         List<Long> ids = new ArrayList<>();
         List<StoredInstance> taken = QUEUE.oldest(
-                session, program, InstanceColumns.SIZE + " AS size, " + InstanceColumns.COLUMNS, limit, row -> {
+                session, program, InstanceColumns.SIZE + " AS size, " + InstanceColumns.COLUMNS, "", limit, row -> {
                     ids.add(row.getLong(1));
                     return InstanceColumns.read(row);
                 });

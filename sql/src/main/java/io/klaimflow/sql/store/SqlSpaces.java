@@ -8,11 +8,13 @@ import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.model.Space;
+import io.klaimflow.runtime.store.Buckets;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.sql.dialect.Dialect;
 import io.klaimflow.sql.dialect.Identifiers;
 import io.klaimflow.sql.dialect.RawRow;
 import io.klaimflow.sql.dialect.Session;
+import io.klaimflow.sql.dialect.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -96,10 +98,24 @@ record SqlSpaces(Session session, Dialect dialect, MetadataCache metadata) imple
     }
 
     @Override
-    public List<Arrival> arrivals(String program, int limit) {
+    public List<Arrival> arrivalsFor(String program, Buckets buckets, int limit) {
+        return arrivals(program, " AND buckets = " + buckets.mask(), limit);
+    }
+
+    @Override
+    public List<Arrival> arrivalsNotFor(String program, List<Buckets> buckets, int limit) {
+        return arrivals(program, Sql.join(buckets, "", some -> " AND buckets <> " + some.mask()), limit);
+    }
+
+    private List<Arrival> arrivals(String program, String condition, int limit) {
         List<Long> growing = new ArrayList<>();
         List<Arrival> arrivals = ARRIVALS.oldest(
-                session, program, "0 AS size, space, first_row, last_row, growing", new Limit(limit, 0), row -> {
+                session,
+                program,
+                "0 AS size, space, first_row, last_row, growing",
+                condition,
+                new Limit(limit, 0),
+                row -> {
                     if (row.getInt(6) != 0) {
                         growing.add(row.getLong(1));
                     }
@@ -113,9 +129,14 @@ record SqlSpaces(Session session, Dialect dialect, MetadataCache metadata) imple
     }
 
     @Override
-    public void announce(String program, List<Arrival> arrivals) {
-        session.insertAll(ARRIVALS.table(), List.of("program", "space", "first_row", "last_row"), arrivals, arrival ->
-                new Object[] {program, arrival.space().name(), arrival.firstRow(), arrival.lastRow()});
+    public void announce(String program, List<Arrival> arrivals, Buckets buckets) {
+        session.insertAll(
+                ARRIVALS.table(),
+                List.of("program", "space", "first_row", "last_row", "buckets"),
+                arrivals,
+                arrival -> new Object[] {
+                    program, arrival.space().name(), arrival.firstRow(), arrival.lastRow(), buckets.mask()
+                });
     }
 
     @Override

@@ -64,16 +64,19 @@ public record SqlTransaction(
      * A database may hold several stores. Their spaces and keys are separate, so those locks have the store's id in their
      * names; users' tables are shared.
      */
-    private String name(LockSet.Resource resource) {
+    private LockSet.Name name(LockSet.Resource resource) {
         if (resource instanceof LockSet.OfTable table) {
-            return "table " + rows(table.table()).traits().identity();
+            UserRows.Traits traits = rows(table.table()).traits();
+            return new LockSet.Name("table " + traits.identity(), traits.hasBuckets());
         } else if (resource instanceof LockSet.OfJoins joins) {
-            return storeId + " joins " + joins.program();
+            return new LockSet.Name(storeId + " joins " + joins.program(), false);
         } else if (resource instanceof LockSet.OfKeys keys) {
-            return storeId + " keys " + keys.owner().locality() + " "
-                    + keys.owner().program();
+            return new LockSet.Name(
+                    storeId + " keys " + keys.owner().locality() + " "
+                            + keys.owner().program(),
+                    true);
         }
-        return storeId + Identifiers.table(((LockSet.OfSpace) resource).space());
+        return new LockSet.Name(storeId + Identifiers.table(((LockSet.OfSpace) resource).space()), true);
     }
 
     @Override

@@ -32,15 +32,16 @@ import org.jspecify.annotations.Nullable;
  * The part of reading and writing a user's table that all databases share.
  *
  * @param <H> a row's handle: the values by which the database finds that row again
+ * @param <R> a row as it is sent to the database
  */
-public abstract class AbstractUserRows<C extends TableDefinition.Column, H> implements UserRows {
+public abstract class AbstractUserRows<C extends TableDefinition.Column, H, R> implements UserRows {
     private static final int CAUSE_CHARS = 300;
 
     /** Why a delete that reports no error has left a row where it was. */
     protected static final String KEPT = "a trigger, rule or policy keeps it from being deleted";
 
     /** A tuple that is ready to be written. */
-    protected record Encoded(int index, List<@Nullable Object> parameters) {}
+    private record Encoded<R>(int index, R row) {}
 
     protected final ColumnMapping<C> mapping;
     protected final TableDefinition<C> table;
@@ -83,13 +84,16 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     protected abstract H handleAt(String place);
 
     /** @throws Failure if a field does not fit its column */
-    protected abstract List<@Nullable Object> encode(List<Value> tuple);
+    protected abstract R encode(List<Value> tuple);
 
     /** Sees to it that a constraint which would wait for the commit is checked at each row. */
     protected abstract void checkConstraintsAtOnce();
 
-    /** Writes the rows one after the other. */
-    protected abstract void write(List<Encoded> rows) throws SQLException;
+    /** Writes the rows, with the result of doing so one after the other. */
+    protected abstract void write(List<R> rows) throws SQLException;
+
+    /** A {@link #claim} that needs no handles, or nothing if the table or its rows do not allow that. The pattern fits. */
+    protected abstract Optional<Spaces.Rows> claimTogether(Pattern pattern, Limit limit);
 
     /** Stops the run if rows are refused because the table has no more ids for them. */
     protected void requireIdsLeft() {}
@@ -195,6 +199,11 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
 
     @Override
     public final Spaces.Rows claim(Pattern pattern, Limit limit) {
+        return (fits(pattern.shape()) ? claimTogether(pattern, limit) : Optional.<Spaces.Rows>empty())
+                .orElseGet(() -> claimByHandles(pattern, limit));
+    }
+
+    private Spaces.Rows claimByHandles(Pattern pattern, Limit limit) {
         Spaces.Rows rows = oldest(List.of(pattern), limit);
         List<H> taken = Stream.concat(
                         rows.readable().stream().map(Spaces.Row::id),
@@ -260,7 +269,7 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     @Override
     public final Map<Integer, String> put(List<List<Value>> tuples) {
         Map<Integer, String> refusals = new TreeMap<>();
-        List<Encoded> rows = prepare(tuples, refusals);
+        List<Encoded<R>> rows = prepare(tuples, refusals);
         if (!rows.isEmpty()) {
             writeOrHalve(rows, refusals);
         }
@@ -273,18 +282,24 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     @Override
     public final boolean putAllOrAbort(List<List<Value>> tuples) {
         Map<Integer, String> refusals = new TreeMap<>();
-        List<Encoded> rows = prepare(tuples, refusals);
-        return refusals.isEmpty() && session.rowErrorOf(() -> write(rows)).isEmpty();
+        List<Encoded<R>> rows = prepare(tuples, refusals);
+        return refusals.isEmpty() && session.rowErrorOf(() -> send(rows)).isEmpty();
+    }
+
+    private void send(List<Encoded<R>> rows) throws SQLException {
+        if (!rows.isEmpty()) {
+            write(rows.stream().map(Encoded::row).toList());
+        }
     }
 
     /** Gives the rows that can be sent, and notes why the others cannot. */
-    private List<Encoded> prepare(List<List<Value>> tuples, Map<Integer, String> refusals) {
+    private List<Encoded<R>> prepare(List<List<Value>> tuples, Map<Integer, String> refusals) {
         session.requireWrite();
-        List<Encoded> rows = new ArrayList<>(tuples.size());
+        List<Encoded<R>> rows = new ArrayList<>(tuples.size());
         for (int i = 0; i < tuples.size(); i++) {
             try {
                 checkFields(tuples.get(i));
-                rows.add(new Encoded(i, encode(tuples.get(i))));
+                rows.add(new Encoded<>(i, encode(tuples.get(i))));
             } catch (Failure e) {
                 refusals.put(i, refusal(e.reason()));
             }
@@ -310,8 +325,8 @@ public abstract class AbstractUserRows<C extends TableDefinition.Column, H> impl
     /**
      * Finds refused rows by bisection, since a savepoint for each row would cost round trips.
      */
-    private void writeOrHalve(List<Encoded> rows, Map<Integer, String> refusals) {
-        Optional<String> cause = session.attempt(() -> write(rows));
+    private void writeOrHalve(List<Encoded<R>> rows, Map<Integer, String> refusals) {
+        Optional<String> cause = session.attempt(() -> send(rows));
         if (cause.isPresent() && rows.size() == 1) {
             refusals.put(rows.get(0).index(), refusal(cause.get()));
         } else if (cause.isPresent()) {

@@ -5,6 +5,7 @@ import dev.dbos.transact.DBOS;
 import dev.dbos.transact.config.DBOSConfig;
 import dev.dbos.transact.context.WorkflowOptions;
 import dev.dbos.transact.txstep.JdbcStepFactory;
+import java.net.URI;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -12,7 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 
-/** {@code JDBC_URL TUPLES}: runs a workflow for each tuple, and prints the seconds that they take once warm. */
+/** {@code JDBC_URL TUPLES [SERVICE_URL CALLS]}: runs a workflow for each tuple, which moves it or makes calls, and prints the seconds that they take once warm. */
 public final class Main {
     /** Enough that commits share their flushes, and that the processor never waits for the disk. */
     private static final int THREADS = 16;
@@ -24,7 +25,13 @@ public final class Main {
         ExecutorService threads = Executors.newFixedThreadPool(THREADS);
         try (HikariDataSource pool = pool(arguments[0]);
                 DBOS dbos = new DBOS(DBOSConfig.defaults("benchmark").withDataSource(pool))) {
-            Mover mover = dbos.registerProxy(Mover.class, new TwoSteps(new JdbcStepFactory(dbos, pool)));
+            JdbcStepFactory steps = new JdbcStepFactory(dbos, pool);
+            System.setProperty("http.maxConnections", Integer.toString(THREADS));
+            Mover mover = dbos.registerProxy(
+                    Mover.class,
+                    arguments.length > 2
+                            ? new CallSteps(dbos, steps, URI.create(arguments[2]), Integer.parseInt(arguments[3]))
+                            : new TwoSteps(steps));
             dbos.launch();
             // With so few tuples the JVM's warm-up would weigh more than it does on the others.
             int untimed = tuples / 3;

@@ -25,6 +25,10 @@ public final class LaneFeeder implements Feeder {
     private static final long MAX_RETRY_MILLIS = 1000;
 
     private static final long PAUSE_PER_COST = 300;
+    /** Each commit signals every lane. One that has found nothing after this many signals in a row lets some pass. */
+    private static final int FUTILE_POLLS = 4;
+
+    private static final long FUTILE_PAUSE_MILLIS = 20;
     private static final long UNAUDITED = -1;
 
     /** How often an idle lane looks for what seldom happens: a change to its stream, or work that only a command can give it. */
@@ -54,6 +58,9 @@ public final class LaneFeeder implements Feeder {
     private long retryAtMillis = Due.NOW;
     private long pollAtMillis = Due.NOW;
     private long seenSignals;
+    private boolean isSignalled;
+    private int futilePolls;
+    private long polledAtMillis;
 
     /** Until then, if the lane stays idle, it looks only for new work. */
     private long fullPollAtMillis = Due.NOW;
@@ -73,7 +80,9 @@ public final class LaneFeeder implements Feeder {
         long signals = supervisor.signals();
         if (signals != seenSignals) {
             seenSignals = signals;
-            pollAtMillis = Due.NOW;
+            isSignalled = true;
+            pollAtMillis =
+                    Math.min(pollAtMillis, futilePolls < FUTILE_POLLS ? Due.NOW : polledAtMillis + FUTILE_PAUSE_MILLIS);
             fullPollAtMillis = Due.NOW;
         }
         readVerdicts();
@@ -110,6 +119,9 @@ public final class LaneFeeder implements Feeder {
             long askedAtMillis = environment.nowMillis();
             long due = poll();
             if (due > environment.nowMillis()) {
+                futilePolls = Math.min(futilePolls + (isSignalled ? 1 : 0), FUTILE_POLLS);
+                isSignalled = false;
+                polledAtMillis = askedAtMillis;
                 if (inFlight.isEmpty()) {
                     context.troubles().clear(lane.stream());
                 }
@@ -121,6 +133,7 @@ public final class LaneFeeder implements Feeder {
         SourceStage.Outcome outcome = source.advance(sentTxid, toRetire);
         toRetire = null;
         busy = false;
+        futilePolls = 0;
         fullPollAtMillis = Due.NOW;
         if (outcome instanceof SourceStage.Made made) {
             busy = !lane.flow().circular() && made.turns() >= source.sizer.current();

@@ -6,11 +6,13 @@ import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.interpreter.TurnCounter;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.model.Due;
+import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.lane.PauseGate;
 import io.klaimflow.runtime.protocol.lane.RunContext;
+import io.klaimflow.runtime.protocol.source.BatchSources;
 import io.klaimflow.runtime.protocol.source.LaneSources;
 import io.klaimflow.runtime.protocol.source.UnfinishedTurns;
 import io.klaimflow.runtime.protocol.trace.FaultInjector;
@@ -20,6 +22,8 @@ import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.transaction.BatchTooLarge;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,9 @@ public final class SourceStage {
 
     /** Nothing was there to take. */
     record Idle() implements Outcome {}
+
+    /** No turn was taken, but other lanes have been left work. */
+    record Distributed() implements Outcome {}
 
     /**
      * @param turns how many it began or went on with
@@ -110,9 +117,11 @@ public final class SourceStage {
             if (next <= stream.txid()) {
                 return new Replayed(lane.replay(transaction, stream, next));
             }
-            return awaitsReturn(stream) || !gate.isOpen(transaction)
-                    ? new Idle()
-                    : make(transaction, values, stream, sources());
+            if (awaitsReturn(stream) || !gate.isOpen(transaction)) {
+                return new Idle();
+            }
+            boolean hasUnfinished = unfinished.any(transaction);
+            return make(transaction, values, stream, hasUnfinished, sources().next(transaction, hasUnfinished));
         });
     }
 
@@ -130,8 +139,28 @@ public final class SourceStage {
             Ledger.Stream stream = lane.read(transaction);
             return stream.epoch() != lane.epoch() || awaitsReturn(stream)
                     ? new Idle()
-                    : make(transaction, values, stream, null);
+                    : make(transaction, values, stream, true, new BatchSources(List.of(), false));
         });
+    }
+
+    /**
+     * Makes a batch of instances inside another's transaction, which has checked that the program is not paused. It gives nothing,
+     * and leaves them alone, if the lane is at other work. The outcome is to be {@link #report}ed after the commit.
+     */
+    Optional<Outcome> resume(Transaction transaction, List<StoredInstance> instances) {
+        return transaction
+                .ledger()
+                .streamIfFree(lane.stream())
+                .filter(stream -> stream.epoch() == lane.epoch()
+                        && stream.phase() == Ledger.Phase.OPEN
+                        && !unfinished.any(transaction))
+                .map(stream -> {
+                    SharedValues values =
+                            SharedValues.of(transaction, lane.deployment().values());
+                    Outcome made = make(transaction, values, stream, false, BatchSources.ofReplies(instances));
+                    values.write(transaction);
+                    return made;
+                });
     }
 
     private Outcome write(Runnable before, BiFunction<Transaction, SharedValues, Outcome> work) {
@@ -165,7 +194,11 @@ public final class SourceStage {
     }
 
     private Outcome make(
-            Transaction transaction, SharedValues values, Ledger.Stream stream, @Nullable LaneSources fresh) {
+            Transaction transaction,
+            SharedValues values,
+            Ledger.Stream stream,
+            boolean hasUnfinished,
+            BatchSources fresh) {
         long txid = stream.txid() + 1;
         long stalled = lane.flow().circular() ? unfinished.stalledIn(transaction, stream.txid()) : 0;
         if (stalled > 0) {
@@ -174,18 +207,17 @@ public final class SourceStage {
         }
         FaultInjector.Pass faults = stage.context.faults().pass();
         TurnCounter turnCounter = new TurnCounter(sizer.current(), tracer.beginSource(stream));
-        TurnScheduler scheduler = stage.scheduler(transaction, values, turnCounter, faults, sizer.rowByRow());
-        if (fresh != null) {
-            fresh.begin(transaction, turnCounter.room());
-        }
+        TurnScheduler scheduler =
+                stage.scheduler(transaction, values, turnCounter, faults, sizer.rowByRow(), fresh.confined());
+        fresh.begin(transaction, turnCounter.room());
         // Resumed instances have no order among them, so a long turn lets the others go first every other time.
-        boolean freshFirst =
-                lane.flow().kind() == Flow.Kind.RESUME && txid % 2 == 1 && !unfinished.haveComeRound(transaction);
-        int taken = fresh != null && freshFirst ? fresh.fill(transaction, scheduler, txid) : 0;
-        Set<String> stored = unfinished.resume(transaction, scheduler, values);
-        taken += fresh != null && !freshFirst ? fresh.fill(transaction, scheduler, txid) : 0;
+        boolean freshFirst = !hasUnfinished
+                || (lane.flow().kind() == Flow.Kind.RESUME && txid % 2 == 1 && !unfinished.haveComeRound(transaction));
+        int taken = freshFirst ? fresh.fill(transaction, scheduler, txid) : 0;
+        Set<String> stored = hasUnfinished ? unfinished.resume(transaction, scheduler, values) : Set.of();
+        taken += freshFirst ? 0 : fresh.fill(transaction, scheduler, txid);
         if (turnCounter.count() == 0) {
-            return new Idle();
+            return fresh.haveDistributed() ? new Distributed() : new Idle();
         }
         scheduler.writeEffects();
         faults.zone();
@@ -229,13 +261,15 @@ public final class SourceStage {
                 lane.source().read(lane::read));
     }
 
-    private void report(Outcome outcome) {
+    void report(Outcome outcome) {
         if (outcome instanceof Made made) {
             sizer.passed(made.light());
             tracer.sourceDone(made.turns());
             stage.committed(made.taken(), made.deadLetters());
         } else if (outcome instanceof Replayed replayed) {
             traceReplay(replayed.batch());
+        } else if (outcome instanceof Distributed) {
+            stage.context.supervisor().signalWork();
         }
     }
 }

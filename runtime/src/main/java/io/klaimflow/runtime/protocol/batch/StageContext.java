@@ -6,6 +6,7 @@ import io.klaimflow.runtime.interpreter.FaultHook;
 import io.klaimflow.runtime.interpreter.TurnCounter;
 import io.klaimflow.runtime.interpreter.TurnScheduler;
 import io.klaimflow.runtime.plan.Stage;
+import io.klaimflow.runtime.plan.StageLocks;
 import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.lane.RunContext;
@@ -21,7 +22,9 @@ final class StageContext {
     final Store store;
     final RunContext context;
     final StageSetup setup;
+    final StageLocks rules;
     private final LockSet locks;
+    private final LockSet confinedLocks;
 
     StageContext(Lane lane, int index, RunContext context) {
         StageRouter map = lane.router(index);
@@ -30,17 +33,24 @@ final class StageContext {
         this.store = lane.deployment().store(stage);
         this.context = context;
         this.setup = lane.setup(map, context.environment(), context.supervisor().listener());
-        this.locks = map.locks(lane.number());
+        this.rules = map.locks();
+        this.locks = rules.of(lane.number(), false);
+        this.confinedLocks = rules.of(lane.number(), true);
     }
 
-    /** Call it with the stage's own row locked: that lock comes first everywhere, so none can deadlock. */
+    /**
+     * Call it with the stage's own row locked: that lock comes first everywhere, so none can deadlock.
+     *
+     * @param confined see {@link StageLocks}
+     */
     TurnScheduler scheduler(
             Transaction transaction,
             SharedValues values,
             TurnCounter turnCounter,
             FaultHook faultHook,
-            boolean rowByRow) {
-        transaction.lock(locks);
+            boolean rowByRow,
+            boolean confined) {
+        transaction.lock(confined ? confinedLocks : locks);
         return new TurnScheduler(transaction, setup, values, turnCounter, faultHook, rowByRow);
     }
 

@@ -354,7 +354,12 @@ public final class StageWorker implements Worker {
                     new TurnCounter(takesWholeBatch ? sizer.current() : Integer.MAX_VALUE, instance -> {});
             // Under a weaker guarantee one write is made for good before the other, so it is too late to try again.
             return shared.scheduler(
-                    transaction, values, turnCounter, faultHook, sizer.rowByRow() || !stage.isTransactional());
+                    transaction,
+                    values,
+                    turnCounter,
+                    faultHook,
+                    sizer.rowByRow() || !stage.isTransactional(),
+                    shared.rules.getsConfinedBatches());
         }
     }
 }

@@ -28,15 +28,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes one service's calls. A call is leased in the store before it is sent, and keeps its place among those in flight until
  * its outcome is committed; so a crash repeats, or leaves in doubt, no more calls than may be in flight. One transaction
- * records the attempts that have ended and leases the next ones. A call that is over goes to the ready queue.
+ * records the attempts that have ended and leases the next ones. A call that is over goes on in that same transaction if its {@link Resumer} can, and else goes to the ready queue.
  */
 public final class CallDispatcher implements Feeder {
     /** Short, so that a crashed run's calls are soon taken up; a live run renews it. */
@@ -44,6 +47,10 @@ public final class CallDispatcher implements Feeder {
 
     private static final long RENEW_MILLIS = 1000;
     private static final long MAX_POLL_MILLIS = 250;
+    /** Replies and leases must not wait for slow instances, so after these the ready queue takes over for a while. */
+    private static final long SLOW_RESUME_MILLIS = 250;
+
+    private static final long WITHOUT_RESUMER_MILLIS = 2000;
     private static final Limit RECALLS = new Limit(1000, TransactionBudget.READ_BYTES);
 
     private static final class Flight {
@@ -78,6 +85,8 @@ public final class CallDispatcher implements Feeder {
     private final PauseGate gate;
     private final RetryNotices notices;
     private final boolean mayBeAlerted;
+    private final Resumer resumer;
+    private long resumeFromMillis = Long.MIN_VALUE;
     private final List<Flight> flights = new ArrayList<>();
     private final Backoff polls = new Backoff(MAX_POLL_MILLIS);
     private final Backoff retries = new Backoff(RENEW_MILLIS);
@@ -93,7 +102,7 @@ public final class CallDispatcher implements Feeder {
     private volatile long seenSignals;
     private volatile boolean anyEnded;
 
-    public CallDispatcher(Lane lane, RunContext context) {
+    public CallDispatcher(Lane lane, RunContext context, Resumer resumer) {
         String locality = Objects.requireNonNull(lane.flow().locality());
         this.lane = lane;
         this.context = context;
@@ -110,6 +119,9 @@ public final class CallDispatcher implements Feeder {
         this.mayBeAlerted = lane.deployment().texts().all().stream()
                 .flatMap(text -> text.program().steps().stream())
                 .anyMatch(step -> step.op() instanceof Op.Join join && join.guard() != null);
+        // An alert locks calls after the locks of its lane, and a lease that ran out would leave a single attempt in
+        // doubt.
+        this.resumer = mayBeAlerted || rules.once() ? Resumer.NONE : resumer;
     }
 
     @Override
@@ -164,7 +176,9 @@ public final class CallDispatcher implements Feeder {
             }
         }
         try {
-            exchange(ended, room);
+            if (ended.isEmpty() || now < resumeFromMillis || !exchangeAndResume(ended, room)) {
+                exchange(ended, room, Resumer.NONE);
+            }
         } catch (FaultInjector.InjectedFault injected) {
             injected.crashIfAsked();
         }
@@ -224,9 +238,37 @@ public final class CallDispatcher implements Feeder {
 
     /** What one transaction has done: it leased these, and all leases in flight date from that time or later. */
     private record Exchange(
-            List<Flight> leased, List<Service.Setback> retried, long renewedAtMillis, boolean hasKeptUp) {}
+            List<Flight> leased,
+            List<Service.Setback> retried,
+            long renewedAtMillis,
+            boolean hasKeptUp,
+            Optional<Runnable> afterResume) {}
 
-    private void exchange(List<Flight> ended, int room) {
+    /** Says whether it did. What goes wrong in an instance is left for its lane to meet, once the replies are safe. */
+    private boolean exchangeAndResume(List<Flight> ended, int room) {
+        AtomicLong beganMillis = new AtomicLong(Long.MAX_VALUE);
+        AtomicBoolean isResuming = new AtomicBoolean();
+        try {
+            exchange(ended, room, (transaction, instances) -> {
+                beganMillis.set(environment.elapsedMillis());
+                isResuming.set(true);
+                Optional<Runnable> resumed = resumer.resume(transaction, instances);
+                isResuming.set(false);
+                return resumed;
+            });
+        } catch (RuntimeException failure) {
+            if (!isResuming.get()) {
+                throw failure;
+            }
+        }
+        long now = environment.elapsedMillis();
+        if (isResuming.get() || now - SLOW_RESUME_MILLIS > beganMillis.get()) {
+            resumeFromMillis = now + WITHOUT_RESUMER_MILLIS;
+        }
+        return !isResuming.get();
+    }
+
+    private void exchange(List<Flight> ended, int room, Resumer through) {
         Exchange done = context.commits()
                 .write(
                         lane,
@@ -261,6 +303,10 @@ public final class CallDispatcher implements Feeder {
                                                 .toList(),
                                         over);
                             }
+                            Optional<Runnable> resumed = starts && !over.isEmpty()
+                                    ? through.resume(transaction, List.copyOf(over))
+                                    : Optional.empty();
+                            resumed.ifPresent(unused -> over.clear());
                             List<Flight> next = starts ? lease(transaction, room, now, over) : List.of();
                             if (!over.isEmpty()) {
                                 transaction.ready().add(program, over);
@@ -269,7 +315,8 @@ public final class CallDispatcher implements Feeder {
                                     next,
                                     retried,
                                     renewing || flights.size() == ended.size() ? elapsed : renewedAtMillis,
-                                    mayBeAlerted && (starts || (hasKeptUp && gate.isOpen(transaction))));
+                                    mayBeAlerted && (starts || (hasKeptUp && gate.isOpen(transaction))),
+                                    resumed);
                         },
                         exchange -> !exchange.leased().isEmpty() || !ended.isEmpty());
         List<Flight> leased = done.leased();
@@ -281,9 +328,9 @@ public final class CallDispatcher implements Feeder {
         limiter.spend(leased.size());
         leased.forEach(this::send);
         polls.reset();
-        supervisor.signalWork();
-        // Whatever was due may be another run's; do not spin on it.
-        seenSignals = ended.isEmpty() && leased.isEmpty() ? supervisor.signals() : seenSignals;
+        done.afterResume().ifPresentOrElse(Runnable::run, supervisor::signalWork);
+        // The exchange has seen what was due, and it may be another run's; do not spin on it.
+        seenSignals = supervisor.signals();
         pauseMillis = 1;
     }
 

@@ -14,6 +14,7 @@ import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Environment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Buckets;
 import io.klaimflow.runtime.store.Spaces;
 import io.klaimflow.runtime.store.Transaction;
 import io.klaimflow.runtime.transaction.EffectListener;
@@ -31,9 +32,12 @@ final class ResumeSource implements Source {
 
     private final TablePoll tables;
     private final boolean seldomDue;
+    private final List<Buckets> wakers;
     private List<Spaces.Arrival> arrivals = List.of();
 
-    ResumeSource(Lane lane, Environment environment) {
+    /** @param wakers the buckets of the lanes that follow the arrivals; if there are none, this source does */
+    ResumeSource(Lane lane, Environment environment, List<Buckets> wakers) {
+        this.wakers = wakers;
         Deployment deployment = lane.deployment();
         this.program = deployment.plan().program();
         this.text = deployment.texts().newest();
@@ -55,7 +59,7 @@ final class ResumeSource implements Source {
         forgetStarted(transaction);
         if (!unstarted.isEmpty()
                 || transaction.ready().any(program)
-                || !transaction.spaces().arrivals(program, 1).isEmpty()
+                || !transaction.spaces().arrivalsNotFor(program, wakers, 1).isEmpty()
                 || tables.lookIfDue(transaction)) {
             return Due.NOW;
         }
@@ -74,7 +78,7 @@ final class ResumeSource implements Source {
 
     @Override
     public void begin(Transaction transaction, int room) {
-        arrivals = transaction.spaces().arrivals(program, room);
+        arrivals = transaction.spaces().arrivalsNotFor(program, wakers, room);
     }
 
     @Override
@@ -86,7 +90,15 @@ final class ResumeSource implements Source {
             }
         }
         scheduler.run();
-        scheduler.waker().wake(arrivals, awaited, tables, turn);
+        if (hasDistributed()) {
+            scheduler.waker().distribute(arrivals, wakers);
+        }
+        scheduler.waker().wake(wakers.isEmpty() ? arrivals : List.of(), awaited, tables, turn);
+    }
+
+    @Override
+    public boolean hasDistributed() {
+        return !wakers.isEmpty() && !arrivals.isEmpty();
     }
 
     private void forgetStarted(Transaction transaction) {

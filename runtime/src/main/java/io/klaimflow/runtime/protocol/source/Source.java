@@ -5,7 +5,8 @@ import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.store.Transaction;
 
 /** One kind of new work for a flow's batches. */
-public sealed interface Source permits TriggerSource, HeldSource, ResumeSource, FeedSource, InboxSource {
+public sealed interface Source
+        permits TriggerSource, HeldSource, ResumeSource, ArrivalSource, ReplySource, FeedSource, InboxSource {
 
     /** When there is something to take: {@link Due#NOW}, the time of a timer, or {@link Due#NEVER}. It changes nothing. */
     long dueMillis(Transaction transaction);
@@ -17,6 +18,11 @@ public sealed interface Source permits TriggerSource, HeldSource, ResumeSource, 
 
     /** Whether its work comes almost only from this run's own commits, which signal it. */
     default boolean isSeldomDue() {
+        return false;
+    }
+
+    /** Whether its last {@link #fill} has left work to other lanes, which no batch may show. */
+    default boolean hasDistributed() {
         return false;
     }
 

@@ -7,12 +7,14 @@ import io.klaimflow.runtime.plan.Flow;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.protocol.batch.LaneFeeder;
 import io.klaimflow.runtime.protocol.batch.LaneFinisher;
+import io.klaimflow.runtime.protocol.batch.ReplyResumer;
 import io.klaimflow.runtime.protocol.batch.StageWorker;
 import io.klaimflow.runtime.protocol.call.CallDispatcher;
 import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.Lane;
 import io.klaimflow.runtime.protocol.lane.RunContext;
 import io.klaimflow.runtime.site.Sites;
+import io.klaimflow.runtime.store.Store;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +34,7 @@ public final class LaneJob implements Job {
         this.context = context;
         for (Lane lane : lanes) {
             if (lane.flow().kind() == Flow.Kind.CALLS) {
-                callers.put(lane.flow().id(), new CallDispatcher(lane, context));
+                callers.put(lane.flow().id(), new CallDispatcher(lane, context, ReplyResumer.of(lane, lanes, context)));
             }
         }
     }
@@ -43,7 +45,17 @@ public final class LaneJob implements Job {
         Heartbeat heartbeat =
                 new Heartbeat(plan().program(), deployment.texts().newest().id(), context, true);
         heartbeat.start(deployment.store(Sites.DEFAULT));
+        watchStores();
         return this;
+    }
+
+    /** Has others' writes wake the lanes. */
+    public List<Store.Watch> watchStores() {
+        return lanes.stream()
+                .map(Lane::source)
+                .distinct()
+                .map(store -> store.watch(context.supervisor()::signalWork))
+                .toList();
     }
 
     /** From now on, what the stages do is noted in the default store. */

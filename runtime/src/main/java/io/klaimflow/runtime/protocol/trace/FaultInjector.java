@@ -87,7 +87,7 @@ public final class FaultInjector {
                         + " has no action on a locality"));
     }
 
-    boolean any() {
+    public boolean any() {
         return !traps.isEmpty();
     }
 

@@ -1,0 +1,41 @@
+package io.klaimflow.runtime.store;
+
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Value;
+import java.util.stream.IntStream;
+
+/**
+ * Some of the buckets that keys fall into. A lane has the keys of its buckets to itself, and locks only those.
+ *
+ * @param mask has a bit for each
+ */
+public record Buckets(int mask) {
+    public static final int COUNT = 16;
+    public static final Buckets ALL = new Buckets((1 << COUNT) - 1);
+
+    public static final Buckets NONE = new Buckets(0);
+
+    public static Buckets ofLane(int lane, int lanes) {
+        return new Buckets(IntStream.range(0, COUNT)
+                .filter(bucket -> bucket % lanes == lane)
+                .map(bucket -> 1 << bucket)
+                .sum());
+    }
+
+    /** The bucket of a key as {@link Keys#spell} gives it, which is the same in every process. */
+    public static int of(String key) {
+        return (int) ((key.hashCode() * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - Integer.numberOfTrailingZeros(COUNT)));
+    }
+
+    public boolean holds(Value key) {
+        return equals(ALL) || has(of(Keys.spell(Json.write(key))));
+    }
+
+    IntStream numbers() {
+        return IntStream.range(0, COUNT).filter(this::has);
+    }
+
+    private boolean has(int bucket) {
+        return (mask & (1 << bucket)) != 0;
+    }
+}

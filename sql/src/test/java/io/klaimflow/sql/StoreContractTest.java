@@ -1,5 +1,8 @@
 package io.klaimflow.sql;
 
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -181,4 +184,23 @@ class StoreContractTest extends StoreFixture {
                 .isInstanceOf(StoreException.Setup.class)
                 .hasMessageContaining("replaced");
     }
+
+/** A watch may also fire for nothing, so the test only shows that no insert goes unheard. */
+@Test
+void aWatchHearsOfEachOfAnotherProgramsInserts() throws InterruptedException {
+BlockingQueue<Integer> seen = new LinkedBlockingQueue<>();
+Store.Watch watch = store.watch(() -> seen.add(contents(MAIN).size()));
+try {
+for (int count = 1; count <= 4; count++) {
+database.insert("[" + count + "]");
+int heard = seen.take();
+while (heard < count) {
+heard = seen.take();
+}
+assertThat(heard).isEqualTo(count);
+}
+} finally {
+watch.close();
+}
+}
 }

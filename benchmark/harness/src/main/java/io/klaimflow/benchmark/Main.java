@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The command: each result goes to standard error as it comes, and the report to standard output. */
-@Command(name = "benchmark/run", description = "Measure Klaimflow. See docs/performance.md.", sortOptions = false)
+@Command(name = "benchmark/run", description = "Measure Klaimflow. See benchmark/README.md.", sortOptions = false)
 public final class Main implements Callable<Integer> {
     private static final int MIN_SIZE = 1_000;
     private static final int MAX_SIZE = 10_000_000;

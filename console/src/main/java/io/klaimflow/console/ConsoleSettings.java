@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param port 0 for any free one
  * @param names further host names by which it is reached
- * @param token if not null, every request for data must carry it
+ * @param token the user's own, which also guards the metrics; if it is null, the console makes one
  */
 public record ConsoleSettings(
         String host, int port, List<String> names, @Nullable String token) {

@@ -7,8 +7,12 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Keeps out strangers, and the pages of other sites that a user has open in the same browser. */
-record RequestGuard(ConsoleSettings access) {
+/**
+ * Keeps out strangers, and the pages of other sites that a user has open in the same browser.
+ *
+ * @param token the user's, or else the console's own
+ */
+record RequestGuard(ConsoleSettings access, String token) {
     private static final Pattern HOST = Pattern.compile("(\\[[0-9a-f:.]+]|[a-z0-9._-]+)(?::[0-9]{1,5})?");
     private static final Pattern NUMERIC = Pattern.compile("\\[.*]|[0-9]{1,3}(?:\\.[0-9]{1,3}){3}");
 
@@ -36,11 +40,12 @@ record RequestGuard(ConsoleSettings access) {
                 || access.names().stream().anyMatch(name::equalsIgnoreCase);
     }
 
-    boolean admits(Request request) {
-        String token = access.token();
+    /** Metrics and health hold no tuples, and a scraper cannot know a token that the console has made. */
+boolean admitsMonitor(Request request) { return access.token() == null || admits(request); }
+
+boolean admits(Request request) {
         String shown = request.header("Authorization").orElse("").replaceFirst("(?i)^bearer +", "Bearer ");
-        return token == null
-                || MessageDigest.isEqual(
+        return MessageDigest.isEqual(
                         shown.getBytes(StandardCharsets.UTF_8), ("Bearer " + token).getBytes(StandardCharsets.UTF_8));
     }
 }

@@ -1,5 +1,15 @@
 package io.klaimflow.console;
 
+import java.util.Locale;
+import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.console.view.ListPage;
+import io.klaimflow.console.view.InstanceList;
+import io.klaimflow.runtime.admin.CallAdmin;
+import java.util.Optional;
+import io.klaimflow.console.view.HistoryViews;
+import java.util.HashSet;
+import java.util.HashMap;
+
 import io.klaimflow.console.view.Listings;
 import io.klaimflow.console.view.OverviewCache;
 import io.klaimflow.console.view.SpaceBrowser;
@@ -29,6 +39,7 @@ import java.util.function.Function;
 /** What each path does. A GET changes nothing. */
 final class Routes {
     private static final int PAGE_ROWS = 50;
+private static final String METRICS = "/metrics";
 
     private interface Route {
         Object answer(Request request, Sites sites);
@@ -38,35 +49,64 @@ final class Routes {
     private final Connections connections;
     private final OverviewCache lookout = new OverviewCache(System::currentTimeMillis);
 
-    private final Map<String, Route> reads = Map.of(
-            "/metrics", (request, sites) -> Metrics.of(lookout.overview(sites)),
-            "/api/overview", (request, sites) -> lookout.overview(sites),
-            "/api/source",
-                    (request, sites) -> Listings.source(sites, request.required("program"), request.required("text")),
-            "/api/attempts", (request, sites) -> Listings.attempts(sites, request.required("program")),
-            "/api/tuples", Routes::browse,
-            "/api/waiting",
-                    (request, sites) -> Listings.waiting(sites, filter(request), after(request), limit(request)),
-            "/api/dead", (request, sites) -> Listings.dead(sites, filter(request), after(request), limit(request)));
-
-    private final Map<String, Route> changes = Map.of(
-            "/api/tuples", Routes::put,
-            "/api/pause",
-                    (request, sites) -> Map.of("changed", PauseAdmin.set(sites, request.required("program"), true)),
-            "/api/resume",
-                    (request, sites) -> Map.of("changed", PauseAdmin.set(sites, request.required("program"), false)),
-            "/api/dead/retry", Routes::retry,
-            "/api/dead/drop",
-                    (request, sites) ->
-                            report(new DeadLetterAdmin(sites).drop(chosen(request, new DeadLetterAdmin(sites)::refs))),
-            "/api/waiting/cancel",
-                    (request, sites) -> report(new WaiterAdmin(sites)
-                            .cancel(chosen(request, new WaiterAdmin(sites)::refs), System.currentTimeMillis())));
+    private final Selections selections = new Selections();
+private final Map<String, Route> reads = new HashMap<>();
+private final Map<String, Route> changes = new HashMap<>();
 
     Routes(RequestGuard guard, Connections connections) {
         this.guard = guard;
         this.connections = connections;
-    }
+addReads();
+addChanges();
+}
+
+private void addReads() {
+reads.put(METRICS, (request, sites) -> Metrics.of(lookout.overview(sites)));
+reads.put("/api/overview", (request, sites) -> lookout.overview(sites));
+reads.put("/api/recent", (request, sites) -> new ListPage<>(lookout.recent(request.required("program")), null));
+reads.put("/api/source", (request, sites) -> Listings.source(answering(sites), request.required("program"), request.required("text")));
+reads.put("/api/attempts", (request, sites) -> Listings.attempts(sites, request.required("program")));
+reads.put("/api/tuples", Routes::browse);
+reads.put("/api/find", (request, sites) -> HistoryViews.find(answering(sites), request.required("value")));
+reads.put("/api/history", (request, sites) -> HistoryViews.history(answering(sites), request.required("id")));
+reads.put("/api/held", (request, sites) -> Listings.held(answering(sites), request.required("program"), after(request), limit(request)));
+for (InstanceList.Kind kind : InstanceList.Kind.values()) {
+String path = "/api/" + kind.name().toLowerCase(Locale.ROOT);
+reads.put(path, (request, sites) -> new InstanceList(kind, answering(sites)).page(filter(request), after(request), limit(request)));
+reads.put(path + "/groups", (request, sites) -> new ListPage<>(new InstanceList(kind, answering(sites)).groups(request.required("program")), null));
+reads.put(path + "/whole", (request, sites) -> new InstanceList(kind, sites).get(InstanceRef.parse(request.required("id")), true).orElseThrow(() -> new Refusal("It is no longer there.")));
+changes.put(path + "/select", (request, sites) -> selections.make(new InstanceList(kind, answering(sites)), filter(request)));
+}
+}
+
+private void addChanges() {
+changes.put("/api/tuples", (request, sites) -> {
+browser(request, sites).add(request.body());
+return Map.of("added", 1);
+});
+changes.put("/api/pause", (request, sites) -> Map.of("changed", PauseAdmin.set(sites, request.required("program"), true)));
+changes.put("/api/resume", (request, sites) -> Map.of("changed", PauseAdmin.set(sites, request.required("program"), false)));
+changes.put("/api/dead/retry", this::retry);
+changes.put("/api/dead/drop", (request, sites) -> report(new DeadLetterAdmin(sites).drop(chosen(request, InstanceList.Kind.DEAD, sites))));
+changes.put("/api/waiting/cancel", (request, sites) -> report(new WaiterAdmin(sites).cancel(chosen(request, InstanceList.Kind.WAITING, sites), System.currentTimeMillis())));
+changes.put("/api/calls/retry", (request, sites) -> report(new CallAdmin(sites).retry(chosen(request, InstanceList.Kind.CALLS, sites))));
+changes.put("/api/calls/cancel", (request, sites) -> report(new CallAdmin(sites).cancel(chosen(request, InstanceList.Kind.CALLS, sites), System.currentTimeMillis())));
+}
+
+/** Leaves out the stores that are down, unless all are. The overview names them. */
+private static Sites answering(Sites sites) {
+Set<String> down = new HashSet<>();
+for (String site : sites.names().size() > 1 ? sites.names() : List.<String>of()) {
+try {
+sites.open(site, false).read(tx -> tx.catalog().isPaused(""));
+} catch (StoreException.Absent notYet) {
+// The lists pass over it by themselves.
+} catch (StoreException failure) {
+down.add(site);
+}
+}
+return down.size() == sites.names().size() ? sites : sites.without(down);
+}
 
     Reply answer(Request request) {
         guard.checkProvenance(request);
@@ -86,7 +126,7 @@ final class Routes {
         }
         if (path.equals("/health")) {
             return Health.of(connections.use(lookout::overview), request.optional("program"))
-                    .reply(guard.admits(request));
+                    .reply(guard.admitsMonitor(request));
         }
         Route route = reads.get(path);
         return route != null
@@ -95,8 +135,7 @@ final class Routes {
     }
 
     private Reply follow(Route route, Request request) {
-        if (!guard.admits(request)) {
-            throw new HttpError(401, "this console needs its token");
+        if (!(request.path().equals(METRICS) ? guard.admitsMonitor(request) : guard.admits(request))) { throw new HttpError(401, "this console needs its token");
         }
         Object answer = connections.use(sites -> route.answer(request, sites));
         return answer instanceof Reply reply ? reply : Reply.json(200, answer);
@@ -108,9 +147,9 @@ final class Routes {
                 .map(Routes::pattern)
                 .orElse(null);
         long afterId = request.number("after", Long.MIN_VALUE, Long.MAX_VALUE).orElse(Seek.START);
-        return SpaceBrowser.of(sites, request.optional("site"), request.required("space"))
-                .page(pattern, afterId, limit(request));
-    }
+        return browser(request, sites).page(pattern, afterId, limit(request)); }
+
+private static SpaceBrowser browser(Request request, Sites sites) { return SpaceBrowser.of(sites, request.optional("site"), request.required("space"), request.flag("whole")); }
 
     private static Pattern pattern(String template) {
         try {
@@ -120,34 +159,24 @@ final class Routes {
         }
     }
 
-    private static Object put(Request request, Sites sites) {
-        String space = request.required("space");
-        SpaceAdmin tuples = new SpaceAdmin(sites);
-        if (space.equals(Space.FRESH.name()) || !tuples.exists(space)) {
-            throw new Refusal("there is no space '" + space + "' to add to at " + sites.address(sites.siteOf(space)));
-        }
-        try {
-            return Map.of(
-                    "added", tuples.put(List.of(new SpaceAdmin.Load(space, List.of(Json.parseTuple(request.body()))))));
-        } catch (Failure e) {
-            throw new Refusal(e.reason());
-        }
-    }
+    
 
-    private static Object retry(Request request, Sites sites) {
+    private Object retry(Request request, Sites sites) {
         DeadLetterAdmin dead = new DeadLetterAdmin(sites);
-        List<InstanceRef> refs = chosen(request, dead::refs);
+        List<InstanceRef> refs = chosen(request, InstanceList.Kind.DEAD, sites);
         boolean newKey = request.flag("new-key");
         return report(request.flag("latest") ? dead.retryOnLatest(refs, newKey) : dead.retry(refs, newKey));
     }
 
-    private static List<InstanceRef> chosen(Request request, Function<InstanceFilter, List<InstanceRef>> all) {
+    private List<InstanceRef> chosen(Request request, InstanceList.Kind kind, Sites sites) {
+Optional<String> selection = request.optional("selection");
+if (selection.isPresent()) { return selections.take(kind, selection.get()); }
         List<InstanceRef> named =
                 request.all("id").stream().map(InstanceRef::parse).toList();
         if (request.flag("all") != named.isEmpty()) {
             throw new Refusal("give either id or all=true");
         }
-        return named.isEmpty() ? all.apply(filter(request)) : named;
+        return named.isEmpty() ? new InstanceList(kind, sites).refs(filter(request)) : named;
     }
 
     private static Object report(ChangeResult changes) {
@@ -159,7 +188,7 @@ final class Routes {
     private static InstanceFilter filter(Request request) {
         return new InstanceFilter(
                 request.optional("program").orElse(null),
-                request.number("line", 1, Integer.MAX_VALUE).map(Long::intValue).orElse(null));
+                request.number("line", 1, Integer.MAX_VALUE).map(Long::intValue).orElse(null), request.optional("group").orElse(null));
     }
 
     private static InstanceRef after(Request request) {

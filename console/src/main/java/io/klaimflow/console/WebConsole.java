@@ -1,5 +1,8 @@
 package io.klaimflow.console;
 
+import java.util.UUID;
+import java.util.Objects;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.klaimflow.runtime.error.Refusal;
@@ -23,6 +26,7 @@ public final class WebConsole implements AutoCloseable {
         return thread;
     });
     private final String host;
+private final String token;
     private final Connections connections;
     private final Routes routes;
 
@@ -43,13 +47,17 @@ public final class WebConsole implements AutoCloseable {
         }
         host = socket.getAddress().isAnyLocalAddress() ? "localhost" : access.host();
         connections = new Connections(sites);
-        routes = new Routes(new RequestGuard(access), connections);
+        token = Objects.requireNonNullElseGet(access.token(), () -> UUID.randomUUID().toString().replace("-", ""));
+routes = new Routes(new RequestGuard(access, token), connections);
         server.createContext("/", this::answer);
         server.setExecutor(threads);
         server.start();
     }
 
-    public String url() {
+    /** What every request for data must carry. */
+public String token() { return token; }
+
+public String url() {
         boolean needsBrackets = host.contains(":") && !host.startsWith("[");
         return "http://" + (needsBrackets ? "[" + host + "]" : host) + ":"
                 + server.getAddress().getPort() + "/";

@@ -42,7 +42,7 @@ public final class JsonArrayReader implements TupleReader {
         }
         elements++;
         try {
-            return JsonLinesReader.tuple(Json.read(parser));
+            return Json.asTuple(Json.read(parser));
         } catch (Failure e) {
             throw new BadInput(line(), (array ? "element " + elements + ": " : "") + e.reason());
         }

@@ -26,16 +26,7 @@ public final class JsonLinesReader implements TupleReader {
         this.in = text.open();
     }
 
-    /** An array is a tuple, and any other value a tuple of one field. */
-    public static List<Value> tuple(String json) {
-        return tuple(Json.parse(json));
-    }
-
-    static List<Value> tuple(Value value) {
-        List<Value> tuple = value instanceof Value.Seq array ? array.items() : List.of(value);
-        Limits.checkTuple(tuple);
-        return tuple;
-    }
+    
 
     @Override
     public @Nullable List<Value> read() {
@@ -49,7 +40,7 @@ public final class JsonLinesReader implements TupleReader {
             String line = readLine();
             if (!line.isBlank()) {
                 try {
-                    return tuple(line);
+                    return Json.asTuple(Json.parse(line));
                 } catch (Failure e) {
                     throw new BadInput(lineNumber, e.reason() + hint(line));
                 }

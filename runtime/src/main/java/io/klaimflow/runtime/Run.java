@@ -236,8 +236,7 @@ public final class Run {
             watches.forEach(Store.Watch::close);
         }
         supervisor.rethrowFailure();
-        if (!drained) {
-            finishInFlight(job);
+        if (drained) { job.pruneHistories(); } else { finishInFlight(job);
             supervisor.rethrowFailure();
         }
         if (outage != null) {

@@ -1,5 +1,7 @@
 package io.klaimflow.simulation;
 
+import io.klaimflow.runtime.site.HistoryRule;
+
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
@@ -216,7 +218,7 @@ final class SimulatedSites implements AutoCloseable {
                         .map(locality -> SiteSettings.of(
                                 locality, storeOf(locality).store().address()))
                         .toList(),
-                subject.limits());
+                subject.limits(), HistoryRule.DEFAULT);
         return new Sites(
                 driver,
                 settings,

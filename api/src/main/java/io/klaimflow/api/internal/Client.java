@@ -1,5 +1,10 @@
 package io.klaimflow.api.internal;
 
+import io.klaimflow.api.HistoryEvent;
+import io.klaimflow.runtime.admin.HistoryAdmin;
+import io.klaimflow.api.InstanceSummary;
+import java.time.Instant;
+
 import io.klaimflow.api.Klaimflow;
 import io.klaimflow.api.Program;
 import io.klaimflow.api.RefusalException;
@@ -21,7 +26,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The API over some sites. */
 final class Client implements Klaimflow {
-    private final Sites sites;
+    private static final int MOST_FOUND = 1000;
+
+private final Sites sites;
     private final SpaceAdmin tuples;
     private final Lifetime lifetime = new Lifetime();
 
@@ -69,7 +76,20 @@ final class Client implements Klaimflow {
         return run;
     }
 
-    /** The runtime's own refusal speaks of flags and files. */
+    @Override
+public List<InstanceSummary> find(Object value) {
+String text = value instanceof String string ? string : PlainValues.json(PlainValues.plain(PlainValues.tuple(List.of(value))).get(0));
+return lifetime.call(() -> new HistoryAdmin(sites).find(text, null, MOST_FOUND)).stream()
+.map(found -> new InstanceSummary(found.id(), found.program(), InstanceSummary.State.valueOf(found.state().name()), found.at().line().number(), PlainValues.plain(found.tuple()), Instant.ofEpochMilli(found.startedMillis()))).toList();
+}
+
+@Override
+public List<HistoryEvent> history(String id) {
+return lifetime.call(() -> new HistoryAdmin(sites).history(id)).stream().flatMap(story -> story.entries().stream())
+.map(entry -> new HistoryEvent(Instant.ofEpochMilli(entry.atMillis()), entry.kind(), entry.line().number(), entry.action(), PlainValues.plain(entry.values()), entry.detail())).toList();
+}
+
+/** The runtime's own refusal speaks of flags and files. */
     private void requireServices(CompiledProgram program) {
         for (Locality locality : program.code().localities().values()) {
             if (locality.kind() instanceof Locality.Service

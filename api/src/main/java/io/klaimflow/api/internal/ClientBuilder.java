@@ -1,5 +1,7 @@
 package io.klaimflow.api.internal;
 
+import io.klaimflow.runtime.site.HistoryRule;
+
 import io.klaimflow.api.Klaimflow;
 import io.klaimflow.api.Service;
 import io.klaimflow.lang.value.Value;
@@ -34,6 +36,7 @@ public final class ClientBuilder implements Klaimflow.Builder {
     private final Map<String, Map<String, Value>> settings = new TreeMap<>();
 
     private TurnLimits limits = TurnLimits.DEFAULT;
+private HistoryRule history = HistoryRule.DEFAULT;
 
     public ClientBuilder(String url) {
         store = place(url);
@@ -99,7 +102,13 @@ public final class ClientBuilder implements Klaimflow.Builder {
         return this;
     }
 
-    private Map<String, Value> settingsOf(String locality) {
+    @Override
+public ClientBuilder history(Duration keep) { history = new HistoryRule(keep, history.all()); return this; }
+
+@Override
+public ClientBuilder historyAll(boolean all) { history = new HistoryRule(history.keep(), all); return this; }
+
+private Map<String, Value> settingsOf(String locality) {
         return settings.computeIfAbsent(Naming.locality(locality), unseen -> new HashMap<>());
     }
 
@@ -138,7 +147,7 @@ public final class ClientBuilder implements Klaimflow.Builder {
         });
         return new Sites(
                 driver,
-                new Settings(store.url(driver), placed, limits),
+                new Settings(store.url(driver), placed, limits, history),
                 classes,
                 new Endpoints(bound, Map.of(), Map.of()));
     }

@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A command that does something to dead letters or waiting instances, given by id or all at once. */
+/** A command that does something to dead letters, waiting instances or calls, given by id or all at once. */
 abstract class ChangeCommand extends Subcommand {
     private static final int IDS_SHOWN = 5;
 

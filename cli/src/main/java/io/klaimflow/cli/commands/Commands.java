@@ -33,12 +33,14 @@ public final class Commands {
         BY_NAME.put("get", GetCommand.class);
         BY_NAME.put("status", StatusCommand.class);
         BY_NAME.put("programs", ProgramCommands.Show.class);
-        BY_NAME.put("dead list", DeadCommands.Show.class);
+        BY_NAME.put("find", HistoryCommands.Find.class); BY_NAME.put("history", HistoryCommands.Tell.class); BY_NAME.put("forget", HistoryCommands.Forget.class);
+BY_NAME.put("dead list", DeadCommands.Show.class);
         BY_NAME.put("dead retry", DeadCommands.Retry.class);
         BY_NAME.put("dead drop", DeadCommands.Drop.class);
         BY_NAME.put("waiting list", WaitingCommands.Show.class);
         BY_NAME.put("waiting cancel", WaitingCommands.Cancel.class);
-        BY_NAME.put("pause", PauseCommands.Pause.class);
+        BY_NAME.put("calls list", CallCommands.Show.class); BY_NAME.put("calls retry", CallCommands.Retry.class); BY_NAME.put("calls cancel", CallCommands.Cancel.class);
+BY_NAME.put("pause", PauseCommands.Pause.class);
         BY_NAME.put("resume", PauseCommands.Resume.class);
         BY_NAME.put("remove", ProgramCommands.Remove.class);
         BY_NAME.put("console", ConsoleCommand.class);
@@ -110,7 +112,7 @@ public final class Commands {
             name += " " + (words.isEmpty() || words.get(0).startsWith("-") ? "list" : words.remove(0));
         }
         if (!BY_NAME.containsKey(name)) {
-            List<String> known = Stream.concat(BY_NAME.keySet().stream(), Stream.of("dead", "waiting"))
+            List<String> known = Stream.concat(BY_NAME.keySet().stream(), Stream.of("dead", "waiting", "calls"))
                     .toList();
             throw new Refusal("there is no command '" + name + "'" + "; "
                     + Spelling.hint(name, known, "'klaim --help' lists them"));

@@ -1,5 +1,7 @@
 package io.klaimflow.cli.commands;
 
+import io.klaimflow.lang.value.Json;
+
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.options.ColumnLists;
 import io.klaimflow.cli.options.InputFormatOptions;
@@ -78,7 +80,7 @@ final class PutCommand extends Subcommand {
 
     private static List<Value> parse(String json) {
         try {
-            return JsonLinesReader.tuple(json);
+            return Json.asTuple(Json.parse(json));
         } catch (Failure e) {
             throw new Refusal("--tuple " + Humanize.shorten(json) + ": " + e.reason()
                     + (json.startsWith("(") ? "; a tuple is a JSON array, as in [\"a\", 1]" : "")

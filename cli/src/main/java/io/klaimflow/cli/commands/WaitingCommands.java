@@ -1,5 +1,7 @@
 package io.klaimflow.cli.commands;
 
+import io.klaimflow.runtime.event.HistoryRef;
+
 import io.klaimflow.cli.options.FilterOptions;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.output.Humanize;
@@ -78,7 +80,7 @@ final class WaitingCommands {
                     : Instant.ofEpochMilli(millis.getAsLong()).toString();
             return new JsonObject()
                     .add("id", instance.ref().toString())
-                    .add("site", instance.ref().site())
+                    .add("site", instance.ref().site()).add("instance", HistoryRef.idOf(instance.history()))
                     .add("program", instance.spot().program())
                     .add("file", instance.spot().line().file())
                     .add("line", instance.spot().line().number())

@@ -1,5 +1,7 @@
 package io.klaimflow.cli.options;
 
+import io.klaimflow.runtime.site.HistoryRule;
+
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.site.SiteSettings;
@@ -28,8 +30,8 @@ record Config(
         String name,
         Optional<Supplier<String>> store,
         Map<String, Map<String, Supplier<Value>>> sites,
-        TurnLimits limits) {
-    static final Config NONE = new Config("", Optional.empty(), Map.of(), TurnLimits.DEFAULT);
+        TurnLimits limits, HistoryRule history) {
+    static final Config NONE = new Config("", Optional.empty(), Map.of(), TurnLimits.DEFAULT, HistoryRule.DEFAULT);
 
     /** The sites, with these URLs in place of the file's. A URL of another kind leaves out the keys that it has no use for. */
     List<SiteSettings> sitesWith(Map<String, String> urls) {

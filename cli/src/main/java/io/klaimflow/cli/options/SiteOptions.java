@@ -89,7 +89,7 @@ public final class SiteOptions {
                 : file.store().map(Supplier::get).orElseGet(() -> Config.resolve(cwd, DEFAULT_STORE));
         List<SiteSettings> all = file.sitesWith(urls);
         configured = all.stream().map(SiteSettings::locality).toList();
-        return new Settings(defaultUrl, all, file.limits());
+        return new Settings(defaultUrl, all, file.limits(), file.history());
     }
 
     /** A misspelt locality would quietly leave the real one in the default store. */

@@ -116,11 +116,12 @@ public final class Terminal {
         return coloured ? "\u001b[" + colour.code + "m" + Printable.line(text) + "\u001b[0m" : Printable.line(text);
     }
 
-    /** Whether standard error can redraw a line. */
+    /** Whether messages go to a person, and to no log. */
+public boolean isReadLive() { return !json && environment.errIsTerminal(); }
+
+/** Whether standard error can redraw a line. */
     boolean live() {
-        return !json
-                && environment.errIsTerminal()
-                && !"dumb".equals(environment.env().get("TERM"));
+        return isReadLive() && !"dumb".equals(environment.env().get("TERM"));
     }
 
     /** Draws a line that the next message replaces. It does nothing where a line cannot be redrawn. */

@@ -1,5 +1,7 @@
 package io.klaimflow.connectors.http;
 
+import io.klaimflow.system.reference.Outcome;
+
 import io.klaimflow.connectors.CallThreads;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.site.Service;
@@ -65,4 +67,10 @@ final class HttpService implements Service {
         threads.close();
         connections.close();
     }
+
+@Override
+public Set<String> unrecordedFields() { return requests.consumedFields(); }
+
+@Override
+public Set<String> urlFields() { return requests.urlFields(); }
 }

@@ -108,7 +108,11 @@ final class Requests {
         return destination.address();
     }
 
-    Set<String> secretFields() {
+    Set<String> consumedFields() { return Set.copyOf(consumed); }
+
+Set<String> urlFields() { return destination.fields(); }
+
+Set<String> secretFields() {
         return Set.copyOf(secretFields);
     }
 

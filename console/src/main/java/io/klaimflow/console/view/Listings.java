@@ -1,128 +1,53 @@
 package io.klaimflow.console.view;
 
-import com.fasterxml.jackson.databind.util.RawValue;
-import io.klaimflow.lang.value.Json;
-import io.klaimflow.lang.value.Value;
-import io.klaimflow.lang.value.Values;
-import io.klaimflow.runtime.admin.DeadLetterAdmin;
-import io.klaimflow.runtime.admin.InstanceFilter;
+import io.klaimflow.runtime.admin.StoreAccess;
+import java.util.Set;
+import io.klaimflow.runtime.store.Keys;
+import java.util.stream.Collectors;
+import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.admin.InstanceRef;
-import io.klaimflow.runtime.admin.WaiterAdmin;
+import io.klaimflow.lang.value.Values;
+import io.klaimflow.lang.Klaim;
+import java.util.List;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.site.Sites;
-import io.klaimflow.runtime.store.DeadLetters;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import io.klaimflow.runtime.instance.SecretMask;
 import java.util.Optional;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
 
-/** Sources, attempts, waiting instances and dead letters, as the page shows them. */
+/** Sources, attempts and held keys, as the page shows them. */
 public final class Listings {
-    private static final int LONGEST_VALUE = 2000;
+private static final int LONGEST_VALUE = 300;
 
-    public record Source(String source) {}
+public record Source(String source, Diagram diagram) {}
 
-    public record Attempt(long id, RawValue attempt) {}
+public record Attempt(long id, RawValue attempt) {}
 
-    /** @param text the id of the text that the line is in */
-    public record Waiter(
-            String id,
-            String program,
-            String text,
-            @Nullable String file,
-            int line,
-            String action,
-            @Nullable String space,
-            @Nullable String template,
-            Map<String, String> bindings,
-            long sinceMillis,
-            @Nullable Long deadlineMillis) {}
+/**
+ * @param key as JSON, or a hash of a long one
+ * @param isBlocked whether a dead letter has it
+ */
+public record HeldKey(String id, String locality, String key, long held, boolean isTaken, boolean isBlocked) {}
 
-    /** @param action where a retry goes on */
-    public record Letter(
-            String id,
-            String program,
-            String text,
-            @Nullable String file,
-            int line,
-            String action,
-            String cause,
-            boolean inDoubt,
-            @Nullable String refused,
-            Map<String, String> bindings,
-            long atMillis) {}
+private Listings() {}
 
-    private Listings() {}
+public static Source source(Sites sites, String program, String id) {
+String source = StoreAccess.existing(sites).values().stream().flatMap(store -> store.read(tx -> tx.catalog().text(program, id)).stream()).findFirst()
+.orElseThrow(() -> new Refusal("no store has the text " + id + " of " + program));
+return new Source(source, Diagram.of(new ProgramText(id, Klaim.load(source))));
+}
 
-    public static Source source(Sites sites, String program, String text) {
-        return new Source(sites.open(Sites.DEFAULT, false)
-                .read(tx -> tx.catalog().text(program, text))
-                .orElseThrow(() -> new Refusal("the default store has no text " + text + " of " + program)));
-    }
+public static ListPage<Attempt> attempts(Sites sites, String program) { return new ListPage<>(sites.open(Sites.DEFAULT, false).read(tx -> tx.activity().attempts(program)).stream().map(row -> new Attempt(row.id(), new RawValue(row.json()))).toList(), null); }
 
-    public static ListPage<Attempt> attempts(Sites sites, String program) {
-        return new ListPage<>(
-                sites.open(Sites.DEFAULT, false).read(tx -> tx.activity().attempts(program)).stream()
-                        .map(row -> new Attempt(row.id(), new RawValue(row.json())))
-                        .toList(),
-                null);
-    }
+public static ListPage<HeldKey> held(Sites sites, String program, InstanceRef after, int limit) {
+Set<List<String>> blocked = StoreAccess.existing(sites).values().stream().flatMap(store -> store.read(tx -> tx.dead().keyedParents(program)).stream())
+.map(parent -> List.of(parent.locality(), parent.key())).collect(Collectors.toSet());
+List<HeldKey> items = new ArrayList<>();
+Optional<InstanceRef> next = StoreAccess.offer(sites, after, limit, (tx, last) -> tx.keys().withHeld(program, last, limit + 1), Keys.Busy::id,
+(ref, key) -> items.add(new HeldKey(ref.toString(), key.locality(), SecretMask.withoutSigningSecrets(key.key()), key.held(), key.isTaken(), blocked.contains(List.of(key.locality(), key.key())))));
+return new ListPage<>(items, next.map(InstanceRef::toString).orElse(null));
+}
 
-    public static ListPage<Waiter> waiting(Sites sites, InstanceFilter filter, InstanceRef after, int limit) {
-        List<Waiter> items = new ArrayList<>();
-        Optional<InstanceRef> next = new WaiterAdmin(sites)
-                .page(
-                        filter,
-                        after,
-                        limit,
-                        it -> items.add(new Waiter(
-                                it.ref().toString(),
-                                it.spot().program(),
-                                it.spot().text(),
-                                it.spot().line().file(),
-                                it.spot().line().number(),
-                                it.spot().action(),
-                                it.space(),
-                                it.template() == null ? null : clip(it.template()),
-                                spell(it.bindings()),
-                                it.sinceMillis(),
-                                it.deadlineMillis().stream().boxed().findFirst().orElse(null))));
-        return new ListPage<>(items, next.map(InstanceRef::toString).orElse(null));
-    }
-
-    public static ListPage<Letter> dead(Sites sites, InstanceFilter filter, InstanceRef after, int limit) {
-        List<Letter> items = new ArrayList<>();
-        Optional<InstanceRef> next = new DeadLetterAdmin(sites).page(filter, after, limit, entry -> {
-            DeadLetters.Letter letter = entry.letter();
-            items.add(new Letter(
-                    entry.ref().toString(),
-                    letter.program(),
-                    letter.instance().text(),
-                    entry.line().file(),
-                    letter.line(),
-                    entry.action(),
-                    clip(letter.cause()),
-                    letter.inDoubt(),
-                    letter.refused() == null ? null : clip(letter.refused()),
-                    spell(entry.bindings()),
-                    letter.atMillis()));
-        });
-        return new ListPage<>(items, next.map(InstanceRef::toString).orElse(null));
-    }
-
-    private static Map<String, String> spell(Map<String, Value> bindings) {
-        Map<String, String> spelled = new TreeMap<>();
-        bindings.forEach((name, value) -> spelled.put(name, spell(value)));
-        return spelled;
-    }
-
-    static String spell(Value value) {
-        return clip(Json.write(value));
-    }
-
-    static String clip(String text) {
-        return Values.clip(text, LONGEST_VALUE);
-    }
+/** The page offers to open a text that ends in three dots. */
+static String clip(String text, boolean whole) { return whole ? text : Values.clip(text, LONGEST_VALUE); }
 }

@@ -32,7 +32,8 @@ public final class OverviewCache {
     private final LongSupplier clock;
     private final TupleAges ages = new TupleAges();
     private final StallDetector stalls = new StallDetector();
-    private TextCache texts = new TextCache();
+    private final RecentSamples samples = new RecentSamples();
+private TextCache texts = new TextCache();
     private List<Catalog.SavedPlan> plans = List.of();
     private final AtomicBoolean outdated = new AtomicBoolean();
     private @Nullable Overview latest;
@@ -51,13 +52,15 @@ public final class OverviewCache {
         long now = clock.getAsLong();
         if (outdated.getAndSet(false) || latest == null || now >= freshUntilMillis || now < latest.atMillis()) {
             latest = read(sites, now);
-            long end = clock.getAsLong();
+            samples.note(latest);
+long end = clock.getAsLong();
             // Waiting for a store that does not answer is no work of its.
             long work = latest.problems().isEmpty() ? end - now : 0;
             freshUntilMillis = end + Math.max(SHORTEST_REST_MILLIS, REST_PER_WORK * work);
         }
-        return latest;
-    }
+        return latest.askedAt(clock.getAsLong()); }
+
+public List<Overview.Sample> recent(String program) { return samples.of(program); }
 
     private Overview read(Sites sites, long now) {
         List<Overview.Site> siteViews = new ArrayList<>();
@@ -96,7 +99,7 @@ public final class OverviewCache {
             }
         }
         siteViews.stream().filter(site -> !site.present()).forEach(site -> unseen.remove(site.address()));
-        return new Overview(now, siteViews, spaces, programs, problems, List.copyOf(unseen));
+        return new Overview(now, 0, siteViews, spaces, programs, problems, List.copyOf(unseen));
     }
 
     private List<Overview.Space> spaces(String site, Store store, long now) {

@@ -1,5 +1,8 @@
 package io.klaimflow.console.view;
 
+import io.klaimflow.runtime.admin.Liveness;
+import io.klaimflow.runtime.store.Store;
+
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Place;
@@ -32,8 +35,9 @@ record ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContent
 
     Overview.Program read(StallDetector stalls) {
         String name = plan.program();
-        boolean paused =
-                byStore.values().stream().anyMatch(held -> held.paused().contains(name));
+        List<Store> stores = byStore.values().stream().map(StoreContents::store).toList();
+Liveness liveness = Liveness.of(plan, stores);
+boolean paused = liveness.state() == Liveness.State.PAUSED;
         boolean busy = false;
         long stillMillis = 0;
         List<Overview.Flow> flows = new ArrayList<>();
@@ -58,18 +62,12 @@ record ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContent
             stillMillis = Math.max(stillMillis, stalls.stillMillis(flow.id(), due && !paused, position, now));
             busy |= due;
         }
-        Overview.State state = paused
-                ? Overview.State.PAUSED
-                : stillMillis >= STALLED_MILLIS
-                        ? Overview.State.STALLED
-                        : busy ? Overview.State.BUSY : Overview.State.IDLE;
-        return new Overview.Program(
-                name,
-                plan.texts().get(0),
-                state,
-                stillMillis,
-                sum(all(InstanceCount.Kind.WAITING)),
-                sum(all(InstanceCount.Kind.DEAD)),
+        boolean isStalled = !liveness.copies().isEmpty() && stillMillis >= STALLED_MILLIS;
+boolean isOnlyStalled = isStalled && liveness.state() == Liveness.State.RUNNING;
+long blockedKeys = stores.stream().flatMap(store -> store.read(tx -> tx.dead().keyedParents(name)).stream()).map(parent -> List.of(parent.locality(), parent.key())).distinct().count();
+return new Overview.Program(name, plan.texts().get(0), isOnlyStalled ? Liveness.State.STUCK : liveness.isKnown() || paused ? liveness.state() : null,
+isOnlyStalled ? "its work has not moved for " + stillMillis / 1000 + " s" : liveness.reason(), busy, isStalled, stillMillis, liveness.servicesDown(), blockedKeys,
+sum(all(InstanceCount.Kind.WAITING)), sum(all(InstanceCount.Kind.CALLING)), sum(all(InstanceCount.Kind.HELD)), sum(all(InstanceCount.Kind.DEAD)),
                 byLine(all(InstanceCount.Kind.WAITING)),
                 byLine(all(InstanceCount.Kind.DEAD)),
                 flows);
@@ -129,34 +127,12 @@ record ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContent
                 isSource,
                 stage.general(),
                 stage.actions(),
-                links(stage),
                 isSource ? backlog.count() : lanes.isEmpty() ? null : Count.exactly(batchesBehind),
                 totals,
                 lanes);
     }
 
-    private List<Overview.Link> links(Stage stage) {
-        return stage.actions().stream()
-                .flatMap(action -> newest().actions(newest().at(action.position())).stream())
-                .map(this::link)
-                .distinct()
-                .toList();
-    }
-
-    private Overview.Link link(Op.Located action) {
-        String verb = action instanceof Op.Lookup lookup ? (lookup.takes() ? "in" : "read") : "out";
-        if (action.place() instanceof Place.Variable variable) {
-            return new Overview.Link(verb, variable.name(), "variable", null);
-        }
-        String locality = action.place().name();
-        Locality.Kind kind = Objects.requireNonNull(
-                        newest().program().localities().get(locality))
-                .kind();
-        String declared = kind instanceof Locality.Table table && table.queue()
-                ? "queue"
-                : kind.getClass().getSimpleName().toLowerCase(Locale.ROOT);
-        return new Overview.Link(verb, locality, declared, plan.placement().get(locality));
-    }
+    
 
     /** By the store's id, since the console may know it under another name than the run did. */
     private Optional<StoreContents> holdings(String site) {

@@ -1,5 +1,9 @@
 package io.klaimflow.console.view;
 
+import io.klaimflow.runtime.admin.SpaceAdmin;
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.lang.value.Failure;
+
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.model.Limit;
@@ -19,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Pages through a space, oldest first. Ids and fields are text, which a browser cannot round. */
-public record SpaceBrowser(Store store, Space space) {
+public record SpaceBrowser(Store store, Space space, boolean whole) {
     /** A template that no program uses has no index, so it is tried on this many ids at a time. */
     private static final long WINDOW_IDS = 100_000;
 
@@ -34,7 +38,7 @@ public record SpaceBrowser(Store store, Space space) {
     public record Tuples(List<Item> items, @Nullable String next, List<SpaceColumn> columns) {}
 
     /** @param name {@code ~} for all fresh spaces, each tuple behind the name of its own */
-    public static SpaceBrowser of(Sites sites, Optional<String> site, String name) {
+    public static SpaceBrowser of(Sites sites, Optional<String> site, String name, boolean whole) {
         String where = site.orElse(sites.siteOf(name));
         if (!sites.names().contains(where)) {
             throw new Refusal("there is no site '" + where + "'");
@@ -44,10 +48,20 @@ public record SpaceBrowser(Store store, Space space) {
         if (!space.equals(Space.FRESH) && !store.schema().spaces().contains(space)) {
             throw new Refusal("there is no space '" + name + "' in " + store.address());
         }
-        return new SpaceBrowser(store, space);
+        return new SpaceBrowser(store, space, whole);
     }
 
-    public Tuples page(@Nullable Pattern pattern, long afterId, int rows) {
+    /** @param json as {@code put --tuple} takes it */
+public void add(String json) {
+if (space.equals(Space.FRESH)) { throw new Refusal("Only programs add to fresh spaces."); }
+try {
+SpaceAdmin.addTo(store, space.name(), Json.asTuple(Json.parse(json)));
+} catch (Failure e) {
+throw new Refusal("That is no tuple: " + e.reason() + ". Write a JSON array, as in [\"A-17\", 250], or one value, as in \"A-17\".");
+}
+}
+
+public Tuples page(@Nullable Pattern pattern, long afterId, int rows) {
         long lastId = store.read(tx -> tx.spaces().lastId(space)).orElse(Seek.START);
         NavigableMap<Long, Item> items = new TreeMap<>();
         long reached = afterId;
@@ -73,7 +87,7 @@ public record SpaceBrowser(Store store, Space space) {
         found.readable().forEach(row -> items.put(row.id(), item(row)));
         found.unreadable()
                 .forEach(row -> items.put(
-                        row.id(), new Item(Long.toString(row.id()), List.of(Listings.clip(row.json())), row.cause())));
+                        row.id(), new Item(Long.toString(row.id()), List.of(Listings.clip(row.json(), whole)), row.cause())));
         return items;
     }
 
@@ -90,10 +104,10 @@ public record SpaceBrowser(Store store, Space space) {
         return page.more() ? page.lastId() : endId;
     }
 
-    private static Item item(Spaces.Row row) {
+    private Item item(Spaces.Row row) {
         return new Item(
                 Long.toString(row.id()),
-                row.tuple().stream().map(Listings::spell).toList(),
+                row.tuple().stream().map(field -> Listings.clip(Json.write(field), whole)).toList(),
                 null);
     }
 }

@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Tells for how long each flow has had work without moving. An idle run writes no heartbeat, so this is how a dead one shows. */
+/** Tells for how long each flow has had work without moving. A run whose heart still beats may be stuck all the same. */
 final class StallDetector {
     private record Sighting(List<?> position, long sinceMillis) {}
 

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 record StoreContents(
         Store store,
         List<Catalog.SavedPlan> plans,
-        Set<String> paused,
+        
         List<Ledger.Stream> streams,
         List<Ledger.Progress> progress,
         Map<Kind, List<InstanceCount>> tallies,
@@ -28,13 +28,10 @@ record StoreContents(
             return new StoreContents(
                     store,
                     plans,
-                    plans.stream()
-                            .map(Catalog.SavedPlan::program)
-                            .filter(tx.catalog()::isPaused)
-                            .collect(Collectors.toSet()),
+                    
                     tx.ledger().streams(),
                     tx.ledger().progress(),
-                    Stream.of(Kind.READY, Kind.WAITING, Kind.CALLING, Kind.DEAD)
+                    Stream.of(Kind.READY, Kind.WAITING, Kind.CALLING, Kind.HELD, Kind.DEAD)
                             .collect(Collectors.toMap(kind -> kind, tx::tally)),
                     tx.activity().meters());
         });

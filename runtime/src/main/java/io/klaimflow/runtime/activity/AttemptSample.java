@@ -31,14 +31,15 @@ public record AttemptSample(
     public static final int TUPLES_SHOWN = 6;
     private static final int LONGEST_TEXT = 300;
 
-    /** @param first the bindings of up to {@link #TUPLES_SHOWN} of them */
-    public record Group(String outcome, int count, List<String> first) {
-        /** Keeps only clipped text, since bindings may be large and a sample may wait out an outage. */
-        public static Group of(String outcome, int count, List<Value.Obj> first) {
-            return new Group(
-                    outcome, count, first.stream().map(AttemptSample::spell).toList());
-        }
-    }
+    /**
+ * @param outcome that of an attempt, {@code undone} or {@code dead}
+ * @param first the bindings of up to {@link #TUPLES_SHOWN} of them
+ * @param ends what each of those did last or died of, as far as that is known
+ */
+public record Group(String outcome, int count, List<String> first, List<String> ends) {
+/** Keeps only clipped text, since bindings may be large and a sample may wait out an outage. */
+public static Group of(String outcome, int count, List<Value.Obj> first, List<String> ends) {
+return new Group(outcome, count, first.stream().map(AttemptSample::spell).toList(), ends.stream().map(end -> Values.clip(Terminals.harmless(end), LONGEST_TEXT)).toList()); } }
 
     boolean notable() {
         return replay || cause != null;
@@ -64,7 +65,7 @@ public record AttemptSample(
         return Value.Obj.of(Map.of(
                 "outcome", new Value.Str(group.outcome()),
                 "count", Value.Num.of(group.count()),
-                "first", list(group.first(), Value.Str::new)));
+                "first", list(group.first(), Value.Str::new), "ends", list(group.ends(), Value.Str::new)));
     }
 
     private static String spell(Value.Obj bindings) {

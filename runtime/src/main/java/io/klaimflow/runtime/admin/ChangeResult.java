@@ -27,11 +27,7 @@ public record ChangeResult(int done, Map<String, List<InstanceRef>> refused) {
         Map<String, List<InstanceRef>> bySite = refs.stream()
                 .distinct()
                 .collect(Collectors.groupingBy(InstanceRef::site, LinkedHashMap::new, Collectors.toList()));
-        for (String site : bySite.keySet()) {
-            if (!sites.names().contains(site)) {
-                throw new Refusal("there is no site '" + site + "'; the sites are " + String.join(", ", sites.names()));
-            }
-        }
+        bySite.values().forEach(some -> StoreAccess.at(sites, some.get(0)));
         int done = 0;
         Map<String, List<InstanceRef>> refused = new LinkedHashMap<>();
         for (var site : bySite.entrySet()) {

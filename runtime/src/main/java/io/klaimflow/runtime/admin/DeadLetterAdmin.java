@@ -1,5 +1,10 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.runtime.history.HistoryRows;
+import io.klaimflow.runtime.event.Event;
+import io.klaimflow.runtime.event.HistoryRef;
+import io.klaimflow.runtime.event.Stop;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.SourceLine;
@@ -83,16 +88,28 @@ public final class DeadLetterAdmin {
                 (tx, last) -> tx.dead().list(last, StoreAccess.PAGE),
                 DeadLetters.Row::id,
                 (ref, row) -> {
-                    boolean wanted =
-                            filter.admits(row.letter().program(), row.letter().line());
+                    DeadLetters.Letter letter = row.letter();
+boolean wanted = filter.admits(letter.program(), letter.line()) && filter.admitsGroup(() -> InstanceGroup.id(letter.instance(), letter.line(), letter.cause()));
                     if (wanted) {
-                        sink.accept(ref, row.letter());
+                        sink.accept(ref, letter);
                     }
                     return wanted;
                 });
     }
 
-    private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
+    public Optional<Entry> get(InstanceRef ref) {
+return StoreAccess.at(sites, ref).read(tx -> letter(tx, ref)).map(letter -> entry(ref, letter));
+}
+
+private static Optional<DeadLetters.Letter> letter(Transaction tx, InstanceRef ref) {
+return tx.dead().list(ref.id() - 1, new Limit(1, StoreAccess.PAGE.bytes())).stream().filter(row -> row.id() == ref.id()).findFirst().map(DeadLetters.Row::letter);
+}
+
+public List<InstanceGroup> groups(String program, int most) {
+return InstanceGroup.of(sites, tx -> tx.dead().causes(program), most, ref -> get(ref).map(entry -> new InstanceGroup.Sample(entry.line(), entry.action(), entry.letter().cause())));
+}
+
+private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
         Instance instance = reader.restore(sites.open(ref.site(), false), letter.program(), letter.instance());
         SourceLine line = new SourceLine(instance.text.program().fileAt(instance.step.position()), letter.line());
         Set<String> secretNames = instance.text.secretNames(sites.endpoints().secretFields());
@@ -151,8 +168,7 @@ public final class DeadLetterAdmin {
     public ChangeResult drop(List<InstanceRef> refs) {
         return change(refs, (tx, ref) -> {
             DeadLetters.Letter letter = take(tx, ref);
-            StoredInstance dead = letter.instance();
-            Step step = reader.texts
+            StoredInstance dead = letter.instance().with(HistoryRows.move(tx, letter.program(), letter.instance(), null, Event.Kind.DROPPED, List.of()), 0); Step step = reader.texts
                     .get(tx.catalog(), letter.program(), dead.text())
                     .at(dead.position());
             if (dead.parent() != null || step.scope().bindings().stream().anyMatch(Scope.Binding::isCursor)) {
@@ -227,11 +243,7 @@ public final class DeadLetterAdmin {
     private ChangeResult retry(
             List<InstanceRef> refs, BiFunction<Transaction, DeadLetters.Letter, StoredInstance> resumption) {
         return change(refs, (tx, ref) -> {
-            DeadLetters.Letter letter = tx.dead().list(ref.id() - 1, new Limit(1, StoreAccess.PAGE.bytes())).stream()
-                    .filter(row -> row.id() == ref.id())
-                    .findFirst()
-                    .orElseThrow(() -> new Refusal(GONE))
-                    .letter();
+            DeadLetters.Letter letter = letter(tx, ref).orElseThrow(() -> new Refusal(GONE));
             if (letter.refused() != null) {
                 throw new Refusal("its input never started an instance; put a corrected tuple, and drop the letter");
             }
@@ -239,11 +251,19 @@ public final class DeadLetterAdmin {
             if (tx.dead().take(ref.id()).isEmpty()) {
                 throw new StoreException.Outage("another command took the dead letter first", null);
             }
-            tx.ready().add(letter.program(), List.of(instance));
+            StoredInstance dead = letter.instance();
+HistoryRef history = HistoryRows.move(tx, letter.program(), dead, new Stop(Stop.State.READY, letter.line()), Event.Kind.RETRIED, List.of());
+tx.ready().add(letter.program(), List.of(instance.with(history, dead.retries() + 1)));
         });
     }
 
-    private static DeadLetters.Letter take(Transaction tx, InstanceRef ref) {
+    /** Makes a dead letter of an instance that an operator has taken from where it was. */
+static void add(Transaction tx, String program, StoredInstance instance, int line, String cause, boolean inDoubt, long nowMillis) {
+HistoryRef history = HistoryRows.move(tx, program, instance, new Stop(Stop.State.DEAD, line), Event.Kind.DIED, List.of(Value.Num.of(line), new Value.Str(cause)));
+tx.dead().add(List.of(new DeadLetters.Letter(program, instance.with(history, 0), line, cause, inDoubt, null, nowMillis)));
+}
+
+private static DeadLetters.Letter take(Transaction tx, InstanceRef ref) {
         return tx.dead().take(ref.id()).orElseThrow(() -> new Refusal(GONE));
     }
 

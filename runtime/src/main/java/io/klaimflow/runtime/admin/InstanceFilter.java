@@ -1,11 +1,20 @@
 package io.klaimflow.runtime.admin;
 
+import java.util.function.Supplier;
+
 import org.jspecify.annotations.Nullable;
 
-/** Narrows dead letters or waiting instances to a program, a line, or both. Null means any. */
-public record InstanceFilter(
-        @Nullable String program, @Nullable Integer line) {
-    public static final InstanceFilter NONE = new InstanceFilter(null, null);
+/**
+ * Narrows dead letters, waiting instances or calls. Null means any.
+ *
+ * @param group the id of an {@link InstanceGroup}
+ */
+public record InstanceFilter(@Nullable String program, @Nullable Integer line, @Nullable String group) {
+public static final InstanceFilter NONE = new InstanceFilter(null, null);
+
+public InstanceFilter(@Nullable String program, @Nullable Integer line) { this(program, line, null); }
+
+boolean admitsGroup(Supplier<String> itsGroup) { return group == null || group.equals(itsGroup.get()); }
 
     boolean admits(String itsProgram, int itsLine) {
         return (program == null || program.equals(itsProgram)) && (line == null || line == itsLine);

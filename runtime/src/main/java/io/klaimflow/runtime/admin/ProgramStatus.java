@@ -29,8 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param isNeglected whether it is stopped while inserts that could wake its waiters pile up
  */
 public record ProgramStatus(
-        String name,
-        State state,
+        String name, Liveness.State state,
         @Nullable String reason,
         String text,
         List<Copies.Copy> copies,
@@ -39,13 +38,7 @@ public record ProgramStatus(
         boolean isNeglected) {
     private static final int MANY_ARRIVALS = 1000;
 
-    public enum State {
-        RUNNING,
-        STOPPED,
-        PAUSED,
-        /** A copy is running, but something keeps it from working. */
-        STUCK
-    }
+    
 
     /** By name. */
     public static List<ProgramStatus> all(List<Store> stores) {
@@ -72,54 +65,17 @@ public record ProgramStatus(
 
     private static ProgramStatus of(Plan plan, List<Store> stores, Map<InstanceCount.Kind, Long> counts) {
         String name = plan.program();
-        Plan.Site site = Objects.requireNonNull(plan.sites().get(Sites.DEFAULT));
-        Optional<Store> found =
-                stores.stream().filter(store -> store.id().equals(site.store())).findFirst();
-        Store home = found.orElse(stores.get(0));
-        List<Copies.Copy> known = home.read(tx -> tx.copies().of(name));
-        long now = home.read(Transaction::nowMillis);
-        List<Copies.Copy> running =
-                known.stream().filter(copy -> copy.isRunning(now)).toList();
-        String trouble = running.stream()
-                .map(Copies.Copy::trouble)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-        State state =
-                stores.stream().anyMatch(store -> store.read(tx -> tx.catalog().isPaused(name)))
-                        ? State.PAUSED
-                        : running.isEmpty() ? State.STOPPED : trouble == null ? State.RUNNING : State.STUCK;
-        String reason = found.isEmpty()
-                ? "only its default store, " + site.address() + ", knows whether it runs"
-                : running.isEmpty() ? ending(known) : trouble;
-        return new ProgramStatus(
-                name,
-                state,
-                reason,
-                plan.texts().get(0),
-                running,
-                counts,
-                ClockAhead.in(
-                        home,
+        Liveness liveness = Liveness.of(plan, stores);
+return new ProgramStatus(name, liveness.state(), liveness.reason(), plan.texts().get(0), liveness.copies(), counts, ClockAhead.in(Liveness.home(plan, stores),
                         name,
                         new TextCache().get(stores, name, plan.texts().get(0)),
                         System.currentTimeMillis()),
-                running.isEmpty()
-                        && found.isPresent()
+                liveness.copies().isEmpty() && liveness.isKnown()
                         && stores.stream()
                                 .anyMatch(store -> store.read(tx -> tx.spaces().arrivals(name, MANY_ARRIVALS))
                                                 .size()
                                         == MANY_ARRIVALS));
     }
 
-    /** A copy that stops cleanly leaves no row. */
-    private static @Nullable String ending(List<Copies.Copy> gone) {
-        return gone.stream()
-                .max(Comparator.comparingLong(Copies.Copy::beatMillis))
-                .map(last -> last.ended()
-                        ? last.trouble()
-                        : last.process() + " has been silent since "
-                                + Instant.ofEpochMilli(last.beatMillis()).truncatedTo(ChronoUnit.SECONDS))
-                .orElse(null);
-    }
+    
 }

@@ -121,7 +121,7 @@ public record Status(
     /** The names of the programs that are. */
     public List<String> paused() {
         return programs.stream()
-                .filter(program -> program.state() == ProgramStatus.State.PAUSED)
+                .filter(program -> program.state() == Liveness.State.PAUSED)
                 .map(ProgramStatus::name)
                 .toList();
     }

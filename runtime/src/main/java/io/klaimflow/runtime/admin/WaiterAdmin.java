@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.runtime.model.CauseCount;
+import io.klaimflow.runtime.event.HistoryRef;
+
 import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
@@ -44,7 +47,9 @@ public final class WaiterAdmin {
     private final InstanceReader reader = new InstanceReader();
 
     /** An action of one text of a program, and how many wait there. */
-    public record Spot(String program, String text, int position, SourceLine line, String action, long count) {}
+    public record Spot(String program, String text, int position, SourceLine line, String action, long count) {
+private String group() { return InstanceGroup.id(new CauseCount(text, position, 0, "", false, count, 0)); }
+}
 
     /**
      * Its secrets are masked.
@@ -57,7 +62,7 @@ public final class WaiterAdmin {
             List<Wanted> awaited,
             Map<String, Value> bindings,
             long sinceMillis,
-            OptionalLong deadlineMillis) {
+            OptionalLong deadlineMillis, @Nullable HistoryRef history) {
         /** Of the first that is awaited; null for a {@code sleep}. */
         public @Nullable String space() {
             return awaited.isEmpty() ? null : awaited.get(0).space();
@@ -108,8 +113,20 @@ public final class WaiterAdmin {
                 }
             }
         }
-        return spots.values().stream().sorted(IN_SOURCE_ORDER).toList();
-    }
+        return spots.values().stream().filter(spot -> filter.admitsGroup(spot::group)).sorted(IN_SOURCE_ORDER).toList(); }
+
+public List<InstanceGroup> groups(String program, int most) {
+return spots(new InstanceFilter(program, null)).stream().limit(most).map(spot -> new InstanceGroup(spot.group(), spot.text(), spot.line(), spot.action(), "", false, spot.count())).toList();
+}
+
+public Optional<Entry> get(InstanceRef ref) {
+Store store = StoreAccess.at(sites, ref);
+return store.read(tx -> tx.waiters().get(ref.id())).map(Waiters.Row::waiter).map(waiter -> {
+ProgramText text = reader.texts.get(List.of(store), waiter.program(), waiter.instance().text());
+Step step = text.at(waiter.instance().position());
+return describe(ref, new Spot(waiter.program(), text.id(), step.position(), text.program().lineOf(step), step.source(), 1), waiter);
+});
+}
 
     /** Hands over up to {@code limit} instances of each spot, site by site and oldest first. */
     public void list(List<Spot> spots, long limit, Consumer<Entry> sink) {
@@ -193,15 +210,13 @@ public final class WaiterAdmin {
     private void deadLetter(Transaction tx, Waiters.Row row, long nowMillis) {
         String program = row.waiter().program();
         StoredInstance was = row.waiter().instance();
-        StoredInstance anew = was.with(InstanceState.Ready.INSTANCE);
+        
         int line = reader.texts
                 .get(tx.catalog(), program, was.text())
                 .at(was.position())
                 .line();
         tx.waiters().remove(List.of(row.id()));
-        tx.dead()
-                .add(List.of(new DeadLetters.Letter(
-                        program, anew, line, "cancelled while waiting", false, null, nowMillis)));
+        DeadLetterAdmin.add(tx, program, was.with(InstanceState.Ready.INSTANCE), line, "cancelled while waiting", false, nowMillis);
     }
 
     private Entry describe(InstanceRef ref, Spot spot, Waiters.Waiter waiter) {
@@ -214,8 +229,7 @@ public final class WaiterAdmin {
                         .map(awaited -> new Wanted(awaited.target().name(), mask.text(spell(awaited))))
                         .toList(),
                 mask.bindings(),
-                waiter.sinceMillis(),
-                waiter.deadlineMillis());
+                waiter.sinceMillis(), waiter.deadlineMillis(), waiter.instance().history());
     }
 
     private static String spell(Instance.Awaited awaited) {

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.engine;
 
+import io.klaimflow.runtime.instance.BatchPayload;
+
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.zip.CRC32C;
@@ -22,9 +24,7 @@ public record Batch(String stream, long txid, long token, long previousToken, lo
      * @param onwardToken the token of the stage's output of the batch before
      */
     public Batch onward(long onwardToken, byte[] output) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(output);
-        long derived = (onwardToken * 31 + token) * 31 + checksum.getValue();
+        long derived = (onwardToken * 31 + token) * 31 + BatchPayload.checksum(output);
         return new Batch(stream, txid, derived, onwardToken, retired, output);
     }
 

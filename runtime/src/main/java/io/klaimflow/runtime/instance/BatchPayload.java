@@ -1,5 +1,10 @@
 package io.klaimflow.runtime.instance;
 
+import io.klaimflow.runtime.event.HistoryRef;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.zip.CRC32C;
+
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Step;
@@ -31,6 +36,7 @@ import java.util.stream.Collectors;
  * [null, "hash", value]                   a large value that travels here
  * [{"layout": n, "text": ..., ...}]       what the rows with that layout number hold, from here on
  * [n, id, parent, value, ..., operand, ...]   an instance; only some layouts have the id and the parent
+ * [true, "history"]                       what the next instance carries of its history
  * </pre>
  *
  * So the payloads of a batch's checkpoints can be joined as they are.
@@ -40,7 +46,9 @@ import java.util.stream.Collectors;
 public record BatchPayload(List<Instance> instances, Set<String> references) {
     private static final String REFERENCE = "[null,\"";
 
-    /** What many instances have in common. */
+    private static final String HISTORY = "[true,";
+
+/** What many instances have in common. */
     private record Layout(
             ProgramText text,
             int step,
@@ -48,8 +56,7 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
             boolean identified,
             List<String> names,
             Map<String, String> shared,
-            int calls,
-            SiteVisits visits) {}
+            int calls, int retries, SiteVisits visits) {}
 
     /** A layout as it is read: the instance without its own values, and the slots that those go to. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and read once for each instance.
@@ -70,7 +77,8 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
                 large.addAll(layout.shared().values());
                 appendLayout(out, layout, number);
             }
-            appendInstance(out.append('[').append(number.intValue()), instance, layout);
+            if (instance.history != null) { out.append(HISTORY).append(Json.quote(instance.history.encode())).append("]\n"); }
+appendInstance(out.append('[').append(number.intValue()), instance, layout);
         }
         StringBuilder references = new StringBuilder();
         StringBuilder inline = new StringBuilder();
@@ -106,8 +114,7 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
                 instance.id != 0 || instance.parent != null,
                 names,
                 shared,
-                instance.calls,
-                instance.visits);
+                instance.calls, instance.retries, instance.visits);
     }
 
     private static void appendLayout(StringBuilder out, Layout layout, int number) {
@@ -126,7 +133,7 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
                                         .<Value>map(Value.Str::new)
                                         .toList()),
                         "shared", Value.Obj.of(shared),
-                        "calls", Value.Num.of(layout.calls()),
+                        "calls", Value.Num.of(layout.calls()), "retries", Value.Num.of(layout.retries()),
                         "itinerary", layout.visits().toValue()))));
         out.append('\n');
     }
@@ -147,7 +154,23 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
         out.append("]\n");
     }
 
-    /** Counts a reference to each value that the payload only names. */
+    /** It leaves the histories out, whose times differ between two attempts that have the same results. */
+public static long checksum(byte[] payload) {
+CRC32C checksum = new CRC32C();
+int from = 0;
+for (int at = 0; at + 1 < payload.length; at++) {
+if ((at == 0 || payload[at - 1] == '\n') && payload[at + 1] == HISTORY.charAt(1)) {
+checksum.update(payload, from, at - from);
+from = at;
+while (from < payload.length && payload[from] != '\n') { from++; }
+from = Math.min(from + 1, payload.length);
+}
+}
+checksum.update(payload, from, payload.length - from);
+return checksum.getValue();
+}
+
+/** Counts a reference to each value that the payload only names. */
     public static void retain(byte[] payload, SharedValues values) {
         references(payload).forEach(hash -> values.retain(values.get(hash)));
     }
@@ -174,11 +197,13 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
     public static BatchPayload decode(byte[] bytes, ProgramTexts texts, SharedValues values) {
         BatchPayload payload = new BatchPayload(new ArrayList<>(), new HashSet<>());
         Map<Value, Prototype> layouts = new HashMap<>();
-        Json.parseRows(bytes, row -> {
-            Value first = row.get(0);
-            if (first instanceof Value.Num) {
-                payload.instances.add(readInstance(Objects.requireNonNull(layouts.get(first)), row));
-            } else if (first instanceof Value.Obj layout) {
+        Deque<HistoryRef> history = new ArrayDeque<>(1);
+Json.parseRows(bytes, row -> { Value first = row.get(0); if (first instanceof Value.Num) {
+Instance instance = readInstance(Objects.requireNonNull(layouts.get(first)), row);
+instance.history = history.poll();
+payload.instances.add(instance);
+} else if (first instanceof Value.Bool) { history.add(HistoryRef.decode(string(row.get(1))));
+} else if (first instanceof Value.Obj layout) {
                 layouts.put(field(layout, "layout"), readLayout(layout, texts, values));
             } else if (first instanceof Value.Str text) {
                 layouts.put(row.get(2), readLayoutOfFormat1(texts.get(text.value()), row));
@@ -194,7 +219,8 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
     private static Prototype readLayout(Value.Obj layout, ProgramTexts texts, SharedValues values) {
         Instance instance = at(texts.get(string(field(layout, "text"))), field(layout, "step"));
         instance.calls = ((Value.Num) field(layout, "calls")).value().intValueExact();
-        instance.visits = SiteVisits.of(field(layout, "itinerary"));
+        instance.retries = ((Value.Num) field(layout, "retries")).value().intValueExact();
+instance.visits = SiteVisits.of(field(layout, "itinerary"));
         Map<String, Integer> slots = slots(instance.step);
         ((Value.Obj) field(layout, "shared"))
                 .fields()
@@ -223,7 +249,7 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
     }
 
     private static Instance readInstance(Prototype layout, List<Value> row) {
-        Instance instance = layout.instance().child();
+        Instance instance = layout.instance().copy();
         int next = 1;
         if (layout.identified()) {
             instance.id = ((Value.Num) row.get(1)).value().longValueExact();

@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.instance;
 
+import io.klaimflow.runtime.event.HistoryRef;
+import io.klaimflow.runtime.event.EventLog;
+
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
@@ -64,7 +67,16 @@ public final class Instance {
     /** Its place in the batch, or that of the instance that started it. */
     public int order;
 
-    private Instance(ProgramText text, Step step, @Nullable Value[] frame) {
+    /** What it has brought of its history, until a transaction takes it up. */
+public @Nullable HistoryRef history;
+
+/** Where that transaction adds to its history. */
+public @Nullable EventLog log;
+
+/** How often it has been retried as a dead letter at this step. */
+public int retries;
+
+private Instance(ProgramText text, Step step, @Nullable Value[] frame) {
         this.text = text;
         this.step = step;
         this.frame = frame;
@@ -81,6 +93,7 @@ public final class Instance {
         Instance copy = child();
         copy.state = state;
         copy.id = id;
+copy.history = history; copy.retries = retries;
         return copy;
     }
 
@@ -91,12 +104,14 @@ public final class Instance {
         child.visits = visits;
         child.calls = calls;
         child.order = order;
+child.log = log;
         return child;
     }
 
     public void moveTo(int index) {
         step = text.step(index);
         state = InstanceState.Ready.INSTANCE;
+retries = 0;
     }
 
     /** Becomes the {@code proc}, which has a body. */
@@ -223,7 +238,7 @@ public final class Instance {
             }
         }
         return new StoredInstance(
-                id, parent, text.id(), step.position(), small.append('}').toString(), shared, state);
+                id, parent, text.id(), step.position(), small.append('}').toString(), shared, state, history, retries);
     }
 
     /** Reads a row. Whoever removes the row must also {@link SharedValues#release} it. */
@@ -237,6 +252,7 @@ public final class Instance {
         instance.state = stored.state();
         instance.id = stored.id();
         instance.parent = stored.parent();
+instance.history = stored.history(); instance.retries = stored.retries();
         return instance;
     }
 }

@@ -74,7 +74,7 @@ public final class SecretMask {
     }
 
     /** A null gives nothing away, and may be why a call failed. */
-    private Value field(String name, Value value) {
+    public Value field(String name, Value value) {
         return names.contains(name) && !(value instanceof Value.Null) ? new Value.Str(MASK) : value(value);
     }
 
@@ -112,12 +112,19 @@ public final class SecretMask {
         return value;
     }
 
-    public String text(String text) {
+    /** Needs no names. The text may be JSON, and stays so. */
+public static String withoutSigningSecrets(String text) {
+return mayHoldSigningSecret(text) ? SIGNING_SECRET.matcher(text).replaceAll(MASK) : text;
+}
+
+public static boolean mayHoldSigningSecret(String text) { return text.contains("whsec_"); }
+
+public String text(String text) {
         String masked = text;
         for (String secret : secrets) {
             masked = withoutBeginnings(masked.replace(secret, MASK), secret);
         }
-        return SIGNING_SECRET.matcher(masked).replaceAll(MASK);
+        return withoutSigningSecrets(masked);
     }
 
     /** Hides the secret where a message has cut it short. */

@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.event.Event;
+import io.klaimflow.runtime.event.EventLog;
+
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Handler;
@@ -37,7 +40,10 @@ import org.jspecify.annotations.Nullable;
 /** What the steps that neither wait nor leave a process do. These may stand in {@code atomic}. */
 final class Actions {
 
-    private final StageSetup setup;
+    private static final List<Value> HOLDS = List.of(Value.Bool.of(true));
+private static final List<Value> FAILS = List.of(Value.Bool.of(false));
+
+private final StageSetup setup;
     private final EvaluationContext ambient;
     private final TransactionCache workspace;
     private final TransactionBudget budget;
@@ -65,11 +71,11 @@ final class Actions {
         Op op = step.op();
         try {
             if (op instanceof Compute compute) {
-                return compute(instance, compute);
+                return compute(instance, step, compute);
             } else if (op instanceof Op.Atomic atomic) {
                 return atomic(task, step, atomic);
             } else if (op instanceof Op.Eval eval) {
-                return eval(instance, eval);
+                return eval(instance, step, eval);
             }
             parts.faultHook().reach(instance.text, step, instance.order);
             if (op instanceof Op.Out out) {
@@ -94,8 +100,12 @@ final class Actions {
         return taken;
     }
 
-    private int compute(Instance instance, Compute compute) {
-        if (!(compute instanceof Compute.Let let)) {
+    private int compute(Instance instance, Step step, Compute compute) {
+        if (compute instanceof Compute.Branch branch) {
+boolean holds = branch.holds(instance.frame, ambient);
+parts.history().note(instance, step, Event.Kind.BRANCH, holds ? HOLDS : FAILS);
+return holds ? branch.then() : branch.otherwise();
+} else if (!(compute instanceof Compute.Let let)) {
             return compute.apply(instance.frame, ambient);
         }
         bindAll(instance, Map.of(let.slot(), let.value().evaluate(instance.frame, ambient)));
@@ -141,18 +151,23 @@ final class Actions {
     private int out(Task task, Step step, Op.Out out) {
         Instance instance = task.instance();
         SpaceRef target = target(instance, out);
-        List<Value> tuple = target.wrap(arguments(instance, out));
-        budget.holdPut(tuple);
+        List<Value> fields = arguments(instance, out);
+List<Value> tuple = target.wrap(fields); budget.holdPut(tuple);
+Event put = parts.history().note(instance, step, Event.Kind.PUT, fields);
         if (target.space().isUserTable()) {
             boolean isLast = out.next() == Step.END
                     && step.handler() == null
                     && instance.parent == null
                     && !workspace.isInAtomic();
-            workspace.putRow(
-                    target.space(),
-                    tuple,
-                    parts.turnCounter().count() - 1,
-                    isLast ? cause -> parts.outgoing().deadLetter(instance, step.line(), cause, false, null) : null);
+            try {
+workspace.putRow(target.space(), tuple, parts.turnCounter().count() - 1, !isLast ? null : cause -> {
+retract(instance, put);
+parts.outgoing().deadLetter(instance, step.line(), cause, false, null);
+});
+} catch (Failure refused) {
+retract(instance, put);
+throw refused;
+}
         } else {
             workspace.add(target.space(), tuple);
         }
@@ -161,26 +176,36 @@ final class Actions {
         return out.next();
     }
 
-    /** The row is locked once it is found, so the write cannot insert. */
+    private static void retract(Instance instance, @Nullable Event put) {
+if (instance.log != null && put != null) { instance.log.retract(put); }
+}
+
+/** The row is locked once it is found, so the write cannot insert. */
     private int update(Task task, Step step, Op.Update update) {
         Instance instance = task.instance();
         SpaceRef target = target(instance, update);
         List<Value> row = instance.evaluate(update.fields(), ambient);
         Limits.checkTuple(row);
         Shape shape = update.template().shape();
-        if (!take(task, step, search(instance, update, target, Objects.requireNonNull(shape.keyOf(row))))) {
+        if (!takeOrMiss(task, step, search(instance, update, target, Objects.requireNonNull(shape.keyOf(row))))) {
             return update.otherwise();
         }
         budget.holdPut(row);
         workspace.putRow(target.space(), row, parts.turnCounter().count() - 1, null);
+parts.history().note(instance, step, Event.Kind.PUT, row);
         task.turn().noteOut(target.space());
         parts.waitQueues().offer(target.space(), row);
         return update.next();
     }
 
     private int probe(Task task, Step step, Op.Probe probe) {
-        return take(task, step, search(task.instance(), probe)) ? probe.next() : probe.otherwise();
-    }
+        return takeOrMiss(task, step, search(task.instance(), probe)) ? probe.next() : probe.otherwise(); }
+
+private boolean takeOrMiss(Task task, Step step, Search search) {
+boolean isFound = take(task, step, search);
+if (!isFound) { parts.history().note(task.instance(), step, Event.Kind.UNMATCHED, List.of()); }
+return isFound;
+}
 
     /** Finds the oldest match that the look-up may have, binds it, and takes it if the look-up takes. Says whether there was one. */
     boolean take(Task task, Step step, Search search) {
@@ -192,6 +217,7 @@ final class Actions {
             boolean isMatch = search.pattern.matches(known) && search.accepts(new Spaces.Row(0, known));
             if (isMatch) {
                 bind(task.instance(), lookup.template(), known);
+parts.history().note(task.instance(), step, Event.Kind.MATCHED, known);
             }
             return isMatch;
         }
@@ -200,13 +226,16 @@ final class Actions {
                 ? parts.reservations().matchFor(task.instance(), search)
                 : workspace.first(search);
         if (match != null) {
-            take(task.instance(), lookup, search.target, match);
+            take(task.instance(), step, search.target, match);
         }
         return match != null;
     }
 
-    void take(Instance instance, Op.Lookup lookup, SpaceRef target, TupleCache.Entry match) {
-        bind(instance, lookup.template(), target.unwrap(match.tuple()));
+    void take(Instance instance, Step step, SpaceRef target, TupleCache.Entry match) {
+Op.Lookup lookup = (Op.Lookup) step.op();
+List<Value> tuple = target.unwrap(match.tuple());
+bind(instance, lookup.template(), tuple);
+parts.history().note(instance, step, Event.Kind.MATCHED, tuple);
         if (lookup.takes()) {
             workspace.take(target.space(), match);
         }
@@ -235,20 +264,22 @@ final class Actions {
                             .toList()));
         }
         bindAll(instance, columns);
+parts.history().note(instance, step, Event.Kind.GATHERED, List.of(Value.Num.of(all.size())));
         if (gather.takes()) {
             all.forEach(match -> workspace.take(target.space(), match));
         }
         return gather.next();
     }
 
-    private int eval(Instance instance, Op.Eval eval) {
+    private int eval(Instance instance, Step step, Op.Eval eval) {
         SpaceRef self = instance.target(eval.place());
         if (eval.body() != Step.END) {
             Instance child = instance.child();
             child.moveTo(eval.body());
             child.parent = null;
             child.frame[Scope.SELF_SLOT] = new Value.Str(self.name());
-            budget.hold(child);
+            parts.history().note(instance, step, Event.Kind.CHILD, List.of(new Value.Str(self.name())));
+budget.hold(child);
             started.add(child);
             workspace.onUndo(() -> started.remove(started.size() - 1));
         }
@@ -258,7 +289,9 @@ final class Actions {
     private int atomic(Task task, Step head, Op.Atomic block) {
         Instance instance = task.instance();
         @Nullable Value[] before = instance.frame.clone();
-        boolean outermost = !workspace.isInAtomic();
+        EventLog log = instance.log;
+EventLog.Entry recorded = log == null ? null : log.mark();
+boolean outermost = !workspace.isInAtomic();
         blockBegan = outermost ? budget.mark() : blockBegan;
         try {
             return workspace.atomically(() -> {
@@ -272,6 +305,7 @@ final class Actions {
             });
         } catch (StepFailure | TransactionBudget.OverLimit failed) {
             instance.frame = before;
+if (log != null) { log.undoTo(recorded); }
             throw outermost && failed instanceof TransactionBudget.OverLimit limit ? limit.failure() : failed;
         }
     }
@@ -287,7 +321,8 @@ final class Actions {
             if (step.op() instanceof Op.Scan scan) {
                 loops.release(task.instance(), scan);
             }
-            handler.enter(task.instance().frame, failed.failure.error(failed.line));
+            parts.history().note(task.instance(), step, Event.Kind.ERROR, failed.lineAndReason());
+handler.enter(task.instance().frame, failed.failure.error(failed.line));
             return handler.next();
         }
     }

@@ -138,7 +138,8 @@ record Blocks(TurnScheduler scheduler, Parts parts, Actions actions, Guards guar
         JoinCache.Join join = parts.joins().get(parent.id());
         Instance waiting = join == null ? null : parts.joins().endChild(join, end);
         if (join != null && waiting != null) {
-            waiting.visits = instance.visits;
+            parts.history().takeUp(waiting);
+waiting.visits = instance.visits;
             waiting.calls = instance.calls;
             waiting.order = instance.order;
             if (waiting.state instanceof Joining joining) {

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.event.Event;
+
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
@@ -40,7 +42,10 @@ record Catches(Parts parts, Blocks blocks, Cancellations cancellations, MatchLoo
         Handler handler = instance.step.handler();
         Value.Obj error = failed.failure.error(failed.line);
         Cancellation undoing = cancellationLeftBy(instance, handler);
-        if (undoing != null && error.equals(undoing.error())) {
+        if (undoing == null && (handler != null || instance.nesting().guard() != null)) {
+parts.history().note(instance, instance.step, Event.Kind.ERROR, failed.lineAndReason());
+}
+if (undoing != null && error.equals(undoing.error())) {
             throw new Cancelled(undoing);
         } else if (undoing == null && handler != null) {
             return enter(task, handler, error, null);

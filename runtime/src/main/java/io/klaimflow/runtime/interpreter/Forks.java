@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.event.Event;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
@@ -46,7 +48,8 @@ record Forks(
                     started + 1 < items.size() ? split(task, new InstanceState.Forking(started + 1)) : instance;
             child.frame[each.items()] = null;
             child.frame[each.slot()] = items.get(started);
-            start(task, child, each.next());
+            parts.history().note(child, Event.Kind.CHILD, items.get(started));
+start(task, child, each.next());
         }
         return Interpreter.LEFT;
     }
@@ -61,7 +64,8 @@ record Forks(
         } else if (mayStartChild(task)) {
             Instance child =
                     started + 1 < sides.size() ? split(task, new InstanceState.Forking(started + 1)) : instance;
-            start(task, child, sides.get(started));
+            parts.history().note(child, child.text.step(sides.get(started)), Event.Kind.CHILD, List.of());
+start(task, child, sides.get(started));
         }
         return Interpreter.LEFT;
     }
@@ -86,7 +90,8 @@ record Forks(
         Instance child = split(task, InstanceState.Ready.INSTANCE);
         child.frame = bound;
         child.frame[scan.cursor()] = null;
-        start(task, child, scan.body());
+        parts.history().note(child, Event.Kind.CHILD);
+start(task, child, scan.body());
         return Interpreter.LEFT;
     }
 

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.event.Event;
+
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
@@ -65,12 +67,14 @@ final class Interpreter {
     /** @param first takes the step that the instance stands at, in place of the interpreter; null for none */
     void run(Task task, @Nullable IntSupplier first) {
         Instance instance = task.instance();
-        for (boolean arrived = true; ; arrived = false) {
+        parts.history().takeUp(instance);
+for (boolean arrived = true; ; arrived = false) {
             int next;
             try {
                 next = advance(task, arrived, arrived ? first : null);
             } catch (Cancelled cancelled) {
-                next = catches.unwind(task, cancelled.cancellation);
+                parts.history().note(instance, Event.Kind.CANCELLED, cancelled.cancellation.error().fields().getOrDefault("message", Value.NULL));
+next = catches.unwind(task, cancelled.cancellation);
             }
             if (next == Step.END && instance.parent != null) {
                 instance.state = Ended.DONE;
@@ -194,7 +198,7 @@ final class Interpreter {
         instance.bind(head.template(), instance.state.operands());
         parts.faultHook().reach(instance.text, instance.step, instance.order);
         Parent wanted = instance.parent != null ? instance.parent : Triggers.wantedKey(instance, parts.budget());
-        if (wanted != null && !parts.keys().acquire(instance, wanted, isOldest)) {
+        if (wanted != null && !parts.keys().acquire(instance, wanted, isOldest, parts.history()::hold)) {
             parts.budget().hold(instance.state.operands());
             return LEFT;
         }

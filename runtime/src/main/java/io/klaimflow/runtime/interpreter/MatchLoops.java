@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.event.Event;
+
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
@@ -99,6 +101,7 @@ final class MatchLoops {
         if (scan.kind() == Op.Scan.Kind.FOR || instance.frame[scan.cursor()] == null) {
             instance.frame[scan.cursor()] = null;
             if (!begin(instance, scan, target)) {
+parts.history().note(instance, step, Event.Kind.UNMATCHED, List.of());
                 return scan.after();
             }
         }
@@ -108,7 +111,7 @@ final class MatchLoops {
             loop = open(search(instance, scan, target, cursor.key(), cursor.nowMillis()), cursor.id());
         }
         try {
-            int next = scan.takes() ? delete(instance, step, scan, loop, cursor) : visit(instance, scan, loop, cursor);
+            int next = scan.takes() ? delete(instance, step, scan, loop, cursor) : visit(instance, step, scan, loop, cursor);
             if (next == NO_MORE) {
                 release(instance, scan);
                 return scan.after();
@@ -156,11 +159,13 @@ final class MatchLoops {
         return loop;
     }
 
-    private int visit(Instance instance, Op.Scan scan, Loop loop, Cursor from) {
+    private int visit(Instance instance, Step step, Op.Scan scan, Loop loop, Cursor from) {
         for (Cursor at = from; !at.isAtEnd(); at = at.next(loop.reader())) {
             Spaces.Row row = loop.reader().row(at.chunk(), at.index());
             if (row != null && loop.search().accepts(row)) {
-                Actions.bind(instance, scan.template(), loop.search().target.unwrap(row.requireTuple()));
+                List<Value> tuple = loop.search().target.unwrap(row.requireTuple());
+Actions.bind(instance, scan.template(), tuple);
+parts.history().note(instance, step, Event.Kind.MATCHED, tuple);
                 instance.frame[scan.cursor()] = at.next(loop.reader()).toValue();
                 return scan.body();
             }
@@ -181,6 +186,7 @@ final class MatchLoops {
         Cursor at = from.at(from.chunk() + 1, 0);
         parts.workspace()
                 .delete(loop.search().space(), entries, parts.turnCounter().count() - 1);
+parts.history().note(instance, step, Event.Kind.DELETED, List.of(Value.Num.of(entries.size())));
         instance.frame[scan.cursor()] = at.toValue();
         return at.isAtEnd() ? NO_MORE : step.index();
     }

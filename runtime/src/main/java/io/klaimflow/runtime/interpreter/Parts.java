@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.history.HistoryRecorder;
+
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.transaction.JoinCache;
 import io.klaimflow.runtime.transaction.KeyCache;
@@ -24,7 +26,7 @@ record Parts(
         Reservations reservations,
         Prefetcher prefetcher,
         Worklist worklist,
-        OutgoingInstances outgoing,
+        OutgoingInstances outgoing, HistoryRecorder history,
         TurnCounter turnCounter,
         FaultHook faultHook,
         LongSupplier ids) {

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.event.Event;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
@@ -48,7 +50,8 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
                 String key = Objects.requireNonNullElseGet(
                         state.key(), () -> parts.setup().ambient().uuid().toString());
                 instance.state = new InstanceState.CallState(key, state.request(), state.ending());
-                parts.outgoing().call(instance, service);
+                if (state.ending() == null) { parts.history().called(instance, service, state.request()); }
+parts.outgoing().call(instance, service);
             }
             return Interpreter.LEFT;
         }
@@ -65,7 +68,8 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
     }
 
     private int deliver(Instance instance, Op.Out out, String service, InstanceState.Replied reply) {
-        if (out.next() != Step.END && instance.text.takesReply(instance.text.step(out.next()))) {
+        parts.history().note(instance, instance.step, Event.Kind.REPLIED, reply.tuple());
+if (out.next() != Step.END && instance.text.takesReply(instance.text.step(out.next()))) {
             Step taker = instance.text.step(out.next());
             try {
                 return take(instance, taker, service, reply);

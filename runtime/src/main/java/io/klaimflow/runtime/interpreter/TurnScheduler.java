@@ -1,5 +1,9 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.activity.TurnOutcomes;
+import io.klaimflow.runtime.history.HistoryRecorder;
+import io.klaimflow.runtime.event.Event;
+
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
@@ -40,7 +44,7 @@ public final class TurnScheduler {
      * @param onward for the next stage
      * @param unfinished for the source's next batch
      */
-    public record Result(List<Instance> onward, List<Instance> unfinished, int deadLetters) {}
+    public record Result(List<Instance> onward, List<Instance> unfinished, int deadLetters, TurnOutcomes outcomes) {}
 
     private final Transaction transaction;
     private final StageSetup setup;
@@ -76,7 +80,9 @@ public final class TurnScheduler {
         this.values = values;
         this.turnCounter = turnCounter;
         this.budget = new TransactionBudget(setup.ambient(), setup.limits(), transaction::keepAlive);
-        this.outgoing = new OutgoingInstances(setup, budget, values, this::nextId);
+        TurnOutcomes outcomes = new TurnOutcomes();
+HistoryRecorder history = new HistoryRecorder(setup, budget, outcomes);
+this.outgoing = new OutgoingInstances(setup, budget, values, this::nextId, history, outcomes);
         this.guard = new OrderGuard(setup);
         TransactionCache workspace = new TransactionCache(transaction, setup, budget, rowByRow);
         WaitQueues waitQueues = new WaitQueues(transaction, setup, workspace, budget, values);
@@ -90,9 +96,7 @@ public final class TurnScheduler {
                 waitQueues,
                 new Reservations(waitQueues, workspace, budget),
                 new Prefetcher(setup, workspace, waitQueues, worklist, this::upcomingMatches),
-                worklist,
-                outgoing,
-                turnCounter,
+                worklist, outgoing, history, turnCounter,
                 faultHook,
                 this::nextId);
         this.interpreter = new Interpreter(this, parts);
@@ -146,6 +150,7 @@ public final class TurnScheduler {
                 throw new Failure(refusal);
             }
             setup.listener().published(instance);
+parts.history().note(instance, instance.step, Event.Kind.PUT, instance.state.operands());
             return ((Op.Out) instance.step.op()).next();
         });
         admit(instance);
@@ -186,7 +191,7 @@ public final class TurnScheduler {
     }
 
     public TriggerStarter triggerStarter() {
-        return new TriggerStarter(this, setup, parts.workspace(), parts.keys(), turnCounter);
+        return new TriggerStarter(this, setup, parts.workspace(), parts.keys(), parts.history(), turnCounter);
     }
 
     public Waker waker() {

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.runtime.event.Event;
+
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Handler;
@@ -52,11 +54,13 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
         if (next != Interpreter.LEFT) {
             return next;
         } else if (patience == 0 && step.op() instanceof Op.Await await) {
-            return await.otherwise();
-        }
-        if (cancellations.allow(task, Checking.Purpose.PAUSE, Due.NEVER)) {
-            instance.state = new InstanceState.Waiting(operands);
-            enter(instance, patience == Due.NEVER ? Due.NEVER : parts.budget().nowMillis() + patience);
+            parts.history().note(instance, Event.Kind.UNMATCHED);
+return await.otherwise(); }
+if (cancellations.allow(task, Checking.Purpose.PAUSE, Due.NEVER)) {
+long deadlineMillis = patience == Due.NEVER ? Due.NEVER : parts.budget().nowMillis() + patience;
+parts.history().note(instance, step, Event.Kind.WAITING, patience == Due.NEVER ? List.of() : List.of(Value.Num.of(deadlineMillis)));
+instance.state = new InstanceState.Waiting(operands);
+enter(instance, deadlineMillis);
         }
         return Interpreter.LEFT;
     }
@@ -99,14 +103,11 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
             enter(instance, deadlineMillis);
             return Interpreter.LEFT;
         }
-        Op op = instance.step.op();
-        if (op instanceof Op.Select select) {
-            List<Value> operands = instance.state.operands();
-            int timer = ((Value.Num) operands.get(operands.size() - 1)).value().intValue();
-            op = instance.text.step(select.successors().get(timer)).op();
-        }
-        return op instanceof Op.Await await ? await.otherwise() : ((Op.Sleep) op).next();
-    }
+        Step branch = instance.step;
+if (branch.op() instanceof Op.Select select) { List<Value> operands = instance.state.operands(); int timer = ((Value.Num) operands.get(operands.size() - 1)).value().intValue();
+branch = instance.text.step(select.successors().get(timer)); }
+parts.history().note(instance, branch, Event.Kind.TIMER, List.of());
+return branch.op() instanceof Op.Await await ? await.otherwise() : ((Op.Sleep) branch.op()).next(); }
 
     /** The same, after it has been to other databases. A match may have come meanwhile. */
     int wakeAgain(Task task, long deadlineMillis) {
@@ -130,7 +131,7 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
                     return () -> {
                         cancellations.refuseAfterFailure(instance);
                         saveNames(instance);
-                        actions.take(instance, awaited.op(), awaited.target(), match);
+                        actions.take(instance, awaited.step(), awaited.target(), match);
                         return awaited.op().next();
                     };
                 }

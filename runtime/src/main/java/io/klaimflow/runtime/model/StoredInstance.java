@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.model;
 
+import io.klaimflow.runtime.event.HistoryRef;
+
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param position where in that text it goes on
  * @param bindings a JSON object of the small ones
  * @param shared the hashes of the large ones, by name. Each counts as one reference in the store's {@code LargeValues}.
+ * @param history null if none is recorded for it
+ * @param retries how often it has been retried as a dead letter at this step
  */
 public record StoredInstance(
         long id,
@@ -20,8 +24,8 @@ public record StoredInstance(
         int position,
         String bindings,
         Map<String, String> shared,
-        InstanceState state) {
-    public StoredInstance with(InstanceState newState) {
-        return new StoredInstance(id, parent, text, position, bindings, shared, newState);
-    }
+        InstanceState state, @Nullable HistoryRef history, int retries) {
+public StoredInstance with(InstanceState newState) { return new StoredInstance(id, parent, text, position, bindings, shared, newState, history, retries); }
+
+public StoredInstance with(@Nullable HistoryRef newHistory, int newRetries) { return new StoredInstance(id, parent, text, position, bindings, shared, state, newHistory, newRetries); }
 }

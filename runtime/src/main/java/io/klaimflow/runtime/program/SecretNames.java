@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  * Finds the names that a secret goes by in a program, by following it back from the field of a request: through objects, bindings,
  * parameters and the fields of tuples. It goes by names alone, so it errs towards finding too many.
  */
-final class SecretNames {
+public final class SecretNames {
     private final Program program;
 
     /** Of variables and of objects' fields. Those with a space stand for a fun's parameter, or for a field of a locality's tuples. */
@@ -95,7 +95,8 @@ final class SecretNames {
         return variables;
     }
 
-    private static String field(Place place, int index, int arity) {
+    /** The name that stands for a field of a locality's tuples. */
+public static String field(Place place, int index, int arity) {
         return place.name() + " " + index + "/" + arity;
     }
 

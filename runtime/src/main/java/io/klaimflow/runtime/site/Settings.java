@@ -14,13 +14,13 @@ import java.util.Objects;
  * @param store the URL of the default database
  * @param sites at most one for each locality
  */
-public record Settings(String store, List<SiteSettings> sites, TurnLimits limits) {
+public record Settings(String store, List<SiteSettings> sites, TurnLimits limits, HistoryRule history) {
     public Settings {
         sites = List.copyOf(sites);
     }
 
     public Settings(String store, List<SiteSettings> sites) {
-        this(store, sites, TurnLimits.DEFAULT);
+        this(store, sites, TurnLimits.DEFAULT, HistoryRule.DEFAULT);
     }
 
     /** Reads what {@link #toJson} wrote. */
@@ -39,8 +39,8 @@ public record Settings(String store, List<SiteSettings> sites, TurnLimits limits
                 part(root, "store", Value.Str.class).value(),
                 sites,
                 root.get(TurnLimits.MEMORY) instanceof Value.Num bytes
-                        ? limits.withBytes(bytes.value().longValueExact())
-                        : limits);
+                        ? limits.withBytes(bytes.value().longValueExact()) : limits,
+new HistoryRule(Duration.ofMillis(part(root, HistoryRule.KEEP, Value.Num.class).value().longValueExact()), part(root, HistoryRule.ALL, Value.Bool.class).value()));
     }
 
     public String toJson() {
@@ -65,7 +65,7 @@ public record Settings(String store, List<SiteSettings> sites, TurnLimits limits
                 TurnLimits.TIME,
                 Value.Num.of(limits.atomicTime().toMillis()),
                 TurnLimits.MEMORY,
-                bytes)));
+                bytes, HistoryRule.KEEP, Value.Num.of(history.keep().toMillis()), HistoryRule.ALL, Value.Bool.of(history.all()))));
     }
 
     private static <T extends Value> T part(Map<String, Value> object, String key, Class<T> type) {

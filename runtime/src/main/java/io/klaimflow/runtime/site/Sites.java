@@ -31,11 +31,12 @@ public final class Sites implements AutoCloseable {
     private final Driver driver;
     private final Endpoints endpoints;
     private final TurnLimits limits;
+private final HistoryRule history;
     private final Map<String, String> urlBySite = new LinkedHashMap<>();
     private final Map<String, String> siteByLocality = new HashMap<>();
     private final Map<String, Webhook> webhooks = new HashMap<>();
-    private final Map<String, Store> openByAddress = new LinkedHashMap<>();
-    private Driver.Access existing = Driver.Access.LOOK;
+    private final Map<String, Store> openByAddress;
+    private volatile Driver.Access existing = Driver.Access.LOOK;
 
     public Sites(Driver driver, Settings settings, ClassLoader classes) {
         this(driver, settings, classes, Endpoints.NONE);
@@ -50,7 +51,9 @@ public final class Sites implements AutoCloseable {
      */
     public Sites(Driver driver, Settings settings, ClassLoader classes, Endpoints given) {
         this.driver = driver;
+this.openByAddress = new LinkedHashMap<>();
         this.limits = settings.limits();
+this.history = settings.history();
         Map<String, String> siteByAddress = new HashMap<>(Map.of(defaultAddress(settings.store()), DEFAULT));
         urlBySite.put(DEFAULT, settings.store());
         Map<String, Service> services = new HashMap<>(given.services());
@@ -82,7 +85,17 @@ public final class Sites implements AutoCloseable {
         this.endpoints = new Endpoints(Map.copyOf(services), Map.copyOf(topics), Map.copyOf(tables));
     }
 
-    /** The keys that mean something to other kinds of site, and nothing to one with this URL. */
+    private Sites(Sites all, Set<String> leftOut) {
+this.driver = all.driver; this.endpoints = all.endpoints; this.limits = all.limits; this.history = all.history; this.openByAddress = all.openByAddress;
+urlBySite.putAll(all.urlBySite);
+urlBySite.keySet().removeAll(leftOut);
+siteByLocality.putAll(all.siteByLocality);
+}
+
+/** The other sites, for looking at. They share these connections, and need no closing. */
+public Sites without(Set<String> sites) { return new Sites(this, sites); }
+
+/** The keys that mean something to other kinds of site, and nothing to one with this URL. */
     public static Set<String> keysOfOtherKinds(String url) {
         Set<String> keys = new HashSet<>(Set.of(TABLE));
         Connector.all().forEach(connector -> keys.addAll(connector.keys()));
@@ -193,12 +206,14 @@ public final class Sites implements AutoCloseable {
                 + Webhook.VERIFY_FORM);
     }
 
-    public TurnLimits limits() {
+    public HistoryRule history() { return history; }
+
+public TurnLimits limits() {
         return limits;
     }
 
     /** From now on, opening a store of an earlier format migrates it. Otherwise only {@code create} does, and a look is refused. */
-    public synchronized Sites forWriting() {
+    public Sites forWriting() {
         existing = Driver.Access.MIGRATE;
         return this;
     }
@@ -232,33 +247,21 @@ public final class Sites implements AutoCloseable {
     }
 
     /** All that have been opened. */
-    public synchronized List<Store> opened() {
-        return List.copyOf(openByAddress.values());
-    }
+    public List<Store> opened() { synchronized (openByAddress) { return List.copyOf(openByAddress.values()); } }
 
-    private synchronized Store openUrl(String url, boolean create) {
-        return openByAddress.computeIfAbsent(driver.address(url), address -> {
-            Store store = driver.open(url, create ? Driver.Access.CREATE : existing);
-            for (Store other : openByAddress.values()) {
-                if (other.id().equals(store.id())) {
-                    store.close();
-                    throw new Refusal(
-                            address + " and " + other.address() + " are the same store, or one is a copy of the other."
-                                    + " Spell one database's URL the same way everywhere, and use a copy only in place of its original");
-                }
-            }
-            return store;
-        });
-    }
+    private Store openUrl(String url, boolean create) {
+synchronized (openByAddress) { return openByAddress.computeIfAbsent(driver.address(url), address -> connect(url, address, create)); }
+}
+
+private Store connect(String url, String address, boolean create) {
+Store store = driver.open(url, create ? Driver.Access.CREATE : existing); for (Store other : openByAddress.values()) { if (other.id().equals(store.id())) { store.close(); throw new Refusal(address + " and " + other.address() + " are the same store, or one is a copy of the other." + " Spell one database's URL the same way everywhere, and use a copy only in place of its original"); } } return store; }
 
     private String url(String site) {
         return Objects.requireNonNull(urlBySite.get(site), site);
     }
 
     @Override
-    public synchronized void close() {
-        openByAddress.values().forEach(Store::close);
-        openByAddress.clear();
+    public void close() { synchronized (openByAddress) { openByAddress.values().forEach(Store::close); openByAddress.clear(); }
         endpoints.close();
     }
 }

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.store;
 
+import java.util.Map;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,7 @@ public interface Copies {
      * @param text the id of the one that it runs
      * @param process its host and process id, for people
      * @param trouble what keeps it from working, or what ended it
+     * @param servicesDown the last failure of each service that answers none of its calls
      */
     record Copy(
             String id,
@@ -21,8 +24,7 @@ public interface Copies {
             boolean onCluster,
             long startedMillis,
             long beatMillis,
-            @Nullable String trouble,
-            boolean ended) {
+            @Nullable String trouble, Map<String, String> servicesDown, boolean ended) {
         public boolean isRunning(long nowMillis) {
             return !ended && nowMillis - beatMillis < SILENCE_MILLIS;
         }
@@ -34,7 +36,7 @@ public interface Copies {
     void add(Copy copy);
 
     /** Notes a heartbeat, and says whether the copy's row was there. */
-    boolean beat(String id, long nowMillis, @Nullable String trouble, boolean ended);
+    boolean beat(String id, long nowMillis, @Nullable String trouble, Map<String, String> servicesDown, boolean ended);
 
     void remove(String id);
 

@@ -64,4 +64,6 @@ public interface Transaction {
     Copies copies();
 
     Activity activity();
+
+Histories histories();
 }

@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.transaction;
 
+import io.klaimflow.runtime.event.HistoryRef;
+import java.util.function.Function;
+
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Page;
@@ -116,8 +119,9 @@ public final class KeyCache {
      * the one lane that takes them all is soon done with its lock on all keys.
      *
      * @param isOldest whether its tuple has been held, and is ahead of all others that are
+     * @param whenHeld gives what a held tuple carries of its history
      */
-    public boolean acquire(Instance instance, Parent wanted, boolean isOldest) {
+    public boolean acquire(Instance instance, Parent wanted, boolean isOldest, Function<Instance, @Nullable HistoryRef> whenHeld) {
         Key key = key(wanted);
         if (key.isUnused()) {
             key.text = instance.text.id();
@@ -133,7 +137,7 @@ public final class KeyCache {
         }
         key.newlyHeld++;
         List<Value> tuple = ChangeColumns.toHold(instance.text.source(instance.step), instance.state.operands());
-        group(key.locality).newlyHeld.add(new Keys.Held(0, key.name, tuple));
+        group(key.locality).newlyHeld.add(new Keys.Held(0, key.name, tuple, whenHeld.apply(instance)));
         setup.listener().held(key.locality, tuple, 1);
         return false;
     }

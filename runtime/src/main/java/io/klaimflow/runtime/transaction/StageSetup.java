@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.transaction;
 
+import io.klaimflow.runtime.site.HistoryRule;
+
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.program.ProgramTexts;
@@ -16,7 +18,7 @@ public record StageSetup(
         StageRouter stage,
 
         Endpoints endpoints,
-        TurnLimits limits,
+        TurnLimits limits, HistoryRule history,
         EvaluationContext ambient,
         EffectListener listener) {
     public ProgramTexts texts() {

@@ -1,5 +1,9 @@
 package io.klaimflow.runtime.transaction;
 
+import java.util.List;
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.lang.value.Terminals;
+
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
 
@@ -15,4 +19,7 @@ public final class StepFailure extends RuntimeException {
         this.failure = failure;
         this.line = step.line();
     }
+
+/** As a history keeps it. */
+public List<Value> lineAndReason() { return List.of(Value.Num.of(line), new Value.Str(Terminals.harmless(failure.reason()))); }
 }

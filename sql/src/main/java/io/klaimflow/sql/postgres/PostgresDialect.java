@@ -112,9 +112,12 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public void completeSchema(Session session) {
-        // A journal entry lives for a moment, and compressing it takes longer than writing it.
-        session.execute("ALTER TABLE klaim_journal ALTER payload SET STORAGE EXTERNAL");
+    public void leaveUncompressed(Session session, String table, String column) {
+session.execute("ALTER TABLE " + table + " ALTER " + column + " SET STORAGE EXTERNAL");
+}
+
+@Override
+public void completeSchema(Session session) {
 
         String body = """
                 BEGIN

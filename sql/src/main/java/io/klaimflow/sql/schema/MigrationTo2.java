@@ -36,14 +36,20 @@ final class MigrationTo2 implements Migration {
                 "CREATE UNIQUE INDEX klaim_key_by_key ON klaim_key (queue, match_key)",
                 "CREATE INDEX klaim_key_free ON klaim_key (queue, " + Session.INDEXED_ID + ") WHERE running = 0",
                 "CREATE TABLE klaim_held (id " + syntax.serial() + ", queue bigint NOT NULL, match_key " + text
-                        + ", tuple " + text + ")",
+                        + ", tuple " + text + ", history " + syntax.text() + ")",
                 "CREATE INDEX klaim_held_by_key ON klaim_held (queue, match_key, " + Session.INDEXED_ID + ")",
                 "CREATE TABLE klaim_join (id bigint PRIMARY KEY, running bigint NOT NULL CHECK (running > 0), program "
                         + text
                         + ", instance_id bigint NOT NULL, parent " + syntax.text() + ", text_id " + text
                         + ", step integer NOT NULL, bindings " + text + ", shared " + syntax.text()
                         + ", instance_state "
-                        + text + ", operands " + syntax.text() + ")",
+                        + text + ", operands " + syntax.text() + ", history " + syntax.text() + ", retries integer)",
+"CREATE TABLE klaim_history (id " + syntax.lastingSerial() + ", history_group bigint NOT NULL, program " + text + ", text_id " + text + ", at_ms bigint NOT NULL, ended_ms bigint, segments " + text + ")",
+"CREATE INDEX klaim_history_by_group ON klaim_history (history_group, " + Session.INDEXED_ID + ")",
+"CREATE INDEX klaim_history_by_end ON klaim_history (program, ended_ms) WHERE ended_ms IS NOT NULL",
+"CREATE TABLE klaim_history_term (stem " + text + ", at_ms bigint NOT NULL, history bigint NOT NULL, endings bigint NOT NULL, program " + text + ", PRIMARY KEY (stem, at_ms, history))" + syntax.clustered(),
+"CREATE TABLE klaim_history_rule (program " + syntax.text() + " PRIMARY KEY, keep_ms bigint NOT NULL, is_all integer NOT NULL)",
+"ALTER TABLE klaim_call ADD COLUMN last_error " + syntax.text(),
                 "CREATE TABLE klaim_snapshot (id bigint NOT NULL, chunk integer NOT NULL, program " + text
                         + ", positions " + text + ", PRIMARY KEY (id, chunk))",
                 "ALTER TABLE klaim_arrival ADD COLUMN buckets integer NOT NULL DEFAULT " + Buckets.ALL.mask(),
@@ -63,7 +69,7 @@ final class MigrationTo2 implements Migration {
                 "CREATE TABLE klaim_copy (id " + syntax.text() + " PRIMARY KEY, program " + text + ", text_id " + text
                         + ", process " + text
                         + ", on_cluster integer NOT NULL, started_ms bigint NOT NULL, beat_ms bigint NOT NULL, trouble "
-                        + syntax.text() + ", ended integer NOT NULL)",
+                        + syntax.text() + ", services_down " + syntax.text() + ", ended integer NOT NULL)",
                 "CREATE TABLE klaim_commit (program " + text + ", copy " + text + ", stream " + text
                         + ", commits bigint NOT NULL, at_ms bigint NOT NULL, PRIMARY KEY (program, copy, stream))"
                         + syntax.clustered(),
@@ -101,6 +107,7 @@ final class MigrationTo2 implements Migration {
                 alter + " ADD COLUMN instance_id bigint NOT NULL DEFAULT 0",
                 alter + " ADD COLUMN parent " + syntax.text(),
                 alter + " ADD COLUMN shared " + syntax.text(),
+alter + " ADD COLUMN history " + syntax.text(), alter + " ADD COLUMN retries integer",
                 alter + " ADD COLUMN instance_state " + syntax.text() + " NOT NULL DEFAULT '" + state + "'",
                 "UPDATE " + table + " SET instance_id = -(4 * id + " + idOffset + ")");
     }
@@ -132,7 +139,8 @@ final class MigrationTo2 implements Migration {
                         List.of("UPDATE klaim_stream SET phase = 'CLOSING' WHERE phase = 'FENCED'"))
                 .flatMap(List::stream)
                 .forEach(session::execute);
-        nameStates(session, "klaim_ready");
+        dialect.leaveUncompressed(session, "klaim_history", "segments");
+nameStates(session, "klaim_ready");
         nameStates(session, "klaim_dead");
         dialect.announceInserts(session, Space.FRESH);
         session.list("SELECT name FROM klaim_space", row -> new Space(row.getString(1))).stream()

@@ -61,7 +61,9 @@ public final class Schema {
         tables(dialect.syntax()).forEach(session::execute);
         MigrationTo2.newTables(dialect.syntax()).forEach(session::execute);
         dialect.createSpace(session, Space.FRESH);
-        dialect.completeSchema(session);
+        dialect.leaveUncompressed(session, "klaim_journal", "payload");
+dialect.leaveUncompressed(session, "klaim_history", "segments");
+dialect.completeSchema(session);
         String id = UUID.randomUUID().toString();
         session.update("INSERT INTO klaim_store (format, id) VALUES (?, ?)", FORMAT, id);
         return id;
@@ -71,7 +73,7 @@ public final class Schema {
         String text = syntax.text() + " NOT NULL";
         String instance = "program " + text + ", instance_id bigint NOT NULL, parent " + syntax.text() + ", text_id "
                 + text + ", step integer NOT NULL, bindings " + text + ", shared " + syntax.text() + ", instance_state "
-                + text + ", operands " + syntax.text();
+                + text + ", operands " + syntax.text() + ", history " + syntax.text() + ", retries integer";
         return List.of(
                 "CREATE TABLE klaim_store (format integer NOT NULL, id " + text + ")",
                 "CREATE TABLE klaim_space (name " + syntax.text() + " PRIMARY KEY)",

@@ -1,5 +1,7 @@
 package io.klaimflow.sql.store;
 
+import java.util.HashSet;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.klaimflow.lang.value.Json;
@@ -31,7 +33,7 @@ public record SqlCatalog(Session session) implements Catalog {
             "started",
             "pause",
             "meter",
-            "attempt",
+            "attempt", "history", "history_term", "history_rule",
             "generation",
             "gap",
             "load",
@@ -79,7 +81,10 @@ public record SqlCatalog(Session session) implements Catalog {
     @Override
     public void keepOnly(String program, Set<String> planIds, Set<String> textIds) {
         keepOnly(session, "klaim_plan", "id", program, planIds);
-        keepOnly(session, "klaim_text", "id", program, textIds);
+        Set<String> kept = new HashSet<>(textIds);
+session.strings("SELECT id FROM klaim_text WHERE program = ?", program).stream()
+.filter(id -> !textIds.contains(id) && session.hasRows("SELECT 1 FROM klaim_history WHERE program = ? AND text_id = ? LIMIT 1", program, id)).forEach(kept::add);
+keepOnly(session, "klaim_text", "id", program, kept);
     }
 
     /** Deletes the program's rows whose column has none of the kept values, in order, so that two callers cannot deadlock. */

@@ -1,5 +1,7 @@
 package io.klaimflow.sql.store;
 
+import io.klaimflow.runtime.store.Histories;
+
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Activity;
@@ -34,17 +36,15 @@ public record SqlTransaction(
         implements Transaction {
     @Override
     public List<InstanceCount> tally(InstanceCount.Kind kind) {
-        String table =
-                switch (kind) {
-                    case CALLING -> "klaim_call";
-                    case WAITING -> "klaim_waiter WHERE " + SqlWaiters.IS_INSTANCE;
-                    case DEAD -> "klaim_dead";
-                    case READY -> "klaim_ready";
-                    case KEYS, HELD -> "klaim_key";
-                    case JOINS -> "klaim_join";
-                };
-        return InstanceColumns.tally(session, table, kind == InstanceCount.Kind.HELD ? "sum(held)" : "count(*)");
-    }
+        String rows = tableOf(kind) + (kind == InstanceCount.Kind.WAITING ? " WHERE " + SqlWaiters.IS_INSTANCE : "");
+return InstanceColumns.tally(session, rows, kind == InstanceCount.Kind.HELD ? "sum(held)" : "count(*)"); }
+
+static String tableOf(InstanceCount.Kind kind) {
+return switch (kind) { case CALLING -> "klaim_call"; case WAITING -> "klaim_waiter"; case DEAD -> "klaim_dead"; case READY -> "klaim_ready"; case KEYS, HELD -> "klaim_key"; case JOINS -> "klaim_join"; };
+}
+
+@Override
+public Histories histories() { return new SqlHistories(session); }
 
     @Override
     public Spaces spaces() {

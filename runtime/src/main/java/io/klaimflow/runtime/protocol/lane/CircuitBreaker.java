@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.protocol.lane;
 
+import java.util.Map;
+
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.site.Service;
@@ -20,6 +22,9 @@ public final class CircuitBreaker {
     private static final int FAILURES_IN_A_ROW = 5;
     private static final long MAX_GAP_MILLIS = 5000;
 
+/** Fewer failures than open the breaker show a service to be down too, if no answer follows for this long. */
+private static final long DOWN_MILLIS = 5000;
+
     /**
      * Probes take turns among these. The first finds a service that only fails first attempts, the second finds good requests behind
      * a run of bad ones, and the third gives every call its turn.
@@ -38,7 +43,8 @@ public final class CircuitBreaker {
     private long firstFailures;
     private long failedProbes;
 
-    private boolean isProbing;
+    private volatile boolean hasCalls;
+private boolean isProbing;
     private long probeAtMillis;
     private long changedAtElapsedMillis;
     private String cause = "";
@@ -66,6 +72,7 @@ public final class CircuitBreaker {
         }
         firstFailures += isFirst ? 1 : 0;
         cause = setback.cause();
+hasCalls = true;
         // Whoever limits the attempts wants to hear of a failure soon, so those probes leave no gaps.
         if (isProbe && ++failedProbes >= PROBES.size() && !service.policy().counts(setback)) {
             double gap = Math.max(1, service.policy().backoff().toMillis())
@@ -74,7 +81,13 @@ public final class CircuitBreaker {
         }
     }
 
-    public synchronized void setProbing(boolean inFlight) {
+    /** The service's name and its last failure, if it has calls and only fails. */
+public synchronized Optional<Map.Entry<String, String>> outage() {
+boolean isDown = failures >= FAILURES_IN_A_ROW || (failures > 0 && environment.elapsedMillis() - changedAtElapsedMillis >= DOWN_MILLIS);
+return hasCalls && isDown ? Optional.of(Map.entry(locality, cause)) : Optional.empty();
+}
+
+public synchronized void setProbing(boolean inFlight) {
         isProbing = inFlight;
     }
 
@@ -110,6 +123,7 @@ public final class CircuitBreaker {
     /** When the next call may start or must be taken back, by the store's clock. It is empty if the service has no calls. */
     public OptionalLong nextDue(Transaction transaction) {
         OptionalLong next = transaction.calls().nextDue(program, locality);
+hasCalls = next.isPresent();
         Hold hold = hold();
         if (next.isEmpty() || next.getAsLong() == Calls.ALERTED_MILLIS || hold.millisUntilProbe() == 0) {
             return next;

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.protocol.lane;
 
+import io.klaimflow.runtime.site.HistoryRule;
+
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Schedule;
@@ -32,7 +34,7 @@ public record Deployment(
         ReadWriteDependencies dependencies,
         Map<String, Store> stores,
         Endpoints endpoints,
-        TurnLimits limits,
+        TurnLimits limits, HistoryRule history,
         ValueCache values) {
     public static Deployment of(String id, Plan plan, ProgramTexts texts, Map<String, Store> stores, Sites sites) {
         StepGraph graph = plan.graph(texts);
@@ -43,7 +45,7 @@ public record Deployment(
                 new ReadWriteDependencies(graph),
                 stores,
                 sites.endpoints(),
-                sites.limits(),
+                sites.limits(), sites.history(),
                 new ValueCache());
     }
 

@@ -1,5 +1,8 @@
 package io.klaimflow.runtime.protocol.takeover;
 
+import java.util.TreeMap;
+import java.util.Map;
+
 import io.klaimflow.lang.value.Terminals;
 import io.klaimflow.lang.value.Values;
 import io.klaimflow.runtime.error.Gap;
@@ -95,7 +98,7 @@ public final class Heartbeat {
         copies.of(program).stream()
                 .filter(copy -> !copy.isRunning(now) || copy.id().equals(id))
                 .forEach(copy -> copies.remove(copy.id()));
-        copies.add(new Copies.Copy(id, program, text, process(), onCluster, now, now, null, false));
+        copies.add(new Copies.Copy(id, program, text, process(), onCluster, now, now, null, Map.of(), false));
         lastBeatMillis = now;
     }
 
@@ -172,8 +175,9 @@ public final class Heartbeat {
         }
         Optional<String> trouble =
                 context.supervisor().failure().map(Heartbeat::describe).or(context.troubles()::lasting);
-        boolean isKnown =
-                transaction.copies().beat(id, now, trouble.map(Heartbeat::shown).orElse(null), false);
+        Map<String, String> servicesDown = new TreeMap<>();
+context.breakers().values().forEach(breaker -> breaker.outage().ifPresent(outage -> servicesDown.put(outage.getKey(), shown(outage.getValue()))));
+boolean isKnown = transaction.copies().beat(id, now, trouble.map(Heartbeat::shown).orElse(null), servicesDown, false);
         // A row that went after a silence comes back. One that a command has removed does not.
         if (!isKnown
                 && now - lastBeatMillis >= Copies.SILENCE_MILLIS
@@ -188,7 +192,7 @@ public final class Heartbeat {
         Throwable cause = failure;
         long now = transaction.nowMillis();
         if (cause != null) {
-            transaction.copies().beat(id, now, shown(describe(cause)), true);
+            transaction.copies().beat(id, now, shown(describe(cause)), Map.of(), true);
         } else {
             transaction.copies().of(program).stream()
                     .filter(copy -> copy.id().equals(id) || !copy.isRunning(now))

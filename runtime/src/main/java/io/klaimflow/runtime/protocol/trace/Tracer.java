@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.protocol.trace;
 
+import io.klaimflow.runtime.activity.TurnOutcomes;
+
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.activity.ActivityRecorder;
 import io.klaimflow.runtime.activity.AttemptSample;
@@ -46,7 +48,8 @@ public final class Tracer {
     private IntFunction<Instance> instances = List.<Instance>of()::get;
     private IntUnaryOperator orders = IntUnaryOperator.identity();
     private int total;
-    private long txid;
+    private TurnOutcomes outcomes = new TurnOutcomes();
+private long txid;
     /** The newest batch of which an attempt has ended. */
     private long attemptedTxid;
     /** The tuples that were done before this attempt, or -1 until the progress row has been read. */
@@ -124,7 +127,9 @@ public final class Tracer {
         }
     }
 
-    public void finished() {
+    public void saw(TurnOutcomes some) { outcomes.addAll(some); }
+
+public void finished() {
         tell(finishedBefore ? Attempt.Outcome.SKIPPED : Attempt.Outcome.DONE, total, null);
     }
 
@@ -150,11 +155,7 @@ public final class Tracer {
         attemptedTxid = Math.max(attemptedTxid, txid);
         if (replay || cause != null || (total > 0 && isSampled())) {
             List<AttemptSample.Group> groups = ranges(culprit).stream()
-                    .map(range -> AttemptSample.Group.of(
-                            range.outcome().word(),
-                            range.to() - range.from(),
-                            shown(range, AttemptSample.TUPLES_SHOWN)))
-                    .toList();
+                    .flatMap(this::groups).filter(group -> group.count() > 0).toList();
             recorder.keep(new AttemptSample(
                     System.currentTimeMillis(),
                     flow.id(),
@@ -171,7 +172,7 @@ public final class Tracer {
         if (observer.tracing()) {
             List<Attempt.Tuple> told = ranges(culprit).stream()
                     .flatMap(range ->
-                            shown(range, total).stream().map(bindings -> new Attempt.Tuple(bindings, range.outcome())))
+                            shown(range).stream().map(bindings -> new Attempt.Tuple(bindings, range.outcome())))
                     .toList();
             observer.attempted(new Attempt(flow, stage, lane, txid, outcome, told, progressTxid, progressDone));
         }
@@ -179,7 +180,23 @@ public final class Tracer {
         reset(txid, 0, List.<Instance>of()::get, 0);
     }
 
-    /** Ordinary attempts are all kept while they are few, and else one a second. */
+    /** A turn that ended as a dead letter is committed like any other, and must not look like one. */
+private Stream<AttemptSample.Group> groups(Range range) {
+List<Integer> alive = new ArrayList<>();
+List<TurnOutcomes.Death> dead = new ArrayList<>();
+for (int nth = range.from(); nth < range.to(); nth++) {
+TurnOutcomes.Death death = range.outcome() == Attempt.Outcome.DONE ? outcomes.death(orders.applyAsInt(nth)) : null;
+if (death != null) { dead.add(death); } else if (nth < range.from() + AttemptSample.TUPLES_SHOWN) { alive.add(nth); }
+}
+List<TurnOutcomes.Death> firstDead = dead.subList(0, Math.min(dead.size(), AttemptSample.TUPLES_SHOWN));
+return Stream.of(
+AttemptSample.Group.of(range.outcome().word(), range.to() - range.from() - dead.size(), alive.stream().map(nth -> instances.apply(nth).shown(secretFields)).toList(),
+alive.stream().map(nth -> range.outcome() == Attempt.Outcome.DONE ? outcomes.lastAction(orders.applyAsInt(nth)) : "").toList()),
+AttemptSample.Group.of("dead", dead.size(), firstDead.stream().map(death -> death.instance().shown(secretFields)).toList(),
+firstDead.stream().map(death -> death.instance().mask(secretFields).text(death.cause())).toList()));
+}
+
+/** Ordinary attempts are all kept while they are few, and else one a second. */
     private boolean isSampled() {
         long now = System.nanoTime();
         long debt = Math.max(0, sampledUntilNanos - now);
@@ -200,9 +217,9 @@ public final class Tracer {
                 .toList();
     }
 
-    private List<Value.Obj> shown(Range range, int most) {
+    private List<Value.Obj> shown(Range range) {
         return IntStream.range(range.from(), range.to())
-                .limit(most)
+                
                 .mapToObj(nth -> instances.apply(nth).shown(secretFields))
                 .toList();
     }
@@ -214,6 +231,7 @@ public final class Tracer {
         txid = newTxid;
         doneBefore = newDoneBefore;
         finishedBefore = false;
+outcomes = new TurnOutcomes();
         done = 0;
     }
 }

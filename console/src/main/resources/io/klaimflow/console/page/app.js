@@ -1,24 +1,34 @@
 // Asks for the overview once a second, and shows the view that the address names.
-import { get } from './api.js';
-import * as dead from './dead.js';
+import { get, takeToken } from './api.js';
 import { h, patch } from './dom.js';
 import * as flow from './flow.js';
 import { applyTheme, banners, bar, signIn } from './frame.js';
+import * as held from './held.js';
+import * as instance from './instance.js';
+import { listView } from './lists.js';
 import { link, route } from './page.js';
 import { empty } from './parts.js';
-import { note } from './rates.js';
+import { STALE_MILLIS } from './reading.js';
+import * as search from './search.js';
 import * as spaces from './spaces.js';
-import * as waiting from './waiting.js';
 
 const POLL_MILLIS = 1000;
+
+/** Those with a tab come first, in the order of their keys. */
 const VIEWS = {
-  flow: { title: 'Flow', ...flow },
-  spaces: { title: 'Spaces', ...spaces },
-  waiting: { title: 'Waiting', ...waiting },
-  dead: { title: 'Dead letters', ...dead },
+  flow: { title: 'Flow', hasTab: true, ...flow },
+  spaces: { title: 'Spaces', hasTab: true, ofAnyProgram: true, ...spaces },
+  waiting: { title: 'Waiting', hasTab: true, counted: 'waiting', ...listView('waiting') },
+  dead: { title: 'Dead letters', hasTab: true, counted: 'dead', ...listView('dead') },
+  calls: { title: 'Calls', hasTab: true, counted: 'calling', ...listView('calls') },
+  held: { title: 'Held', hasTab: true, counted: 'held', ...held },
+  find: { title: 'Search', ofAnyProgram: true, ...search },
+  instance: { title: 'Instance', ofAnyProgram: true, ...instance },
 };
 
 let overview = null;
+/** When the overview was true, by this page's clock. */
+let readAt = 0;
 let error = null;
 let polls = 0;
 let timer;
@@ -26,21 +36,37 @@ let drawing = false;
 
 function context() {
   const now = route();
-  const programs = overview?.programs ?? [];
   return {
     route: Object.hasOwn(VIEWS, now.view) ? now : { ...now, view: 'flow' },
     overview,
-    program: programs.find(program => program.name === now.program) ?? programs[0],
+    program: overview?.programs.find(program => program.name === now.program),
+    error,
+    readAt,
+    isStale: overview != null && (error != null || Date.now() - readAt > STALE_MILLIS),
   };
+}
+
+/** Puts the first program into the address, so that one which starts later cannot take its place. */
+function pinProgram() {
+  const { view, ...parameters } = route();
+  if (!parameters.program && overview?.programs.length > 0) {
+    history.replaceState(null, '', link(view, { ...parameters, program: overview.programs[0].name }));
+  }
 }
 
 function content(now) {
   if (error?.status === 401) return signIn();
   if (!overview) return null;
-  if (overview.sites.some(site => site.present)) return VIEWS[now.route.view].render(now);
-  return overview.problems.length > 0
-    ? empty('The store cannot be read', 'This page goes on by itself once it can.')
-    : empty('There is no store yet', `The first run or put makes it at ${overview.sites[0].address}, and this page follows.`, 'klaim run PROGRAM');
+  if (!overview.sites.some(site => site.present)) {
+    return overview.problems.length > 0
+      ? empty('The store cannot be read', 'This page goes on by itself once it can.')
+      : empty('There is no store yet', `The first run or put makes it at ${overview.sites[0].address}, and this page follows.`, 'klaim run PROGRAM');
+  }
+  const view = VIEWS[now.route.view];
+  if (now.program || view.ofAnyProgram) return view.render(now);
+  return now.route.program
+    ? empty(`There is no program called ${now.route.program}`, overview.programs.length > 0 ? 'Choose one at the top.' : 'None has run here.')
+    : empty('No program has run here yet', 'It appears as soon as it starts, in this process, in another or on a cluster.', 'klaim run PROGRAM');
 }
 
 function draw() {
@@ -50,10 +76,11 @@ function draw() {
   try {
     const now = context();
     const focused = document.activeElement;
+    const isLocked = error?.status === 401;
     patch(document.getElementById('app'), [
-      bar(now, VIEWS, error),
-      h('div.banners', {}, error?.status !== 401 && banners(now, error)),
-      h('main', { key: now.route.view }, content(now)),
+      bar(isLocked ? { route: now.route } : now, VIEWS),
+      h('div.banners', {}, !isLocked && banners(now)),
+      h('main', { key: now.route.view, class: now.isStale && !isLocked && 'stale' }, content(now)),
     ]);
     if (!focused.isConnected) document.querySelector('main h2')?.focus({ preventScroll: true });
     document.title = [now.program?.name, VIEWS[now.route.view].title, 'Klaimflow'].filter(Boolean).join(' · ');
@@ -63,20 +90,25 @@ function draw() {
 }
 
 /** @param forced whether lists are read anew even if that is costly */
+function load(forced) {
+  const now = context();
+  const view = VIEWS[now.route.view];
+  if (overview && (now.program || view.ofAnyProgram)) view.load(now, forced);
+}
+
 async function poll(forced) {
   const own = ++polls;
   clearTimeout(timer);
   try {
     const fresh = await get('overview');
     if (own !== polls) return;
-    note(fresh);
-    overview = fresh;
-    await VIEWS[context().route.view].load(context(), forced);
-    error = null;
+    [overview, readAt, error] = [fresh, Date.now() - fresh.ageMillis, null];
+    pinProgram();
+    load(forced);
   } catch (failure) {
+    if (own !== polls) return;
     error = failure;
   }
-  if (own !== polls) return;
   if (!document.hidden) timer = setTimeout(poll, POLL_MILLIS);
   draw();
 }
@@ -84,21 +116,37 @@ async function poll(forced) {
 addEventListener('redraw', draw);
 addEventListener('refresh', () => poll(true));
 addEventListener('hashchange', () => {
+  takeToken();
+  pinProgram();
+  load(true);
   draw();
   poll();
 });
-addEventListener('visibilitychange', () => poll());
+addEventListener('visibilitychange', () => {
+  draw();
+  poll();
+});
+// The second click of a double click would hit whatever the first has put there.
+addEventListener('click', event => {
+  if (event.detail > 1 && event.target.closest('button')) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, true);
 addEventListener('keydown', event => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest('input, select, dialog')) return;
   const view = Object.keys(VIEWS)[event.key - 1];
-  if (view) {
+  if (VIEWS[view]?.hasTab) {
     location.hash = link(view);
-  } else if (event.key === '/' && document.querySelector('[name=template]')) {
+  } else if (event.key === '/') {
     event.preventDefault();
-    document.querySelector('[name=template]').focus();
+    document.querySelector('[name=value]')?.focus();
   }
 });
+// What is shown grows old also while no answer comes.
+setInterval(() => document.hidden || draw(), POLL_MILLIS);
 
+takeToken();
 applyTheme();
 draw();
 poll();

@@ -1,36 +1,44 @@
 // What stands around every view: the bar at the top, and what the user should know of the stores.
 import { h } from './dom.js';
 import { act, link, redraw, refresh } from './page.js';
-import { isMoving } from './rates.js';
-import { short, span } from './words.js';
+import { clock, counted, short } from './words.js';
 
-/** A running program takes its work well within this. */
-const SUSPECT_MILLIS = 5000;
-
-export function bar({ route, overview, program }, views, error) {
-  const counts = { waiting: program?.waiting, dead: program?.dead };
+export function bar({ route, overview, program, isStale }, views) {
   return h('header.bar', {},
-    h('h1', {}, h('img', { src: 'icon.svg', alt: '', width: 24, height: 24 }), 'Klaimflow'),
-    program && chooser(overview.programs, program, route),
-    overview && h('nav', { 'aria-label': 'Views' }, Object.entries(views).map(([name, { title }], nth) =>
+    h('h1', {}, h('img', { src: 'icon.svg', alt: '', width: 24, height: 24 }), h('span', {}, 'Klaimflow')),
+    overview?.programs.length > 0 && chooser(overview.programs, program, views[route.view].hasTab ? route.view : 'flow'),
+    overview && h('nav', { 'aria-label': 'Views' }, Object.entries(views).filter(([, view]) => view.hasTab).map(([name, view], nth) =>
       h('a', { href: link(name), title: `Key ${nth + 1}`, 'aria-current': name === route.view && 'page' },
-        title, counts[name] > 0 && h('span.count', { class: name === 'dead' && 'failed' }, short(counts[name]))))),
-    h('div.controls', {}, program && [state(program, error), pauseButton(program)], themeButton()));
+        view.title,
+        program?.[view.counted] > 0 && h('span.count', { class: name === 'dead' && 'failed' }, short(program[view.counted]))))),
+    overview && searchBox(route),
+    h('div.controls', {}, program && [state(program, isStale), pauseButton(program)], themeButton()));
 }
 
-function chooser(programs, program, route) {
-  if (programs.length === 1) return h('span.program', {}, program.name);
-  return h('select.program', { 'aria-label': 'Program', onchange(event) { location.hash = link(route.view, { program: event.target.value }); } },
-    programs.map(({ name }) => h('option', { key: `${name} ${name === program.name}`, value: name, selected: name === program.name }, name)));
+function chooser(programs, program, view) {
+  if (programs.length === 1 && program) return h('span.program', {}, program.name);
+  return h('select.program', { key: program?.name, 'aria-label': 'Program', onchange(event) { location.hash = link(view, { program: event.target.value }); } },
+    !program && h('option', { selected: true, disabled: true }, 'Choose a program'),
+    programs.map(({ name }) => h('option', { key: name, value: name, selected: name === program?.name }, name)));
 }
 
-function state(program, error) {
-  const moving = program.flows.some(flow => flow.stages.some(isMoving));
-  const [mood, label] = error ? ['', 'Unknown']
-    : program.state === 'PAUSED' ? ['skipped', 'Paused']
-    : program.stillMillis > SUSPECT_MILLIS ? ['failed', 'Not moving']
-    : moving ? ['done', 'Working']
-    : program.state === 'IDLE' ? ['', 'Idle'] : ['', 'Has work'];
+function searchBox(route) {
+  const onsubmit = event => {
+    event.preventDefault();
+    const value = event.target.elements.value.value.trim();
+    if (value) location.hash = link('find', { value });
+  };
+  return h('form.search', { role: 'search', key: route.value, onsubmit },
+    h('input', { name: 'value', value: route.value, 'aria-label': 'Find instances by a value', placeholder: 'Find an order, a customer…', autocomplete: 'off', spellcheck: 'false' }));
+}
+
+function state(program, isStale) {
+  const [mood, label] = (!isStale && {
+    RUNNING: ['done', 'Running'],
+    STOPPED: [program.hasWork ? 'failed' : '', 'Stopped'],
+    PAUSED: ['skipped', 'Paused'],
+    STUCK: ['failed', 'Stuck'],
+  }[program.state]) || ['', 'Unknown'];
   return h('span.state', { class: mood }, label);
 }
 
@@ -56,13 +64,26 @@ function themeButton() {
   return h('button.theme', { 'aria-label': `Use the ${other} theme`, title: `Use the ${other} theme`, onclick }, '◐');
 }
 
-export function banners({ overview, program }, error) {
-  const banner = (mood, ...text) => h('p.banner', { class: mood, role: mood === 'failed' ? 'alert' : null }, text);
-  if (error) return banner('failed', error.message, overview ? ' What is shown may be out of date. Trying again.' : ' Trying again.');
+const banner = (mood, ...text) => h('p.banner', { class: mood, role: mood === 'failed' ? 'alert' : null }, text);
+
+export function banners({ overview, program, error, isStale, readAt }) {
+  if (isStale) return banner(error ? 'failed' : 'skipped', error?.message ?? 'The console’s server is slow to answer.', ` What is shown is as of ${clock(readAt)}.`);
+  if (error) return banner('failed', error.message, ' Trying again.');
   return overview && [
-    overview.problems.map(text => banner('failed', text)),
+    overview.problems.map(text => banner('failed', text, ' — what is there is left out of every list and count.')),
     overview.unseen.map(address => banner('skipped', `A program also uses ${address}, which is not shown. Give the console the --store, --site or --config of its run.`)),
-    program?.stillMillis > SUSPECT_MILLIS && banner('skipped', `${program.name} has work that has not moved for ${span(program.stillMillis)}. Is it running?`),
+    program && programBanners(program),
+    overview.spaces.filter(space => space.unmatched > 0).map(({ name, site, unmatched }) =>
+      banner('skipped', h('a', { href: link('spaces', { space: name, site }) }, name), ` has ${counted(unmatched, 'tuple')} that no program can match.`)),
+  ];
+}
+
+function programBanners({ name, state: now, reason, hasWork, blockedKeys }) {
+  const why = reason ? `: ${reason}` : '';
+  return [
+    now === 'STUCK' && banner('failed', `${name} is stuck${why}.`),
+    now === 'STOPPED' && (hasWork || reason) && banner(hasWork ? 'failed' : 'skipped', `${name} is stopped${hasWork ? ', and has work to do' : ''}${why}.`),
+    blockedKeys > 0 && banner('skipped', h('a', { href: link('dead') }, 'Dead letters'), ` block ${counted(blockedKeys, 'key')} of ${name}.`),
   ];
 }
 
@@ -74,7 +95,8 @@ export function signIn() {
   };
   return h('form.empty', { onsubmit },
     h('h3', {}, 'This console needs its token'),
-    h('p', { role: 'status' }, sessionStorage.getItem('token') ? 'That was not it.' : 'It is the value of KLAIM_CONSOLE_TOKEN where the console was started.'),
+    h('p', {}, 'The console said where to find it when it started, unless KLAIM_CONSOLE_TOKEN was set.'),
     h('label', {}, 'Token', h('input', { name: 'token', type: 'password', pattern: '\\s*[!-~]+\\s*', required: true, autofocus: true })),
+    sessionStorage.getItem('token') && h('p.problem', { role: 'alert' }, 'That token is wrong. A console makes a new one each time that it starts.'),
     h('button.primary', {}, 'Open'));
 }

@@ -14,25 +14,36 @@ export function route() {
 /** The chosen program stays chosen. */
 export const link = (view, parameters = {}) => `#/${view}${query({ program: route().program, ...parameters })}`;
 
-let toastTimer;
+let toasts = [];
+let toastsMade = 0;
 
+/** Each stays for its own time, so that none hides another's outcome. */
 export function toast(message, kind = 'good') {
-  const box = document.getElementById('toast');
-  patch(box, [h('p', { class: kind, key: Date.now() }, message)]);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => patch(box, []), kind === 'good' ? 5000 : 12_000);
+  const own = h('p', { class: kind, key: ++toastsMade }, message);
+  const set = all => patch(document.getElementById('toast'), (toasts = all));
+  set([...toasts, own]);
+  setTimeout(() => set(toasts.filter(other => other !== own)), kind === 'good' ? 6000 : 15_000);
 }
 
 /** Gives the ticked options by name, or null if the user declines. */
-export function ask({ title, text, yes, danger, options = {} }) {
+export const ask = ({ title, text, body, yes, danger, options = {} }) => modal(title, [
+  body,
+  h('p.explanation', {}, text),
+  Object.entries(options).map(([name, label]) => h('label', {}, h('input', { type: 'checkbox', name, value: 'true' }), label)),
+  h('div.buttons', {},
+    h('button', { value: '', autofocus: true }, 'Go back'),
+    h('button', { value: 'yes', class: danger ? 'danger' : 'primary' }, yes)),
+]);
+
+export const show = (title, body) => modal(title, [h('div.named', {}, body), h('div.buttons', {}, h('button', { value: '' }, 'Close'))]);
+
+let questions = 0;
+
+function modal(title, content) {
   const dialog = document.getElementById('question');
-  patch(dialog, [h('form', { method: 'dialog', key: Date.now() },
-    h('h2', { id: 'question-title' }, title),
-    h('p', {}, text),
-    Object.entries(options).map(([name, label]) => h('label', {}, h('input', { type: 'checkbox', name, value: 'true' }), label)),
-    h('div.buttons', {},
-      h('button', { value: '', autofocus: true }, 'Go back'),
-      h('button', { value: 'yes', class: danger ? 'danger' : 'primary' }, yes)))]);
+  // A question that was slow to come must not take the place of one that is being read.
+  if (dialog.open) return Promise.resolve(null);
+  patch(dialog, [h('form', { method: 'dialog', key: ++questions }, h('h2', { id: 'question-title' }, title), content)]);
   dialog.returnValue = '';
   dialog.showModal();
   return new Promise(resolve => {
@@ -40,12 +51,11 @@ export function ask({ title, text, yes, danger, options = {} }) {
   });
 }
 
-let acting = false;
+// A question is about the page that it was asked on.
+addEventListener('hashchange', () => document.getElementById('question').close(''));
 
-/** Makes a change and says how it went. A second click meanwhile does nothing. */
+/** Makes a change and says how it went. Each names its rows, so several may be under way. */
 export async function act(path, parameters, describe) {
-  if (acting) return;
-  acting = true;
   try {
     const { done, refused = {} } = await post(path, parameters);
     const refusals = Object.entries(refused).map(([reason, many]) => `${many} refused: ${reason}.`);
@@ -53,6 +63,5 @@ export async function act(path, parameters, describe) {
   } catch (error) {
     toast(error.message, 'bad');
   }
-  acting = false;
   refresh();
 }

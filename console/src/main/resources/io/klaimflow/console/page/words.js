@@ -8,6 +8,9 @@ export const short = value => (value < 10_000 ? number(value) : compact.format(v
 export const rate = perSecond => `${compact.format(perSecond < 10 ? perSecond.toFixed(1) : Math.round(perSecond))}/s`;
 export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? '' : noun.endsWith('ch') ? 'es' : 's'}`;
 export const clock = millis => new Date(millis).toLocaleTimeString('en-GB');
+export const moment = millis => new Date(millis).toLocaleString('en-GB', {
+  day: 'numeric', month: 'short', year: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', timeZoneName: 'short',
+});
 
 /** A number from the server that may be an estimate or a lower bound. */
 export function count({ value, precision }) {

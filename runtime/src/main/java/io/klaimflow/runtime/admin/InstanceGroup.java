@@ -1,7 +1,7 @@
 package io.klaimflow.runtime.admin;
 
 import java.util.function.Function;
-import io.klaimflow.lang.value.Pattern;
+import java.util.regex.Pattern;
 import java.util.function.ToLongFunction;
 import io.klaimflow.lang.value.Hashes;
 import java.util.Map;

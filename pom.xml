@@ -5,7 +5,7 @@
 
   <groupId>io.klaimflow</groupId>
   <artifactId>klaimflow-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Runs KLAIM programs exactly once over SQL tuple spaces.</description>
 

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.klaimflow</groupId>
     <artifactId>klaimflow-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>klaimflow-sql</artifactId>

@@ -1,8 +1,8 @@
 package io.klaimflow.api;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thing that an instance did, or that happened to it.
@@ -12,4 +12,5 @@ import java.time.Instant;
  * @param values of the tuple, request or reply, as a {@link Tuple} has them, with large ones cut short
  * @param detail all that the event adds to its action, for people
  */
-public record HistoryEvent(Instant at, String kind, int line, String action, List<@Nullable Object> values, String detail) {}
+public record HistoryEvent(
+        Instant at, String kind, int line, String action, List<@Nullable Object> values, String detail) {}

@@ -1,9 +1,8 @@
 package io.klaimflow.api;
 
-import java.util.List;
-
 import io.klaimflow.api.internal.ClientBuilder;
 import java.time.Duration;
+import java.util.List;
 import javax.sql.DataSource;
 
 /**
@@ -74,16 +73,16 @@ public interface Klaimflow extends AutoCloseable {
     Run start(Program program, RunOptions options);
 
     /**
- * Gives the newest 1,000 recorded instances that have the value as their key, or as a field of their starting tuple.
- *
- * @param value a string, number or boolean; {@code 4711} and {@code "4711"} find the same
- */
-List<InstanceSummary> find(Object value);
+     * Gives the newest 1,000 recorded instances that have the value as their key, or as a field of their starting tuple.
+     *
+     * @param value a string, number or boolean; {@code 4711} and {@code "4711"} find the same
+     */
+    List<InstanceSummary> find(Object value);
 
-/** Gives what the instance has done, oldest first. It is empty if no history has that id, as once it has been removed. */
-List<HistoryEvent> history(String id);
+    /** Gives what the instance has done, oldest first. It is empty if no history has that id, as once it has been removed. */
+    List<HistoryEvent> history(String id);
 
-/** Closes the runs that were started here, and then the connections. Threads that wait for a tuple are let go. */
+    /** Closes the runs that were started here, and then the connections. Threads that wait for a tuple are let go. */
     @Override
     void close();
 
@@ -124,16 +123,16 @@ List<HistoryEvent> history(String id);
         Builder atomicMemory(long bytes);
 
         /**
- * The setting {@code history}: for how long an instance's history is kept after its end. Zero records none.
- *
- * @throws IllegalArgumentException if it is negative
- */
-Builder history(Duration keep);
+         * The setting {@code history}: for how long an instance's history is kept after its end. Zero records none.
+         *
+         * @throws IllegalArgumentException if it is negative
+         */
+        Builder history(Duration keep);
 
-/** The setting {@code history_all}: whether instances that go straight through are recorded too. */
-Builder historyAll(boolean all);
+        /** The setting {@code history_all}: whether instances that go straight through are recorded too. */
+        Builder historyAll(boolean all);
 
-/**
+        /**
          * Checks the settings, and opens the default store. Other sites are reached when they are first needed.
          *
          * @throws RefusalException if a URL or a setting is wrong

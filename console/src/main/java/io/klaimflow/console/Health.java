@@ -1,8 +1,7 @@
 package io.klaimflow.console;
 
-import io.klaimflow.runtime.admin.Liveness;
-
 import io.klaimflow.console.view.Overview;
+import io.klaimflow.runtime.admin.Liveness;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,19 +27,27 @@ record Health(List<String> problems, List<String> warnings) {
             only.ifPresent(name -> problems.add("no program called '" + name + "' has run here"));
         }
         List<String> warnings = new ArrayList<>();
-for (Overview.Program program : programs) {
-if (program.state() == Liveness.State.STOPPED && program.hasWork()) {
-problems.add(program.name() + " is stopped, and has work" + (program.reason() == null ? "" : ": " + program.reason()));
-} else if (program.isStalled()) {
-problems.add(program.name() + " has work that has not moved for " + program.stillMillis() / 1000 + " s");
-}
-program.servicesDown().forEach((service, cause) -> warnings.add(program.name() + " calls " + service + ", which is down: " + cause));
-if (program.blockedKeys() > 0) {
-warnings.add(program.name() + " has " + program.blockedKeys() + (program.blockedKeys() == 1 ? " key" : " keys") + " blocked by a dead letter");
-}
-}
-overview.spaces().stream().filter(space -> space.unmatched() > 0).forEach(space -> warnings.add(space.name() + " has " + space.unmatched() + " unmatched" + (space.unmatched() == 1 ? " tuple" : " tuples") + ", which no program can take"));
-return new Health(problems, warnings);
+        for (Overview.Program program : programs) {
+            if (program.state() == Liveness.State.STOPPED && program.hasWork()) {
+                problems.add(program.name() + " is stopped, and has work"
+                        + (program.reason() == null ? "" : ": " + program.reason()));
+            } else if (program.isStalled()) {
+                problems.add(
+                        program.name() + " has work that has not moved for " + program.stillMillis() / 1000 + " s");
+            }
+            program.servicesDown()
+                    .forEach((service, cause) ->
+                            warnings.add(program.name() + " calls " + service + ", which is down: " + cause));
+            if (program.blockedKeys() > 0) {
+                warnings.add(program.name() + " has " + program.blockedKeys()
+                        + (program.blockedKeys() == 1 ? " key" : " keys") + " blocked by a dead letter");
+            }
+        }
+        overview.spaces().stream()
+                .filter(space -> space.unmatched() > 0)
+                .forEach(space -> warnings.add(space.name() + " has " + space.unmatched() + " unmatched"
+                        + (space.unmatched() == 1 ? " tuple" : " tuples") + ", which no program can take"));
+        return new Health(problems, warnings);
     }
 
     /** A probe needs no token, but learns no more than the verdict. */
@@ -48,7 +55,7 @@ return new Health(problems, warnings);
         Map<String, Object> body = new LinkedHashMap<>(Map.of("status", problems.isEmpty() ? "up" : "down"));
         if (detailed) {
             body.put("problems", problems);
-body.put("warnings", warnings);
+            body.put("warnings", warnings);
         }
         return Reply.json(problems.isEmpty() ? 200 : 503, body);
     }

@@ -1,9 +1,8 @@
 package io.klaimflow.console;
 
-import io.klaimflow.runtime.admin.Liveness;
-
 import io.klaimflow.console.view.Overview;
 import io.klaimflow.runtime.activity.Meters;
+import io.klaimflow.runtime.admin.Liveness;
 import io.klaimflow.runtime.model.Count;
 import io.klaimflow.runtime.plan.Flow;
 import io.micrometer.core.instrument.Counter;
@@ -64,10 +63,14 @@ final class Metrics {
     private void add(Overview.Program program) {
         Tags tags = Tags.of("program", program.name());
         gauge("klaim.paused", "Whether the program is paused", tags, program.state() == Liveness.State.PAUSED ? 1 : 0);
-gauge("klaim.stopped", "Whether no copy of the program runs, and it is not paused", tags, program.state() == Liveness.State.STOPPED ? 1 : 0);
-gauge("klaim.has.work", "Whether a run of the program would be moving now", tags, program.hasWork() ? 1 : 0);
-gauge("klaim.held.tuples", "Tuples that wait for their keys", tags, program.held());
-gauge("klaim.blocked.keys", "Keys that dead letters hold", tags, program.blockedKeys());
+        gauge(
+                "klaim.stopped",
+                "Whether no copy of the program runs, and it is not paused",
+                tags,
+                program.state() == Liveness.State.STOPPED ? 1 : 0);
+        gauge("klaim.has.work", "Whether a run of the program would be moving now", tags, program.hasWork() ? 1 : 0);
+        gauge("klaim.held.tuples", "Tuples that wait for their keys", tags, program.held());
+        gauge("klaim.blocked.keys", "Keys that dead letters hold", tags, program.blockedKeys());
         gauge("klaim.stalled.seconds", "How long work that is due has not moved", tags, program.stillMillis() / 1e3);
         gauge("klaim.waiting", "Instances that wait for a tuple or a timer", tags, program.waiting());
         gauge("klaim.dead.letters", "Dead letters in the stores", tags, program.dead());
@@ -83,8 +86,12 @@ gauge("klaim.blocked.keys", "Keys that dead letters hold", tags, program.blocked
                                                     stage.actions().get(0).line())));
             if (flow.kind() == Flow.Kind.CALLS) {
                 String service = String.valueOf(flow.locality());
-gauge("klaim.service.down", "Whether the service answers none of its calls", tags.and("service", service), program.servicesDown().containsKey(service) ? 1 : 0);
-addCalls(stage, Labels.of("program", program.name(), "service", service));
+                gauge(
+                        "klaim.service.down",
+                        "Whether the service answers none of its calls",
+                        tags.and("service", service),
+                        program.servicesDown().containsKey(service) ? 1 : 0);
+                addCalls(stage, Labels.of("program", program.name(), "service", service));
             }
         }));
     }

@@ -41,11 +41,13 @@ record RequestGuard(ConsoleSettings access, String token) {
     }
 
     /** Metrics and health hold no tuples, and a scraper cannot know a token that the console has made. */
-boolean admitsMonitor(Request request) { return access.token() == null || admits(request); }
+    boolean admitsMonitor(Request request) {
+        return access.token() == null || admits(request);
+    }
 
-boolean admits(Request request) {
+    boolean admits(Request request) {
         String shown = request.header("Authorization").orElse("").replaceFirst("(?i)^bearer +", "Bearer ");
         return MessageDigest.isEqual(
-                        shown.getBytes(StandardCharsets.UTF_8), ("Bearer " + token).getBytes(StandardCharsets.UTF_8));
+                shown.getBytes(StandardCharsets.UTF_8), ("Bearer " + token).getBytes(StandardCharsets.UTF_8));
     }
 }

@@ -1,8 +1,5 @@
 package io.klaimflow.console;
 
-import java.util.UUID;
-import java.util.Objects;
-
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.klaimflow.runtime.error.Refusal;
@@ -11,6 +8,8 @@ import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.StoreException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -26,7 +25,7 @@ public final class WebConsole implements AutoCloseable {
         return thread;
     });
     private final String host;
-private final String token;
+    private final String token;
     private final Connections connections;
     private final Routes routes;
 
@@ -47,17 +46,20 @@ private final String token;
         }
         host = socket.getAddress().isAnyLocalAddress() ? "localhost" : access.host();
         connections = new Connections(sites);
-        token = Objects.requireNonNullElseGet(access.token(), () -> UUID.randomUUID().toString().replace("-", ""));
-routes = new Routes(new RequestGuard(access, token), connections);
+        token = Objects.requireNonNullElseGet(
+                access.token(), () -> UUID.randomUUID().toString().replace("-", ""));
+        routes = new Routes(new RequestGuard(access, token), connections);
         server.createContext("/", this::answer);
         server.setExecutor(threads);
         server.start();
     }
 
     /** What every request for data must carry. */
-public String token() { return token; }
+    public String token() {
+        return token;
+    }
 
-public String url() {
+    public String url() {
         boolean needsBrackets = host.contains(":") && !host.startsWith("[");
         return "http://" + (needsBrackets ? "[" + host + "]" : host) + ":"
                 + server.getAddress().getPort() + "/";

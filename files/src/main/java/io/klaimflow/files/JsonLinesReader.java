@@ -26,8 +26,6 @@ public final class JsonLinesReader implements TupleReader {
         this.in = text.open();
     }
 
-    
-
     @Override
     public @Nullable List<Value> read() {
         while (fill()) {

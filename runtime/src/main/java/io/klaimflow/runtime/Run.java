@@ -236,7 +236,10 @@ public final class Run {
             watches.forEach(Store.Watch::close);
         }
         supervisor.rethrowFailure();
-        if (drained) { job.pruneHistories(); } else { finishInFlight(job);
+        if (drained) {
+            job.pruneHistories();
+        } else {
+            finishInFlight(job);
             supervisor.rethrowFailure();
         }
         if (outage != null) {

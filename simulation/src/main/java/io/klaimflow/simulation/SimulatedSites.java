@@ -1,7 +1,5 @@
 package io.klaimflow.simulation;
 
-import io.klaimflow.runtime.site.HistoryRule;
-
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
@@ -13,6 +11,7 @@ import io.klaimflow.runtime.model.Space;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.site.Settings;
 import io.klaimflow.runtime.site.SiteSettings;
@@ -218,7 +217,8 @@ final class SimulatedSites implements AutoCloseable {
                         .map(locality -> SiteSettings.of(
                                 locality, storeOf(locality).store().address()))
                         .toList(),
-                subject.limits(), HistoryRule.DEFAULT);
+                subject.limits(),
+                HistoryRule.DEFAULT);
         return new Sites(
                 driver,
                 settings,

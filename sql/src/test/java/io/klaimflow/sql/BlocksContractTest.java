@@ -39,7 +39,8 @@ class BlocksContractTest extends StoreFixture {
     }
 
     private static StoredInstance child(Nesting nesting, InstanceState state) {
-        return new StoredInstance(1, new Parent("a", "1", GUARD, "store", nesting), "text", 0, "{}", Map.of(), state);
+        return new StoredInstance(
+                1, new Parent("a", "1", GUARD, "store", nesting), "text", 0, "{}", Map.of(), state, null, 0);
     }
 
     @Test
@@ -110,7 +111,7 @@ class BlocksContractTest extends StoreFixture {
         assertThat(read(tx -> tx.calls().nextDue(PROGRAM, "s")).orElseThrow()).isEqualTo(500);
 
         CallHistory failed = new CallHistory(3, true, false, OptionalLong.of(20));
-        change(tx -> tx.calls().postpone(id, 5, 9000, failed));
+        change(tx -> tx.calls().postpone(id, 5, 9000, failed, "status 503"));
         List<Calls.Row> due = read(tx -> tx.calls().due(PROGRAM, "s", Calls.ALERTED_MILLIS, ALL));
         assertThat(due).containsExactly(new Calls.Row(id, caller, Calls.State.DUE, failed, true));
     }

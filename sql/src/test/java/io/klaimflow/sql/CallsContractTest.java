@@ -76,13 +76,13 @@ class CallsContractTest extends StoreFixture {
         change(tx -> {
             tx.calls().lease(List.of(id), 8, Calls.State.SENT_ONCE, 300);
             tx.calls().renew(id, 7, 999);
-            tx.calls().postpone(id, 7, 999, FAILED);
+            tx.calls().postpone(id, 7, 999, FAILED, "status 503");
             assertThat(tx.calls().remove(List.of(id), 7)).isEmpty();
         });
         assertThat(due(300)).containsExactly(new Calls.Row(id, instance(1), Calls.State.SENT_ONCE, UNSEEN, false));
 
         change(tx -> {
-            tx.calls().postpone(id, 8, 400, FAILED);
+            tx.calls().postpone(id, 8, 400, FAILED, "status 503");
             assertThat(tx.calls().remove(List.of(id), 8)).isEmpty();
         });
         assertThat(due(400)).containsExactly(new Calls.Row(id, instance(1), Calls.State.DUE, FAILED, false));

@@ -212,30 +212,31 @@ class CostContractTest extends TableFixture {
     }
 
     @Test
-void aTableThatWasAnalyzedWhileEmptyIsNotScanned() {
-int count = 10 * ROWS;
-define("CREATE TABLE totals (id integer PRIMARY KEY, n integer)", "ANALYZE totals");
-UserTable totals = table("totals", "key id, n");
+    void aTableThatWasAnalyzedWhileEmptyIsNotScanned() {
+        int count = 10 * ROWS;
+        define("CREATE TABLE totals (id integer PRIMARY KEY, n integer)", "ANALYZE totals");
+        UserTable totals = table("totals", "key id, n");
 
-cost((session, spaces) -> {
-UserRows rows = transaction(session).rows(totals);
-// By the end the server has settled on the plans that it made for an empty table.
-for (int id = 1; id <= 12; id++) {
-assertThat(rows.put(tuples("[-" + id + ", 0]"))).isEmpty();
-assertThat(find(rows, pattern("=_", "-" + id))).hasSize(1);
-}
-assertThat(rows.put(tuples(count, i -> "[" + i + ", 0]"))).isEmpty();
-LongSupplier meter = onSqlite() ? instructions(session) : rowsRead(session);
-long before = meter.getAsLong();
+        cost((session, spaces) -> {
+            UserRows rows = transaction(session).rows(totals);
+            // By the end the server has settled on the plans that it made for an empty table.
+            for (int id = 1; id <= 12; id++) {
+                assertThat(rows.put(tuples("[-" + id + ", 0]"))).isEmpty();
+                assertThat(find(rows, pattern("=_", "-" + id))).hasSize(1);
+            }
+            assertThat(rows.put(tuples(count, i -> "[" + i + ", 0]"))).isEmpty();
+            LongSupplier meter = onSqlite() ? instructions(session) : rowsRead(session);
+            long before = meter.getAsLong();
 
-assertThat(rows.put(tuples(10, i -> "[" + (count - 5 + i) + ", 1]"))).isEmpty();
-assertThat(find(rows, pattern("=_", "777"))).hasSize(1);
+            assertThat(rows.put(tuples(10, i -> "[" + (count - 5 + i) + ", 1]")))
+                    .isEmpty();
+            assertThat(find(rows, pattern("=_", "777"))).hasSize(1);
 
-assertThat(meter.getAsLong() - before).isLessThan(count / 2);
-});
-}
+            assertThat(meter.getAsLong() - before).isLessThan(count / 2);
+        });
+    }
 
-@Test
+    @Test
     void instancesThatRestCostNothing() {
         store.schema().watch(MAIN, "p");
         change(tx -> {

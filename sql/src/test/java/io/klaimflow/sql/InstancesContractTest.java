@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.HistoryRef;
+import io.klaimflow.runtime.event.Stop;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Limit;
@@ -56,7 +58,11 @@ class InstancesContractTest extends StoreFixture {
                         i,
                         "{\"a\":\"\\\\N\\té😀\"}",
                         i % 5 == 0 ? Map.of("xs", "hash") : Map.of(),
-                        i % 2 == 0 ? InstanceState.Ready.INSTANCE : new InstanceState.Forking(i)))
+                        i % 2 == 0 ? InstanceState.Ready.INSTANCE : new InstanceState.Forking(i),
+                        i % 4 == 0
+                                ? null
+                                : new HistoryRef(i, 5, 3, new Stop(Stop.State.READY, 7), i % 4 == 1 ? "" : "[0,1]\n"),
+                        i % 3))
                 .toList();
         change(tx -> {
             tx.ready().add("other", List.of(instance(3), instance(3)));

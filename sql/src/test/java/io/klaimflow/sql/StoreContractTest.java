@@ -1,8 +1,5 @@
 package io.klaimflow.sql;
 
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,7 +17,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -185,22 +184,22 @@ class StoreContractTest extends StoreFixture {
                 .hasMessageContaining("replaced");
     }
 
-/** A watch may also fire for nothing, so the test only shows that no insert goes unheard. */
-@Test
-void aWatchHearsOfEachOfAnotherProgramsInserts() throws InterruptedException {
-BlockingQueue<Integer> seen = new LinkedBlockingQueue<>();
-Store.Watch watch = store.watch(() -> seen.add(contents(MAIN).size()));
-try {
-for (int count = 1; count <= 4; count++) {
-database.insert("[" + count + "]");
-int heard = seen.take();
-while (heard < count) {
-heard = seen.take();
-}
-assertThat(heard).isEqualTo(count);
-}
-} finally {
-watch.close();
-}
-}
+    /** A watch may also fire for nothing, so the test only shows that no insert goes unheard. */
+    @Test
+    void aWatchHearsOfEachOfAnotherProgramsInserts() throws InterruptedException {
+        BlockingQueue<Integer> seen = new LinkedBlockingQueue<>();
+        Store.Watch watch = store.watch(() -> seen.add(contents(MAIN).size()));
+        try {
+            for (int count = 1; count <= 4; count++) {
+                database.insert("[" + count + "]");
+                int heard = seen.take();
+                while (heard < count) {
+                    heard = seen.take();
+                }
+                assertThat(heard).isEqualTo(count);
+            }
+        } finally {
+            watch.close();
+        }
+    }
 }

@@ -127,7 +127,8 @@ abstract class StoreFixture {
     }
 
     static StoredInstance instance(int position) {
-        return new StoredInstance(position + 1, null, "text", position, "{}", Map.of(), InstanceState.Ready.INSTANCE);
+        return new StoredInstance(
+                position + 1, null, "text", position, "{}", Map.of(), InstanceState.Ready.INSTANCE, null, 0);
     }
 
     static Waiters.Waiter waiter(String program, long queue, String key, OptionalLong deadline) {

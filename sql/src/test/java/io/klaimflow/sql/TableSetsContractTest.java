@@ -1,31 +1,34 @@
 package io.klaimflow.sql;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.Random;
-import io.klaimflow.runtime.model.UserTable;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedClass;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.klaimflow.runtime.model.Limit;
-import org.junit.jupiter.api.io.TempDir;
-import io.klaimflow.lang.value.Value;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.UserTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Many rows at once come to the same as one row at a time, also where one statement for them all would not. */
 @ParameterizedClass
 @EnumSource(Database.Kind.class)
 class TableSetsContractTest extends TableFixture {
-private static final int ROWS = 400;
+    private static final int ROWS = 400;
 
-TableSetsContractTest(Database.Kind kind, @TempDir Path directory) { super(kind, directory); }
+    TableSetsContractTest(Database.Kind kind, @TempDir Path directory) {
+        super(kind, directory);
+    }
 
-@ParameterizedTest
-@CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '"', textBlock = """
                     key id, n, name;     id integer PRIMARY KEY, n integer, name text
                     id, n, name;         id integer PRIMARY KEY, n integer, name text
                     key id, n, name;     id integer PRIMARY KEY, n integer UNIQUE, name text
@@ -36,33 +39,40 @@ TableSetsContractTest(Database.Kind kind, @TempDir Path directory) { super(kind,
                     key id, key n, name; id integer, n integer, name text, PRIMARY KEY (id, n)
                     id, n, key name;     id integer, n integer, name varchar(3) PRIMARY KEY
                     """)
-void puts(String columns, String definition) {
-for (String name : List.of("together", "singly")) {
-define("CREATE TABLE " + name + " (" + definition.replace("$own", name) + ")");
-}
-Random random = new Random(1);
-for (int round = 0; round < 2; round++) {
-List<List<Value>> tuples = tuples(ROWS, i -> "[" + random.nextInt(ROWS / 2) + ", " + random.nextInt(ROWS) + ", \"" + random.nextInt(ROWS) + " ".repeat(random.nextInt(2)) + "\"]");
+    void puts(String columns, String definition) {
+        for (String name : List.of("together", "singly")) {
+            define("CREATE TABLE " + name + " (" + definition.replace("$own", name) + ")");
+        }
+        Random random = new Random(1);
+        for (int round = 0; round < 2; round++) {
+            List<List<Value>> tuples = tuples(
+                    ROWS,
+                    i -> "[" + random.nextInt(ROWS / 2) + ", " + random.nextInt(ROWS) + ", \"" + random.nextInt(ROWS)
+                            + " ".repeat(random.nextInt(2)) + "\"]");
 
-Set<Integer> refused = put(table("together", columns), tuples).keySet();
+            Set<Integer> refused = put(table("together", columns), tuples).keySet();
 
-assertThat(refused).containsExactlyElementsOf(IntStream.range(0, ROWS).boxed()
-.filter(i -> !put(table("singly", columns), List.of(tuples.get(i))).isEmpty()).toList());
-assertThat(rows(table("together", columns))).isNotEmpty().isEqualTo(rows(table("singly", columns)));
-}
-}
+            assertThat(refused)
+                    .containsExactlyElementsOf(IntStream.range(0, ROWS)
+                            .boxed()
+                            .filter(i -> !put(table("singly", columns), List.of(tuples.get(i)))
+                                    .isEmpty())
+                            .toList());
+            assertThat(rows(table("together", columns))).isNotEmpty().isEqualTo(rows(table("singly", columns)));
+        }
+    }
 
+    @Test
+    void aClaimTakesTheOldestMatchesAndLeavesTheRowsBetweenThem() {
+        define("CREATE TABLE jobs (id integer PRIMARY KEY, kind text)");
+        UserTable jobs = queue("jobs", "id, kind");
+        assertThat(put(jobs, tuples(30, i -> "[" + (29 - i) + (i % 2 == 0 ? ", \"odd\"]" : ", \"even\"]"))))
+                .isEmpty();
 
+        assertThat(take(jobs, pattern("_=", "\"odd\""), new Limit(10, ALL.bytes())))
+                .isEqualTo(tuples(10, i -> "[" + (2 * i + 1) + ", \"odd\"]"));
 
-@Test
-void aClaimTakesTheOldestMatchesAndLeavesTheRowsBetweenThem() {
-define("CREATE TABLE jobs (id integer PRIMARY KEY, kind text)");
-UserTable jobs = queue("jobs", "id, kind");
-assertThat(put(jobs, tuples(30, i -> "[" + (29 - i) + (i % 2 == 0 ? ", \"odd\"]" : ", \"even\"]")))).isEmpty();
-
-assertThat(take(jobs, pattern("_=", "\"odd\""), new Limit(10, ALL.bytes()))).isEqualTo(tuples(10, i -> "[" + (2 * i + 1) + ", \"odd\"]"));
-
-assertThat(rows(jobs, pattern("_=", "\"even\""))).hasSize(15);
-assertThat(rows(jobs, pattern("_=", "\"odd\""))).isEqualTo(tuples(5, i -> "[" + (2 * i + 21) + ", \"odd\"]"));
-}
+        assertThat(rows(jobs, pattern("_=", "\"even\""))).hasSize(15);
+        assertThat(rows(jobs, pattern("_=", "\"odd\""))).isEqualTo(tuples(5, i -> "[" + (2 * i + 21) + ", \"odd\"]"));
+    }
 }

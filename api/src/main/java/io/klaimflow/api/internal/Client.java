@@ -1,16 +1,14 @@
 package io.klaimflow.api.internal;
 
 import io.klaimflow.api.HistoryEvent;
-import io.klaimflow.runtime.admin.HistoryAdmin;
 import io.klaimflow.api.InstanceSummary;
-import java.time.Instant;
-
 import io.klaimflow.api.Klaimflow;
 import io.klaimflow.api.Program;
 import io.klaimflow.api.RefusalException;
 import io.klaimflow.api.Space;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.runtime.RunOptions;
+import io.klaimflow.runtime.admin.HistoryAdmin;
 import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.plan.PlanOptions;
 import io.klaimflow.runtime.program.SpaceRef;
@@ -18,6 +16,7 @@ import io.klaimflow.runtime.protocol.takeover.DeployGuard;
 import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SpaceWriter;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Client implements Klaimflow {
     private static final int MOST_FOUND = 1000;
 
-private final Sites sites;
+    private final Sites sites;
     private final SpaceAdmin tuples;
     private final Lifetime lifetime = new Lifetime();
 
@@ -77,19 +76,37 @@ private final Sites sites;
     }
 
     @Override
-public List<InstanceSummary> find(Object value) {
-String text = value instanceof String string ? string : PlainValues.json(PlainValues.plain(PlainValues.tuple(List.of(value))).get(0));
-return lifetime.call(() -> new HistoryAdmin(sites).find(text, null, MOST_FOUND)).stream()
-.map(found -> new InstanceSummary(found.id(), found.program(), InstanceSummary.State.valueOf(found.state().name()), found.at().line().number(), PlainValues.plain(found.tuple()), Instant.ofEpochMilli(found.startedMillis()))).toList();
-}
+    public List<InstanceSummary> find(Object value) {
+        String text = value instanceof String string
+                ? string
+                : PlainValues.json(
+                        PlainValues.plain(PlainValues.tuple(List.of(value))).get(0));
+        return lifetime.call(() -> new HistoryAdmin(sites).find(text, null, MOST_FOUND)).stream()
+                .map(found -> new InstanceSummary(
+                        found.id(),
+                        found.program(),
+                        InstanceSummary.State.valueOf(found.state().name()),
+                        found.at().line().number(),
+                        PlainValues.plain(found.tuple()),
+                        Instant.ofEpochMilli(found.startedMillis())))
+                .toList();
+    }
 
-@Override
-public List<HistoryEvent> history(String id) {
-return lifetime.call(() -> new HistoryAdmin(sites).history(id)).stream().flatMap(story -> story.entries().stream())
-.map(entry -> new HistoryEvent(Instant.ofEpochMilli(entry.atMillis()), entry.kind(), entry.line().number(), entry.action(), PlainValues.plain(entry.values()), entry.detail())).toList();
-}
+    @Override
+    public List<HistoryEvent> history(String id) {
+        return lifetime.call(() -> new HistoryAdmin(sites).history(id)).stream()
+                .flatMap(story -> story.entries().stream())
+                .map(entry -> new HistoryEvent(
+                        Instant.ofEpochMilli(entry.atMillis()),
+                        entry.kind(),
+                        entry.line().number(),
+                        entry.action(),
+                        PlainValues.plain(entry.values()),
+                        entry.detail()))
+                .toList();
+    }
 
-/** The runtime's own refusal speaks of flags and files. */
+    /** The runtime's own refusal speaks of flags and files. */
     private void requireServices(CompiledProgram program) {
         for (Locality locality : program.code().localities().values()) {
             if (locality.kind() instanceof Locality.Service

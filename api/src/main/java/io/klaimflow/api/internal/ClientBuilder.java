@@ -1,11 +1,10 @@
 package io.klaimflow.api.internal;
 
-import io.klaimflow.runtime.site.HistoryRule;
-
 import io.klaimflow.api.Klaimflow;
 import io.klaimflow.api.Service;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.ServiceSettings;
 import io.klaimflow.runtime.site.Settings;
 import io.klaimflow.runtime.site.SiteSettings;
@@ -36,7 +35,7 @@ public final class ClientBuilder implements Klaimflow.Builder {
     private final Map<String, Map<String, Value>> settings = new TreeMap<>();
 
     private TurnLimits limits = TurnLimits.DEFAULT;
-private HistoryRule history = HistoryRule.DEFAULT;
+    private HistoryRule history = HistoryRule.DEFAULT;
 
     public ClientBuilder(String url) {
         store = place(url);
@@ -103,12 +102,18 @@ private HistoryRule history = HistoryRule.DEFAULT;
     }
 
     @Override
-public ClientBuilder history(Duration keep) { history = new HistoryRule(keep, history.all()); return this; }
+    public ClientBuilder history(Duration keep) {
+        history = new HistoryRule(keep, history.all());
+        return this;
+    }
 
-@Override
-public ClientBuilder historyAll(boolean all) { history = new HistoryRule(history.keep(), all); return this; }
+    @Override
+    public ClientBuilder historyAll(boolean all) {
+        history = new HistoryRule(history.keep(), all);
+        return this;
+    }
 
-private Map<String, Value> settingsOf(String locality) {
+    private Map<String, Value> settingsOf(String locality) {
         return settings.computeIfAbsent(Naming.locality(locality), unseen -> new HashMap<>());
     }
 

@@ -15,7 +15,8 @@ import java.util.stream.IntStream;
  *
  * @param isDistant whether the database is behind a {@link DelayProxy}
  */
-record CallChains(Kind kind, Entrant entrant, int instances, int calls, boolean isDistant) implements Trial {
+record CallChains(Kind kind, Entrant entrant, int instances, int calls, boolean isDistant, boolean hasHistory)
+        implements Trial {
     private static final String PROGRAM = """
             newloc(orders : sql).
             newloc(done : sql).
@@ -30,7 +31,8 @@ record CallChains(Kind kind, Entrant entrant, int instances, int calls, boolean 
                         ? Workloads.number(calls) + " calls in a row, "
                         : Workloads.number(instances) + " workflows of " + calls + " calls, ")
                 + entrant.title
-                + (isDistant ? ", 1 ms away" : "");
+                + (isDistant ? ", 1 ms away" : "")
+                + (hasHistory ? "" : ", history off");
     }
 
     /** Its rate is in workflows, or in calls if there is only one. */
@@ -39,7 +41,9 @@ record CallChains(Kind kind, Entrant entrant, int instances, int calls, boolean 
         try (Rig rig = lab.empty(kind, entrant);
                 WebServer service =
                         new WebServer(request -> WebServer.Response.of(200, "\"receipt" + request.body() + "\""))) {
-            Files.writeString(rig.settings(), "[sites.billing]\nurl = \"" + service.url() + "\"\n");
+            Files.writeString(
+                    rig.settings(),
+                    (hasHistory ? "" : WithoutHistory.SETTING) + "[sites.billing]\nurl = \"" + service.url() + "\"\n");
             if (!isDistant) {
                 return measure(rig, service);
             }

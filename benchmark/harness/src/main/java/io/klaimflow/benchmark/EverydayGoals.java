@@ -3,6 +3,7 @@ package io.klaimflow.benchmark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /** The goals on users' own tables, service calls and keyed lanes; see {@link Goals}. */
 record EverydayGoals(Kind kind, int size) {
@@ -99,6 +100,41 @@ record EverydayGoals(Kind kind, int size) {
                 : List.of();
     }
 
+    List<Goal> history() {
+        return List.of(
+                withHistory("join", Workloads.join(size), 1, 0.75),
+                withHistory("move", Workloads.move(size), onPostgres() ? 2 : 1, 0.95),
+                rates(
+                        "workflows of three calls, against history off",
+                        workflows(Entrant.DIRECT, false),
+                        new CallChains(kind, Entrant.DIRECT, size / 100, CALLS_EACH, false, false),
+                        0.75));
+    }
+
+    private Goal withHistory(String name, Workload workload, int lanes, double least) {
+        return rates(
+                name + ", against history off",
+                new Throughput(kind, workload, Product.direct(lanes)),
+                new Throughput(kind, workload, new WithoutHistory(Product.direct(lanes))),
+                least);
+    }
+
+    List<Goal> find() {
+        Finding many = new Finding(kind, size);
+        Finding few = new Finding(kind, size / 100);
+        return Stream.of(Quantity.WHOLE, Quantity.P50)
+                .map(quantity -> new Goal(
+                        kind,
+                        (quantity == Quantity.WHOLE ? "find" : "the console's search") + ": the time among "
+                                + Workloads.number(many.orders()) + ", against " + Workloads.number(few.orders()),
+                        Figure.of(quantity, many),
+                        1,
+                        Figure.of(quantity, few),
+                        "×",
+                        Bound.atMost(2)))
+                .toList();
+    }
+
     private Goal distant(String name, Workload workload) {
         return distant(name, new Distant(workload), new Throughput(kind, workload, Product.direct(1)));
     }
@@ -115,11 +151,11 @@ record EverydayGoals(Kind kind, int size) {
     }
 
     private Trial workflows(Entrant entrant, boolean isDistant) {
-        return new CallChains(kind, entrant, size / 100, CALLS_EACH, isDistant);
+        return new CallChains(kind, entrant, size / 100, CALLS_EACH, isDistant, true);
     }
 
     private Trial inARow(Entrant entrant, boolean isDistant) {
-        return new CallChains(kind, entrant, 1, Math.max(CALLS_EACH, size / 500), isDistant);
+        return new CallChains(kind, entrant, 1, Math.max(CALLS_EACH, size / 500), isDistant, true);
     }
 
     private Goal fourLanes(String name, boolean waits, IntFunction<Product> withLanes, double least) {

@@ -29,6 +29,8 @@ record Goals(Kind kind, int size, List<Integer> lanes) {
             case LONE -> everyday.lone();
             case LANES -> everyday.lanes();
             case DISTANT -> everyday.distant();
+            case HISTORY -> everyday.history();
+            case FIND -> everyday.find();
             case STARTUP ->
                 List.of(alone(
                         "start-up, with three tuples", Figure.of(Quantity.WHOLE, new StartUp(kind)), " s", under(1.5)));

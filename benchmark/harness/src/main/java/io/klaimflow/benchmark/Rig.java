@@ -7,7 +7,9 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * One trial's databases, and the means to start processes on them.
@@ -38,26 +40,28 @@ record Rig(Tools tools, Path folder, Database store, Database target, UnaryOpera
         }
     }
 
-    /** It reads {@link #settings}, and so no klaim.toml of the working directory. */
     private Child command(String name, String program, List<String> flags) throws IOException {
         Path file = Files.writeString(folder.resolve("benchmark.klaim"), program);
+        return command(
+                Stream.concat(Stream.of(name, file.toString()), flags.stream()).toList(), Map.of());
+    }
+
+    /** It reads {@link #settings}, and so no klaim.toml of the working directory. */
+    Child command(List<String> arguments, Map<String, String> variables) throws IOException {
         if (!Files.exists(settings())) {
             Files.createFile(settings());
         }
         List<String> words = new ArrayList<>(tools.launcher());
+        words.addAll(arguments);
         words.addAll(List.of(
-                name,
-                file.toString(),
-                "--store",
-                route.apply(store.url()),
-                "--config",
-                settings().toString()));
+                "--store", route.apply(store.url()), "--config", settings().toString()));
         if (crosses()) {
             words.addAll(List.of("--site", TARGET_SPACE + "=" + route.apply(target.url())));
         }
-        words.addAll(flags);
+
         ProcessBuilder command = new ProcessBuilder(words);
         command.environment().put("KLAIM_JAVA_OPTS", tools.javaOptions());
+        command.environment().putAll(variables);
         return new Child("klaim", command, folder, tools.patience());
     }
 

@@ -8,6 +8,8 @@ enum Scenario {
     LONE,
     LANES,
     DISTANT,
+    HISTORY,
+    FIND,
     STARTUP,
     MOVE,
     CROSS,

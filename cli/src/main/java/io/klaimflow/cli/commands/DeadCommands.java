@@ -1,7 +1,5 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.runtime.event.HistoryRef;
-
 import io.klaimflow.cli.options.FilterOptions;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.JsonObject;
@@ -11,6 +9,7 @@ import io.klaimflow.cli.output.TextTable;
 import io.klaimflow.runtime.admin.ChangeResult;
 import io.klaimflow.runtime.admin.DeadLetterAdmin;
 import io.klaimflow.runtime.admin.InstanceFilter;
+import io.klaimflow.runtime.event.HistoryRef;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.DeadLetters;
 import java.time.Instant;
@@ -55,7 +54,8 @@ final class DeadCommands {
             DeadLetters.Letter letter = entry.letter();
             return new JsonObject()
                     .add("id", entry.ref().toString())
-                    .add("site", entry.ref().site()).add("instance", HistoryRef.idOf(letter.instance().history()))
+                    .add("site", entry.ref().site())
+                    .add("instance", HistoryRef.idOf(letter.instance().history()))
                     .add("program", letter.program())
                     .add("file", entry.line().file())
                     .add("line", letter.line())
@@ -64,7 +64,8 @@ final class DeadCommands {
                     .add("in_doubt", letter.inDoubt())
                     .add("bindings", entry.bindings())
                     .add("refused", letter.refused())
-                    .add("held", entry.held()).add("retries", letter.instance().retries())
+                    .add("held", entry.held())
+                    .add("retries", letter.instance().retries())
                     .add("at", Instant.ofEpochMilli(letter.atMillis()).toString());
         }
 
@@ -79,8 +80,10 @@ final class DeadCommands {
             if (letter.refused() != null) {
                 details.add("  input", Humanize.shorten(letter.refused()));
             }
-            if (letter.instance().retries() > 0) { details.add("  retried", Humanize.count(letter.instance().retries(), "time") + ", and failed again"); }
-if (entry.held() > 0) {
+            if (letter.instance().retries() > 0) {
+                details.add("  retried", Humanize.count(letter.instance().retries(), "time") + ", and failed again");
+            }
+            if (entry.held() > 0) {
                 details.add(
                         "  holds up",
                         Humanize.count(entry.held(), "tuple") + " with its key, until it is retried or dropped");

@@ -1,16 +1,14 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.lang.value.Json;
-
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.options.ColumnLists;
 import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.Terminal;
-import io.klaimflow.files.JsonLinesReader;
 import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.error.Refusal;

@@ -1,7 +1,5 @@
 package io.klaimflow.cli.commands;
 
-import io.klaimflow.runtime.event.HistoryRef;
-
 import io.klaimflow.cli.options.FilterOptions;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.output.Humanize;
@@ -12,6 +10,7 @@ import io.klaimflow.cli.output.TextTable;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.admin.ChangeResult;
 import io.klaimflow.runtime.admin.WaiterAdmin;
+import io.klaimflow.runtime.event.HistoryRef;
 import io.klaimflow.runtime.site.Sites;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -80,7 +79,8 @@ final class WaitingCommands {
                     : Instant.ofEpochMilli(millis.getAsLong()).toString();
             return new JsonObject()
                     .add("id", instance.ref().toString())
-                    .add("site", instance.ref().site()).add("instance", HistoryRef.idOf(instance.history()))
+                    .add("site", instance.ref().site())
+                    .add("instance", HistoryRef.idOf(instance.history()))
                     .add("program", instance.spot().program())
                     .add("file", instance.spot().line().file())
                     .add("line", instance.spot().line().number())

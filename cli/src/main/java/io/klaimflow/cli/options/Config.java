@@ -1,9 +1,8 @@
 package io.klaimflow.cli.options;
 
-import io.klaimflow.runtime.site.HistoryRule;
-
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.SiteSettings;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.site.TurnLimits;
@@ -30,7 +29,8 @@ record Config(
         String name,
         Optional<Supplier<String>> store,
         Map<String, Map<String, Supplier<Value>>> sites,
-        TurnLimits limits, HistoryRule history) {
+        TurnLimits limits,
+        HistoryRule history) {
     static final Config NONE = new Config("", Optional.empty(), Map.of(), TurnLimits.DEFAULT, HistoryRule.DEFAULT);
 
     /** The sites, with these URLs in place of the file's. A URL of another kind leaves out the keys that it has no use for. */

@@ -1,7 +1,5 @@
 package io.klaimflow.cli.options;
 
-import io.klaimflow.runtime.site.HistoryRule;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,6 +11,7 @@ import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.SiteSettings;
 import io.klaimflow.runtime.site.TurnLimits;
 import java.net.URLEncoder;
@@ -34,7 +33,8 @@ import java.util.regex.Pattern;
  * @param name the file's name as the user gave it
  */
 record ConfigFile(Path path, String name, Map<String, String> env) {
-    private static final List<String> KEYS = List.of("store", "sites", TurnLimits.TIME, TurnLimits.MEMORY, HistoryRule.KEEP, HistoryRule.ALL);
+    private static final List<String> KEYS =
+            List.of("store", "sites", TurnLimits.TIME, TurnLimits.MEMORY, HistoryRule.KEEP, HistoryRule.ALL);
     private static final Pattern VARIABLE = Pattern.compile("\\$\\$\\{|\\$\\{([A-Za-z_][A-Za-z0-9_]*)}|\\$\\{");
 
     Config read() {
@@ -53,21 +53,38 @@ record ConfigFile(Path path, String name, Map<String, String> env) {
                             sites.put(locality(site.getKey()), site(site.getValue(), "sites." + site.getKey())));
         }
         return new Config(
-                name, Optional.ofNullable(root.get("store")).map(store -> url(store, "store")), sites, limits(root), history(root)); }
+                name,
+                Optional.ofNullable(root.get("store")).map(store -> url(store, "store")),
+                sites,
+                limits(root),
+                history(root));
+    }
 
-private HistoryRule history(JsonNode root) {
-JsonNode all = root.path(HistoryRule.ALL);
-if (!all.isMissingNode() && !all.isBoolean()) { throw refusal(HistoryRule.ALL + " must be true or false, without quotes"); }
-if (!root.has(HistoryRule.KEEP)) { return new HistoryRule(HistoryRule.DEFAULT.keep(), all.asBoolean()); }
-String keep = expand(root.get(HistoryRule.KEEP).asText(), HistoryRule.KEEP, false);
-// A bare number would be milliseconds, where days were meant.
-return new HistoryRule(keep.equals("off") ? Duration.ZERO : time(keep.matches("[0-9]+") ? "" : keep, HistoryRule.KEEP + " must be \"off\", or a duration such as \"7d\" or \"12h\""), all.asBoolean());
-}
+    private HistoryRule history(JsonNode root) {
+        JsonNode all = root.path(HistoryRule.ALL);
+        if (!all.isMissingNode() && !all.isBoolean()) {
+            throw refusal(HistoryRule.ALL + " must be true or false, without quotes");
+        }
+        if (!root.has(HistoryRule.KEEP)) {
+            return new HistoryRule(HistoryRule.DEFAULT.keep(), all.asBoolean());
+        }
+        String keep = expand(root.get(HistoryRule.KEEP).asText(), HistoryRule.KEEP, false);
+        // A bare number would be milliseconds, where days were meant.
+        return new HistoryRule(
+                keep.equals("off")
+                        ? Duration.ZERO
+                        : time(
+                                keep.matches("[0-9]+") ? "" : keep,
+                                HistoryRule.KEEP + " must be \"off\", or a duration such as \"7d\" or \"12h\""),
+                all.asBoolean());
+    }
 
     private TurnLimits limits(JsonNode root) {
         TurnLimits limits = TurnLimits.DEFAULT;
         if (root.has(TurnLimits.TIME)) {
-            limits = limits.withTime(time(expand(root.get(TurnLimits.TIME).asText(), TurnLimits.TIME, false), TurnLimits.TIME + " must be a duration above zero, such as \"30s\" or \"2m\""));
+            limits = limits.withTime(time(
+                    expand(root.get(TurnLimits.TIME).asText(), TurnLimits.TIME, false),
+                    TurnLimits.TIME + " must be a duration above zero, such as \"30s\" or \"2m\""));
         }
         if (root.has(TurnLimits.MEMORY)) {
             Matcher size = Pattern.compile("([1-9][0-9]{0,5}) ?([MG])i?B")

@@ -1,14 +1,13 @@
 package io.klaimflow.cli.options;
 
-import java.io.IOException;
-import java.nio.file.Path;
-import io.klaimflow.runtime.error.Refusal;
-import java.nio.file.Files;
-
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.console.ConsoleSettings;
 import io.klaimflow.console.WebConsole;
+import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.site.Sites;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -47,19 +46,23 @@ public final class ConsoleOptions {
         sites.get().close();
         WebConsole console = new WebConsole(access, sites);
         String announcement = "The console is at " + console.url();
-if (!token.isEmpty() || terminal.isReadLive()) {
-// A browser sends no fragment to the server, or to a proxy's log.
-terminal.say(announcement + (token.isEmpty() ? "#token=" + console.token() : ""));
-return console::close;
-}
-try {
-// The JDK makes a temporary file readable by its owner alone.
-Path file = Files.writeString(Files.createTempFile("klaim-console-", ".token"), console.token() + "\n");
-terminal.say(announcement + " and its token is in " + file);
-return () -> { console.close(); file.toFile().delete(); };
-} catch (IOException e) {
-console.close();
-throw new Refusal("the console cannot write its token to a temporary file (" + e.getMessage() + "); set " + ConsoleSettings.TOKEN_VARIABLE);
-}
-}
+        if (!token.isEmpty() || terminal.isReadLive()) {
+            // A browser sends no fragment to the server, or to a proxy's log.
+            terminal.say(announcement + (token.isEmpty() ? "#token=" + console.token() : ""));
+            return console::close;
+        }
+        try {
+            // The JDK makes a temporary file readable by its owner alone.
+            Path file = Files.writeString(Files.createTempFile("klaim-console-", ".token"), console.token() + "\n");
+            terminal.say(announcement + " and its token is in " + file);
+            return () -> {
+                console.close();
+                file.toFile().delete();
+            };
+        } catch (IOException e) {
+            console.close();
+            throw new Refusal("the console cannot write its token to a temporary file (" + e.getMessage() + "); set "
+                    + ConsoleSettings.TOKEN_VARIABLE);
+        }
+    }
 }

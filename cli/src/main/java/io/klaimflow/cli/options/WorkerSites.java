@@ -42,7 +42,8 @@ public record WorkerSites(WorkerVariables variables, Map<String, String> libpq) 
                         settings.sites().stream()
                                 .filter(site -> declared.or(sharing).test(site.locality()))
                                 .toList(),
-                        settings.limits(), settings.history())
+                        settings.limits(),
+                        settings.history())
                 .toJson();
     }
 

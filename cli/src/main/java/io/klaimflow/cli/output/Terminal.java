@@ -117,9 +117,11 @@ public final class Terminal {
     }
 
     /** Whether messages go to a person, and to no log. */
-public boolean isReadLive() { return !json && environment.errIsTerminal(); }
+    public boolean isReadLive() {
+        return !json && environment.errIsTerminal();
+    }
 
-/** Whether standard error can redraw a line. */
+    /** Whether standard error can redraw a line. */
     boolean live() {
         return isReadLive() && !"dumb".equals(environment.env().get("TERM"));
     }

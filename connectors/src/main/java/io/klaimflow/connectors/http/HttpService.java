@@ -1,7 +1,5 @@
 package io.klaimflow.connectors.http;
 
-import io.klaimflow.system.reference.Outcome;
-
 import io.klaimflow.connectors.CallThreads;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.site.Service;
@@ -68,9 +66,13 @@ final class HttpService implements Service {
         connections.close();
     }
 
-@Override
-public Set<String> unrecordedFields() { return requests.consumedFields(); }
+    @Override
+    public Set<String> unrecordedFields() {
+        return requests.consumedFields();
+    }
 
-@Override
-public Set<String> urlFields() { return requests.urlFields(); }
+    @Override
+    public Set<String> urlFields() {
+        return requests.urlFields();
+    }
 }

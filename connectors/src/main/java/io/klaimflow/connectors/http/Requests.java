@@ -108,11 +108,15 @@ final class Requests {
         return destination.address();
     }
 
-    Set<String> consumedFields() { return Set.copyOf(consumed); }
+    Set<String> consumedFields() {
+        return Set.copyOf(consumed);
+    }
 
-Set<String> urlFields() { return destination.fields(); }
+    Set<String> urlFields() {
+        return destination.fields();
+    }
 
-Set<String> secretFields() {
+    Set<String> secretFields() {
         return Set.copyOf(secretFields);
     }
 

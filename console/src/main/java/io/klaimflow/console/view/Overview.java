@@ -1,10 +1,9 @@
 package io.klaimflow.console.view;
 
-import io.klaimflow.runtime.admin.Liveness;
-
 import static io.klaimflow.runtime.plan.Flow.Kind;
 import static io.klaimflow.runtime.plan.Stage.Action;
 
+import io.klaimflow.runtime.admin.Liveness;
 import io.klaimflow.runtime.model.Count;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +17,17 @@ import org.jspecify.annotations.Nullable;
  * @param problems why parts could not be read
  * @param unseen the addresses of stores that a program uses, and that the console was not given
  */
-public record Overview(long atMillis, long ageMillis, List<Site> sites, List<Space> spaces, List<Program> programs, List<String> problems, List<String> unseen) {
-Overview askedAt(long nowMillis) { return new Overview(atMillis, nowMillis - atMillis, sites, spaces, programs, problems, unseen); }
+public record Overview(
+        long atMillis,
+        long ageMillis,
+        List<Site> sites,
+        List<Space> spaces,
+        List<Program> programs,
+        List<String> problems,
+        List<String> unseen) {
+    Overview askedAt(long nowMillis) {
+        return new Overview(atMillis, nowMillis - atMillis, sites, spaces, programs, problems, unseen);
+    }
 
     /** @param present whether it has a store that answers */
     public record Site(String name, String address, boolean present) {}
@@ -29,15 +37,13 @@ Overview askedAt(long nowMillis) { return new Overview(atMillis, nowMillis - atM
      */
     public record Space(String name, String site, Count tuples, long oldestMillis, long unmatched) {}
 
-    
-
     /** @param state null if its default store cannot be read
- * @param reason why it is stuck or stopped, if that is known
- * @param hasWork whether a run would be moving now
- * @param isStalled whether it runs, and has work that has not moved for a long time
- * @param servicesDown the last failure of each
- * @param blockedKeys how many are held by dead letters
- *
+     * @param reason why it is stuck or stopped, if that is known
+     * @param hasWork whether a run would be moving now
+     * @param isStalled whether it runs, and has work that has not moved for a long time
+     * @param servicesDown the last failure of each
+     * @param blockedKeys how many are held by dead letters
+     *
      * @param text the id of its newest text
      * @param stillMillis the longest that one of its flows has had work without moving
      * @param waitingByLine of the newest text's own file
@@ -45,19 +51,29 @@ Overview askedAt(long nowMillis) { return new Overview(atMillis, nowMillis - atM
      */
     public record Program(
             String name,
-            String text, Liveness.@Nullable State state, @Nullable String reason, boolean hasWork, boolean isStalled, long stillMillis, Map<String, String> servicesDown, long blockedKeys,
-long waiting, long calling, long held, long dead,
+            String text,
+            Liveness.@Nullable State state,
+            @Nullable String reason,
+            boolean hasWork,
+            boolean isStalled,
+            long stillMillis,
+            Map<String, String> servicesDown,
+            long blockedKeys,
+            long waiting,
+            long calling,
+            long held,
+            long dead,
             Map<Integer, Long> waitingByLine,
             Map<Integer, Long> deadByLine,
             List<Flow> flows) {}
 
     /**
- * @param handled the tuples and instances that a program's sources have taken so far
- * @param backlog those that they have before them
- */
-public record Sample(long atMillis, long handled, long backlog) {}
+     * @param handled the tuples and instances that a program's sources have taken so far
+     * @param backlog those that they have before them
+     */
+    public record Sample(long atMillis, long handled, long backlog) {}
 
-public record Flow(String id, Kind kind, @Nullable String locality, List<Stage> stages) {}
+    public record Flow(String id, Kind kind, @Nullable String locality, List<Stage> stages) {}
 
     /**
      * @param backlog tuples for a source, and batches for a later stage; null if the stores cannot tell
@@ -71,7 +87,7 @@ public record Flow(String id, Kind kind, @Nullable String locality, List<Stage> 
             boolean source,
             boolean general,
             List<Action> actions,
-            
+
             @Nullable Count backlog,
             Map<String, Long> totals,
             List<Progress> progress) {
@@ -79,8 +95,6 @@ public record Flow(String id, Kind kind, @Nullable String locality, List<Stage> 
             return totals.getOrDefault(meter, 0L);
         }
     }
-
-    
 
     /** The stage has done {@code done} tuples of batch {@code txid}. */
     public record Progress(int lane, long txid, int done) {}

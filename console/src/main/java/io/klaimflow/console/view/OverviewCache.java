@@ -33,7 +33,7 @@ public final class OverviewCache {
     private final TupleAges ages = new TupleAges();
     private final StallDetector stalls = new StallDetector();
     private final RecentSamples samples = new RecentSamples();
-private TextCache texts = new TextCache();
+    private TextCache texts = new TextCache();
     private List<Catalog.SavedPlan> plans = List.of();
     private final AtomicBoolean outdated = new AtomicBoolean();
     private @Nullable Overview latest;
@@ -53,14 +53,17 @@ private TextCache texts = new TextCache();
         if (outdated.getAndSet(false) || latest == null || now >= freshUntilMillis || now < latest.atMillis()) {
             latest = read(sites, now);
             samples.note(latest);
-long end = clock.getAsLong();
+            long end = clock.getAsLong();
             // Waiting for a store that does not answer is no work of its.
             long work = latest.problems().isEmpty() ? end - now : 0;
             freshUntilMillis = end + Math.max(SHORTEST_REST_MILLIS, REST_PER_WORK * work);
         }
-        return latest.askedAt(clock.getAsLong()); }
+        return latest.askedAt(clock.getAsLong());
+    }
 
-public List<Overview.Sample> recent(String program) { return samples.of(program); }
+    public List<Overview.Sample> recent(String program) {
+        return samples.of(program);
+    }
 
     private Overview read(Sites sites, long now) {
         List<Overview.Site> siteViews = new ArrayList<>();

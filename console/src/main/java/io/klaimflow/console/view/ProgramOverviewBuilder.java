@@ -1,11 +1,7 @@
 package io.klaimflow.console.view;
 
-import io.klaimflow.runtime.admin.Liveness;
-import io.klaimflow.runtime.store.Store;
-
 import io.klaimflow.lang.code.Locality;
-import io.klaimflow.lang.code.Op;
-import io.klaimflow.lang.code.Place;
+import io.klaimflow.runtime.admin.Liveness;
 import io.klaimflow.runtime.model.Count;
 import io.klaimflow.runtime.model.Inbox;
 import io.klaimflow.runtime.model.InstanceCount;
@@ -18,10 +14,10 @@ import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Ledger;
+import io.klaimflow.runtime.store.Store;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,8 +32,8 @@ record ProgramOverviewBuilder(String planId, Plan plan, Map<String, StoreContent
     Overview.Program read(StallDetector stalls) {
         String name = plan.program();
         List<Store> stores = byStore.values().stream().map(StoreContents::store).toList();
-Liveness liveness = Liveness.of(plan, stores);
-boolean paused = liveness.state() == Liveness.State.PAUSED;
+        Liveness liveness = Liveness.of(plan, stores);
+        boolean paused = liveness.state() == Liveness.State.PAUSED;
         boolean busy = false;
         long stillMillis = 0;
         List<Overview.Flow> flows = new ArrayList<>();
@@ -63,11 +59,26 @@ boolean paused = liveness.state() == Liveness.State.PAUSED;
             busy |= due;
         }
         boolean isStalled = !liveness.copies().isEmpty() && stillMillis >= STALLED_MILLIS;
-boolean isOnlyStalled = isStalled && liveness.state() == Liveness.State.RUNNING;
-long blockedKeys = stores.stream().flatMap(store -> store.read(tx -> tx.dead().keyedParents(name)).stream()).map(parent -> List.of(parent.locality(), parent.key())).distinct().count();
-return new Overview.Program(name, plan.texts().get(0), isOnlyStalled ? Liveness.State.STUCK : liveness.isKnown() || paused ? liveness.state() : null,
-isOnlyStalled ? "its work has not moved for " + stillMillis / 1000 + " s" : liveness.reason(), busy, isStalled, stillMillis, liveness.servicesDown(), blockedKeys,
-sum(all(InstanceCount.Kind.WAITING)), sum(all(InstanceCount.Kind.CALLING)), sum(all(InstanceCount.Kind.HELD)), sum(all(InstanceCount.Kind.DEAD)),
+        boolean isOnlyStalled = isStalled && liveness.state() == Liveness.State.RUNNING;
+        long blockedKeys = stores.stream()
+                .flatMap(store -> store.read(tx -> tx.dead().keyedParents(name)).stream())
+                .map(parent -> List.of(parent.locality(), parent.key()))
+                .distinct()
+                .count();
+        return new Overview.Program(
+                name,
+                plan.texts().get(0),
+                isOnlyStalled ? Liveness.State.STUCK : liveness.isKnown() || paused ? liveness.state() : null,
+                isOnlyStalled ? "its work has not moved for " + stillMillis / 1000 + " s" : liveness.reason(),
+                busy,
+                isStalled,
+                stillMillis,
+                liveness.servicesDown(),
+                blockedKeys,
+                sum(all(InstanceCount.Kind.WAITING)),
+                sum(all(InstanceCount.Kind.CALLING)),
+                sum(all(InstanceCount.Kind.HELD)),
+                sum(all(InstanceCount.Kind.DEAD)),
                 byLine(all(InstanceCount.Kind.WAITING)),
                 byLine(all(InstanceCount.Kind.DEAD)),
                 flows);
@@ -131,8 +142,6 @@ sum(all(InstanceCount.Kind.WAITING)), sum(all(InstanceCount.Kind.CALLING)), sum(
                 totals,
                 lanes);
     }
-
-    
 
     /** By the store's id, since the console may know it under another name than the run did. */
     private Optional<StoreContents> holdings(String site) {

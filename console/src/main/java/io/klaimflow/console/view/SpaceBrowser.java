@@ -1,10 +1,9 @@
 package io.klaimflow.console.view;
 
-import io.klaimflow.runtime.admin.SpaceAdmin;
-import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Failure;
-
+import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
+import io.klaimflow.runtime.admin.SpaceAdmin;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
@@ -52,16 +51,19 @@ public record SpaceBrowser(Store store, Space space, boolean whole) {
     }
 
     /** @param json as {@code put --tuple} takes it */
-public void add(String json) {
-if (space.equals(Space.FRESH)) { throw new Refusal("Only programs add to fresh spaces."); }
-try {
-SpaceAdmin.addTo(store, space.name(), Json.asTuple(Json.parse(json)));
-} catch (Failure e) {
-throw new Refusal("That is no tuple: " + e.reason() + ". Write a JSON array, as in [\"A-17\", 250], or one value, as in \"A-17\".");
-}
-}
+    public void add(String json) {
+        if (space.equals(Space.FRESH)) {
+            throw new Refusal("Only programs add to fresh spaces.");
+        }
+        try {
+            SpaceAdmin.addTo(store, space.name(), Json.asTuple(Json.parse(json)));
+        } catch (Failure e) {
+            throw new Refusal("That is no tuple: " + e.reason()
+                    + ". Write a JSON array, as in [\"A-17\", 250], or one value, as in \"A-17\".");
+        }
+    }
 
-public Tuples page(@Nullable Pattern pattern, long afterId, int rows) {
+    public Tuples page(@Nullable Pattern pattern, long afterId, int rows) {
         long lastId = store.read(tx -> tx.spaces().lastId(space)).orElse(Seek.START);
         NavigableMap<Long, Item> items = new TreeMap<>();
         long reached = afterId;
@@ -87,7 +89,8 @@ public Tuples page(@Nullable Pattern pattern, long afterId, int rows) {
         found.readable().forEach(row -> items.put(row.id(), item(row)));
         found.unreadable()
                 .forEach(row -> items.put(
-                        row.id(), new Item(Long.toString(row.id()), List.of(Listings.clip(row.json(), whole)), row.cause())));
+                        row.id(),
+                        new Item(Long.toString(row.id()), List.of(Listings.clip(row.json(), whole)), row.cause())));
         return items;
     }
 
@@ -107,7 +110,9 @@ public Tuples page(@Nullable Pattern pattern, long afterId, int rows) {
     private Item item(Spaces.Row row) {
         return new Item(
                 Long.toString(row.id()),
-                row.tuple().stream().map(field -> Listings.clip(Json.write(field), whole)).toList(),
+                row.tuple().stream()
+                        .map(field -> Listings.clip(Json.write(field), whole))
+                        .toList(),
                 null);
     }
 }

@@ -8,7 +8,6 @@ import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -16,7 +15,7 @@ import java.util.stream.Stream;
 record StoreContents(
         Store store,
         List<Catalog.SavedPlan> plans,
-        
+
         List<Ledger.Stream> streams,
         List<Ledger.Progress> progress,
         Map<Kind, List<InstanceCount>> tallies,
@@ -28,7 +27,6 @@ record StoreContents(
             return new StoreContents(
                     store,
                     plans,
-                    
                     tx.ledger().streams(),
                     tx.ledger().progress(),
                     Stream.of(Kind.READY, Kind.WAITING, Kind.CALLING, Kind.HELD, Kind.DEAD)

@@ -61,9 +61,12 @@ public sealed interface Compute extends Op {
     record Branch(Expression test, int then, int otherwise) implements Compute {
         @Override
         public int apply(@Nullable Value[] frame, EvaluationContext ambient) {
-            return holds(frame, ambient) ? then : otherwise; }
+            return holds(frame, ambient) ? then : otherwise;
+        }
 
-public boolean holds(@Nullable Value[] frame, EvaluationContext ambient) { return Operands.bool(test.evaluate(frame, ambient), "if"); }
+        public boolean holds(@Nullable Value[] frame, EvaluationContext ambient) {
+            return Operands.bool(test.evaluate(frame, ambient), "if");
+        }
 
         @Override
         public List<Integer> successors() {

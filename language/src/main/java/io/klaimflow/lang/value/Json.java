@@ -56,13 +56,13 @@ public final class Json {
     }
 
     /** As people give one: an array is a tuple, and any other value a tuple of one field. */
-public static List<Value> asTuple(Value value) {
-List<Value> tuple = value instanceof Value.Seq array ? array.items() : List.of(value);
-Limits.checkTuple(tuple);
-return tuple;
-}
+    public static List<Value> asTuple(Value value) {
+        List<Value> tuple = value instanceof Value.Seq array ? array.items() : List.of(value);
+        Limits.checkTuple(tuple);
+        return tuple;
+    }
 
-/** The same, from UTF-8. */
+    /** The same, from UTF-8. */
     public static List<Value> parseTuple(byte[] json, int offset, int length) {
         List<Value> plain = FastTupleParser.read(json, offset, length);
         return plain != null

@@ -32,14 +32,22 @@ public record AttemptSample(
     private static final int LONGEST_TEXT = 300;
 
     /**
- * @param outcome that of an attempt, {@code undone} or {@code dead}
- * @param first the bindings of up to {@link #TUPLES_SHOWN} of them
- * @param ends what each of those did last or died of, as far as that is known
- */
-public record Group(String outcome, int count, List<String> first, List<String> ends) {
-/** Keeps only clipped text, since bindings may be large and a sample may wait out an outage. */
-public static Group of(String outcome, int count, List<Value.Obj> first, List<String> ends) {
-return new Group(outcome, count, first.stream().map(AttemptSample::spell).toList(), ends.stream().map(end -> Values.clip(Terminals.harmless(end), LONGEST_TEXT)).toList()); } }
+     * @param outcome that of an attempt, {@code undone} or {@code dead}
+     * @param first the bindings of up to {@link #TUPLES_SHOWN} of them
+     * @param ends what each of those did last or died of, as far as that is known
+     */
+    public record Group(String outcome, int count, List<String> first, List<String> ends) {
+        /** Keeps only clipped text, since bindings may be large and a sample may wait out an outage. */
+        public static Group of(String outcome, int count, List<Value.Obj> first, List<String> ends) {
+            return new Group(
+                    outcome,
+                    count,
+                    first.stream().map(AttemptSample::spell).toList(),
+                    ends.stream()
+                            .map(end -> Values.clip(Terminals.harmless(end), LONGEST_TEXT))
+                            .toList());
+        }
+    }
 
     boolean notable() {
         return replay || cause != null;
@@ -63,9 +71,14 @@ return new Group(outcome, count, first.stream().map(AttemptSample::spell).toList
 
     private static Value json(Group group) {
         return Value.Obj.of(Map.of(
-                "outcome", new Value.Str(group.outcome()),
-                "count", Value.Num.of(group.count()),
-                "first", list(group.first(), Value.Str::new), "ends", list(group.ends(), Value.Str::new)));
+                "outcome",
+                new Value.Str(group.outcome()),
+                "count",
+                Value.Num.of(group.count()),
+                "first",
+                list(group.first(), Value.Str::new),
+                "ends",
+                list(group.ends(), Value.Str::new)));
     }
 
     private static String spell(Value.Obj bindings) {

@@ -1,6 +1,5 @@
 package io.klaimflow.runtime.admin;
 
-import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;

@@ -1,10 +1,5 @@
 package io.klaimflow.runtime.admin;
 
-import io.klaimflow.runtime.history.HistoryRows;
-import io.klaimflow.runtime.event.Event;
-import io.klaimflow.runtime.event.HistoryRef;
-import io.klaimflow.runtime.event.Stop;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.SourceLine;
@@ -13,6 +8,10 @@ import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
+import io.klaimflow.runtime.event.Event;
+import io.klaimflow.runtime.event.HistoryRef;
+import io.klaimflow.runtime.event.Stop;
+import io.klaimflow.runtime.history.HistoryRows;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SecretMask;
 import io.klaimflow.runtime.instance.SharedValues;
@@ -89,7 +88,9 @@ public final class DeadLetterAdmin {
                 DeadLetters.Row::id,
                 (ref, row) -> {
                     DeadLetters.Letter letter = row.letter();
-boolean wanted = filter.admits(letter.program(), letter.line()) && filter.admitsGroup(() -> InstanceGroup.id(letter.instance(), letter.line(), letter.cause()));
+                    boolean wanted = filter.admits(letter.program(), letter.line())
+                            && filter.admitsGroup(
+                                    () -> InstanceGroup.id(letter.instance(), letter.line(), letter.cause()));
                     if (wanted) {
                         sink.accept(ref, letter);
                     }
@@ -98,18 +99,23 @@ boolean wanted = filter.admits(letter.program(), letter.line()) && filter.admits
     }
 
     public Optional<Entry> get(InstanceRef ref) {
-return StoreAccess.at(sites, ref).read(tx -> letter(tx, ref)).map(letter -> entry(ref, letter));
-}
+        return StoreAccess.at(sites, ref).read(tx -> letter(tx, ref)).map(letter -> entry(ref, letter));
+    }
 
-private static Optional<DeadLetters.Letter> letter(Transaction tx, InstanceRef ref) {
-return tx.dead().list(ref.id() - 1, new Limit(1, StoreAccess.PAGE.bytes())).stream().filter(row -> row.id() == ref.id()).findFirst().map(DeadLetters.Row::letter);
-}
+    private static Optional<DeadLetters.Letter> letter(Transaction tx, InstanceRef ref) {
+        return tx.dead().list(ref.id() - 1, new Limit(1, StoreAccess.PAGE.bytes())).stream()
+                .filter(row -> row.id() == ref.id())
+                .findFirst()
+                .map(DeadLetters.Row::letter);
+    }
 
-public List<InstanceGroup> groups(String program, int most) {
-return InstanceGroup.of(sites, tx -> tx.dead().causes(program), most, ref -> get(ref).map(entry -> new InstanceGroup.Sample(entry.line(), entry.action(), entry.letter().cause())));
-}
+    public List<InstanceGroup> groups(String program, int most) {
+        return InstanceGroup.of(
+                sites, tx -> tx.dead().causes(program), most, ref -> get(ref).map(entry -> new InstanceGroup.Sample(
+                        entry.line(), entry.action(), entry.letter().cause())));
+    }
 
-private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
+    private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
         Instance instance = reader.restore(sites.open(ref.site(), false), letter.program(), letter.instance());
         SourceLine line = new SourceLine(instance.text.program().fileAt(instance.step.position()), letter.line());
         Set<String> secretNames = instance.text.secretNames(sites.endpoints().secretFields());
@@ -168,7 +174,12 @@ private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
     public ChangeResult drop(List<InstanceRef> refs) {
         return change(refs, (tx, ref) -> {
             DeadLetters.Letter letter = take(tx, ref);
-            StoredInstance dead = letter.instance().with(HistoryRows.move(tx, letter.program(), letter.instance(), null, Event.Kind.DROPPED, List.of()), 0); Step step = reader.texts
+            StoredInstance dead = letter.instance()
+                    .with(
+                            HistoryRows.move(
+                                    tx, letter.program(), letter.instance(), null, Event.Kind.DROPPED, List.of()),
+                            0);
+            Step step = reader.texts
                     .get(tx.catalog(), letter.program(), dead.text())
                     .at(dead.position());
             if (dead.parent() != null || step.scope().bindings().stream().anyMatch(Scope.Binding::isCursor)) {
@@ -252,18 +263,39 @@ private Entry entry(InstanceRef ref, DeadLetters.Letter letter) {
                 throw new StoreException.Outage("another command took the dead letter first", null);
             }
             StoredInstance dead = letter.instance();
-HistoryRef history = HistoryRows.move(tx, letter.program(), dead, new Stop(Stop.State.READY, letter.line()), Event.Kind.RETRIED, List.of());
-tx.ready().add(letter.program(), List.of(instance.with(history, dead.retries() + 1)));
+            HistoryRef history = HistoryRows.move(
+                    tx,
+                    letter.program(),
+                    dead,
+                    new Stop(Stop.State.READY, letter.line()),
+                    Event.Kind.RETRIED,
+                    List.of());
+            tx.ready().add(letter.program(), List.of(instance.with(history, dead.retries() + 1)));
         });
     }
 
     /** Makes a dead letter of an instance that an operator has taken from where it was. */
-static void add(Transaction tx, String program, StoredInstance instance, int line, String cause, boolean inDoubt, long nowMillis) {
-HistoryRef history = HistoryRows.move(tx, program, instance, new Stop(Stop.State.DEAD, line), Event.Kind.DIED, List.of(Value.Num.of(line), new Value.Str(cause)));
-tx.dead().add(List.of(new DeadLetters.Letter(program, instance.with(history, 0), line, cause, inDoubt, null, nowMillis)));
-}
+    static void add(
+            Transaction tx,
+            String program,
+            StoredInstance instance,
+            int line,
+            String cause,
+            boolean inDoubt,
+            long nowMillis) {
+        HistoryRef history = HistoryRows.move(
+                tx,
+                program,
+                instance,
+                new Stop(Stop.State.DEAD, line),
+                Event.Kind.DIED,
+                List.of(Value.Num.of(line), new Value.Str(cause)));
+        tx.dead()
+                .add(List.of(new DeadLetters.Letter(
+                        program, instance.with(history, 0), line, cause, inDoubt, null, nowMillis)));
+    }
 
-private static DeadLetters.Letter take(Transaction tx, InstanceRef ref) {
+    private static DeadLetters.Letter take(Transaction tx, InstanceRef ref) {
         return tx.dead().take(ref.id()).orElseThrow(() -> new Refusal(GONE));
     }
 

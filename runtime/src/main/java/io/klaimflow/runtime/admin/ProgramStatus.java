@@ -5,18 +5,11 @@ import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
 import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.runtime.protocol.takeover.ClockAhead;
-import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.runtime.store.Store;
-import io.klaimflow.runtime.store.Transaction;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param isNeglected whether it is stopped while inserts that could wake its waiters pile up
  */
 public record ProgramStatus(
-        String name, Liveness.State state,
+        String name,
+        Liveness.State state,
         @Nullable String reason,
         String text,
         List<Copies.Copy> copies,
@@ -37,8 +31,6 @@ public record ProgramStatus(
         List<ClockAhead> clocksAhead,
         boolean isNeglected) {
     private static final int MANY_ARRIVALS = 1000;
-
-    
 
     /** By name. */
     public static List<ProgramStatus> all(List<Store> stores) {
@@ -66,16 +58,23 @@ public record ProgramStatus(
     private static ProgramStatus of(Plan plan, List<Store> stores, Map<InstanceCount.Kind, Long> counts) {
         String name = plan.program();
         Liveness liveness = Liveness.of(plan, stores);
-return new ProgramStatus(name, liveness.state(), liveness.reason(), plan.texts().get(0), liveness.copies(), counts, ClockAhead.in(Liveness.home(plan, stores),
+        return new ProgramStatus(
+                name,
+                liveness.state(),
+                liveness.reason(),
+                plan.texts().get(0),
+                liveness.copies(),
+                counts,
+                ClockAhead.in(
+                        Liveness.home(plan, stores),
                         name,
                         new TextCache().get(stores, name, plan.texts().get(0)),
                         System.currentTimeMillis()),
-                liveness.copies().isEmpty() && liveness.isKnown()
+                liveness.copies().isEmpty()
+                        && liveness.isKnown()
                         && stores.stream()
                                 .anyMatch(store -> store.read(tx -> tx.spaces().arrivals(name, MANY_ARRIVALS))
                                                 .size()
                                         == MANY_ARRIVALS));
     }
-
-    
 }

@@ -180,11 +180,11 @@ public final class SpaceAdmin {
     }
 
     /** Adds a tuple to the space of that name in this store, wherever the settings put the name. */
-public static void addTo(Store store, String space, List<Value> tuple) {
-StoreAccess.write(store, tx -> add(tx, new Load(space, List.of(tuple))));
-}
+    public static void addTo(Store store, String space, List<Value> tuple) {
+        StoreAccess.write(store, tx -> add(tx, new Load(space, List.of(tuple))));
+    }
 
-private static String hash(Load load) {
+    private static String hash(Load load) {
         MessageDigest digest = Hashes.sha256();
         load.tuples().forEach(tuple -> digest.update(Json.writeTuple(tuple).getBytes(StandardCharsets.UTF_8)));
         return HexFormat.of().formatHex(digest.digest());

@@ -1,7 +1,6 @@
 package io.klaimflow.runtime.admin;
 
 import io.klaimflow.runtime.error.Refusal;
-
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.site.Sites;
@@ -70,14 +69,15 @@ public final class StoreAccess {
     }
 
     /** @throws Refusal if there is no such site */
-static Store at(Sites sites, InstanceRef ref) {
-if (!sites.names().contains(ref.site())) {
-throw new Refusal("there is no site '" + ref.site() + "'; the sites are " + String.join(", ", sites.names()));
-}
-return sites.open(ref.site(), false);
-}
+    static Store at(Sites sites, InstanceRef ref) {
+        if (!sites.names().contains(ref.site())) {
+            throw new Refusal(
+                    "there is no site '" + ref.site() + "'; the sites are " + String.join(", ", sites.names()));
+        }
+        return sites.open(ref.site(), false);
+    }
 
-/** How many instances of the kind the stores hold, of one program. */
+    /** How many instances of the kind the stores hold, of one program. */
     static long count(Sites sites, InstanceCount.Kind kind, String program) {
         return existing(sites).values().stream()
                 .flatMap(store -> store.read(tx -> tx.tally(kind)).stream())
@@ -113,18 +113,20 @@ return sites.open(ref.site(), false);
     }
 
     /** Starts work that may be repeated over after an outage, such as another's change of the same rows. */
-static void retrying(Runnable work) {
-for (int attempt = 1; ; attempt++) {
-try {
-work.run();
-return;
-} catch (StoreException.Outage e) {
-if (attempt == ATTEMPTS || !pause(FIRST_PAUSE_MILLIS << attempt)) { throw e; }
-}
-}
-}
+    static void retrying(Runnable work) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                work.run();
+                return;
+            } catch (StoreException.Outage e) {
+                if (attempt == ATTEMPTS || !pause(FIRST_PAUSE_MILLIS << attempt)) {
+                    throw e;
+                }
+            }
+        }
+    }
 
-/** Says whether the thread may go on, which it may not once it is interrupted. */
+    /** Says whether the thread may go on, which it may not once it is interrupted. */
     public static boolean pause(long millis) {
         try {
             Thread.sleep(millis);

@@ -1,22 +1,20 @@
 package io.klaimflow.runtime.admin;
 
-import io.klaimflow.runtime.model.CauseCount;
-import io.klaimflow.runtime.event.HistoryRef;
-
 import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.FieldRule;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.HistoryRef;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SecretMask;
+import io.klaimflow.runtime.model.CauseCount;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.StoredInstance;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.site.Sites;
-import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.runtime.store.LockSet;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.Transaction;
@@ -48,8 +46,10 @@ public final class WaiterAdmin {
 
     /** An action of one text of a program, and how many wait there. */
     public record Spot(String program, String text, int position, SourceLine line, String action, long count) {
-private String group() { return InstanceGroup.id(new CauseCount(text, position, 0, "", false, count, 0)); }
-}
+        private String group() {
+            return InstanceGroup.id(new CauseCount(text, position, 0, "", false, count, 0));
+        }
+    }
 
     /**
      * Its secrets are masked.
@@ -62,7 +62,8 @@ private String group() { return InstanceGroup.id(new CauseCount(text, position, 
             List<Wanted> awaited,
             Map<String, Value> bindings,
             long sinceMillis,
-            OptionalLong deadlineMillis, @Nullable HistoryRef history) {
+            OptionalLong deadlineMillis,
+            @Nullable HistoryRef history) {
         /** Of the first that is awaited; null for a {@code sleep}. */
         public @Nullable String space() {
             return awaited.isEmpty() ? null : awaited.get(0).space();
@@ -113,20 +114,40 @@ private String group() { return InstanceGroup.id(new CauseCount(text, position, 
                 }
             }
         }
-        return spots.values().stream().filter(spot -> filter.admitsGroup(spot::group)).sorted(IN_SOURCE_ORDER).toList(); }
+        return spots.values().stream()
+                .filter(spot -> filter.admitsGroup(spot::group))
+                .sorted(IN_SOURCE_ORDER)
+                .toList();
+    }
 
-public List<InstanceGroup> groups(String program, int most) {
-return spots(new InstanceFilter(program, null)).stream().limit(most).map(spot -> new InstanceGroup(spot.group(), spot.text(), spot.line(), spot.action(), "", false, spot.count())).toList();
-}
+    public List<InstanceGroup> groups(String program, int most) {
+        return spots(new InstanceFilter(program, null)).stream()
+                .limit(most)
+                .map(spot -> new InstanceGroup(
+                        spot.group(), spot.text(), spot.line(), spot.action(), "", false, spot.count()))
+                .toList();
+    }
 
-public Optional<Entry> get(InstanceRef ref) {
-Store store = StoreAccess.at(sites, ref);
-return store.read(tx -> tx.waiters().get(ref.id())).map(Waiters.Row::waiter).map(waiter -> {
-ProgramText text = reader.texts.get(List.of(store), waiter.program(), waiter.instance().text());
-Step step = text.at(waiter.instance().position());
-return describe(ref, new Spot(waiter.program(), text.id(), step.position(), text.program().lineOf(step), step.source(), 1), waiter);
-});
-}
+    public Optional<Entry> get(InstanceRef ref) {
+        Store store = StoreAccess.at(sites, ref);
+        return store.read(tx -> tx.waiters().get(ref.id()))
+                .map(Waiters.Row::waiter)
+                .map(waiter -> {
+                    ProgramText text = reader.texts.get(
+                            List.of(store), waiter.program(), waiter.instance().text());
+                    Step step = text.at(waiter.instance().position());
+                    return describe(
+                            ref,
+                            new Spot(
+                                    waiter.program(),
+                                    text.id(),
+                                    step.position(),
+                                    text.program().lineOf(step),
+                                    step.source(),
+                                    1),
+                            waiter);
+                });
+    }
 
     /** Hands over up to {@code limit} instances of each spot, site by site and oldest first. */
     public void list(List<Spot> spots, long limit, Consumer<Entry> sink) {
@@ -210,13 +231,14 @@ return describe(ref, new Spot(waiter.program(), text.id(), step.position(), text
     private void deadLetter(Transaction tx, Waiters.Row row, long nowMillis) {
         String program = row.waiter().program();
         StoredInstance was = row.waiter().instance();
-        
+
         int line = reader.texts
                 .get(tx.catalog(), program, was.text())
                 .at(was.position())
                 .line();
         tx.waiters().remove(List.of(row.id()));
-        DeadLetterAdmin.add(tx, program, was.with(InstanceState.Ready.INSTANCE), line, "cancelled while waiting", false, nowMillis);
+        DeadLetterAdmin.add(
+                tx, program, was.with(InstanceState.Ready.INSTANCE), line, "cancelled while waiting", false, nowMillis);
     }
 
     private Entry describe(InstanceRef ref, Spot spot, Waiters.Waiter waiter) {
@@ -229,7 +251,9 @@ return describe(ref, new Spot(waiter.program(), text.id(), step.position(), text
                         .map(awaited -> new Wanted(awaited.target().name(), mask.text(spell(awaited))))
                         .toList(),
                 mask.bindings(),
-                waiter.sinceMillis(), waiter.deadlineMillis(), waiter.instance().history());
+                waiter.sinceMillis(),
+                waiter.deadlineMillis(),
+                waiter.instance().history());
     }
 
     private static String spell(Instance.Awaited awaited) {

@@ -1,10 +1,8 @@
 package io.klaimflow.runtime.engine;
 
 import io.klaimflow.runtime.instance.BatchPayload;
-
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.zip.CRC32C;
 
 /**
  * Numbered instances on their way down a flow.

@@ -2,14 +2,23 @@ package io.klaimflow.runtime.event;
 
 /** Where an instance is between two transactions. */
 public record Stop(State state, int line) {
-/** Of a history with several instances, the latest of these is the one to tell. */
-public enum State { JOINING, HELD, READY, WAITING, CALLING, DEAD }
+    /** Of a history with several instances, the latest of these is the one to tell. */
+    public enum State {
+        JOINING,
+        HELD,
+        READY,
+        WAITING,
+        CALLING,
+        DEAD
+    }
 
-private static final String LETTERS = "jhrwcd";
+    private static final String LETTERS = "jhrwcd";
 
-void appendTo(StringBuilder out) { out.append(LETTERS.charAt(state.ordinal())).append(line); }
+    void appendTo(StringBuilder out) {
+        out.append(LETTERS.charAt(state.ordinal())).append(line);
+    }
 
-static Stop parse(String text, int from, int to) {
-return new Stop(State.values()[LETTERS.indexOf(text.charAt(from))], Integer.parseInt(text, from + 1, to, 10));
-}
+    static Stop parse(String text, int from, int to) {
+        return new Stop(State.values()[LETTERS.indexOf(text.charAt(from))], Integer.parseInt(text, from + 1, to, 10));
+    }
 }

@@ -1,21 +1,19 @@
 package io.klaimflow.runtime.instance;
 
-import io.klaimflow.runtime.event.HistoryRef;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.zip.CRC32C;
-
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Scope;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.HistoryRef;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.ProgramTexts;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -27,6 +25,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
 
 /**
  * A list of instances as bytes, for the journal and for the engine. It is JSON Lines of these kinds of row:
@@ -48,7 +47,7 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
 
     private static final String HISTORY = "[true,";
 
-/** What many instances have in common. */
+    /** What many instances have in common. */
     private record Layout(
             ProgramText text,
             int step,
@@ -56,7 +55,9 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
             boolean identified,
             List<String> names,
             Map<String, String> shared,
-            int calls, int retries, SiteVisits visits) {}
+            int calls,
+            int retries,
+            SiteVisits visits) {}
 
     /** A layout as it is read: the instance without its own values, and the slots that those go to. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and read once for each instance.
@@ -77,8 +78,12 @@ public record BatchPayload(List<Instance> instances, Set<String> references) {
                 large.addAll(layout.shared().values());
                 appendLayout(out, layout, number);
             }
-            if (instance.history != null) { out.append(HISTORY).append(Json.quote(instance.history.encode())).append("]\n"); }
-appendInstance(out.append('[').append(number.intValue()), instance, layout);
+            if (instance.history != null) {
+                out.append(HISTORY)
+                        .append(Json.quote(instance.history.encode()))
+                        .append("]\n");
+            }
+            appendInstance(out.append('[').append(number.intValue()), instance, layout);
         }
         StringBuilder references = new StringBuilder();
         StringBuilder inline = new StringBuilder();
@@ -114,7 +119,9 @@ appendInstance(out.append('[').append(number.intValue()), instance, layout);
                 instance.id != 0 || instance.parent != null,
                 names,
                 shared,
-                instance.calls, instance.retries, instance.visits);
+                instance.calls,
+                instance.retries,
+                instance.visits);
     }
 
     private static void appendLayout(StringBuilder out, Layout layout, int number) {
@@ -123,18 +130,28 @@ appendInstance(out.append('[').append(number.intValue()), instance, layout);
         Json.appendTuple(
                 out,
                 List.of(Value.Obj.of(Map.of(
-                        "layout", Value.Num.of(number),
-                        "text", new Value.Str(layout.text().id()),
-                        "step", Value.Num.of(layout.text().step(layout.step()).position()),
-                        "state", new Value.Str(layout.state()),
-                        "identified", Value.Bool.of(layout.identified()),
+                        "layout",
+                        Value.Num.of(number),
+                        "text",
+                        new Value.Str(layout.text().id()),
+                        "step",
+                        Value.Num.of(layout.text().step(layout.step()).position()),
+                        "state",
+                        new Value.Str(layout.state()),
+                        "identified",
+                        Value.Bool.of(layout.identified()),
                         "names",
-                                Value.Seq.of(layout.names().stream()
-                                        .<Value>map(Value.Str::new)
-                                        .toList()),
-                        "shared", Value.Obj.of(shared),
-                        "calls", Value.Num.of(layout.calls()), "retries", Value.Num.of(layout.retries()),
-                        "itinerary", layout.visits().toValue()))));
+                        Value.Seq.of(layout.names().stream()
+                                .<Value>map(Value.Str::new)
+                                .toList()),
+                        "shared",
+                        Value.Obj.of(shared),
+                        "calls",
+                        Value.Num.of(layout.calls()),
+                        "retries",
+                        Value.Num.of(layout.retries()),
+                        "itinerary",
+                        layout.visits().toValue()))));
         out.append('\n');
     }
 
@@ -155,22 +172,24 @@ appendInstance(out.append('[').append(number.intValue()), instance, layout);
     }
 
     /** It leaves the histories out, whose times differ between two attempts that have the same results. */
-public static long checksum(byte[] payload) {
-CRC32C checksum = new CRC32C();
-int from = 0;
-for (int at = 0; at + 1 < payload.length; at++) {
-if ((at == 0 || payload[at - 1] == '\n') && payload[at + 1] == HISTORY.charAt(1)) {
-checksum.update(payload, from, at - from);
-from = at;
-while (from < payload.length && payload[from] != '\n') { from++; }
-from = Math.min(from + 1, payload.length);
-}
-}
-checksum.update(payload, from, payload.length - from);
-return checksum.getValue();
-}
+    public static long checksum(byte[] payload) {
+        CRC32C checksum = new CRC32C();
+        int from = 0;
+        for (int at = 0; at + 1 < payload.length; at++) {
+            if ((at == 0 || payload[at - 1] == '\n') && payload[at + 1] == HISTORY.charAt(1)) {
+                checksum.update(payload, from, at - from);
+                from = at;
+                while (from < payload.length && payload[from] != '\n') {
+                    from++;
+                }
+                from = Math.min(from + 1, payload.length);
+            }
+        }
+        checksum.update(payload, from, payload.length - from);
+        return checksum.getValue();
+    }
 
-/** Counts a reference to each value that the payload only names. */
+    /** Counts a reference to each value that the payload only names. */
     public static void retain(byte[] payload, SharedValues values) {
         references(payload).forEach(hash -> values.retain(values.get(hash)));
     }
@@ -198,12 +217,15 @@ return checksum.getValue();
         BatchPayload payload = new BatchPayload(new ArrayList<>(), new HashSet<>());
         Map<Value, Prototype> layouts = new HashMap<>();
         Deque<HistoryRef> history = new ArrayDeque<>(1);
-Json.parseRows(bytes, row -> { Value first = row.get(0); if (first instanceof Value.Num) {
-Instance instance = readInstance(Objects.requireNonNull(layouts.get(first)), row);
-instance.history = history.poll();
-payload.instances.add(instance);
-} else if (first instanceof Value.Bool) { history.add(HistoryRef.decode(string(row.get(1))));
-} else if (first instanceof Value.Obj layout) {
+        Json.parseRows(bytes, row -> {
+            Value first = row.get(0);
+            if (first instanceof Value.Num) {
+                Instance instance = readInstance(Objects.requireNonNull(layouts.get(first)), row);
+                instance.history = history.poll();
+                payload.instances.add(instance);
+            } else if (first instanceof Value.Bool) {
+                history.add(HistoryRef.decode(string(row.get(1))));
+            } else if (first instanceof Value.Obj layout) {
                 layouts.put(field(layout, "layout"), readLayout(layout, texts, values));
             } else if (first instanceof Value.Str text) {
                 layouts.put(row.get(2), readLayoutOfFormat1(texts.get(text.value()), row));
@@ -220,7 +242,7 @@ payload.instances.add(instance);
         Instance instance = at(texts.get(string(field(layout, "text"))), field(layout, "step"));
         instance.calls = ((Value.Num) field(layout, "calls")).value().intValueExact();
         instance.retries = ((Value.Num) field(layout, "retries")).value().intValueExact();
-instance.visits = SiteVisits.of(field(layout, "itinerary"));
+        instance.visits = SiteVisits.of(field(layout, "itinerary"));
         Map<String, Integer> slots = slots(instance.step);
         ((Value.Obj) field(layout, "shared"))
                 .fields()

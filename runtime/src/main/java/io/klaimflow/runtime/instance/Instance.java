@@ -1,8 +1,5 @@
 package io.klaimflow.runtime.instance;
 
-import io.klaimflow.runtime.event.HistoryRef;
-import io.klaimflow.runtime.event.EventLog;
-
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Op;
@@ -13,6 +10,8 @@ import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.EventLog;
+import io.klaimflow.runtime.event.HistoryRef;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.Parent;
@@ -68,15 +67,15 @@ public final class Instance {
     public int order;
 
     /** What it has brought of its history, until a transaction takes it up. */
-public @Nullable HistoryRef history;
+    public @Nullable HistoryRef history;
 
-/** Where that transaction adds to its history. */
-public @Nullable EventLog log;
+    /** Where that transaction adds to its history. */
+    public @Nullable EventLog log;
 
-/** How often it has been retried as a dead letter at this step. */
-public int retries;
+    /** How often it has been retried as a dead letter at this step. */
+    public int retries;
 
-private Instance(ProgramText text, Step step, @Nullable Value[] frame) {
+    private Instance(ProgramText text, Step step, @Nullable Value[] frame) {
         this.text = text;
         this.step = step;
         this.frame = frame;
@@ -93,7 +92,8 @@ private Instance(ProgramText text, Step step, @Nullable Value[] frame) {
         Instance copy = child();
         copy.state = state;
         copy.id = id;
-copy.history = history; copy.retries = retries;
+        copy.history = history;
+        copy.retries = retries;
         return copy;
     }
 
@@ -104,14 +104,14 @@ copy.history = history; copy.retries = retries;
         child.visits = visits;
         child.calls = calls;
         child.order = order;
-child.log = log;
+        child.log = log;
         return child;
     }
 
     public void moveTo(int index) {
         step = text.step(index);
         state = InstanceState.Ready.INSTANCE;
-retries = 0;
+        retries = 0;
     }
 
     /** Becomes the {@code proc}, which has a body. */
@@ -252,7 +252,8 @@ retries = 0;
         instance.state = stored.state();
         instance.id = stored.id();
         instance.parent = stored.parent();
-instance.history = stored.history(); instance.retries = stored.retries();
+        instance.history = stored.history();
+        instance.retries = stored.retries();
         return instance;
     }
 }

@@ -113,13 +113,15 @@ public final class SecretMask {
     }
 
     /** Needs no names. The text may be JSON, and stays so. */
-public static String withoutSigningSecrets(String text) {
-return mayHoldSigningSecret(text) ? SIGNING_SECRET.matcher(text).replaceAll(MASK) : text;
-}
+    public static String withoutSigningSecrets(String text) {
+        return mayHoldSigningSecret(text) ? SIGNING_SECRET.matcher(text).replaceAll(MASK) : text;
+    }
 
-public static boolean mayHoldSigningSecret(String text) { return text.contains("whsec_"); }
+    public static boolean mayHoldSigningSecret(String text) {
+        return text.contains("whsec_");
+    }
 
-public String text(String text) {
+    public String text(String text) {
         String masked = text;
         for (String secret : secrets) {
             masked = withoutBeginnings(masked.replace(secret, MASK), secret);

@@ -1,8 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.event.Event;
-import io.klaimflow.runtime.event.EventLog;
-
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Handler;
@@ -17,6 +14,8 @@ import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.Event;
+import io.klaimflow.runtime.event.EventLog;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.model.InstanceState;
@@ -41,9 +40,9 @@ import org.jspecify.annotations.Nullable;
 final class Actions {
 
     private static final List<Value> HOLDS = List.of(Value.Bool.of(true));
-private static final List<Value> FAILS = List.of(Value.Bool.of(false));
+    private static final List<Value> FAILS = List.of(Value.Bool.of(false));
 
-private final StageSetup setup;
+    private final StageSetup setup;
     private final EvaluationContext ambient;
     private final TransactionCache workspace;
     private final TransactionBudget budget;
@@ -102,10 +101,11 @@ private final StageSetup setup;
 
     private int compute(Instance instance, Step step, Compute compute) {
         if (compute instanceof Compute.Branch branch) {
-boolean holds = branch.holds(instance.frame, ambient);
-parts.history().note(instance, step, Event.Kind.BRANCH, holds ? HOLDS : FAILS);
-return holds ? branch.then() : branch.otherwise();
-} else if (!(compute instanceof Compute.Let let)) {
+            boolean holds = branch.holds(instance.frame, ambient);
+            parts.history().note(instance, step, Event.Kind.BRANCH, holds ? HOLDS : FAILS);
+            return holds ? branch.then() : branch.otherwise();
+        }
+        if (!(compute instanceof Compute.Let let)) {
             return compute.apply(instance.frame, ambient);
         }
         bindAll(instance, Map.of(let.slot(), let.value().evaluate(instance.frame, ambient)));
@@ -152,22 +152,29 @@ return holds ? branch.then() : branch.otherwise();
         Instance instance = task.instance();
         SpaceRef target = target(instance, out);
         List<Value> fields = arguments(instance, out);
-List<Value> tuple = target.wrap(fields); budget.holdPut(tuple);
-Event put = parts.history().note(instance, step, Event.Kind.PUT, fields);
+        List<Value> tuple = target.wrap(fields);
+        budget.holdPut(tuple);
+        Event put = parts.history().note(instance, step, Event.Kind.PUT, fields);
         if (target.space().isUserTable()) {
             boolean isLast = out.next() == Step.END
                     && step.handler() == null
                     && instance.parent == null
                     && !workspace.isInAtomic();
             try {
-workspace.putRow(target.space(), tuple, parts.turnCounter().count() - 1, !isLast ? null : cause -> {
-retract(instance, put);
-parts.outgoing().deadLetter(instance, step.line(), cause, false, null);
-});
-} catch (Failure refused) {
-retract(instance, put);
-throw refused;
-}
+                workspace.putRow(
+                        target.space(),
+                        tuple,
+                        parts.turnCounter().count() - 1,
+                        !isLast
+                                ? null
+                                : cause -> {
+                                    retract(instance, put);
+                                    parts.outgoing().deadLetter(instance, step.line(), cause, false, null);
+                                });
+            } catch (Failure refused) {
+                retract(instance, put);
+                throw refused;
+            }
         } else {
             workspace.add(target.space(), tuple);
         }
@@ -177,10 +184,12 @@ throw refused;
     }
 
     private static void retract(Instance instance, @Nullable Event put) {
-if (instance.log != null && put != null) { instance.log.retract(put); }
-}
+        if (instance.log != null && put != null) {
+            instance.log.retract(put);
+        }
+    }
 
-/** The row is locked once it is found, so the write cannot insert. */
+    /** The row is locked once it is found, so the write cannot insert. */
     private int update(Task task, Step step, Op.Update update) {
         Instance instance = task.instance();
         SpaceRef target = target(instance, update);
@@ -192,20 +201,23 @@ if (instance.log != null && put != null) { instance.log.retract(put); }
         }
         budget.holdPut(row);
         workspace.putRow(target.space(), row, parts.turnCounter().count() - 1, null);
-parts.history().note(instance, step, Event.Kind.PUT, row);
+        parts.history().note(instance, step, Event.Kind.PUT, row);
         task.turn().noteOut(target.space());
         parts.waitQueues().offer(target.space(), row);
         return update.next();
     }
 
     private int probe(Task task, Step step, Op.Probe probe) {
-        return takeOrMiss(task, step, search(task.instance(), probe)) ? probe.next() : probe.otherwise(); }
+        return takeOrMiss(task, step, search(task.instance(), probe)) ? probe.next() : probe.otherwise();
+    }
 
-private boolean takeOrMiss(Task task, Step step, Search search) {
-boolean isFound = take(task, step, search);
-if (!isFound) { parts.history().note(task.instance(), step, Event.Kind.UNMATCHED, List.of()); }
-return isFound;
-}
+    private boolean takeOrMiss(Task task, Step step, Search search) {
+        boolean isFound = take(task, step, search);
+        if (!isFound) {
+            parts.history().note(task.instance(), step, Event.Kind.UNMATCHED, List.of());
+        }
+        return isFound;
+    }
 
     /** Finds the oldest match that the look-up may have, binds it, and takes it if the look-up takes. Says whether there was one. */
     boolean take(Task task, Step step, Search search) {
@@ -217,7 +229,7 @@ return isFound;
             boolean isMatch = search.pattern.matches(known) && search.accepts(new Spaces.Row(0, known));
             if (isMatch) {
                 bind(task.instance(), lookup.template(), known);
-parts.history().note(task.instance(), step, Event.Kind.MATCHED, known);
+                parts.history().note(task.instance(), step, Event.Kind.MATCHED, known);
             }
             return isMatch;
         }
@@ -232,10 +244,10 @@ parts.history().note(task.instance(), step, Event.Kind.MATCHED, known);
     }
 
     void take(Instance instance, Step step, SpaceRef target, TupleCache.Entry match) {
-Op.Lookup lookup = (Op.Lookup) step.op();
-List<Value> tuple = target.unwrap(match.tuple());
-bind(instance, lookup.template(), tuple);
-parts.history().note(instance, step, Event.Kind.MATCHED, tuple);
+        Op.Lookup lookup = (Op.Lookup) step.op();
+        List<Value> tuple = target.unwrap(match.tuple());
+        bind(instance, lookup.template(), tuple);
+        parts.history().note(instance, step, Event.Kind.MATCHED, tuple);
         if (lookup.takes()) {
             workspace.take(target.space(), match);
         }
@@ -264,7 +276,7 @@ parts.history().note(instance, step, Event.Kind.MATCHED, tuple);
                             .toList()));
         }
         bindAll(instance, columns);
-parts.history().note(instance, step, Event.Kind.GATHERED, List.of(Value.Num.of(all.size())));
+        parts.history().note(instance, step, Event.Kind.GATHERED, List.of(Value.Num.of(all.size())));
         if (gather.takes()) {
             all.forEach(match -> workspace.take(target.space(), match));
         }
@@ -279,7 +291,7 @@ parts.history().note(instance, step, Event.Kind.GATHERED, List.of(Value.Num.of(a
             child.parent = null;
             child.frame[Scope.SELF_SLOT] = new Value.Str(self.name());
             parts.history().note(instance, step, Event.Kind.CHILD, List.of(new Value.Str(self.name())));
-budget.hold(child);
+            budget.hold(child);
             started.add(child);
             workspace.onUndo(() -> started.remove(started.size() - 1));
         }
@@ -290,8 +302,8 @@ budget.hold(child);
         Instance instance = task.instance();
         @Nullable Value[] before = instance.frame.clone();
         EventLog log = instance.log;
-EventLog.Entry recorded = log == null ? null : log.mark();
-boolean outermost = !workspace.isInAtomic();
+        EventLog.Entry recorded = log == null ? null : log.mark();
+        boolean outermost = !workspace.isInAtomic();
         blockBegan = outermost ? budget.mark() : blockBegan;
         try {
             return workspace.atomically(() -> {
@@ -305,7 +317,9 @@ boolean outermost = !workspace.isInAtomic();
             });
         } catch (StepFailure | TransactionBudget.OverLimit failed) {
             instance.frame = before;
-if (log != null) { log.undoTo(recorded); }
+            if (log != null) {
+                log.undoTo(recorded);
+            }
             throw outermost && failed instanceof TransactionBudget.OverLimit limit ? limit.failure() : failed;
         }
     }
@@ -322,7 +336,7 @@ if (log != null) { log.undoTo(recorded); }
                 loops.release(task.instance(), scan);
             }
             parts.history().note(task.instance(), step, Event.Kind.ERROR, failed.lineAndReason());
-handler.enter(task.instance().frame, failed.failure.error(failed.line));
+            handler.enter(task.instance().frame, failed.failure.error(failed.line));
             return handler.next();
         }
     }

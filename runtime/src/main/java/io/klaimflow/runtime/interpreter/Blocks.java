@@ -139,7 +139,7 @@ record Blocks(TurnScheduler scheduler, Parts parts, Actions actions, Guards guar
         Instance waiting = join == null ? null : parts.joins().endChild(join, end);
         if (join != null && waiting != null) {
             parts.history().takeUp(waiting);
-waiting.visits = instance.visits;
+            waiting.visits = instance.visits;
             waiting.calls = instance.calls;
             waiting.order = instance.order;
             if (waiting.state instanceof Joining joining) {

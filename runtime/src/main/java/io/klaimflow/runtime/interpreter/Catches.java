@@ -1,13 +1,12 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.event.Event;
-
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.lang.code.Region;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.Event;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Ended;
@@ -43,9 +42,9 @@ record Catches(Parts parts, Blocks blocks, Cancellations cancellations, MatchLoo
         Value.Obj error = failed.failure.error(failed.line);
         Cancellation undoing = cancellationLeftBy(instance, handler);
         if (undoing == null && (handler != null || instance.nesting().guard() != null)) {
-parts.history().note(instance, instance.step, Event.Kind.ERROR, failed.lineAndReason());
-}
-if (undoing != null && error.equals(undoing.error())) {
+            parts.history().note(instance, instance.step, Event.Kind.ERROR, failed.lineAndReason());
+        }
+        if (undoing != null && error.equals(undoing.error())) {
             throw new Cancelled(undoing);
         } else if (undoing == null && handler != null) {
             return enter(task, handler, error, null);

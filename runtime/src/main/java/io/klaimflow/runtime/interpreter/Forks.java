@@ -1,12 +1,11 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.event.Event;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.Event;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.runtime.model.Due;
@@ -49,7 +48,7 @@ record Forks(
             child.frame[each.items()] = null;
             child.frame[each.slot()] = items.get(started);
             parts.history().note(child, Event.Kind.CHILD, items.get(started));
-start(task, child, each.next());
+            start(task, child, each.next());
         }
         return Interpreter.LEFT;
     }
@@ -65,7 +64,7 @@ start(task, child, each.next());
             Instance child =
                     started + 1 < sides.size() ? split(task, new InstanceState.Forking(started + 1)) : instance;
             parts.history().note(child, child.text.step(sides.get(started)), Event.Kind.CHILD, List.of());
-start(task, child, sides.get(started));
+            start(task, child, sides.get(started));
         }
         return Interpreter.LEFT;
     }
@@ -91,7 +90,7 @@ start(task, child, sides.get(started));
         child.frame = bound;
         child.frame[scan.cursor()] = null;
         parts.history().note(child, Event.Kind.CHILD);
-start(task, child, scan.body());
+        start(task, child, scan.body());
         return Interpreter.LEFT;
     }
 

@@ -1,13 +1,12 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.event.Event;
-
 import io.klaimflow.lang.code.Compute;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.Event;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.runtime.model.Due;
@@ -68,13 +67,17 @@ final class Interpreter {
     void run(Task task, @Nullable IntSupplier first) {
         Instance instance = task.instance();
         parts.history().takeUp(instance);
-for (boolean arrived = true; ; arrived = false) {
+        for (boolean arrived = true; ; arrived = false) {
             int next;
             try {
                 next = advance(task, arrived, arrived ? first : null);
             } catch (Cancelled cancelled) {
-                parts.history().note(instance, Event.Kind.CANCELLED, cancelled.cancellation.error().fields().getOrDefault("message", Value.NULL));
-next = catches.unwind(task, cancelled.cancellation);
+                parts.history()
+                        .note(
+                                instance,
+                                Event.Kind.CANCELLED,
+                                cancelled.cancellation.error().fields().getOrDefault("message", Value.NULL));
+                next = catches.unwind(task, cancelled.cancellation);
             }
             if (next == Step.END && instance.parent != null) {
                 instance.state = Ended.DONE;

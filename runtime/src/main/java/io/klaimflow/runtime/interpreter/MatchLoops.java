@@ -1,7 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.event.Event;
-
 import io.klaimflow.lang.code.Handler;
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
@@ -9,6 +7,7 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.Event;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Notice;
 import io.klaimflow.runtime.plan.StageRouter;
@@ -101,7 +100,7 @@ final class MatchLoops {
         if (scan.kind() == Op.Scan.Kind.FOR || instance.frame[scan.cursor()] == null) {
             instance.frame[scan.cursor()] = null;
             if (!begin(instance, scan, target)) {
-parts.history().note(instance, step, Event.Kind.UNMATCHED, List.of());
+                parts.history().note(instance, step, Event.Kind.UNMATCHED, List.of());
                 return scan.after();
             }
         }
@@ -111,7 +110,9 @@ parts.history().note(instance, step, Event.Kind.UNMATCHED, List.of());
             loop = open(search(instance, scan, target, cursor.key(), cursor.nowMillis()), cursor.id());
         }
         try {
-            int next = scan.takes() ? delete(instance, step, scan, loop, cursor) : visit(instance, step, scan, loop, cursor);
+            int next = scan.takes()
+                    ? delete(instance, step, scan, loop, cursor)
+                    : visit(instance, step, scan, loop, cursor);
             if (next == NO_MORE) {
                 release(instance, scan);
                 return scan.after();
@@ -164,8 +165,8 @@ parts.history().note(instance, step, Event.Kind.UNMATCHED, List.of());
             Spaces.Row row = loop.reader().row(at.chunk(), at.index());
             if (row != null && loop.search().accepts(row)) {
                 List<Value> tuple = loop.search().target.unwrap(row.requireTuple());
-Actions.bind(instance, scan.template(), tuple);
-parts.history().note(instance, step, Event.Kind.MATCHED, tuple);
+                Actions.bind(instance, scan.template(), tuple);
+                parts.history().note(instance, step, Event.Kind.MATCHED, tuple);
                 instance.frame[scan.cursor()] = at.next(loop.reader()).toValue();
                 return scan.body();
             }
@@ -186,7 +187,7 @@ parts.history().note(instance, step, Event.Kind.MATCHED, tuple);
         Cursor at = from.at(from.chunk() + 1, 0);
         parts.workspace()
                 .delete(loop.search().space(), entries, parts.turnCounter().count() - 1);
-parts.history().note(instance, step, Event.Kind.DELETED, List.of(Value.Num.of(entries.size())));
+        parts.history().note(instance, step, Event.Kind.DELETED, List.of(Value.Num.of(entries.size())));
         instance.frame[scan.cursor()] = at.toValue();
         return at.isAtEnd() ? NO_MORE : step.index();
     }

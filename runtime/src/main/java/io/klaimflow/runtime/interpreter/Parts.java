@@ -1,7 +1,6 @@
 package io.klaimflow.runtime.interpreter;
 
 import io.klaimflow.runtime.history.HistoryRecorder;
-
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.transaction.JoinCache;
 import io.klaimflow.runtime.transaction.KeyCache;
@@ -26,7 +25,8 @@ record Parts(
         Reservations reservations,
         Prefetcher prefetcher,
         Worklist worklist,
-        OutgoingInstances outgoing, HistoryRecorder history,
+        OutgoingInstances outgoing,
+        HistoryRecorder history,
         TurnCounter turnCounter,
         FaultHook faultHook,
         LongSupplier ids) {

@@ -1,7 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.event.Event;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
@@ -9,6 +7,7 @@ import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.Event;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Cancellation;
 import io.klaimflow.runtime.model.Checking;
@@ -50,8 +49,10 @@ record ServiceCalls(Parts parts, Actions actions, Cancellations cancellations) {
                 String key = Objects.requireNonNullElseGet(
                         state.key(), () -> parts.setup().ambient().uuid().toString());
                 instance.state = new InstanceState.CallState(key, state.request(), state.ending());
-                if (state.ending() == null) { parts.history().called(instance, service, state.request()); }
-parts.outgoing().call(instance, service);
+                if (state.ending() == null) {
+                    parts.history().called(instance, service, state.request());
+                }
+                parts.outgoing().call(instance, service);
             }
             return Interpreter.LEFT;
         }
@@ -69,7 +70,7 @@ parts.outgoing().call(instance, service);
 
     private int deliver(Instance instance, Op.Out out, String service, InstanceState.Replied reply) {
         parts.history().note(instance, instance.step, Event.Kind.REPLIED, reply.tuple());
-if (out.next() != Step.END && instance.text.takesReply(instance.text.step(out.next()))) {
+        if (out.next() != Step.END && instance.text.takesReply(instance.text.step(out.next()))) {
             Step taker = instance.text.step(out.next());
             try {
                 return take(instance, taker, service, reply);

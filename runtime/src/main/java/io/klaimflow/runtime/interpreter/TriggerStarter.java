@@ -1,10 +1,9 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.history.HistoryRecorder;
-import io.klaimflow.runtime.event.Event;
-
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.Event;
+import io.klaimflow.runtime.history.HistoryRecorder;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Page;
@@ -30,7 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts a locality's triggers on tuples that stay where they are until their turn comes: in the locality, or held for a key. */
 public record TriggerStarter(
-        TurnScheduler scheduler, StageSetup setup, TransactionCache workspace, KeyCache keys, HistoryRecorder history, TurnCounter turnCounter) {
+        TurnScheduler scheduler,
+        StageSetup setup,
+        TransactionCache workspace,
+        KeyCache keys,
+        HistoryRecorder history,
+        TurnCounter turnCounter) {
     /** A held tuple, and the instance that it starts on the newest text, if any. */
     private record Candidate(
             KeyCache.Key key, Keys.Held held, @Nullable Instance instance) {}
@@ -139,8 +143,9 @@ public record TriggerStarter(
         }
         keys.unhold(candidate.key(), candidate.held());
         if (instance == null) {
-            giveBack(candidate.key(), candidate.held()); } else {
-instance.history = candidate.held().history();
+            giveBack(candidate.key(), candidate.held());
+        } else {
+            instance.history = candidate.held().history();
             scheduler.start(
                     instance, instance.parent != null && instance.parent.key().equals(candidate.key().name), upcoming);
         }
@@ -148,15 +153,15 @@ instance.history = candidate.held().history();
     }
 
     private void giveBack(KeyCache.Key key, Keys.Held held) {
-List<Value> tuple = held.tuple();
+        List<Value> tuple = held.tuple();
         ProgramText text = setup.texts().get(key.text);
         Instance blank = Instance.start(text, text.at(key.position).index());
         blank.history = held.history();
-Space source = text.source(blank.step);
+        Space source = text.source(blank.step);
         if (source.isSql()) {
             turnCounter.take(blank);
             workspace.add(source, tuple);
-history.note(blank, Event.Kind.RETURNED);
+            history.note(blank, Event.Kind.RETURNED);
         } else {
             scheduler.refuse(
                     blank,

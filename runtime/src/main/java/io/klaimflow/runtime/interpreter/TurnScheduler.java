@@ -1,13 +1,12 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.activity.TurnOutcomes;
-import io.klaimflow.runtime.history.HistoryRecorder;
-import io.klaimflow.runtime.event.Event;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.activity.TurnOutcomes;
+import io.klaimflow.runtime.event.Event;
+import io.klaimflow.runtime.history.HistoryRecorder;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SharedValues;
 import io.klaimflow.runtime.instance.SiteVisits;
@@ -81,8 +80,8 @@ public final class TurnScheduler {
         this.turnCounter = turnCounter;
         this.budget = new TransactionBudget(setup.ambient(), setup.limits(), transaction::keepAlive);
         TurnOutcomes outcomes = new TurnOutcomes();
-HistoryRecorder history = new HistoryRecorder(setup, budget, outcomes);
-this.outgoing = new OutgoingInstances(setup, budget, values, this::nextId, history, outcomes);
+        HistoryRecorder history = new HistoryRecorder(setup, budget, outcomes);
+        this.outgoing = new OutgoingInstances(setup, budget, values, this::nextId, history, outcomes);
         this.guard = new OrderGuard(setup);
         TransactionCache workspace = new TransactionCache(transaction, setup, budget, rowByRow);
         WaitQueues waitQueues = new WaitQueues(transaction, setup, workspace, budget, values);
@@ -96,7 +95,10 @@ this.outgoing = new OutgoingInstances(setup, budget, values, this::nextId, histo
                 waitQueues,
                 new Reservations(waitQueues, workspace, budget),
                 new Prefetcher(setup, workspace, waitQueues, worklist, this::upcomingMatches),
-                worklist, outgoing, history, turnCounter,
+                worklist,
+                outgoing,
+                history,
+                turnCounter,
                 faultHook,
                 this::nextId);
         this.interpreter = new Interpreter(this, parts);
@@ -150,7 +152,7 @@ this.outgoing = new OutgoingInstances(setup, budget, values, this::nextId, histo
                 throw new Failure(refusal);
             }
             setup.listener().published(instance);
-parts.history().note(instance, instance.step, Event.Kind.PUT, instance.state.operands());
+            parts.history().note(instance, instance.step, Event.Kind.PUT, instance.state.operands());
             return ((Op.Out) instance.step.op()).next();
         });
         admit(instance);

@@ -1,7 +1,5 @@
 package io.klaimflow.runtime.interpreter;
 
-import io.klaimflow.runtime.event.Event;
-
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Expression;
 import io.klaimflow.lang.code.Handler;
@@ -10,6 +8,7 @@ import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.Event;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Checking;
 import io.klaimflow.runtime.model.Due;
@@ -55,12 +54,19 @@ record Waits(Parts parts, Actions actions, Cancellations cancellations) {
             return next;
         } else if (patience == 0 && step.op() instanceof Op.Await await) {
             parts.history().note(instance, Event.Kind.UNMATCHED);
-return await.otherwise(); }
-if (cancellations.allow(task, Checking.Purpose.PAUSE, Due.NEVER)) {
-long deadlineMillis = patience == Due.NEVER ? Due.NEVER : parts.budget().nowMillis() + patience;
-parts.history().note(instance, step, Event.Kind.WAITING, patience == Due.NEVER ? List.of() : List.of(Value.Num.of(deadlineMillis)));
-instance.state = new InstanceState.Waiting(operands);
-enter(instance, deadlineMillis);
+            return await.otherwise();
+        }
+        if (cancellations.allow(task, Checking.Purpose.PAUSE, Due.NEVER)) {
+            long deadlineMillis =
+                    patience == Due.NEVER ? Due.NEVER : parts.budget().nowMillis() + patience;
+            parts.history()
+                    .note(
+                            instance,
+                            step,
+                            Event.Kind.WAITING,
+                            patience == Due.NEVER ? List.of() : List.of(Value.Num.of(deadlineMillis)));
+            instance.state = new InstanceState.Waiting(operands);
+            enter(instance, deadlineMillis);
         }
         return Interpreter.LEFT;
     }
@@ -104,10 +110,14 @@ enter(instance, deadlineMillis);
             return Interpreter.LEFT;
         }
         Step branch = instance.step;
-if (branch.op() instanceof Op.Select select) { List<Value> operands = instance.state.operands(); int timer = ((Value.Num) operands.get(operands.size() - 1)).value().intValue();
-branch = instance.text.step(select.successors().get(timer)); }
-parts.history().note(instance, branch, Event.Kind.TIMER, List.of());
-return branch.op() instanceof Op.Await await ? await.otherwise() : ((Op.Sleep) branch.op()).next(); }
+        if (branch.op() instanceof Op.Select select) {
+            List<Value> operands = instance.state.operands();
+            int timer = ((Value.Num) operands.get(operands.size() - 1)).value().intValue();
+            branch = instance.text.step(select.successors().get(timer));
+        }
+        parts.history().note(instance, branch, Event.Kind.TIMER, List.of());
+        return branch.op() instanceof Op.Await await ? await.otherwise() : ((Op.Sleep) branch.op()).next();
+    }
 
     /** The same, after it has been to other databases. A match may have come meanwhile. */
     int wakeAgain(Task task, long deadlineMillis) {

@@ -8,6 +8,7 @@ package io.klaimflow.runtime.model;
  * @param isRetried whether they have been retried as dead letters there
  * @param firstId that of the oldest
  */
-public record CauseCount(String text, int position, int line, String cause, boolean isRetried, long count, long firstId) {
-public static final int CAUSE_CHARS = 200;
+public record CauseCount(
+        String text, int position, int line, String cause, boolean isRetried, long count, long firstId) {
+    public static final int CAUSE_CHARS = 200;
 }

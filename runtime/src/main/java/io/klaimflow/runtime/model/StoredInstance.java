@@ -1,7 +1,6 @@
 package io.klaimflow.runtime.model;
 
 import io.klaimflow.runtime.event.HistoryRef;
-
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +23,14 @@ public record StoredInstance(
         int position,
         String bindings,
         Map<String, String> shared,
-        InstanceState state, @Nullable HistoryRef history, int retries) {
-public StoredInstance with(InstanceState newState) { return new StoredInstance(id, parent, text, position, bindings, shared, newState, history, retries); }
+        InstanceState state,
+        @Nullable HistoryRef history,
+        int retries) {
+    public StoredInstance with(InstanceState newState) {
+        return new StoredInstance(id, parent, text, position, bindings, shared, newState, history, retries);
+    }
 
-public StoredInstance with(@Nullable HistoryRef newHistory, int newRetries) { return new StoredInstance(id, parent, text, position, bindings, shared, state, newHistory, newRetries); }
+    public StoredInstance with(@Nullable HistoryRef newHistory, int newRetries) {
+        return new StoredInstance(id, parent, text, position, bindings, shared, state, newHistory, newRetries);
+    }
 }

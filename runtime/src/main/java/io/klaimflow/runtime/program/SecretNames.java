@@ -96,7 +96,7 @@ public final class SecretNames {
     }
 
     /** The name that stands for a field of a locality's tuples. */
-public static String field(Place place, int index, int arity) {
+    public static String field(Place place, int index, int arity) {
         return place.name() + " " + index + "/" + arity;
     }
 

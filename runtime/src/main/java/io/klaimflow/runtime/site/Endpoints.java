@@ -30,11 +30,12 @@ public record Endpoints(Map<String, Service> services, Map<String, Topic> topics
     }
 
     /** By service; see {@link Service#unrecordedFields}. */
-public Map<String, Set<String>> unrecordedFields() {
-return services.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, service -> service.getValue().unrecordedFields()));
-}
+    public Map<String, Set<String>> unrecordedFields() {
+        return services.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, service -> service.getValue()
+                .unrecordedFields()));
+    }
 
-public String table(String locality) {
+    public String table(String locality) {
         return tables.getOrDefault(locality, locality);
     }
 

@@ -112,12 +112,16 @@ public interface Service extends AutoCloseable {
     }
 
     /** The fields of a request whose values no history may hold, under any name: secrets, headers and whole URLs. */
-default Set<String> unrecordedFields() { return secretFields(); }
+    default Set<String> unrecordedFields() {
+        return secretFields();
+    }
 
-/** The fields of a request that go into its URL. They tend to be ids, so a history leaves them out of the request alone. */
-default Set<String> urlFields() { return Set.of(); }
+    /** The fields of a request that go into its URL. They tend to be ids, so a history leaves them out of the request alone. */
+    default Set<String> urlFields() {
+        return Set.of();
+    }
 
-/** Whether its calls are held back while all of them fail. */
+    /** Whether its calls are held back while all of them fail. */
     default boolean isSparedInOutages() {
         return true;
     }

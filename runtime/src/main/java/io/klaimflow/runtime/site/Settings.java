@@ -39,8 +39,13 @@ public record Settings(String store, List<SiteSettings> sites, TurnLimits limits
                 part(root, "store", Value.Str.class).value(),
                 sites,
                 root.get(TurnLimits.MEMORY) instanceof Value.Num bytes
-                        ? limits.withBytes(bytes.value().longValueExact()) : limits,
-new HistoryRule(Duration.ofMillis(part(root, HistoryRule.KEEP, Value.Num.class).value().longValueExact()), part(root, HistoryRule.ALL, Value.Bool.class).value()));
+                        ? limits.withBytes(bytes.value().longValueExact())
+                        : limits,
+                new HistoryRule(
+                        Duration.ofMillis(part(root, HistoryRule.KEEP, Value.Num.class)
+                                .value()
+                                .longValueExact()),
+                        part(root, HistoryRule.ALL, Value.Bool.class).value()));
     }
 
     public String toJson() {
@@ -65,7 +70,11 @@ new HistoryRule(Duration.ofMillis(part(root, HistoryRule.KEEP, Value.Num.class).
                 TurnLimits.TIME,
                 Value.Num.of(limits.atomicTime().toMillis()),
                 TurnLimits.MEMORY,
-                bytes, HistoryRule.KEEP, Value.Num.of(history.keep().toMillis()), HistoryRule.ALL, Value.Bool.of(history.all()))));
+                bytes,
+                HistoryRule.KEEP,
+                Value.Num.of(history.keep().toMillis()),
+                HistoryRule.ALL,
+                Value.Bool.of(history.all()))));
     }
 
     private static <T extends Value> T part(Map<String, Value> object, String key, Class<T> type) {

@@ -31,7 +31,7 @@ public final class Sites implements AutoCloseable {
     private final Driver driver;
     private final Endpoints endpoints;
     private final TurnLimits limits;
-private final HistoryRule history;
+    private final HistoryRule history;
     private final Map<String, String> urlBySite = new LinkedHashMap<>();
     private final Map<String, String> siteByLocality = new HashMap<>();
     private final Map<String, Webhook> webhooks = new HashMap<>();
@@ -51,9 +51,9 @@ private final HistoryRule history;
      */
     public Sites(Driver driver, Settings settings, ClassLoader classes, Endpoints given) {
         this.driver = driver;
-this.openByAddress = new LinkedHashMap<>();
+        this.openByAddress = new LinkedHashMap<>();
         this.limits = settings.limits();
-this.history = settings.history();
+        this.history = settings.history();
         Map<String, String> siteByAddress = new HashMap<>(Map.of(defaultAddress(settings.store()), DEFAULT));
         urlBySite.put(DEFAULT, settings.store());
         Map<String, Service> services = new HashMap<>(given.services());
@@ -86,16 +86,22 @@ this.history = settings.history();
     }
 
     private Sites(Sites all, Set<String> leftOut) {
-this.driver = all.driver; this.endpoints = all.endpoints; this.limits = all.limits; this.history = all.history; this.openByAddress = all.openByAddress;
-urlBySite.putAll(all.urlBySite);
-urlBySite.keySet().removeAll(leftOut);
-siteByLocality.putAll(all.siteByLocality);
-}
+        this.driver = all.driver;
+        this.endpoints = all.endpoints;
+        this.limits = all.limits;
+        this.history = all.history;
+        this.openByAddress = all.openByAddress;
+        urlBySite.putAll(all.urlBySite);
+        urlBySite.keySet().removeAll(leftOut);
+        siteByLocality.putAll(all.siteByLocality);
+    }
 
-/** The other sites, for looking at. They share these connections, and need no closing. */
-public Sites without(Set<String> sites) { return new Sites(this, sites); }
+    /** The other sites, for looking at. They share these connections, and need no closing. */
+    public Sites without(Set<String> sites) {
+        return new Sites(this, sites);
+    }
 
-/** The keys that mean something to other kinds of site, and nothing to one with this URL. */
+    /** The keys that mean something to other kinds of site, and nothing to one with this URL. */
     public static Set<String> keysOfOtherKinds(String url) {
         Set<String> keys = new HashSet<>(Set.of(TABLE));
         Connector.all().forEach(connector -> keys.addAll(connector.keys()));
@@ -206,9 +212,11 @@ public Sites without(Set<String> sites) { return new Sites(this, sites); }
                 + Webhook.VERIFY_FORM);
     }
 
-    public HistoryRule history() { return history; }
+    public HistoryRule history() {
+        return history;
+    }
 
-public TurnLimits limits() {
+    public TurnLimits limits() {
         return limits;
     }
 
@@ -247,21 +255,41 @@ public TurnLimits limits() {
     }
 
     /** All that have been opened. */
-    public List<Store> opened() { synchronized (openByAddress) { return List.copyOf(openByAddress.values()); } }
+    public List<Store> opened() {
+        synchronized (openByAddress) {
+            return List.copyOf(openByAddress.values());
+        }
+    }
 
     private Store openUrl(String url, boolean create) {
-synchronized (openByAddress) { return openByAddress.computeIfAbsent(driver.address(url), address -> connect(url, address, create)); }
-}
+        synchronized (openByAddress) {
+            return openByAddress.computeIfAbsent(driver.address(url), address -> connect(url, address, create));
+        }
+    }
 
-private Store connect(String url, String address, boolean create) {
-Store store = driver.open(url, create ? Driver.Access.CREATE : existing); for (Store other : openByAddress.values()) { if (other.id().equals(store.id())) { store.close(); throw new Refusal(address + " and " + other.address() + " are the same store, or one is a copy of the other." + " Spell one database's URL the same way everywhere, and use a copy only in place of its original"); } } return store; }
+    private Store connect(String url, String address, boolean create) {
+        Store store = driver.open(url, create ? Driver.Access.CREATE : existing);
+        for (Store other : openByAddress.values()) {
+            if (other.id().equals(store.id())) {
+                store.close();
+                throw new Refusal(
+                        address + " and " + other.address() + " are the same store, or one is a copy of the other."
+                                + " Spell one database's URL the same way everywhere, and use a copy only in place of its original");
+            }
+        }
+        return store;
+    }
 
     private String url(String site) {
         return Objects.requireNonNull(urlBySite.get(site), site);
     }
 
     @Override
-    public void close() { synchronized (openByAddress) { openByAddress.values().forEach(Store::close); openByAddress.clear(); }
+    public void close() {
+        synchronized (openByAddress) {
+            openByAddress.values().forEach(Store::close);
+            openByAddress.clear();
+        }
         endpoints.close();
     }
 }

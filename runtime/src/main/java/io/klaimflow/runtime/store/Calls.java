@@ -1,14 +1,13 @@
 package io.klaimflow.runtime.store;
 
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import io.klaimflow.runtime.model.CauseCount;
-
 import io.klaimflow.runtime.model.CallHistory;
+import io.klaimflow.runtime.model.CauseCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Instances that wait for a service's reply. Each carries its request. Their times are by the store's clock. */
 public interface Calls {
@@ -65,24 +64,31 @@ public interface Calls {
     void renew(long id, long lease, long untilMillis);
 
     /** Makes the call due again if the lease still has the row, and says whether it has. */
-boolean postpone(long id, long lease, long dueMillis, CallHistory history, String cause);
+    boolean postpone(long id, long lease, long dueMillis, CallHistory history, String cause);
 
-/** @param dueMillis of its next attempt, or of the end of its lease */
-record Listed(String program, String service, Row row, long dueMillis, @Nullable String lastError) {
-public boolean isInFlight(long nowMillis) { return row.state != State.DUE && dueMillis > nowMillis; }
-}
+    /** @param dueMillis of its next attempt, or of the end of its lease */
+    record Listed(
+            String program,
+            String service,
+            Row row,
+            long dueMillis,
+            @Nullable String lastError) {
+        public boolean isInFlight(long nowMillis) {
+            return row.state != State.DUE && dueMillis > nowMillis;
+        }
+    }
 
-/** Of all programs, by id. */
-List<Listed> list(long afterId, Limit limit);
+    /** Of all programs, by id. */
+    List<Listed> list(long afterId, Limit limit);
 
-/** In a write, the row stays locked. */
-Optional<Listed> get(long id);
+    /** In a write, the row stays locked. */
+    Optional<Listed> get(long id);
 
-/** Brings the next attempt forward to that time. */
-void makeDue(long id, long dueMillis);
+    /** Brings the next attempt forward to that time. */
+    void makeDue(long id, long dueMillis);
 
-/** How many of the program's calls are at each step, by their last errors. */
-List<CauseCount> causes(String program);
+    /** How many of the program's calls are at each step, by their last errors. */
+    List<CauseCount> causes(String program);
 
     /** Marks the calls of the instances under the guard, so that no further attempt is made before they have asked it. */
     void alert(long guard);

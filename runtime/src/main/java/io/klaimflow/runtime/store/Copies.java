@@ -1,8 +1,7 @@
 package io.klaimflow.runtime.store;
 
-import java.util.Map;
-
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The processes that run programs. Their times are by the store's clock. */
@@ -24,7 +23,9 @@ public interface Copies {
             boolean onCluster,
             long startedMillis,
             long beatMillis,
-            @Nullable String trouble, Map<String, String> servicesDown, boolean ended) {
+            @Nullable String trouble,
+            Map<String, String> servicesDown,
+            boolean ended) {
         public boolean isRunning(long nowMillis) {
             return !ended && nowMillis - beatMillis < SILENCE_MILLIS;
         }

@@ -1,9 +1,8 @@
 package io.klaimflow.runtime.store;
 
-import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.CauseCount;
-
 import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.StoredInstance;
 import java.util.List;
 import java.util.Optional;
@@ -37,8 +36,8 @@ public interface DeadLetters {
     /** Removes and gives the letter. Of two transactions that try, one gets it. */
     Optional<Letter> take(long id);
 
-List<CauseCount> causes(String program);
+    List<CauseCount> causes(String program);
 
-/** The parents of the program's letters that run under a key, each once. */
-List<Parent> keyedParents(String program);
+    /** The parents of the program's letters that run under a key, each once. */
+    List<Parent> keyedParents(String program);
 }

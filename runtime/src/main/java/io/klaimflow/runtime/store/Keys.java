@@ -1,15 +1,14 @@
 package io.klaimflow.runtime.store;
 
-import io.klaimflow.runtime.event.HistoryRef;
-import org.jspecify.annotations.Nullable;
-
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.HistoryRef;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.model.Seek;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The keys of {@code by} that are in use, and the tuples that are held until theirs is free. */
 public interface Keys {
@@ -28,7 +27,11 @@ public interface Keys {
     record Row(long id, Key key) {}
 
     /** @param id orders the tuples of one key; it is given when the tuple is added */
-    record Held(long id, String key, List<Value> tuple, @Nullable HistoryRef history) {}
+    record Held(
+            long id,
+            String key,
+            List<Value> tuple,
+            @Nullable HistoryRef history) {}
 
     /** A key's value in at most 64 characters. Short ones stay as they are, so that keys that come in order stay close in an index. */
     static String spell(String json) {
@@ -55,11 +58,11 @@ public interface Keys {
 
     void removeHeld(List<Long> ids);
 
-/** @param isTaken whether an instance has the key */
-record Busy(long id, String locality, String key, long held, boolean isTaken) {}
+    /** @param isTaken whether an instance has the key */
+    record Busy(long id, String locality, String key, long held, boolean isTaken) {}
 
-/** The program's keys that have held tuples, by id. */
-List<Busy> withHeld(String program, long afterId, int limit);
+    /** The program's keys that have held tuples, by id. */
+    List<Busy> withHeld(String program, long afterId, int limit);
 
     /** Frees all of the program's keys whatever instances hold them, and gives their number. */
     long freeAll(String program);

@@ -65,5 +65,5 @@ public interface Transaction {
 
     Activity activity();
 
-Histories histories();
+    Histories histories();
 }

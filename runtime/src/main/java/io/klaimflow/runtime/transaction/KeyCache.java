@@ -1,9 +1,7 @@
 package io.klaimflow.runtime.transaction;
 
-import io.klaimflow.runtime.event.HistoryRef;
-import java.util.function.Function;
-
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.HistoryRef;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Parent;
@@ -19,6 +17,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -121,7 +120,8 @@ public final class KeyCache {
      * @param isOldest whether its tuple has been held, and is ahead of all others that are
      * @param whenHeld gives what a held tuple carries of its history
      */
-    public boolean acquire(Instance instance, Parent wanted, boolean isOldest, Function<Instance, @Nullable HistoryRef> whenHeld) {
+    public boolean acquire(
+            Instance instance, Parent wanted, boolean isOldest, Function<Instance, @Nullable HistoryRef> whenHeld) {
         Key key = key(wanted);
         if (key.isUnused()) {
             key.text = instance.text.id();

@@ -1,13 +1,12 @@
 package io.klaimflow.runtime.transaction;
 
-import io.klaimflow.runtime.site.HistoryRule;
-
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.ReadWriteDependencies;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.site.Endpoints;
+import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.TurnLimits;
 
 /** What stays the same for all of a stage's transactions. */
@@ -18,7 +17,8 @@ public record StageSetup(
         StageRouter stage,
 
         Endpoints endpoints,
-        TurnLimits limits, HistoryRule history,
+        TurnLimits limits,
+        HistoryRule history,
         EvaluationContext ambient,
         EffectListener listener) {
     public ProgramTexts texts() {

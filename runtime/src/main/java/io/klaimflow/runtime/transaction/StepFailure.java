@@ -1,11 +1,10 @@
 package io.klaimflow.runtime.transaction;
 
-import java.util.List;
-import io.klaimflow.lang.value.Value;
-import io.klaimflow.lang.value.Terminals;
-
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.value.Failure;
+import io.klaimflow.lang.value.Terminals;
+import io.klaimflow.lang.value.Value;
+import java.util.List;
 
 /** A failure, and the line of the step that it came from. */
 public final class StepFailure extends RuntimeException {
@@ -20,6 +19,8 @@ public final class StepFailure extends RuntimeException {
         this.line = step.line();
     }
 
-/** As a history keeps it. */
-public List<Value> lineAndReason() { return List.of(Value.Num.of(line), new Value.Str(Terminals.harmless(failure.reason()))); }
+    /** As a history keeps it. */
+    public List<Value> lineAndReason() {
+        return List.of(Value.Num.of(line), new Value.Str(Terminals.harmless(failure.reason())));
+    }
 }

@@ -71,9 +71,9 @@ public interface Dialect {
     default void completeSchema(Session session) {}
 
     /** For a column that is written often and seldom read, where compressing takes longer than writing. */
-default void leaveUncompressed(Session session, String table, String column) {}
+    default void leaveUncompressed(Session session, String table, String column) {}
 
-/** Makes the space's table, or checks that the one that the user made will do. */
+    /** Makes the space's table, or checks that the one that the user made will do. */
     void createSpace(Session session, Space space);
 
     /** Has inserts into the space tell a {@link WriteListener}, if they need help with that. It is part of {@link #alter}. */

@@ -113,11 +113,11 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public void leaveUncompressed(Session session, String table, String column) {
-session.execute("ALTER TABLE " + table + " ALTER " + column + " SET STORAGE EXTERNAL");
-}
+        session.execute("ALTER TABLE " + table + " ALTER " + column + " SET STORAGE EXTERNAL");
+    }
 
-@Override
-public void completeSchema(Session session) {
+    @Override
+    public void completeSchema(Session session) {
 
         String body = """
                 BEGIN

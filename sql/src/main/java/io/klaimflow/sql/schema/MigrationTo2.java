@@ -44,12 +44,17 @@ final class MigrationTo2 implements Migration {
                         + ", step integer NOT NULL, bindings " + text + ", shared " + syntax.text()
                         + ", instance_state "
                         + text + ", operands " + syntax.text() + ", history " + syntax.text() + ", retries integer)",
-"CREATE TABLE klaim_history (id " + syntax.lastingSerial() + ", history_group bigint NOT NULL, program " + text + ", text_id " + text + ", at_ms bigint NOT NULL, ended_ms bigint, segments " + text + ")",
-"CREATE INDEX klaim_history_by_group ON klaim_history (history_group, " + Session.INDEXED_ID + ")",
-"CREATE INDEX klaim_history_by_end ON klaim_history (program, ended_ms) WHERE ended_ms IS NOT NULL",
-"CREATE TABLE klaim_history_term (stem " + text + ", at_ms bigint NOT NULL, history bigint NOT NULL, endings bigint NOT NULL, program " + text + ", PRIMARY KEY (stem, at_ms, history))" + syntax.clustered(),
-"CREATE TABLE klaim_history_rule (program " + syntax.text() + " PRIMARY KEY, keep_ms bigint NOT NULL, is_all integer NOT NULL)",
-"ALTER TABLE klaim_call ADD COLUMN last_error " + syntax.text(),
+                "CREATE TABLE klaim_history (id " + syntax.lastingSerial() + ", history_group bigint NOT NULL, program "
+                        + text + ", text_id " + text + ", at_ms bigint NOT NULL, ended_ms bigint, segments " + text
+                        + ")",
+                "CREATE INDEX klaim_history_by_group ON klaim_history (history_group, " + Session.INDEXED_ID + ")",
+                "CREATE INDEX klaim_history_by_end ON klaim_history (program, ended_ms) WHERE ended_ms IS NOT NULL",
+                "CREATE TABLE klaim_history_term (stem " + text
+                        + ", at_ms bigint NOT NULL, history bigint NOT NULL, endings bigint NOT NULL, program " + text
+                        + ", PRIMARY KEY (stem, at_ms, history))" + syntax.clustered(),
+                "CREATE TABLE klaim_history_rule (program " + syntax.text()
+                        + " PRIMARY KEY, keep_ms bigint NOT NULL, is_all integer NOT NULL)",
+                "ALTER TABLE klaim_call ADD COLUMN last_error " + syntax.text(),
                 "CREATE TABLE klaim_snapshot (id bigint NOT NULL, chunk integer NOT NULL, program " + text
                         + ", positions " + text + ", PRIMARY KEY (id, chunk))",
                 "ALTER TABLE klaim_arrival ADD COLUMN buckets integer NOT NULL DEFAULT " + Buckets.ALL.mask(),
@@ -107,7 +112,8 @@ final class MigrationTo2 implements Migration {
                 alter + " ADD COLUMN instance_id bigint NOT NULL DEFAULT 0",
                 alter + " ADD COLUMN parent " + syntax.text(),
                 alter + " ADD COLUMN shared " + syntax.text(),
-alter + " ADD COLUMN history " + syntax.text(), alter + " ADD COLUMN retries integer",
+                alter + " ADD COLUMN history " + syntax.text(),
+                alter + " ADD COLUMN retries integer",
                 alter + " ADD COLUMN instance_state " + syntax.text() + " NOT NULL DEFAULT '" + state + "'",
                 "UPDATE " + table + " SET instance_id = -(4 * id + " + idOffset + ")");
     }
@@ -140,7 +146,7 @@ alter + " ADD COLUMN history " + syntax.text(), alter + " ADD COLUMN retries int
                 .flatMap(List::stream)
                 .forEach(session::execute);
         dialect.leaveUncompressed(session, "klaim_history", "segments");
-nameStates(session, "klaim_ready");
+        nameStates(session, "klaim_ready");
         nameStates(session, "klaim_dead");
         dialect.announceInserts(session, Space.FRESH);
         session.list("SELECT name FROM klaim_space", row -> new Space(row.getString(1))).stream()

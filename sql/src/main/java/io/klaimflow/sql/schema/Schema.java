@@ -62,8 +62,8 @@ public final class Schema {
         MigrationTo2.newTables(dialect.syntax()).forEach(session::execute);
         dialect.createSpace(session, Space.FRESH);
         dialect.leaveUncompressed(session, "klaim_journal", "payload");
-dialect.leaveUncompressed(session, "klaim_history", "segments");
-dialect.completeSchema(session);
+        dialect.leaveUncompressed(session, "klaim_history", "segments");
+        dialect.completeSchema(session);
         String id = UUID.randomUUID().toString();
         session.update("INSERT INTO klaim_store (format, id) VALUES (?, ?)", FORMAT, id);
         return id;

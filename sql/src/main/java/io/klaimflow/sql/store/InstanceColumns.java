@@ -1,10 +1,9 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.event.HistoryRef;
-import io.klaimflow.runtime.model.CauseCount;
-
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.event.HistoryRef;
+import io.klaimflow.runtime.model.CauseCount;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.InstanceState;
 import io.klaimflow.runtime.model.Parent;
@@ -24,7 +23,17 @@ import org.jspecify.annotations.Nullable;
 public final class InstanceColumns {
     static final String SIZE = "octet_length(bindings) + coalesce(octet_length(operands), 0)";
     private static final List<String> SHARED = List.of(
-            "program", "instance_id", "parent", "text_id", "step", "bindings", "shared", "instance_state", "operands", "history", "retries");
+            "program",
+            "instance_id",
+            "parent",
+            "text_id",
+            "step",
+            "bindings",
+            "shared",
+            "instance_state",
+            "operands",
+            "history",
+            "retries");
     static final String COLUMNS = String.join(", ", SHARED);
 
     /** The number of a query's first own column. */
@@ -41,7 +50,7 @@ public final class InstanceColumns {
     static @Nullable Object[] values(String program, StoredInstance instance, @Nullable Object... own) {
         Parent parent = instance.parent();
         List<Value> operands = instance.state().operands();
-HistoryRef history = instance.history();
+        HistoryRef history = instance.history();
         Map<String, Value> hashes = new HashMap<>();
         instance.shared().forEach((name, hash) -> hashes.put(name, new Value.Str(hash)));
         @Nullable
@@ -54,7 +63,9 @@ HistoryRef history = instance.history();
             instance.bindings(),
             hashes.isEmpty() ? null : Json.write(Value.Obj.of(hashes)),
             instance.state().name(),
-            operands.isEmpty() ? null : Json.writeTuple(operands), history == null ? null : history.encode(), instance.retries() == 0 ? null : instance.retries()
+            operands.isEmpty() ? null : Json.writeTuple(operands),
+            history == null ? null : history.encode(),
+            instance.retries() == 0 ? null : instance.retries()
         };
         return Sql.append(shared, own);
     }
@@ -78,12 +89,15 @@ HistoryRef history = instance.history();
                 row.getInt(7),
                 text(row, 8),
                 shared,
-                InstanceState.of(text(row, 10), operands == null ? List.of() : Json.parseRow(operands)), history(row, 12), row.getInt(13)); }
+                InstanceState.of(text(row, 10), operands == null ? List.of() : Json.parseRow(operands)),
+                history(row, 12),
+                row.getInt(13));
+    }
 
-static @Nullable HistoryRef history(ResultSet row, int column) throws SQLException {
-byte[] encoded = row.getBytes(column);
-return encoded == null ? null : HistoryRef.decode(new String(encoded, StandardCharsets.UTF_8));
-}
+    static @Nullable HistoryRef history(ResultSet row, int column) throws SQLException {
+        byte[] encoded = row.getBytes(column);
+        return encoded == null ? null : HistoryRef.decode(new String(encoded, StandardCharsets.UTF_8));
+    }
 
     /** SQLite's driver gives bytes at a fraction of the cost of a string. */
     static String text(ResultSet row, int column) throws SQLException {
@@ -96,9 +110,19 @@ return encoded == null ? null : HistoryRef.decode(new String(encoded, StandardCh
                 row -> new InstanceCount(row.getString(1), row.getString(2), row.getInt(3), row.getLong(4)));
     }
 
-static List<CauseCount> causes(Session session, String table, String line, String cause, String program) {
-return session.list("SELECT text_id, step, " + line + ", substr(coalesce(" + cause + ", ''), 1, " + CauseCount.CAUSE_CHARS + "), CASE WHEN retries > 0 THEN 1 ELSE 0 END, count(*), min(id) FROM "
-+ table + " WHERE program = ? GROUP BY 1, 2, 3, 4, 5",
-row -> new CauseCount(row.getString(1), row.getInt(2), row.getInt(3), row.getString(4), row.getInt(5) != 0, row.getLong(6), row.getLong(7)), program);
-}
+    static List<CauseCount> causes(Session session, String table, String line, String cause, String program) {
+        return session.list(
+                "SELECT text_id, step, " + line + ", substr(coalesce(" + cause + ", ''), 1, " + CauseCount.CAUSE_CHARS
+                        + "), CASE WHEN retries > 0 THEN 1 ELSE 0 END, count(*), min(id) FROM " + table
+                        + " WHERE program = ? GROUP BY 1, 2, 3, 4, 5",
+                row -> new CauseCount(
+                        row.getString(1),
+                        row.getInt(2),
+                        row.getInt(3),
+                        row.getString(4),
+                        row.getInt(5) != 0,
+                        row.getLong(6),
+                        row.getLong(7)),
+                program);
+    }
 }

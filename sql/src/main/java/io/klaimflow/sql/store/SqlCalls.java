@@ -1,9 +1,7 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.model.CauseCount;
-import java.util.Optional;
-
 import io.klaimflow.runtime.model.CallHistory;
+import io.klaimflow.runtime.model.CauseCount;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.model.Nesting;
 import io.klaimflow.runtime.model.StoredInstance;
@@ -14,6 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** The table {@code klaim_call}. */
 record SqlCalls(Session session) implements Calls {
     private static final String TABLE = "klaim_call";
-    private static final String SELECT = "SELECT id, " + InstanceColumns.SIZE + " AS size, " + InstanceColumns.COLUMNS + ", state, failures, may_have_acted, failing_since_ms, alerted, service, due_ms, last_error FROM klaim_call";
-private static final int CHUNK = 16;
+    private static final String SELECT = "SELECT id, " + InstanceColumns.SIZE + " AS size, " + InstanceColumns.COLUMNS
+            + ", state, failures, may_have_acted, failing_since_ms, alerted, service, due_ms, last_error FROM klaim_call";
+    private static final int CHUNK = 16;
     private static final String AMONG = " WHERE id IN (?" + ", ?".repeat(CHUNK - 1) + ")";
     private static final String ALERT = "UPDATE klaim_call SET alerted = 1, due_ms = CASE WHEN lease_id IS NULL THEN "
             + ALERTED_MILLIS + " ELSE due_ms END WHERE alerted = 0 AND ";
@@ -162,26 +162,49 @@ private static final int CHUNK = 16;
     }
 
     @Override
-    public boolean postpone(long id, long lease, long dueMillis, CallHistory history, String cause) { int changed = session.update("UPDATE klaim_call SET lease_id = NULL, last_error = ?, state = ?, failures = ?, may_have_acted = ?, failing_since_ms = ?,"
+    public boolean postpone(long id, long lease, long dueMillis, CallHistory history, String cause) {
+        int changed = session.update(
+                "UPDATE klaim_call SET lease_id = NULL, last_error = ?, state = ?, failures = ?, may_have_acted = ?, failing_since_ms = ?,"
                         + " due_ms = CASE WHEN alerted = 1 THEN " + ALERTED_MILLIS + " ELSE ? END" + LEASED,
-                cause, State.DUE.name(), history.failures(), reach(history), failingSince(history), dueMillis, id, lease);
-return changed == 1; }
+                cause,
+                State.DUE.name(),
+                history.failures(),
+                reach(history),
+                failingSince(history),
+                dueMillis,
+                id,
+                lease);
+        return changed == 1;
+    }
 
-@Override
-public List<Listed> list(long afterId, Limit limit) { return session.listUpTo(SELECT + " WHERE id > ? ORDER BY id", limit, SqlCalls::listed, afterId); }
+    @Override
+    public List<Listed> list(long afterId, Limit limit) {
+        return session.listUpTo(SELECT + " WHERE id > ? ORDER BY id", limit, SqlCalls::listed, afterId);
+    }
 
-@Override
-public Optional<Listed> get(long id) { return session.first(SELECT + " WHERE id = ?" + session.locked(), SqlCalls::listed, id); }
+    @Override
+    public Optional<Listed> get(long id) {
+        return session.first(SELECT + " WHERE id = ?" + session.locked(), SqlCalls::listed, id);
+    }
 
-private static Listed listed(ResultSet row) throws SQLException {
-return new Listed(InstanceColumns.program(row), row.getString(InstanceColumns.OWN + 5), read(row), row.getLong(InstanceColumns.OWN + 6), row.getString(InstanceColumns.OWN + 7));
-}
+    private static Listed listed(ResultSet row) throws SQLException {
+        return new Listed(
+                InstanceColumns.program(row),
+                row.getString(InstanceColumns.OWN + 5),
+                read(row),
+                row.getLong(InstanceColumns.OWN + 6),
+                row.getString(InstanceColumns.OWN + 7));
+    }
 
-@Override
-public void makeDue(long id, long dueMillis) { session.update("UPDATE klaim_call SET due_ms = ? WHERE id = ? AND due_ms > ?", dueMillis, id, dueMillis); }
+    @Override
+    public void makeDue(long id, long dueMillis) {
+        session.update("UPDATE klaim_call SET due_ms = ? WHERE id = ? AND due_ms > ?", dueMillis, id, dueMillis);
+    }
 
-@Override
-public List<CauseCount> causes(String program) { return InstanceColumns.causes(session, TABLE, "0 + 0", "last_error", program); }
+    @Override
+    public List<CauseCount> causes(String program) {
+        return InstanceColumns.causes(session, TABLE, "0 + 0", "last_error", program);
+    }
 
     @Override
     public List<Long> remove(List<Long> ids, long lease) {

@@ -1,7 +1,5 @@
 package io.klaimflow.sql.store;
 
-import java.util.HashSet;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.klaimflow.lang.value.Json;
@@ -11,6 +9,7 @@ import io.klaimflow.runtime.model.SpaceColumn;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.sql.dialect.Session;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +32,10 @@ public record SqlCatalog(Session session) implements Catalog {
             "started",
             "pause",
             "meter",
-            "attempt", "history", "history_term", "history_rule",
+            "attempt",
+            "history",
+            "history_term",
+            "history_rule",
             "generation",
             "gap",
             "load",
@@ -82,9 +84,12 @@ public record SqlCatalog(Session session) implements Catalog {
     public void keepOnly(String program, Set<String> planIds, Set<String> textIds) {
         keepOnly(session, "klaim_plan", "id", program, planIds);
         Set<String> kept = new HashSet<>(textIds);
-session.strings("SELECT id FROM klaim_text WHERE program = ?", program).stream()
-.filter(id -> !textIds.contains(id) && session.hasRows("SELECT 1 FROM klaim_history WHERE program = ? AND text_id = ? LIMIT 1", program, id)).forEach(kept::add);
-keepOnly(session, "klaim_text", "id", program, kept);
+        session.strings("SELECT id FROM klaim_text WHERE program = ?", program).stream()
+                .filter(id -> !textIds.contains(id)
+                        && session.hasRows(
+                                "SELECT 1 FROM klaim_history WHERE program = ? AND text_id = ? LIMIT 1", program, id))
+                .forEach(kept::add);
+        keepOnly(session, "klaim_text", "id", program, kept);
     }
 
     /** Deletes the program's rows whose column has none of the kept values, in order, so that two callers cannot deadlock. */

@@ -1,20 +1,28 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.lang.value.Value;
-import java.util.TreeMap;
-import java.util.Map;
 import io.klaimflow.lang.value.Json;
-
+import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The tables {@code klaim_copy} and {@code klaim_commit}. */
 record SqlCopies(Session session) implements Copies {
-    private static final List<String> COLUMNS =
-            List.of("id", "program", "text_id", "process", "on_cluster", "started_ms", "beat_ms", "trouble", "services_down", "ended");
+    private static final List<String> COLUMNS = List.of(
+            "id",
+            "program",
+            "text_id",
+            "process",
+            "on_cluster",
+            "started_ms",
+            "beat_ms",
+            "trouble",
+            "services_down",
+            "ended");
 
     @Override
     public List<Copy> of(String program) {
@@ -29,17 +37,25 @@ record SqlCopies(Session session) implements Copies {
                         row.getLong(6),
                         row.getLong(7),
                         row.getString(8),
-                        services(row.getString(9)), row.getInt(10) != 0), program); }
+                        services(row.getString(9)),
+                        row.getInt(10) != 0),
+                program);
+    }
 
-private static Map<String, String> services(String json) {
-Map<String, String> causes = new TreeMap<>();
-Json.parseFields(json).forEach((service, cause) -> causes.put(service, ((Value.Str) cause).value()));
-return causes;
-}
+    private static Map<String, String> services(String json) {
+        Map<String, String> causes = new TreeMap<>();
+        Json.parseFields(json).forEach((service, cause) -> causes.put(service, ((Value.Str) cause).value()));
+        return causes;
+    }
 
-private static String json(Map<String, String> causes) {
-return "{" + Sql.join(List.copyOf(causes.entrySet()), ",", cause -> Json.quote(cause.getKey()) + ":" + Json.quote(cause.getValue())) + "}";
-}
+    private static String json(Map<String, String> causes) {
+        return "{"
+                + Sql.join(
+                        List.copyOf(causes.entrySet()),
+                        ",",
+                        cause -> Json.quote(cause.getKey()) + ":" + Json.quote(cause.getValue()))
+                + "}";
+    }
 
     @Override
     public void add(Copy copy) {
@@ -52,12 +68,14 @@ return "{" + Sql.join(List.copyOf(causes.entrySet()), ",", cause -> Json.quote(c
                 copy.onCluster() ? 1 : 0,
                 copy.startedMillis(),
                 copy.beatMillis(),
-                copy.trouble(), json(copy.servicesDown()),
+                copy.trouble(),
+                json(copy.servicesDown()),
                 copy.ended() ? 1 : 0);
     }
 
     @Override
-    public boolean beat(String id, long nowMillis, @Nullable String trouble, Map<String, String> servicesDown, boolean ended) {
+    public boolean beat(
+            String id, long nowMillis, @Nullable String trouble, Map<String, String> servicesDown, boolean ended) {
         String sql = "UPDATE klaim_copy SET beat_ms = ?, trouble = ?, services_down = ?, ended = ? WHERE id = ?";
         return session.update(sql, nowMillis, trouble, json(servicesDown), ended ? 1 : 0, id) == 1;
     }

@@ -1,12 +1,11 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.model.Parent;
-import io.klaimflow.lang.value.Json;
-import io.klaimflow.runtime.model.CauseCount;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.klaimflow.lang.value.Json;
+import io.klaimflow.runtime.model.CauseCount;
 import io.klaimflow.runtime.model.Limit;
+import io.klaimflow.runtime.model.Parent;
 import io.klaimflow.runtime.store.DeadLetters;
 import io.klaimflow.sql.dialect.Session;
 import java.sql.ResultSet;
@@ -52,16 +51,24 @@ record SqlDeadLetters(Session session) implements DeadLetters {
     }
 
     @Override
-public List<CauseCount> causes(String program) { return InstanceColumns.causes(session, TABLE, "line", "cause", program); }
+    public List<CauseCount> causes(String program) {
+        return InstanceColumns.causes(session, TABLE, "line", "cause", program);
+    }
 
-@Override
-public List<Parent> keyedParents(String program) {
-// A letter that is still claimed only wants its key.
-return session.list("SELECT DISTINCT parent FROM klaim_dead WHERE program = ? AND parent IS NOT NULL AND instance_state <> 'claimed'", row -> Parent.of(Json.parse(row.getString(1))), program)
-.stream().filter(Parent::hasKey).toList();
-}
+    @Override
+    public List<Parent> keyedParents(String program) {
+        // A letter that is still claimed only wants its key.
+        return session
+                .list(
+                        "SELECT DISTINCT parent FROM klaim_dead WHERE program = ? AND parent IS NOT NULL AND instance_state <> 'claimed'",
+                        row -> Parent.of(Json.parse(row.getString(1))),
+                        program)
+                .stream()
+                .filter(Parent::hasKey)
+                .toList();
+    }
 
-private static Letter read(ResultSet row) throws SQLException {
+    private static Letter read(ResultSet row) throws SQLException {
         byte[] refused = row.getBytes(InstanceColumns.OWN + 3);
         return new Letter(
                 InstanceColumns.program(row),

@@ -1,7 +1,5 @@
 package io.klaimflow.sql.store;
 
-import org.jspecify.annotations.Nullable;
-
 import io.klaimflow.lang.value.Hashes;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
@@ -16,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The tables {@code klaim_key} and {@code klaim_held}. */
 record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
@@ -87,22 +86,34 @@ record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
     @Override
     public void hold(Owner owner, List<Held> tuples) {
         long queue = queue(owner);
-        session.insertAll("klaim_held", List.of("queue", "match_key", "tuple", "history"), tuples, held ->
-                new @Nullable Object[] {queue, held.key(), Json.writeTuple(held.tuple()), held.history() == null ? null : held.history().encode()});
+        session.insertAll(
+                "klaim_held",
+                List.of("queue", "match_key", "tuple", "history"),
+                tuples,
+                held -> new @Nullable Object[] {
+                    queue,
+                    held.key(),
+                    Json.writeTuple(held.tuple()),
+                    held.history() == null ? null : held.history().encode()
+                });
     }
 
     @Override
     public List<Page<Held>> held(Owner owner, List<Seek<String>> seeks, long maxBytes) {
         long queue = queue(owner);
-        Session.SeekQuery sql =
-                (key, afterId) -> "SELECT id, octet_length(tuple) AS size, tuple, history FROM klaim_held WHERE queue = " + queue
+        Session.SeekQuery sql = (key, afterId) ->
+                "SELECT id, octet_length(tuple) AS size, tuple, history FROM klaim_held WHERE queue = " + queue
                         + " AND match_key = " + key + " AND " + Session.INDEXED_ID + " > " + afterId + " ORDER BY "
                         + Session.INDEXED_ID;
         return session.seek(
                 sql,
                 seeks,
                 maxBytes,
-                (seek, row) -> new Held(row.getLong(1), seeks.get(seek).key(), Json.parseRow(row.getBytes(3)), InstanceColumns.history(row, 4)));
+                (seek, row) -> new Held(
+                        row.getLong(1),
+                        seeks.get(seek).key(),
+                        Json.parseRow(row.getBytes(3)),
+                        InstanceColumns.history(row, 4)));
     }
 
     @Override
@@ -117,9 +128,13 @@ record SqlKeys(Session session, Dialect.Syntax syntax) implements Keys {
                 + session.update("UPDATE klaim_key SET running = 0 WHERE program = ? AND running > 0", program);
     }
 
-@Override
-public List<Busy> withHeld(String program, long afterId, int limit) {
-return session.list("SELECT id, locality, match_key, held, running FROM klaim_key WHERE program = ? AND held > 0 AND id > ? ORDER BY id LIMIT ? + 0",
-row -> new Busy(row.getLong(1), row.getString(2), row.getString(3), row.getLong(4), row.getLong(5) > 0), program, afterId, limit);
-}
+    @Override
+    public List<Busy> withHeld(String program, long afterId, int limit) {
+        return session.list(
+                "SELECT id, locality, match_key, held, running FROM klaim_key WHERE program = ? AND held > 0 AND id > ? ORDER BY id LIMIT ? + 0",
+                row -> new Busy(row.getLong(1), row.getString(2), row.getString(3), row.getLong(4), row.getLong(5) > 0),
+                program,
+                afterId,
+                limit);
+    }
 }

@@ -1,7 +1,5 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.store.Histories;
-
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.UserTable;
 import io.klaimflow.runtime.store.Activity;
@@ -10,6 +8,7 @@ import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Continuations;
 import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.runtime.store.DeadLetters;
+import io.klaimflow.runtime.store.Histories;
 import io.klaimflow.runtime.store.Inboxes;
 import io.klaimflow.runtime.store.Joins;
 import io.klaimflow.runtime.store.Keys;
@@ -37,14 +36,24 @@ public record SqlTransaction(
     @Override
     public List<InstanceCount> tally(InstanceCount.Kind kind) {
         String rows = tableOf(kind) + (kind == InstanceCount.Kind.WAITING ? " WHERE " + SqlWaiters.IS_INSTANCE : "");
-return InstanceColumns.tally(session, rows, kind == InstanceCount.Kind.HELD ? "sum(held)" : "count(*)"); }
+        return InstanceColumns.tally(session, rows, kind == InstanceCount.Kind.HELD ? "sum(held)" : "count(*)");
+    }
 
-static String tableOf(InstanceCount.Kind kind) {
-return switch (kind) { case CALLING -> "klaim_call"; case WAITING -> "klaim_waiter"; case DEAD -> "klaim_dead"; case READY -> "klaim_ready"; case KEYS, HELD -> "klaim_key"; case JOINS -> "klaim_join"; };
-}
+    static String tableOf(InstanceCount.Kind kind) {
+        return switch (kind) {
+            case CALLING -> "klaim_call";
+            case WAITING -> "klaim_waiter";
+            case DEAD -> "klaim_dead";
+            case READY -> "klaim_ready";
+            case KEYS, HELD -> "klaim_key";
+            case JOINS -> "klaim_join";
+        };
+    }
 
-@Override
-public Histories histories() { return new SqlHistories(session); }
+    @Override
+    public Histories histories() {
+        return new SqlHistories(session);
+    }
 
     @Override
     public Spaces spaces() {

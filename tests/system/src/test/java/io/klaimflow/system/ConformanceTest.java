@@ -58,6 +58,7 @@ class ConformanceTest {
     void underOtherFlags(ConformanceCase program, Kind kind, String flags, Workspace work) {
         work.store(kind);
         program.check(work, flags);
+        work.assertHistoriesAgreeWithTheStores();
     }
 
     /** No {@code atomic} block of these programs touches two localities, so each program allows this, its selects aside. */

@@ -223,7 +223,7 @@ public final class SourceStage {
         faults.zone();
         TurnScheduler.Result result = scheduler.writeInstances(transaction);
         tracer.saw(result.outcomes());
-unfinished.add(transaction, result.unfinished(), txid, false, values);
+        unfinished.add(transaction, result.unfinished(), txid, false, values);
         // A loop that comes round again and again must not carry its list each time.
         byte[] payload =
                 BatchPayload.encode(result.onward(), values, hash -> lane.flow().circular() && stored.contains(hash));

@@ -1,7 +1,6 @@
 package io.klaimflow.runtime.protocol.batch;
 
 import io.klaimflow.runtime.activity.TurnOutcomes;
-
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.engine.Worker;
 import io.klaimflow.runtime.error.RunFailure;
@@ -239,7 +238,8 @@ public final class StageWorker implements Worker {
 
         private Verdict apply(Transaction transaction, Slice slice) {
             if (input.total() == 0) {
-                return record(transaction, slice, new TurnScheduler.Result(List.of(), List.of(), 0, new TurnOutcomes()));
+                return record(
+                        transaction, slice, new TurnScheduler.Result(List.of(), List.of(), 0, new TurnOutcomes()));
             }
             if (slice.row().unconfirmed() > 0) {
                 return deadLetterUnconfirmed(transaction, slice.row());
@@ -300,7 +300,7 @@ public final class StageWorker implements Worker {
         /** Every checkpoint leaves an entry, even an empty one: its token tells a replay of this batch from another batch. */
         private Verdict record(Transaction transaction, Slice slice, TurnScheduler.Result result) {
             tracer.saw(result.outcomes());
-new UnfinishedTurns(shared.lane).add(transaction, result.unfinished(), batch.txid(), true, values);
+            new UnfinishedTurns(shared.lane).add(transaction, result.unfinished(), batch.txid(), true, values);
             values.write(transaction);
             Ledger ledger = transaction.ledger();
             if (slice.from() == 0) {

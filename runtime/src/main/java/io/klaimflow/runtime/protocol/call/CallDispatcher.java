@@ -1,12 +1,10 @@
 package io.klaimflow.runtime.protocol.call;
 
-import io.klaimflow.runtime.instance.SecretMask;
-import io.klaimflow.runtime.history.HistoryRows;
-import io.klaimflow.system.reference.Outcome;
-
 import io.klaimflow.lang.code.Op;
 import io.klaimflow.runtime.activity.Meters;
 import io.klaimflow.runtime.engine.Feeder;
+import io.klaimflow.runtime.history.HistoryRows;
+import io.klaimflow.runtime.instance.SecretMask;
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Guarantee;
 import io.klaimflow.runtime.model.InstanceState;
@@ -289,7 +287,8 @@ public final class CallDispatcher implements Feeder {
                             ended.stream()
                                     .collect(Collectors.groupingBy(
                                             flight -> flight.lease, LinkedHashMap::new, Collectors.toList()))
-                                    .forEach((lease, some) -> retried.addAll(record(transaction, lease, some, now, over)));
+                                    .forEach((lease, some) ->
+                                            retried.addAll(record(transaction, lease, some, now, over)));
                             // Asked only now: after a long wait for the lock, its own calls would look abandoned.
                             boolean renewing = needsRenewal(elapsed);
                             if (renewing) {
@@ -339,8 +338,9 @@ public final class CallDispatcher implements Feeder {
     }
 
     /** Gives the setbacks after which the calls are tried again. */
-    private List<Service.Setback> record(Transaction transaction, long lease, List<Flight> ended, long now, List<StoredInstance> over) {
-Calls calls = transaction.calls();
+    private List<Service.Setback> record(
+            Transaction transaction, long lease, List<Flight> ended, long now, List<StoredInstance> over) {
+        Calls calls = transaction.calls();
         List<Service.Setback> retried = new ArrayList<>();
         Map<Long, StoredInstance> finished = new LinkedHashMap<>();
         for (Flight flight : ended) {
@@ -348,11 +348,21 @@ Calls calls = transaction.calls();
             RetryPolicy.Verdict verdict = rules.judge(outcome, flight.row.history(), now, environment.token());
             if (verdict instanceof RetryPolicy.Again again) {
                 Service.Setback setback = (Service.Setback) outcome;
-String cause = new SecretMask(service.unrecordedFields(), Map.of("", flight.state.request().get(0))).text(setback.cause());
-if (calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis(), again.history(), cause) && lane.deployment().history().isOn()) {
-HistoryRows.attemptFailed(transaction, program, flight.row.instance(), again.history().failures(), cause, environment.nowMillis());
-}
-retried.add(setback);
+                String cause = new SecretMask(
+                                service.unrecordedFields(),
+                                Map.of("", flight.state.request().get(0)))
+                        .text(setback.cause());
+                if (calls.postpone(flight.row.id(), flight.lease, now + again.pauseMillis(), again.history(), cause)
+                        && lane.deployment().history().isOn()) {
+                    HistoryRows.attemptFailed(
+                            transaction,
+                            program,
+                            flight.row.instance(),
+                            again.history().failures(),
+                            cause,
+                            environment.nowMillis());
+                }
+                retried.add(setback);
             } else {
                 finished.put(
                         flight.row.id(),

@@ -1,7 +1,5 @@
 package io.klaimflow.runtime.protocol.lane;
 
-import java.util.Map;
-
 import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.model.Limit;
 import io.klaimflow.runtime.site.Service;
@@ -9,6 +7,7 @@ import io.klaimflow.runtime.store.Calls;
 import io.klaimflow.runtime.store.Transaction;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -22,8 +21,8 @@ public final class CircuitBreaker {
     private static final int FAILURES_IN_A_ROW = 5;
     private static final long MAX_GAP_MILLIS = 5000;
 
-/** Fewer failures than open the breaker show a service to be down too, if no answer follows for this long. */
-private static final long DOWN_MILLIS = 5000;
+    /** Fewer failures than open the breaker show a service to be down too, if no answer follows for this long. */
+    private static final long DOWN_MILLIS = 5000;
 
     /**
      * Probes take turns among these. The first finds a service that only fails first attempts, the second finds good requests behind
@@ -44,7 +43,7 @@ private static final long DOWN_MILLIS = 5000;
     private long failedProbes;
 
     private volatile boolean hasCalls;
-private boolean isProbing;
+    private boolean isProbing;
     private long probeAtMillis;
     private long changedAtElapsedMillis;
     private String cause = "";
@@ -72,7 +71,7 @@ private boolean isProbing;
         }
         firstFailures += isFirst ? 1 : 0;
         cause = setback.cause();
-hasCalls = true;
+        hasCalls = true;
         // Whoever limits the attempts wants to hear of a failure soon, so those probes leave no gaps.
         if (isProbe && ++failedProbes >= PROBES.size() && !service.policy().counts(setback)) {
             double gap = Math.max(1, service.policy().backoff().toMillis())
@@ -82,12 +81,13 @@ hasCalls = true;
     }
 
     /** The service's name and its last failure, if it has calls and only fails. */
-public synchronized Optional<Map.Entry<String, String>> outage() {
-boolean isDown = failures >= FAILURES_IN_A_ROW || (failures > 0 && environment.elapsedMillis() - changedAtElapsedMillis >= DOWN_MILLIS);
-return hasCalls && isDown ? Optional.of(Map.entry(locality, cause)) : Optional.empty();
-}
+    public synchronized Optional<Map.Entry<String, String>> outage() {
+        boolean isDown = failures >= FAILURES_IN_A_ROW
+                || (failures > 0 && environment.elapsedMillis() - changedAtElapsedMillis >= DOWN_MILLIS);
+        return hasCalls && isDown ? Optional.of(Map.entry(locality, cause)) : Optional.empty();
+    }
 
-public synchronized void setProbing(boolean inFlight) {
+    public synchronized void setProbing(boolean inFlight) {
         isProbing = inFlight;
     }
 
@@ -123,7 +123,7 @@ public synchronized void setProbing(boolean inFlight) {
     /** When the next call may start or must be taken back, by the store's clock. It is empty if the service has no calls. */
     public OptionalLong nextDue(Transaction transaction) {
         OptionalLong next = transaction.calls().nextDue(program, locality);
-hasCalls = next.isPresent();
+        hasCalls = next.isPresent();
         Hold hold = hold();
         if (next.isEmpty() || next.getAsLong() == Calls.ALERTED_MILLIS || hold.millisUntilProbe() == 0) {
             return next;

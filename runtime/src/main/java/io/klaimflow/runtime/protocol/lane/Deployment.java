@@ -1,7 +1,5 @@
 package io.klaimflow.runtime.protocol.lane;
 
-import io.klaimflow.runtime.site.HistoryRule;
-
 import io.klaimflow.lang.code.EvaluationContext;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Schedule;
@@ -14,6 +12,7 @@ import io.klaimflow.runtime.program.ReadWriteDependencies;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Feed;
+import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.site.TurnLimits;
 import io.klaimflow.runtime.store.Ledger;
@@ -34,7 +33,8 @@ public record Deployment(
         ReadWriteDependencies dependencies,
         Map<String, Store> stores,
         Endpoints endpoints,
-        TurnLimits limits, HistoryRule history,
+        TurnLimits limits,
+        HistoryRule history,
         ValueCache values) {
     public static Deployment of(String id, Plan plan, ProgramTexts texts, Map<String, Store> stores, Sites sites) {
         StepGraph graph = plan.graph(texts);
@@ -45,7 +45,8 @@ public record Deployment(
                 new ReadWriteDependencies(graph),
                 stores,
                 sites.endpoints(),
-                sites.limits(), sites.history(),
+                sites.limits(),
+                sites.history(),
                 new ValueCache());
     }
 

@@ -66,7 +66,8 @@ public record Lane(Deployment deployment, Flow flow, int number, String stream, 
                 deployment.dependencies(),
                 stage,
                 deployment.endpoints(),
-                deployment.limits(), deployment.history(),
+                deployment.limits(),
+                deployment.history(),
                 ambient,
                 listener);
     }

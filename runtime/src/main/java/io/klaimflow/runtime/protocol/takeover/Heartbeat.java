@@ -1,8 +1,5 @@
 package io.klaimflow.runtime.protocol.takeover;
 
-import java.util.TreeMap;
-import java.util.Map;
-
 import io.klaimflow.lang.value.Terminals;
 import io.klaimflow.lang.value.Values;
 import io.klaimflow.runtime.error.Gap;
@@ -17,7 +14,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -176,8 +175,10 @@ public final class Heartbeat {
         Optional<String> trouble =
                 context.supervisor().failure().map(Heartbeat::describe).or(context.troubles()::lasting);
         Map<String, String> servicesDown = new TreeMap<>();
-context.breakers().values().forEach(breaker -> breaker.outage().ifPresent(outage -> servicesDown.put(outage.getKey(), shown(outage.getValue()))));
-boolean isKnown = transaction.copies().beat(id, now, trouble.map(Heartbeat::shown).orElse(null), servicesDown, false);
+        context.breakers().values().forEach(breaker -> breaker.outage()
+                .ifPresent(outage -> servicesDown.put(outage.getKey(), shown(outage.getValue()))));
+        boolean isKnown =
+                transaction.copies().beat(id, now, trouble.map(Heartbeat::shown).orElse(null), servicesDown, false);
         // A row that went after a silence comes back. One that a command has removed does not.
         if (!isKnown
                 && now - lastBeatMillis >= Copies.SILENCE_MILLIS

@@ -25,7 +25,7 @@ public final class LaneJob implements Job {
 
     private final List<Lane> lanes;
     private final RunContext context;
-private final HistoryUpkeep upkeep;
+    private final HistoryUpkeep upkeep;
 
     /** By flow. They outlive the engine's feeders, since what they have in flight cannot simply be replayed. */
     private final Map<String, CallDispatcher> callers = new LinkedHashMap<>();
@@ -33,7 +33,7 @@ private final HistoryUpkeep upkeep;
     public LaneJob(List<Lane> lanes, RunContext context) {
         this.lanes = lanes;
         this.context = context;
-this.upkeep = new HistoryUpkeep(lanes.get(0).deployment(), context);
+        this.upkeep = new HistoryUpkeep(lanes.get(0).deployment(), context);
         for (Lane lane : lanes) {
             if (lane.flow().kind() == Flow.Kind.CALLS) {
                 callers.put(lane.flow().id(), new CallDispatcher(lane, context, ReplyResumer.of(lane, lanes, context)));
@@ -63,11 +63,14 @@ this.upkeep = new HistoryUpkeep(lanes.get(0).deployment(), context);
     /** From now on, what the stages do is noted in the default store, and old histories are removed. */
     public LaneJob recorded() {
         context.recorder().writeTo(lanes.get(0).deployment().store(Sites.DEFAULT), plan());
-upkeep.start();
-return this; }
+        upkeep.start();
+        return this;
+    }
 
-/** Removes all histories that are too old. */
-public void pruneHistories() { upkeep.finish(); }
+    /** Removes all histories that are too old. */
+    public void pruneHistories() {
+        upkeep.finish();
+    }
 
     @Override
     public Plan plan() {

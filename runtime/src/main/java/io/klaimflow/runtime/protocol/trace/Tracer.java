@@ -1,11 +1,10 @@
 package io.klaimflow.runtime.protocol.trace;
 
-import io.klaimflow.runtime.activity.TurnOutcomes;
-
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.activity.ActivityRecorder;
 import io.klaimflow.runtime.activity.AttemptSample;
 import io.klaimflow.runtime.activity.Meters;
+import io.klaimflow.runtime.activity.TurnOutcomes;
 import io.klaimflow.runtime.engine.Batch;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.plan.Flow;
@@ -49,7 +48,7 @@ public final class Tracer {
     private IntUnaryOperator orders = IntUnaryOperator.identity();
     private int total;
     private TurnOutcomes outcomes = new TurnOutcomes();
-private long txid;
+    private long txid;
     /** The newest batch of which an attempt has ended. */
     private long attemptedTxid;
     /** The tuples that were done before this attempt, or -1 until the progress row has been read. */
@@ -127,9 +126,11 @@ private long txid;
         }
     }
 
-    public void saw(TurnOutcomes some) { outcomes.addAll(some); }
+    public void saw(TurnOutcomes some) {
+        outcomes.addAll(some);
+    }
 
-public void finished() {
+    public void finished() {
         tell(finishedBefore ? Attempt.Outcome.SKIPPED : Attempt.Outcome.DONE, total, null);
     }
 
@@ -155,7 +156,9 @@ public void finished() {
         attemptedTxid = Math.max(attemptedTxid, txid);
         if (replay || cause != null || (total > 0 && isSampled())) {
             List<AttemptSample.Group> groups = ranges(culprit).stream()
-                    .flatMap(this::groups).filter(group -> group.count() > 0).toList();
+                    .flatMap(this::groups)
+                    .filter(group -> group.count() > 0)
+                    .toList();
             recorder.keep(new AttemptSample(
                     System.currentTimeMillis(),
                     flow.id(),
@@ -181,22 +184,44 @@ public void finished() {
     }
 
     /** A turn that ended as a dead letter is committed like any other, and must not look like one. */
-private Stream<AttemptSample.Group> groups(Range range) {
-List<Integer> alive = new ArrayList<>();
-List<TurnOutcomes.Death> dead = new ArrayList<>();
-for (int nth = range.from(); nth < range.to(); nth++) {
-TurnOutcomes.Death death = range.outcome() == Attempt.Outcome.DONE ? outcomes.death(orders.applyAsInt(nth)) : null;
-if (death != null) { dead.add(death); } else if (nth < range.from() + AttemptSample.TUPLES_SHOWN) { alive.add(nth); }
-}
-List<TurnOutcomes.Death> firstDead = dead.subList(0, Math.min(dead.size(), AttemptSample.TUPLES_SHOWN));
-return Stream.of(
-AttemptSample.Group.of(range.outcome().word(), range.to() - range.from() - dead.size(), alive.stream().map(nth -> instances.apply(nth).shown(secretFields)).toList(),
-alive.stream().map(nth -> range.outcome() == Attempt.Outcome.DONE ? outcomes.lastAction(orders.applyAsInt(nth)) : "").toList()),
-AttemptSample.Group.of("dead", dead.size(), firstDead.stream().map(death -> death.instance().shown(secretFields)).toList(),
-firstDead.stream().map(death -> death.instance().mask(secretFields).text(death.cause())).toList()));
-}
+    private Stream<AttemptSample.Group> groups(Range range) {
+        List<Integer> alive = new ArrayList<>();
+        List<TurnOutcomes.Death> dead = new ArrayList<>();
+        for (int nth = range.from(); nth < range.to(); nth++) {
+            TurnOutcomes.Death death =
+                    range.outcome() == Attempt.Outcome.DONE ? outcomes.death(orders.applyAsInt(nth)) : null;
+            if (death != null) {
+                dead.add(death);
+            } else if (nth < range.from() + AttemptSample.TUPLES_SHOWN) {
+                alive.add(nth);
+            }
+        }
+        List<TurnOutcomes.Death> firstDead = dead.subList(0, Math.min(dead.size(), AttemptSample.TUPLES_SHOWN));
+        return Stream.of(
+                AttemptSample.Group.of(
+                        range.outcome().word(),
+                        range.to() - range.from() - dead.size(),
+                        alive.stream()
+                                .map(nth -> instances.apply(nth).shown(secretFields))
+                                .toList(),
+                        alive.stream()
+                                .map(nth -> range.outcome() == Attempt.Outcome.DONE
+                                        ? outcomes.lastAction(orders.applyAsInt(nth))
+                                        : "")
+                                .toList()),
+                AttemptSample.Group.of(
+                        "dead",
+                        dead.size(),
+                        firstDead.stream()
+                                .map(death -> death.instance().shown(secretFields))
+                                .toList(),
+                        firstDead.stream()
+                                .map(death ->
+                                        death.instance().mask(secretFields).text(death.cause()))
+                                .toList()));
+    }
 
-/** Ordinary attempts are all kept while they are few, and else one a second. */
+    /** Ordinary attempts are all kept while they are few, and else one a second. */
     private boolean isSampled() {
         long now = System.nanoTime();
         long debt = Math.max(0, sampledUntilNanos - now);
@@ -219,7 +244,6 @@ firstDead.stream().map(death -> death.instance().mask(secretFields).text(death.c
 
     private List<Value.Obj> shown(Range range) {
         return IntStream.range(range.from(), range.to())
-                
                 .mapToObj(nth -> instances.apply(nth).shown(secretFields))
                 .toList();
     }
@@ -231,7 +255,7 @@ firstDead.stream().map(death -> death.instance().mask(secretFields).text(death.c
         txid = newTxid;
         doneBefore = newDoneBefore;
         finishedBefore = false;
-outcomes = new TurnOutcomes();
+        outcomes = new TurnOutcomes();
         done = 0;
     }
 }

@@ -59,7 +59,12 @@ final class Browser implements AutoCloseable {
                                             Map.of(
                                                     "alwaysMatch",
                                                     Map.of(
-                                                            "timeouts", Map.of("implicit", PATIENCE.toMillis()),
+                                                            "timeouts",
+                                                                    Map.of(
+                                                                            "implicit",
+                                                                            PATIENCE.toMillis(),
+                                                                            "script",
+                                                                            PATIENCE.toMillis()),
                                                             "goog:chromeOptions", Map.of("args", flags)))))
                             .required("sessionId")
                             .asText();
@@ -84,6 +89,54 @@ final class Browser implements AutoCloseable {
 
     void click(String selector) throws IOException {
         post(await(selector) + "/click", Map.of());
+    }
+
+    /** Two clicks at one place, slow enough for the page to have changed in between. */
+    void doubleClick(String selector) throws IOException {
+        hover(selector);
+        List<Map<String, Object>> click =
+                List.of(Map.of("type", "pointerDown", "button", 0), Map.of("type", "pointerUp", "button", 0));
+        mouse(Stream.of(click, List.of(Map.<String, Object>of("type", "pause", "duration", 200)), click)
+                .flatMap(List::stream)
+                .toList());
+    }
+
+    void hover(String selector) throws IOException {
+        Map<String, String> element =
+                Map.of("element-6066-11e4-a52e-4f735466cecf", await(selector).substring("/element/".length()));
+        mouse(List.of(Map.of("type", "pointerMove", "origin", element, "x", 0, "y", 0)));
+    }
+
+    private void mouse(List<Map<String, Object>> actions) throws IOException {
+        post("/actions", Map.of("actions", List.of(Map.of("type", "pointer", "id", "mouse", "actions", actions))));
+    }
+
+    void back() throws IOException {
+        post("/back", Map.of());
+    }
+
+    /** A window cannot be as narrow as a phone, so the page is told that it is. */
+    void setWidth(int pixels) throws IOException {
+        post(
+                "/goog/cdp/execute",
+                Map.of(
+                        "cmd",
+                        "Emulation.setDeviceMetricsOverride",
+                        "params",
+                        Map.of("width", pixels, "height", 900, "deviceScaleFactor", 1, "mobile", false)));
+    }
+
+    /** Waits until the text of such an element holds the given one, and gives the texts of all of them. */
+    List<String> awaitText(String selector, String text) throws IOException {
+        post("/execute/async", Map.of("args", List.of(selector, text), "script", """
+                const [selector, text, done] = arguments;
+                const look = () => ([...document.querySelectorAll(selector)].some(it => it.textContent.includes(text)) ? done() : setTimeout(look, 20));
+                look();"""));
+        return texts(selector);
+    }
+
+    List<String> texts(String selector) throws IOException {
+        return each(selector, "it.textContent");
     }
 
     void type(String selector, String keys) throws IOException {

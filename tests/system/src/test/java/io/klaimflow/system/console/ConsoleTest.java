@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.console.ConsoleSettings;
 import io.klaimflow.console.WebConsole;
-import io.klaimflow.console.view.Overview;
 import io.klaimflow.console.view.OverviewCache;
 import io.klaimflow.runtime.site.Settings;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.sql.SqlDriver;
+import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Json;
 import io.klaimflow.system.harness.SystemTest;
@@ -18,8 +18,12 @@ import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.WebServer;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,7 +55,7 @@ class ConsoleTest {
         console = new WebConsole(
                 new ConsoleSettings("127.0.0.1", 0, List.of(), token),
                 () -> new Sites(new SqlDriver(), settings, getClass().getClassLoader()));
-        return new Served(URI.create(console.url()).getPort());
+        return new Served(URI.create(console.url()).getPort(), token == null ? console.token() : "");
     }
 
     @ParameterizedTest
@@ -71,7 +75,7 @@ class ConsoleTest {
                         .map(item -> item.at("/attempt/outcome").asText() + " "
                                 + item.at("/attempt/groups").findValuesAsText("outcome")))
                 .containsExactlyInAnyOrder(
-                        "done [done]", "failed [done, failed]", "skipped [skipped]", "done [skipped, done]");
+                        "done [done]", "failed [done, failed]", "skipped [skipped]", "done [skipped, dead]");
         assertThat(served.get("/metrics").body())
                 .contains(
                         "klaim_dead_letters{program=\"p\"} 1.0",
@@ -154,15 +158,15 @@ class ConsoleTest {
         AtomicLong clock = new AtomicLong();
         OverviewCache lookout = new OverviewCache(clock::get);
         try (Sites sites = new Sites(new SqlDriver(), settings, getClass().getClassLoader())) {
-            assertThat(lookout.overview(sites).programs().get(0).state()).isEqualTo(Overview.State.BUSY);
+            assertThat(lookout.overview(sites).programs().get(0).hasWork()).isTrue();
             clock.set(61_000);
-            assertThat(lookout.overview(sites).programs().get(0).state()).isEqualTo(Overview.State.STALLED);
+            assertThat(lookout.overview(sites).programs().get(0).stillMillis()).isEqualTo(61_000);
             assertThat(lookout.overview(sites).spaces().get(0).oldestMillis()).isEqualTo(61_000);
 
             work.klaim("run p.klaim --drain").succeeds();
             work.put("main", "[\"the same id, in another tuple\"]");
             clock.set(62_000);
-            assertThat(lookout.overview(sites).programs().get(0).state()).isEqualTo(Overview.State.IDLE);
+            assertThat(lookout.overview(sites).programs().get(0).hasWork()).isFalse();
             assertThat(lookout.overview(sites).spaces().get(0).oldestMillis()).isZero();
         }
     }
@@ -210,6 +214,60 @@ class ConsoleTest {
                 .isEqualTo(200);
         assertThat(served.get("/").status()).isEqualTo(200);
         assertThat(served.get("/health").body()).isEqualTo("{\"status\":\"down\"}");
+    }
+
+    @Test
+    void withoutATokenOfTheUsersItMakesOneThatNoLogHas() throws Exception {
+        work.put("main", "1");
+        Child child = work.spawn("console --port 0");
+        Served served = Served.by(child);
+        Path file = Path.of(child.err().strip().replaceAll(".* is in ", ""));
+
+        assertThat(child.err()).doesNotContain(served.token());
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
+        assertThat(served.get("/api/overview").status()).isEqualTo(200);
+        assertThat(served.withoutToken().get("/api/overview").status()).isEqualTo(401);
+        assertThat(served.withoutToken().ask("POST /api/tuples?space=main", "2").status())
+                .isEqualTo(401);
+        assertThat(served.withoutToken().get("/metrics").status()).isEqualTo(200);
+        assertThat(served.withoutToken().get("/health").body()).contains("problems");
+        child.terminate();
+        assertThat(file).doesNotExist();
+    }
+
+    @Test
+    void healthAndMetricsTellWhatNeedsAPerson() throws Exception {
+        Served served = serve(Kind.SQLITE, null);
+        try (WebServer api = new WebServer(request -> WebServer.Response.of(503, ""))) {
+            work.write("p.klaim", "newloc(main : sql). newloc(api : service). in(!k, !x)@main by(k). out(1 / x)@api");
+            work.put("main", "[\"a\", 0]", "[\"a\", 1]", "[\"b\", 1]", "[\"stray\"]");
+            Child run = work.spawn("run p.klaim --site api=" + api.url());
+            run.runsUntil(
+                    "the service counts as down",
+                    () -> served.get("/health").body().contains("which is down"));
+
+            assertThat(served.get("/health").status()).isEqualTo(200);
+            assertThat(served.get("/health").json().required("warnings").toString())
+                    .contains("503", "1 key blocked", "1 unmatched tuple");
+            String metrics = served.get("/metrics").body();
+            assertThat(metrics)
+                    .contains(
+                            "klaim_service_down{program=\"p\",service=\"api\"} 1.0",
+                            "klaim_blocked_keys{program=\"p\"} 1.0",
+                            "klaim_stopped{program=\"p\"} 0.0");
+            assertThat(Pattern.compile("klaim_\\w+")
+                            .matcher(Files.readString(Path.of("../../docs/alerts.yml")))
+                            .results())
+                    .isNotEmpty()
+                    .allSatisfy(name -> assertThat(metrics).contains(name.group() + "{"));
+            run.terminate().succeeds();
+        }
+        work.put("main", "[\"c\", 1]");
+        served.ask("POST /api/resume?program=p", "");
+
+        assertThat(served.get("/health").status()).isEqualTo(503);
+        assertThat(served.get("/health").body()).contains("p is stopped, and has work");
     }
 
     @Test

@@ -38,12 +38,14 @@ class InBrowserTest {
         Child run = work.spawn("run first-field.klaim --no-fuse --checkpoint tuple --fail-at 4:2 --console --port 0");
 
         try (Browser browser = new Browser(work.folder().resolve("profile"))) {
-            String url = Served.by(run).url();
-            browser.open(url);
+            Served served = Served.by(run);
+            String url = served.url();
+            browser.open(url + "#token=" + served.token());
             browser.await(".attempt.done .tuple.skipped");
-            assertThat(browser.each(
-                            ".attempt",
-                            "it.querySelector('.verdict').textContent + ' ' + it.querySelector('.tuples').textContent"))
+            assertThat(
+                            browser.each(
+                                    ".attempt",
+                                    "it.querySelector('.verdict').textContent + ' ' + [...it.querySelectorAll('.tuple')].map(tuple => tuple.textContent).join('')"))
                     .containsExactlyInAnyOrder(
                             "done ✓x=\"a\" y=1✓x=\"b\" y=2✓x=\"c\" y=3",
                             "failed ✓x=\"a\" y=1✕x=\"b\" y=2",
@@ -64,7 +66,8 @@ class InBrowserTest {
             assertThat(browser.each("main img, table b", "it.tagName")).isEmpty();
 
             browser.open(url + "#/dead?program=pay");
-            browser.click(".letter button.primary");
+            browser.click(".row .retry");
+            browser.click("dialog [value=yes]");
             browser.await("main .empty");
             work.klaim("run pay.klaim --drain").succeeds();
             assertThat(work.get("shipped")).containsExactly("[7]");

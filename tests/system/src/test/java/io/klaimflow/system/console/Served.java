@@ -7,14 +7,17 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** A console on a port of this machine's loopback, spoken to byte by byte so that any header can be wrong. */
-record Served(int port) {
-    private static final Pattern ANNOUNCEMENT = Pattern.compile("The console is at http://127.0.0.1:(\\d+)/");
+record Served(int port, String token) {
+    private static final Pattern ANNOUNCEMENT =
+            Pattern.compile("The console is at http://127.0.0.1:(\\d+)/ and its token is in (.*)\n");
 
     record Answer(int status, String head, String body) {
         JsonNode json() {
@@ -25,9 +28,15 @@ record Served(int port) {
     static Served by(Child child) throws Exception {
         child.runsUntil(
                 "the console listens", () -> ANNOUNCEMENT.matcher(child.err()).find());
-        Matcher found = ANNOUNCEMENT.matcher(child.err());
+        MatchResult found =
+                ANNOUNCEMENT.matcher(child.err()).results().findFirst().orElseThrow();
         return new Served(
-                Integer.parseInt(found.results().findFirst().orElseThrow().group(1)));
+                Integer.parseInt(found.group(1)),
+                Files.readString(Path.of(found.group(2))).strip());
+    }
+
+    Served withoutToken() {
+        return new Served(port, "");
     }
 
     String url() {
@@ -42,6 +51,9 @@ record Served(int port) {
         lines.addAll(List.of(headers));
         if (lines.stream().noneMatch(line -> line.startsWith("Host:"))) {
             lines.add("Host: 127.0.0.1:" + port);
+        }
+        if (!token.isEmpty()) {
+            lines.add("Authorization: Bearer " + token);
         }
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout(120_000);

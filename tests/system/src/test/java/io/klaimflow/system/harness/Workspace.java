@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.cli.Main;
 import io.klaimflow.cli.output.CliEnvironment;
+import io.klaimflow.runtime.event.Segment;
+import io.klaimflow.runtime.event.Stop;
 import io.klaimflow.testkit.Postgres;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -14,7 +16,9 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -170,16 +174,55 @@ public final class Workspace implements AutoCloseable {
 
     /** For when all instances have ended. */
     public void assertNoWorkIsStored() {
-        List<Database> used = new ArrayList<>(databases);
-        if (!siteFlags.contains("--store")) {
-            used.add(defaultFile());
-        }
+        List<Database> used = stores();
         String leftovers = Stream.of(
                         "waiter", "wait", "join", "snapshot", "key", "held", "call", "ready", "continuation", "value")
                 .map(table -> "SELECT '" + table + "' FROM klaim_" + table)
                 .collect(Collectors.joining(" UNION ALL "));
         assertThat(used)
                 .allSatisfy(database -> assertThat(database.column(leftovers)).isEmpty());
+    }
+
+    private List<Database> stores() {
+        List<Database> used = new ArrayList<>(databases);
+        if (!siteFlags.contains("--store")) {
+            used.add(defaultFile());
+        }
+        return used.stream().distinct().toList();
+    }
+
+    /** For after a drain: the histories have as many instances in each state as the stores have rows. */
+    public void assertHistoriesAgreeWithTheStores() {
+        Map<Stop.State, String> tables = Map.of(
+                Stop.State.WAITING,
+                "waiter",
+                Stop.State.CALLING,
+                "call",
+                Stop.State.DEAD,
+                "dead",
+                Stop.State.HELD,
+                "held",
+                Stop.State.JOINING,
+                "join",
+                Stop.State.READY,
+                "ready");
+        Map<Stop.State, Long> stored = new EnumMap<>(Stop.State.class);
+        Map<Stop.State, Long> told = new EnumMap<>(Stop.State.class);
+        try {
+            for (Database database : stores()) {
+                for (Stop.State state : Stop.State.values()) {
+                    stored.merge(
+                            state, database.number("SELECT count(history) FROM klaim_" + tables.get(state)), Long::sum);
+                    told.putIfAbsent(state, 0L);
+                }
+                database.column("SELECT segments FROM klaim_history")
+                        .forEach(lines -> Segment.sum(Segment.parse(lines, 0, "", 0))
+                                .forEach(change -> told.merge(change.stop().state(), (long) change.by(), Long::sum)));
+            }
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
+        assertThat(told).as("where the histories have their instances").isEqualTo(stored);
     }
 
     public JsonNode status() {

@@ -54,6 +54,7 @@ class ReferenceTest {
 
                 assertThat(run.status()).as(run.err()).isIn(0, 3);
                 assertSame(Outcome.in(work, databases), round.expected());
+                work.assertHistoriesAgreeWithTheStores();
             }
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError(

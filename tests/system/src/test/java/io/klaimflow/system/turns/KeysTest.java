@@ -1,8 +1,5 @@
 package io.klaimflow.system.turns;
 
-import java.sql.Statement;
-import java.sql.Connection;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,7 +10,9 @@ import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.WebServer;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -241,37 +240,45 @@ class KeysTest {
     }
 
     /** Each write stands in a trigger until the test lets it go, so all lanes are seen inside their transactions together. */
-@ParameterizedTest
-@ValueSource(booleans = {false, true})
-void lanesWriteTheirOwnKeysRowsSideBySide(boolean afterAWait) throws Exception {
-Database store = work.store(Database.Kind.POSTGRES);
-store.executeScript("""
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void lanesWriteTheirOwnKeysRowsSideBySide(boolean afterAWait) throws Exception {
+        Database store = work.store(Database.Kind.POSTGRES);
+        store.executeScript("""
                 CREATE TABLE totals (k integer PRIMARY KEY, total integer);
                 CREATE FUNCTION stand() RETURNS trigger LANGUAGE plpgsql
                     AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(4711); RETURN NULL; END';
                 CREATE TRIGGER stand AFTER INSERT ON totals FOR EACH ROW EXECUTE FUNCTION stand()""");
-work.write("p.klaim", SPACES + "newloc(totals : table(key k, total)). in(!k, !n)@a by(k). " + (afterAWait ? "read(k)@gate. " : "")
-+ "if readp(k, !total)@totals then out(k, total + n)@totals else out(k, n)@totals");
-work.put("a", IntStream.range(0, 48).mapToObj(n -> "[" + n % 24 + ", 1]"));
-if (afterAWait) {
-work.klaim(DRAIN + "--lanes 4").succeeds();
-work.put("gate", IntStream.range(0, 24).mapToObj(String::valueOf));
-}
+        work.write(
+                "p.klaim",
+                SPACES + "newloc(totals : table(key k, total)). in(!k, !n)@a by(k). "
+                        + (afterAWait ? "read(k)@gate. " : "")
+                        + "if readp(k, !total)@totals then out(k, total + n)@totals else out(k, n)@totals");
+        work.put("a", IntStream.range(0, 48).mapToObj(n -> "[" + n % 24 + ", 1]"));
+        if (afterAWait) {
+            work.klaim(DRAIN + "--lanes 4").succeeds();
+            work.put("gate", IntStream.range(0, 24).mapToObj(String::valueOf));
+        }
 
-try (Connection holder = store.connect(); Statement statement = holder.createStatement()) {
-statement.execute("SELECT pg_advisory_lock(4711)");
-Child run = work.spawn(DRAIN + "--lanes 4");
-run.runsUntil("four lanes are writing", () -> store.number("SELECT count(*) FROM pg_locks WHERE objid = 4711 AND NOT granted"
-+ " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())") == 4);
-statement.execute("SELECT pg_advisory_unlock(4711)");
-run.result().succeeds();
-}
+        try (Connection holder = store.connect();
+                Statement statement = holder.createStatement()) {
+            statement.execute("SELECT pg_advisory_lock(4711)");
+            Child run = work.spawn(DRAIN + "--lanes 4");
+            run.runsUntil(
+                    "four lanes are writing",
+                    () -> store.number(
+                                    "SELECT count(*) FROM pg_locks WHERE objid = 4711 AND NOT granted"
+                                            + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())")
+                            == 4);
+            statement.execute("SELECT pg_advisory_unlock(4711)");
+            run.result().succeeds();
+        }
 
-assertThat(store.column("SELECT total FROM totals")).hasSize(24).containsOnly("2");
-work.assertNoWorkIsStored();
-}
+        assertThat(store.column("SELECT total FROM totals")).hasSize(24).containsOnly("2");
+        work.assertNoWorkIsStored();
+    }
 
-@Test
+    @Test
     void anInstanceKeepsItsIdFromPauseToPause() throws SQLException {
         Database store = work.store(Database.Kind.SQLITE);
         work.write("p.klaim", SPACES + "in(!k)@a by(k). in(1)@gate. (in(2)@gate | in(3)@gate)");

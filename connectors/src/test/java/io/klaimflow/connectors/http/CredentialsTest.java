@@ -21,4 +21,11 @@ class CredentialsTest {
                         Credentials.inTarget("/customers/T0123456789abcdefgh?id={a_rather_long_field}")))
                 .isEqualTo("POST /customers/*** as application/json with ***");
     }
+
+@Test
+void norDoesASuccessRepeatTheSitesOwnTokenButItKeepsShortWordsAndTheProgramsValues() throws Url.Invalid {
+Request request = new Request("POST", Url.parse("http://127.0.0.1/"), false, Map.of("Authorization", "Bearer 0123456789abcdefgh", "Cookie", "language=en", "X-Token", "the-programs-own-value"), new byte[0]);
+
+assertThat(Credentials.censorData("0123456789abcdefgh language the-programs-own-value", request, name -> !name.equals("X-Token"))).isEqualTo("*** language the-programs-own-value");
+}
 }

@@ -48,14 +48,15 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>docs/**</include>
         <include>editors/**</include>
         <include>examples/**</include>
       </includes>
       <excludes>
         <exclude>**/*.db*</exclude>
-        <!-- It runs ./klaim. -->
-        <exclude>examples/checkout/run</exclude>
+        <!-- They need a checkout. -->
+        <exclude>examples/*/run</exclude>
       </excludes>
     </fileSet>
   </fileSets>

@@ -65,9 +65,9 @@ final class PlayedService implements Service {
     private final List<List<Value>> unshown = new ArrayList<>();
     private final Set<Value> answered = new HashSet<>();
     /** The keys of the calls whose attempts have ended. */
-private final Set<String> tried = new HashSet<>();
+    private final Set<String> tried = new HashSet<>();
 
-private long flights;
+    private long flights;
 
     /** @param programs the names of all that can call it */
     PlayedService(
@@ -133,7 +133,7 @@ private long flights;
                 // Its end is committed, so the next request with this key is a retry, which the test must see.
                 withdraw(flight);
                 byKey.remove(entry.getKey());
-tried.add(entry.getKey());
+                tried.add(entry.getKey());
             } else if (row.isAlerted() && !flight.outcome.isDone()) {
                 anyEnded |= cancel(flight);
             }
@@ -168,12 +168,13 @@ tried.add(entry.getKey());
                         "this is a second reply to one request; take the next request with `in` first");
             }
             Outcome outcome = outcome(List.copyOf(reply.subList(2, reply.size())));
-byKey.forEach((key, flight) -> {
-if (flight.id.equals(id)) {
-// The test does not see what a crash repeats, so its reply cannot be about that.
-flight.outcome.complete(outcome instanceof Conflict conflict && !tried.contains(key) ? conflict.first() : outcome);
-}
-});
+            byKey.forEach((key, flight) -> {
+                if (flight.id.equals(id)) {
+                    // The test does not see what a crash repeats, so its reply cannot be about that.
+                    flight.outcome.complete(
+                            outcome instanceof Conflict conflict && !tried.contains(key) ? conflict.first() : outcome);
+                }
+            });
         }
     }
 

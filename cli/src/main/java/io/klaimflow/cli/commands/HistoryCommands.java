@@ -172,7 +172,14 @@ final class HistoryCommands {
         @Override
         int run(Terminal terminal) {
             try (Sites sites = sites(terminal).forWriting()) {
-                HistoryAdmin.Erased erased = new HistoryAdmin(sites).forget(value);
+                HistoryAdmin histories = new HistoryAdmin(sites);
+                HistoryAdmin.Erased erased = histories.forget(value);
+                histories
+                        .withFormerStores()
+                        .forEach(
+                                program -> terminal.warn(
+                                        program
+                                                + " once used a store that was not given. If that is still there, repeat this with its --site"));
                 terminal.say("Erased the history of " + Humanize.count(erased.instances(), "instance") + ".");
                 if (erased.atWork() > 0) {
                     terminal.warn(

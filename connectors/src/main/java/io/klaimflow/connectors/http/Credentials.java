@@ -1,9 +1,8 @@
 package io.klaimflow.connectors.http;
 
-import java.util.function.Predicate;
-
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -26,23 +25,23 @@ final class Credentials {
     }
 
     /** For the body of an error. */
-static String censor(String text, Request request, List<String> inUrl) {
-return without(text, Stream.concat(inHeaders(request, name -> true, SHORTEST_IN_HEADER), inUrl.stream()));
-}
+    static String censor(String text, Request request, List<String> inUrl) {
+        return without(text, Stream.concat(inHeaders(request, name -> true, SHORTEST_IN_HEADER), inUrl.stream()));
+    }
 
-/** For a body that the program works with, and which may well hold what the program has sent. */
-static String censorData(String text, Request request, Predicate<String> isSitesOwn) {
-return without(text, inHeaders(request, isSitesOwn, SHORTEST_IN_DATA));
-}
+    /** For a body that the program works with, and which may well hold what the program has sent. */
+    static String censorData(String text, Request request, Predicate<String> isSitesOwn) {
+        return without(text, inHeaders(request, isSitesOwn, SHORTEST_IN_DATA));
+    }
 
-private static Stream<String> inHeaders(Request request, Predicate<String> counts, int shortest) {
-return request.headers().entrySet().stream().filter(header -> areInHeader(header.getKey()) && counts.test(header.getKey()))
-.flatMap(header -> parts(header.getValue(), "[\\s;]|=(?=[^=])", shortest));
-}
+    private static Stream<String> inHeaders(Request request, Predicate<String> counts, int shortest) {
+        return request.headers().entrySet().stream()
+                .filter(header -> areInHeader(header.getKey()) && counts.test(header.getKey()))
+                .flatMap(header -> parts(header.getValue(), "[\\s;]|=(?=[^=])", shortest));
+    }
 
-private static String without(String text, Stream<String> secrets) {
-return secrets
-                .flatMap(secret -> Stream.of(secret, secret.replace("/", "\\/")))
+    private static String without(String text, Stream<String> secrets) {
+        return secrets.flatMap(secret -> Stream.of(secret, secret.replace("/", "\\/")))
                 .sorted(Comparator.comparingInt(String::length).reversed())
                 .reduce(text, (rest, secret) -> rest.replace(secret, "***"));
     }

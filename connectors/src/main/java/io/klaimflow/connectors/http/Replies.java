@@ -1,7 +1,5 @@
 package io.klaimflow.connectors.http;
 
-import java.util.function.BiFunction;
-
 import io.klaimflow.connectors.Bodies;
 import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Limits;
@@ -11,7 +9,7 @@ import io.klaimflow.runtime.site.Service;
 import io.klaimflow.runtime.site.SiteSettings;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** What a response means for its call. */

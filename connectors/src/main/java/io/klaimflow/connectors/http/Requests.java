@@ -122,9 +122,13 @@ final class Requests {
 
     /** The text without the credentials of a request that this has built. */
     String censor(String text, Request sent, boolean isSuccess) {
-if (isSuccess) {
-return Credentials.censorData(text, sent, name -> !headers.containsKey(name) || headers.get(name).fields().isEmpty());
-}
+        if (isSuccess) {
+            return Credentials.censorData(
+                    text,
+                    sent,
+                    name -> !headers.containsKey(name)
+                            || headers.get(name).fields().isEmpty());
+        }
         return Credentials.censor(
                 text, sent, destination instanceof UrlTemplate template ? template.credentials() : List.of());
     }

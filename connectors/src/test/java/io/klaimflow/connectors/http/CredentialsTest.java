@@ -22,10 +22,23 @@ class CredentialsTest {
                 .isEqualTo("POST /customers/*** as application/json with ***");
     }
 
-@Test
-void norDoesASuccessRepeatTheSitesOwnTokenButItKeepsShortWordsAndTheProgramsValues() throws Url.Invalid {
-Request request = new Request("POST", Url.parse("http://127.0.0.1/"), false, Map.of("Authorization", "Bearer 0123456789abcdefgh", "Cookie", "language=en", "X-Token", "the-programs-own-value"), new byte[0]);
+    @Test
+    void norDoesASuccessRepeatTheSitesOwnTokenButItKeepsShortWordsAndTheProgramsValues() throws Url.Invalid {
+        Request request = new Request(
+                "POST",
+                Url.parse("http://127.0.0.1/"),
+                false,
+                Map.of(
+                        "Authorization",
+                        "Bearer 0123456789abcdefgh",
+                        "Cookie",
+                        "language=en",
+                        "X-Token",
+                        "the-programs-own-value"),
+                new byte[0]);
 
-assertThat(Credentials.censorData("0123456789abcdefgh language the-programs-own-value", request, name -> !name.equals("X-Token"))).isEqualTo("*** language the-programs-own-value");
-}
+        assertThat(Credentials.censorData(
+                        "0123456789abcdefgh language the-programs-own-value", request, name -> !name.equals("X-Token")))
+                .isEqualTo("*** language the-programs-own-value");
+    }
 }

@@ -17,11 +17,12 @@ final class StrayRows {
             + "|sous-total|somme|suma|summa|razem|\u0438\u0442\u043E\u0433\u043E|[\u5408\u5C0F\u603B][\u8A08\u8BA1]";
     private static final Pattern ONLY_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ") ?:?");
     private static final Pattern WITH_TOTAL = Pattern.compile("(?iu)(?:" + TOTAL + ")[ :].*|.* totals?:?");
-    private static final Pattern AVERAGE = Pattern.compile("(?iu)(?:average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|gemiddelde) ?:?");
-/** A total may include a tax or a discount, and so only be near its column's sum. */
-private static final double LEAST_SHARE = 0.75;
+    private static final Pattern AVERAGE =
+            Pattern.compile("(?iu)(?:average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio|gemiddelde) ?:?");
+    /** A total may include a tax or a discount, and so only be near its column's sum. */
+    private static final double LEAST_SHARE = 0.75;
 
-private static final int LONGEST_LABEL = 60;
+    private static final int LONGEST_LABEL = 60;
     /** A sum is no coincidence if its digits and its addends come to so many. */
     private static final int TELLING = 6;
 
@@ -135,8 +136,14 @@ private static final int LONGEST_LABEL = 60;
                         && row.texts().stream().anyMatch(text -> matches(ONLY_TOTAL, text))
                         && numbers().anyMatch(this::isSum));
         if (only || matches(WITH_TOTAL, label)) {
-            return (only && last) || ((only || last) && hasGap(row)) || numbers().anyMatch(this::isSum) || (last && numbers().anyMatch(this::outweighsTheRest)); }
-if (last && rows > 1 && matches(AVERAGE, label) && numbers().findAny().isPresent()) { return true; }
+            return (only && last)
+                    || ((only || last) && hasGap(row))
+                    || numbers().anyMatch(this::isSum)
+                    || (last && numbers().anyMatch(this::outweighsTheRest));
+        }
+        if (last && rows > 1 && matches(AVERAGE, label) && numbers().findAny().isPresent()) {
+            return true;
+        }
         if (!last || numbers().findAny().isEmpty()) {
             return false;
         }
@@ -187,10 +194,11 @@ if (last && rows > 1 && matches(AVERAGE, label) && numbers().findAny().isPresent
     }
 
     private boolean outweighsTheRest(int column) {
-return sums.get(column).addends > 1 && Math.abs(value(latestAmounts[column])) >= LEAST_SHARE * Math.abs(sums.get(column).all);
-}
+        return sums.get(column).addends > 1
+                && Math.abs(value(latestAmounts[column])) >= LEAST_SHARE * Math.abs(sums.get(column).all);
+    }
 
-private int significantDigits(int column) {
+    private int significantDigits(int column) {
         return new BigDecimal(value(latestAmounts[column]), MathContext.DECIMAL32)
                 .stripTrailingZeros()
                 .precision();

@@ -30,6 +30,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -123,6 +124,18 @@ public final class HistoryAdmin {
             StoreAccess.retrying(() -> new HistoryPruner(search.stores()).erase(some));
         }
         return new Erased(all.size(), Objects.requireNonNull(byEnded.get(false)).size());
+    }
+
+    /** The programs that have once used a store which is not among these. */
+    public List<String> withFormerStores() {
+        Set<String> known = stores.values().stream().map(Store::id).collect(Collectors.toSet());
+        return plans().stream()
+                .map(Plan::program)
+                .filter(program -> stores.values().stream()
+                        .anyMatch(store ->
+                                !known.containsAll(store.read(tx -> tx.catalog().generations(program))
+                                        .keySet())))
+                .toList();
     }
 
     /** What a search cannot find, in sentences. */

@@ -55,7 +55,11 @@ public record HistoryEntry(
                                 + event.text(1);
                     case ERROR, DIED -> event.text(1);
                     case CANCELLED ->
-                        values.get(0) instanceof Value.Str reason ? reason.value() : Json.write(values.get(0));
+                        values.stream()
+                                .map(value -> value instanceof Value.Str reason
+                                        ? reason.value()
+                                        : value instanceof Value.Seq tuple ? spell(tuple.items()) : Json.write(value))
+                                .collect(Collectors.joining(": "));
                     case RETRIED, DROPPED -> "by an operator";
                     case OMITTED ->
                         event.number(0) + (event.number(0) == 1 ? " event is" : " events are") + " not kept";

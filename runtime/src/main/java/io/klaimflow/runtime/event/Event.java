@@ -44,7 +44,7 @@ public record Event(Kind kind, int position, List<Value> values) {
         REPLIED('r'),
         /** The line and the message of an error that a {@code try} took. */
         ERROR('e'),
-        /** The reason. */
+        /** The reason, and the tuple of {@code until} as a list if there is one. */
         CANCELLED('n'),
         /** The line and the cause. */
         DIED('d'),
@@ -66,6 +66,11 @@ public record Event(Kind kind, int position, List<Value> values) {
                     .filter(kind -> kind.letter == letter)
                     .findFirst()
                     .orElseThrow();
+        }
+
+        /** Whether its values may be users' data, and not only the runtime's own counts and times. */
+        public boolean hasData() {
+            return this != BRANCH && this != WAITING && this != GATHERED && this != DELETED;
         }
 
         public String word() {

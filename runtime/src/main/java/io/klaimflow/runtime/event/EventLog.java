@@ -9,13 +9,16 @@ import org.jspecify.annotations.Nullable;
 /** What one transaction has to add to one history. Most are dropped unwritten, so adding to it is cheap. */
 public final class EventLog {
     /** A long turn keeps this many events of its beginning, and at least as many of its end. */
-    public static final int KEPT = 100;
+    private static final int KEPT = 100;
 
     /** Each time that a history has grown by this much, it is due to be trimmed. */
     private static final int TRIM_EVERY = 256;
 
+    /** What an event takes beside its values. */
+    private static final int EVENT_WEIGHT = 20;
+
     /** The events up to one of them. It never changes, so going back to it undoes those that came later. */
-    public record Entry(@Nullable Entry previous, int size, String text, Event event) {}
+    public record Entry(@Nullable Entry previous, int size, long weight, String text, Event event) {}
 
     /** 0 unless it is to be written. */
     public long id;
@@ -25,6 +28,7 @@ public final class EventLog {
 
     private long atMillis;
     private int count;
+    private long countedWeight;
     private boolean needsTrim;
     private final String text;
     private String unwritten = "";
@@ -89,7 +93,7 @@ public final class EventLog {
     public void add(String eventsText, Event event) {
         grow();
         append(eventsText, event);
-        if (size() == 4 * KEPT) {
+        if (size() >= 4 * KEPT) {
             List<Entry> all = entries();
             last = all.get(KEPT - 1);
             append(
@@ -102,10 +106,25 @@ public final class EventLog {
     }
 
     private void append(String eventsText, Event event) {
-        last = new Entry(last, size() + 1, eventsText, event);
+        long weight = weight() + EVENT_WEIGHT;
+        for (int i = 0; i < event.values().size(); i++) {
+            weight += event.values().get(i).weight();
+        }
+        last = new Entry(last, size() + 1, weight, eventsText, event);
     }
 
-    public int size() {
+    private long weight() {
+        return last == null ? 0 : last.weight;
+    }
+
+    /** By how much its weight has changed since the last call. */
+    public long takeGrowth() {
+        long before = countedWeight;
+        countedWeight = weight() + unwritten.length();
+        return countedWeight - before;
+    }
+
+    private int size() {
         return last == null ? 0 : last.size;
     }
 
@@ -113,8 +132,16 @@ public final class EventLog {
         return last;
     }
 
+    /** A death stays. It is another instance's, whose row a table has refused meanwhile. */
     public void undoTo(@Nullable Entry mark) {
+        List<Entry> deaths = new ArrayList<>(0);
+        for (Entry entry = last; entry != null && entry.size > (mark == null ? 0 : mark.size); entry = entry.previous) {
+            if (entry.event.kind() == Event.Kind.DIED) {
+                deaths.add(0, entry);
+            }
+        }
         last = mark;
+        deaths.forEach(death -> append(death.text, death.event));
     }
 
     /** Takes back an effect that the database has refused after others have followed it. */

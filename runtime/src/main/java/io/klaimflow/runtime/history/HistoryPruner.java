@@ -6,6 +6,7 @@ import io.klaimflow.runtime.model.Due;
 import io.klaimflow.runtime.store.Histories;
 import io.klaimflow.runtime.store.Store;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Removes and trims histories, by writing their groups' rows anew. Runs only ever add rows, so neither waits for the other. A
@@ -95,8 +96,14 @@ public record HistoryPruner(List<Store> stores) {
                 .map(store -> store.read(transaction -> transaction.histories().rows(group)))
                 .toList();
         List<Histories.Row> all = rows.stream().flatMap(List::stream).toList();
-        Map<Long, Fate> decided = Timeline.in(all).stream()
-                .collect(Collectors.toMap(Timeline::id, whole -> whole.isRemoved() ? Fate.REMOVE : fates.apply(whole)));
+        Map<Long, Fate> decided = new HashMap<>();
+        Map<Long, Long> ends = new HashMap<>();
+        for (Timeline whole : Timeline.in(all)) {
+            decided.put(whole.id(), whole.isRemoved() ? Fate.REMOVE : fates.apply(whole));
+            if (whole.stops().isEmpty()) {
+                ends.put(whole.id(), whole.lastMillis());
+            }
+        }
         Set<Long> inLaterStores = new HashSet<>();
         for (int i = stores.size() - 1; i >= 0; i--) {
             Rewrite rewrite = rewrites.get(i);
@@ -128,12 +135,19 @@ public record HistoryPruner(List<Store> stores) {
                         .add(
                                 all.get(0).program(),
                                 kept,
-                                segment ->
-                                        segment.atMillis() == 0 || (segment.mayBeLast() && segment.atMillis() > cutoff)
-                                                ? segment.atMillis()
-                                                : Due.NEVER);
+                                segment -> endedMillis(segment, ends.get(segment.history()), cutoff));
             }
         }
         return all.stream().mapToLong(row -> row.segments().length()).sum();
+    }
+
+    /** A history that seems alive may have been read in the middle of a move, so its recent ends stay marked. */
+    private static long endedMillis(Segment segment, @Nullable Long endOfHistory, long cutoff) {
+        if (segment.atMillis() == 0) {
+            return 0;
+        } else if (endOfHistory != null) {
+            return endOfHistory;
+        }
+        return segment.mayBeLast() && segment.atMillis() > cutoff ? segment.atMillis() : Due.NEVER;
     }
 }

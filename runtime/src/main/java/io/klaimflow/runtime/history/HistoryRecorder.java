@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.history;
 
 import io.klaimflow.lang.code.Step;
+import io.klaimflow.lang.value.Limits;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.activity.TurnOutcomes;
 import io.klaimflow.runtime.event.Event;
@@ -28,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * stays in memory, or travels with its one instance, and is dropped if that ends.
  */
 public final class HistoryRecorder {
-    private static final int EVENT_BYTES = 64;
+    /** A value is kept, written out and sent, and takes about that much more memory than its JSON. */
+    private static final int BYTES_PER_WEIGHT = 3;
 
     private final StageSetup setup;
     private final TransactionBudget budget;
@@ -92,7 +94,7 @@ public final class HistoryRecorder {
             }
         } else {
             Map<String, Value> bindings = instance.visibleBindings();
-            bindings.values().removeIf(SharedValues::isLarge);
+            bindings.values().removeIf(value -> SharedValues.isLarge(value) || value.depth() > Limits.MAX_DEPTH / 2);
             note(
                     instance,
                     instance.step,
@@ -115,15 +117,21 @@ public final class HistoryRecorder {
             return null;
         }
         boolean isStart = kind == Event.Kind.STARTED;
-        List<Value> shown = redaction.apply(
-                instance, step, values, isStart || kind == Event.Kind.MATCHED || kind == Event.Kind.PUT);
+        List<Value> shown = !kind.hasData()
+                ? values
+                : redaction.apply(
+                        instance, step, values, isStart || kind == Event.Kind.MATCHED || kind == Event.Kind.PUT);
         Event event = new Event(kind, step.position(), Abridgement.of(shown, isStart));
         log.add(instance.text.id(), event);
-        // A log is bounded, so a long turn must not be charged for what it has dropped.
-        if (log.id != 0 && log.size() <= EventLog.KEPT) {
-            budget.hold(EVENT_BYTES);
+        if (log.id != 0 || kind == Event.Kind.WAITING) {
+            charge(log);
         }
         return event;
+    }
+
+    /** Only a log that outlives its turn counts, since any other is dropped at once. */
+    private void charge(EventLog log) {
+        budget.hold(BYTES_PER_WEIGHT * log.takeGrowth());
     }
 
     public void called(Instance instance, String service, List<Value> request) {
@@ -149,6 +157,7 @@ public final class HistoryRecorder {
     public void leave(Instance instance) {
         if (instance.log != null && hasHistory(instance)) {
             instance.log.leaving++;
+            charge(instance.log);
             leaving.add(instance);
         }
     }
@@ -161,7 +170,7 @@ public final class HistoryRecorder {
                             * Segment.GROUP_SIZE;
             log.id = nextId++;
             written.put(log.id, log);
-            budget.hold((long) EVENT_BYTES * log.size());
+            charge(log);
         }
     }
 

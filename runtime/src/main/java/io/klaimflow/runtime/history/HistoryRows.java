@@ -109,7 +109,11 @@ public final class HistoryRows {
         return moved;
     }
 
-    /** Records a failed attempt at the instance's call, which stays where it is. */
+    /**
+     * Records a failed attempt at the instance's call, which stays where it is.
+     *
+     * @param attempt 0 for one that does not count, since it could not even be prepared
+     */
     public static void attemptFailed(
             Transaction transaction,
             String program,
@@ -124,7 +128,7 @@ public final class HistoryRows {
                     instance.position(),
                     Abridgement.of(List.of(Value.Num.of(attempt), new Value.Str(cause)), false));
             HistoryRows added = new HistoryRows();
-            // The instance does not count these events, so their number says when to trim the history.
+            // The instance does not count these events, so now and then one asks for the history to be trimmed.
             added.add(
                     program,
                     List.of(new Segment(
@@ -133,7 +137,7 @@ public final class HistoryRows {
                             Math.max(nowMillis, ref.atMillis() + 1),
                             List.of(),
                             List.of(event))),
-                    segment -> attempt % Timeline.FIRST_EVENTS == 0 ? 0 : Due.NEVER);
+                    segment -> (attempt == 0 ? nowMillis : attempt) % Timeline.FIRST_EVENTS == 0 ? 0 : Due.NEVER);
             added.write(transaction);
         }
     }

@@ -4,6 +4,7 @@ import io.klaimflow.lang.code.Op;
 import io.klaimflow.lang.code.Step;
 import io.klaimflow.lang.code.Template;
 import io.klaimflow.lang.code.Term;
+import io.klaimflow.lang.value.Failure;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SecretMask;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps what a service's settings call unrecorded out of events; see {@link Service#unrecordedFields}. */
 final class Redaction {
+    private static final int MOST_PARTS = 500;
+    private static final Value MASKED = new Value.Str(SecretMask.MASK);
+
     private final Endpoints endpoints;
     private @Nullable ProgramText text;
     private Set<String> names = Set.of();
@@ -43,6 +47,15 @@ final class Redaction {
             lookup.template().formals().forEach(formal -> Optional.ofNullable(instance.frame[formal.slot()])
                     .ifPresent(value -> known.put(formal.name(), value)));
         }
+        // Searching a long list at each of its elements would take quadratic time. The element that is in use has its
+        // own name.
+        known.values().removeIf(value -> value.parts() > MOST_PARTS);
+        List<Value> hidden = isTuple
+                ? List.of()
+                : known.keySet().stream()
+                        .filter(names::contains)
+                        .map(known::get)
+                        .toList();
         List<String> fields = IntStream.range(0, values.size())
                 .mapToObj(i -> isTuple && step.op() instanceof Op.Located action
                         ? SecretNames.field(action.place(), i, values.size())
@@ -51,8 +64,17 @@ final class Redaction {
         IntStream.range(0, values.size()).forEach(i -> known.put(fields.get(i), values.get(i)));
         SecretMask mask = new SecretMask(names, known);
         return IntStream.range(0, values.size())
-                .mapToObj(i -> mask.field(fields.get(i), values.get(i)))
+                .mapToObj(i -> hidden.contains(values.get(i)) ? MASKED : masked(mask, fields.get(i), values.get(i)))
                 .toList();
+    }
+
+    private static Value masked(SecretMask mask, String name, Value value) {
+        try {
+            return mask.field(name, value);
+        } catch (Failure tooLarge) {
+            // A mask can be longer than what it hides.
+            return MASKED;
+        }
     }
 
     /** Whether the trigger's key is made of something unrecorded. Ask it after {@link #apply} has had the trigger's tuple. */
@@ -80,9 +102,7 @@ final class Redaction {
         return fields.isEmpty()
                 ? request
                 : request.stream()
-                        .map(value -> value instanceof Value.Obj object
-                                ? without(object, fields)
-                                : new Value.Str(SecretMask.MASK))
+                        .map(value -> value instanceof Value.Obj object ? without(object, fields) : MASKED)
                         .toList();
     }
 

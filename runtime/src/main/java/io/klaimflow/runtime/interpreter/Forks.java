@@ -47,8 +47,10 @@ record Forks(
                     started + 1 < items.size() ? split(task, new InstanceState.Forking(started + 1)) : instance;
             child.frame[each.items()] = null;
             child.frame[each.slot()] = items.get(started);
-            parts.history().note(child, Event.Kind.CHILD, items.get(started));
+            Step step = instance.step;
             start(task, child, each.next());
+            // Only now has the element the name by which a secret is known.
+            parts.history().note(child, step, Event.Kind.CHILD, List.of(items.get(started)));
         }
         return Interpreter.LEFT;
     }

@@ -20,7 +20,9 @@ import io.klaimflow.runtime.transaction.StageSetup;
 import io.klaimflow.runtime.transaction.StepFailure;
 import io.klaimflow.runtime.transaction.TransactionBudget;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one instance through its steps, until it ends, pauses, dies or cannot go on in this transaction. */
@@ -72,11 +74,16 @@ final class Interpreter {
             try {
                 next = advance(task, arrived, arrived ? first : null);
             } catch (Cancelled cancelled) {
+                Map<String, Value> error = cancelled.cancellation.error().fields();
                 parts.history()
                         .note(
                                 instance,
+                                instance.step,
                                 Event.Kind.CANCELLED,
-                                cancelled.cancellation.error().fields().getOrDefault("message", Value.NULL));
+                                Stream.of("message", "tuple")
+                                        .filter(error::containsKey)
+                                        .map(error::get)
+                                        .toList());
                 next = catches.unwind(task, cancelled.cancellation);
             }
             if (next == Step.END && instance.parent != null) {

@@ -1,5 +1,7 @@
 package io.klaimflow.runtime.interpreter;
 
+import io.klaimflow.lang.code.Op;
+import io.klaimflow.lang.code.Term;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.event.Event;
@@ -125,7 +127,10 @@ public record TriggerStarter(
             open.put(key, pages.get(i).lastId());
             for (Keys.Held held : pages.get(i).rows()) {
                 Instance instance = match.apply(held.tuple());
-                if (instance != null && instance.parent != null && key.text.equals(instance.text.id())) {
+                if (instance != null
+                        && instance.parent != null
+                        && key.text.equals(instance.text.id())
+                        && !isKeyedByName(instance)) {
                     // A key that depends on the time would be another by now.
                     instance.parent = Parent.ofKey(key.locality, key.name, 0);
                 }
@@ -134,6 +139,13 @@ public record TriggerStarter(
         }
         candidates.sort(Comparator.comparingLong(candidate -> candidate.held().id()));
         return candidates;
+    }
+
+    /** Such a key is always what it was, unless another text held the tuple before a rollback. Its lane locks only that key. */
+    private static boolean isKeyedByName(Instance instance) {
+        return instance.step.op() instanceof Op.Await head
+                && head.by() != null
+                && head.by().term() instanceof Term.Variable;
     }
 
     private boolean start(Candidate candidate, List<Instance> upcoming) {

@@ -22,9 +22,17 @@ public record Buckets(int mask) {
                 .sum());
     }
 
-    /** The bucket of a key as {@link Keys#spell} gives it, which is the same in every process. */
+    /**
+     * The bucket of a key as {@link Keys#spell} gives it, which is the same in every process. Keys that a table may take for one
+     * value share it, such as 7 and "07", or a UUID in either case.
+     */
     public static int of(String key) {
-        return (int) ((key.hashCode() * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - Integer.numberOfTrailingZeros(COUNT)));
+        int hash = 0;
+        for (int at = 0; at < key.length(); at++) {
+            char next = Character.toLowerCase(key.charAt(at));
+            hash = Character.isLetterOrDigit(next) ? 31 * hash + next - '0' : hash;
+        }
+        return (int) ((hash * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - Integer.numberOfTrailingZeros(COUNT)));
     }
 
     public boolean holds(Value key) {

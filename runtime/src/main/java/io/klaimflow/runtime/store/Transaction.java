@@ -26,6 +26,9 @@ public interface Transaction {
     /** Locks until the transaction ends. Call it once, after locking any row of the {@link Ledger}. */
     void lock(LockSet locks);
 
+    /** From now on, a wait for a lock or a slow statement soon fails the transaction. A database with one writer has no such waits. */
+    void beImpatient();
+
     /** Shows the server that the transaction is not abandoned, during a long computation. */
     void keepAlive();
 

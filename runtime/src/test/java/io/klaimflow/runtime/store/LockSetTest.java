@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.runtime.model.Space;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,5 +39,18 @@ class LockSetTest {
             LockSet.Mode mode, int lane, int lanes, boolean hasBuckets, boolean waits) {
         assertThat(conflict(locks(0, 4, LockSet.Mode.BUCKETS, hasBuckets), locks(lane, lanes, mode, hasBuckets)))
                 .isEqualTo(waits);
+    }
+
+    @Test
+    void keysThatATableMayTakeForOneShareABucket() {
+        assertThat(Stream.of("17", "\"17\"", "\"017\"", "\" +17\"")
+                        .map(Buckets::of)
+                        .distinct())
+                .hasSize(1);
+        assertThat(Buckets.of("\"A0EEBC99-9C0B-4EF8\"")).isEqualTo(Buckets.of("\"a0eebc999c0b4ef8\""));
+        assertThat(IntStream.range(0, 200)
+                        .map(key -> Buckets.of(Integer.toString(key)))
+                        .distinct())
+                .hasSize(Buckets.COUNT);
     }
 }

@@ -112,6 +112,9 @@ public interface Dialect {
     /** Takes the locks in this order. It is not called if the database {@link #hasOneWriter}. */
     default void lock(Session session, SortedMap<String, LockSet.Mode> locks) {}
 
+    /** See {@link Transaction#beImpatient}. */
+    default void shortenTimeouts(Session session) {}
+
     /** Waits for the table's writers, and keeps others out until this write ends. */
     default void lockTable(Session session, String table) {}
 

@@ -112,12 +112,21 @@ final class PostgresCatalog {
         return new TableDefinition<>(name, relation.sql(), columns, order, !primaryKey.isEmpty(), indexes);
     }
 
+    /** Whether a write of one row may change another of its table: by a foreign key, a rule, or a trigger that names the table or builds SQL. */
+    private static final String REACHES_OWN_ROWS = """
+            SELECT FROM pg_class c WHERE c.oid = ?::regclass AND (c.relhasrules
+              OR EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND confrelid = c.oid)
+              OR EXISTS (
+                SELECT FROM pg_trigger, pg_proc p WHERE tgrelid = c.oid AND NOT tgisinternal AND p.oid = tgfoid AND tgname NOT LIKE 'klaim%'
+                  AND (strpos(lower(prosrc), lower(c.relname)) > 0 OR prosrc ILIKE '%execute%')))""";
+
     static UserRows.Traits traits(Session session, ColumnMapping<PostgresColumn> mapping) {
         PostgresColumn first = mapping.fields().get(0);
         boolean hasBuckets = mapping.table().hasPrimaryKey()
                 && mapping.table().order().get(0).equals(first)
                 && first.comparesExactly()
-                && (mapping.keys().isEmpty() || mapping.keys().contains(first));
+                && (mapping.keys().isEmpty() || mapping.keys().contains(first))
+                && !session.hasRows(REACHES_OWN_ROWS, mapping.table().sql());
         return session.first(
                         TRAITS,
                         row -> new UserRows.Traits(

@@ -186,6 +186,12 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public void shortenTimeouts(Session session) {
+        session.hasRows(
+                "SELECT set_config('lock_timeout', '250ms', true), set_config('statement_timeout', '1s', true)");
+    }
+
+    @Override
     public void dropWatch(Session session, Space space, String program) {
         session.execute(BRIEFLY + "DROP TRIGGER IF EXISTS " + Identifiers.watch(space, program) + " ON "
                 + Identifiers.quotedTable(space));

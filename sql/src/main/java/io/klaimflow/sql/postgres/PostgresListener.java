@@ -36,7 +36,8 @@ record PostgresListener(Session session) implements WriteListener {
                 "CREATE SEQUENCE " + NAME,
                 "CREATE OR REPLACE FUNCTION " + NAME + "() RETURNS trigger LANGUAGE plpgsql"
                         + " SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS "
-                        + PostgresDialect.literal(FUNCTION));
+                        + PostgresDialect.literal(FUNCTION),
+                "REVOKE ALL ON FUNCTION " + NAME + "() FROM PUBLIC");
     }
 
     static List<String> trigger(Space space) {

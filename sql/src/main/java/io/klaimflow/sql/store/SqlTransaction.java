@@ -89,6 +89,11 @@ public record SqlTransaction(
     }
 
     @Override
+    public void beImpatient() {
+        dialect.shortenTimeouts(session);
+    }
+
+    @Override
     public void keepAlive() {
         session.firstLong("SELECT 1");
     }

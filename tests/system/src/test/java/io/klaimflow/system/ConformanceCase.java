@@ -72,8 +72,17 @@ record ConformanceCase(String name, String text) {
         return Set.of("looks-into-own-source.klaim", "read-modify-write.klaim").contains(name);
     }
 
-    /** Runs the program with these flags, and checks each run's outcome. */
+    /** Whether, across databases, it leaves one and comes back to add there. The language promises no order for that. */
+    boolean addsOnASecondVisit() {
+        return name.equals("only-a-missing-tuple-pauses.klaim");
+    }
+
+    /** Runs the program with these flags, and checks each run's outcome. Order is promised for one lane only. */
     void check(Workspace work, String flags) {
+        check(work, flags, !flags.contains("--lanes"));
+    }
+
+    void check(Workspace work, String flags, boolean orderHolds) {
         assertThat(EXPECT.matcher(text).find()).as("the case expects something").isTrue();
         work.write(name, text);
         int deadBefore = 0;
@@ -83,8 +92,7 @@ record ConformanceCase(String name, String text) {
                     .exits(dead > deadBefore ? 3 : 0);
             deadBefore = dead;
 
-            // Order is promised for one lane only.
-            EXPECT.matcher(phase).results().forEach(expect -> checkSpace(work, expect, !flags.contains("--lanes")));
+            EXPECT.matcher(phase).results().forEach(expect -> checkSpace(work, expect, orderHolds));
             JsonNode status = work.status();
             assertThat(status.required("dead").asInt()).as("dead letters").isEqualTo(dead);
             assertThat(status.required("waiting").asInt())

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Scale;
 import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -29,6 +32,13 @@ class ConformanceTest {
 
     static Stream<Arguments> programsByDatabase() throws IOException {
         return programs().flatMap(program -> Stream.of(Kind.values()).map(kind -> Arguments.of(program, kind)));
+    }
+
+    /** The slow tests give the databases a program each in turn, and at their full size both. */
+    static Stream<Arguments> programsByAlternateDatabase() throws IOException {
+        List<ConformanceCase> programs = programs().toList();
+        return IntStream.range(0, programs.size()).boxed().flatMap(nth -> IntStream.range(0, Scale.of(1, 2))
+                .mapToObj(turn -> Arguments.of(programs.get(nth), Kind.values()[(nth + turn) % 2])));
     }
 
     static Stream<Arguments> programsByDatabaseAndFlags() throws IOException {
@@ -63,7 +73,7 @@ class ConformanceTest {
 
     /** No {@code atomic} block of these programs touches two localities, so each program allows this, its selects aside. */
     @ParameterizedTest
-    @MethodSource("programsByDatabase")
+    @MethodSource("programsByAlternateDatabase")
     @Slow
     void withEachLocalityInADatabaseOfItsOwn(ConformanceCase program, Kind first, Workspace work) {
         Kind kind = first;
@@ -76,12 +86,12 @@ class ConformanceTest {
             }
             kind = kind == Kind.SQLITE ? Kind.POSTGRES : Kind.SQLITE;
         }
-        program.check(work, "");
+        program.check(work, "", !program.addsOnASecondVisit());
     }
 
     /** Fused, a program in one database is all spouts. Without fusing its batches go through bolts. */
     @ParameterizedTest
-    @MethodSource("programsByDatabase")
+    @MethodSource("programsByAlternateDatabase")
     @Slow
     void onStorm(ConformanceCase program, Kind kind, Workspace work) {
         work.store(kind);

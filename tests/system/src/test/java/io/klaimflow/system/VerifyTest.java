@@ -1,7 +1,5 @@
 package io.klaimflow.system;
 
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Result;
@@ -14,6 +12,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,16 +42,21 @@ class VerifyTest {
             work.write("confirmations.jsonl", "[\"ch-1\", \"settled\"]\n");
             flags =
                     "--load orders=examples/checkout/orders.csv --load customers=customers.jsonl --load confirmations=confirmations.jsonl"
-                            + " --site invoices=accounts.db --reply bank=[201,{\"charge\":\"ch-1\"}]"; } else if (example.equals("live-copy")) {
-work.write("changes.jsonl", Stream.of("insert", "update", "delete").map(op -> "[\"" + op + "\", 1, \"tea\", 4, \"2027-01-01T10:00:00Z\"]\n").collect(Collectors.joining()));
-flags = "--load orders=changes.jsonl --site copy=copy.db --site hourly=copy.db";
-} else if (example.equals("payments")) {
-work.write("orders.jsonl", "[1, \"ada\", 250]\n");
-work.write("events.jsonl", "[\"e-1\", {\"type\": \"paid\", \"data\": {\"object\": {\"id\": \"ch-1\"}}}]\n");
-flags = "--load orders=orders.jsonl --load events=events.jsonl --reply provider=[200,{\"id\":\"ch-1\"}]";
-}
+                            + " --site invoices=accounts.db --reply bank=[201,{\"charge\":\"ch-1\"}]";
+        } else if (example.equals("live-copy")) {
+            work.write(
+                    "changes.jsonl",
+                    Stream.of("insert", "update", "delete")
+                            .map(op -> "[\"" + op + "\", 1, \"tea\", 4, \"2027-01-01T10:00:00Z\"]\n")
+                            .collect(Collectors.joining()));
+            flags = "--load orders=changes.jsonl --site copy=copy.db --site hourly=copy.db";
+        } else if (example.equals("payments")) {
+            work.write("orders.jsonl", "[1, \"ada\", 250]\n");
+            work.write("events.jsonl", "[\"e-1\", {\"type\": \"paid\", \"data\": {\"object\": {\"id\": \"ch-1\"}}}]\n");
+            flags = "--load orders=orders.jsonl --load events=events.jsonl --reply provider=[200,{\"id\":\"ch-1\"}]";
+        }
 
-Result result = new Checkout(work)
+        Result result = new Checkout(work)
                 .run("./klaim verify examples/%s/%1$s.klaim %s".formatted(example, flags))
                 .succeeds();
 

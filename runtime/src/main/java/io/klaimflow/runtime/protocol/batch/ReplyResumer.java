@@ -39,8 +39,11 @@ public final class ReplyResumer implements Resumer {
 
     @Override
     public Optional<Runnable> resume(Transaction transaction, List<StoredInstance> instances) {
-        return instances.size() > source.sizer.current()
-                ? Optional.empty()
-                : source.resume(transaction, instances).map(outcome -> () -> source.report(outcome));
+        if (instances.size() > source.sizer.current()) {
+            return Optional.empty();
+        }
+        // Nobody renews the service's leases meanwhile.
+        transaction.beImpatient();
+        return source.resume(transaction, instances).map(outcome -> () -> source.report(outcome));
     }
 }

@@ -281,7 +281,6 @@ public final class CallDispatcher implements Feeder {
                             Calls calls = transaction.calls();
                             // Leases go by the store's clock, since other copies judge them.
                             long now = transaction.nowMillis();
-                            long elapsed = environment.elapsedMillis();
                             List<StoredInstance> over = new ArrayList<>();
                             List<Service.Setback> retried = new ArrayList<>();
                             ended.stream()
@@ -289,12 +288,7 @@ public final class CallDispatcher implements Feeder {
                                             flight -> flight.lease, LinkedHashMap::new, Collectors.toList()))
                                     .forEach((lease, some) ->
                                             retried.addAll(record(transaction, lease, some, now, over)));
-                            // Asked only now: after a long wait for the lock, its own calls would look abandoned.
-                            boolean renewing = needsRenewal(elapsed);
-                            if (renewing) {
-                                flights.forEach(
-                                        flight -> calls.renew(flight.row.id(), flight.lease, now + LEASE_MILLIS));
-                            }
+
                             if (mayBeAlerted && starts && !hasKeptUp) {
                                 calls.alertAll(program, rules.service(), now);
                             }
@@ -310,7 +304,15 @@ public final class CallDispatcher implements Feeder {
                                     ? through.resume(transaction, List.copyOf(over))
                                     : Optional.empty();
                             resumed.ifPresent(unused -> over.clear());
-                            List<Flight> next = starts ? lease(transaction, room, now, over) : List.of();
+                            // Asked only now: after a long wait or a slow instance, its own calls would look abandoned.
+                            long leasedAt = transaction.nowMillis();
+                            long elapsed = environment.elapsedMillis();
+                            boolean renewing = needsRenewal(elapsed);
+                            if (renewing) {
+                                flights.forEach(
+                                        flight -> calls.renew(flight.row.id(), flight.lease, leasedAt + LEASE_MILLIS));
+                            }
+                            List<Flight> next = starts ? lease(transaction, room, leasedAt, over) : List.of();
                             if (!over.isEmpty()) {
                                 transaction.ready().add(program, over);
                             }
@@ -358,7 +360,9 @@ public final class CallDispatcher implements Feeder {
                             transaction,
                             program,
                             flight.row.instance(),
-                            again.history().failures(),
+                            setback.reach() == Service.Reach.UNPREPARED
+                                    ? 0
+                                    : again.history().failures(),
                             cause,
                             environment.nowMillis());
                 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Json;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Scale;
 import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
@@ -39,7 +40,7 @@ class TupleByTupleTest {
 
     static LongStream seeds() {
         long first = Long.getLong("turns.first", 0);
-        return LongStream.range(first, first + Long.getLong("turns.seeds", 40));
+        return LongStream.range(first, first + Long.getLong("turns.seeds", Scale.of(24, 40)));
     }
 
     /** Random's first numbers are alike for neighbouring seeds. */

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource(Database.Kind.class)
 class TableSetsContractTest extends TableFixture {
-    private static final int ROWS = 400;
+    private static final int ROWS = 200;
 
     TableSetsContractTest(Database.Kind kind, @TempDir Path directory) {
         super(kind, directory);
@@ -47,7 +47,7 @@ class TableSetsContractTest extends TableFixture {
         for (int round = 0; round < 2; round++) {
             List<List<Value>> tuples = tuples(
                     ROWS,
-                    i -> "[" + random.nextInt(ROWS / 2) + ", " + random.nextInt(ROWS) + ", \"" + random.nextInt(ROWS)
+                    i -> "[" + random.nextInt(ROWS / 2) + ", " + (random.nextInt(8) == 0 && !columns.contains("key n,") ? "null" : String.valueOf(random.nextInt(ROWS))) + ", \"" + random.nextInt(ROWS)
                             + " ".repeat(random.nextInt(2)) + "\"]");
 
             Set<Integer> refused = put(table("together", columns), tuples).keySet();

@@ -47,8 +47,11 @@ class TableSetsContractTest extends TableFixture {
         for (int round = 0; round < 2; round++) {
             List<List<Value>> tuples = tuples(
                     ROWS,
-                    i -> "[" + random.nextInt(ROWS / 2) + ", " + (random.nextInt(8) == 0 && !columns.contains("key n,") ? "null" : String.valueOf(random.nextInt(ROWS))) + ", \"" + random.nextInt(ROWS)
-                            + " ".repeat(random.nextInt(2)) + "\"]");
+                    i -> "[" + random.nextInt(ROWS / 2) + ", "
+                            + (random.nextInt(8) == 0 && !columns.contains("key n,")
+                                    ? "null"
+                                    : String.valueOf(random.nextInt(ROWS)))
+                            + ", \"" + random.nextInt(ROWS) + " ".repeat(random.nextInt(2)) + "\"]");
 
             Set<Integer> refused = put(table("together", columns), tuples).keySet();
 

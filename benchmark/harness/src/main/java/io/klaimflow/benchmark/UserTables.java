@@ -26,7 +26,7 @@ final class UserTables {
     private static final String COPY = """
             newloc(items : changes(key id, name, amount)).
             newloc(s1 : table(key id, name, amount)).
-            in(!op, !id, !name, !amount)@items by(id).
+            in(!op, !id, !name, !amount)@items.
             if op == "delete" then delete(id, _, _)@s1 else out(id, name, amount)@s1
             """;
     private static final String TAKE_ORDERS = "DELETE FROM orders WHERE id > 0";

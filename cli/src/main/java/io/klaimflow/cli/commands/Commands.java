@@ -127,6 +127,9 @@ public final class Commands {
     private static String explain(ParameterException e, CommandLine line) {
         if (e instanceof UnmatchedArgumentException unmatched && unmatched.isUnknownOption()) {
             String option = unmatched.getUnmatched().get(0).split("=", 2)[0];
+            if (line.getCommandSpec().optionsMap().containsKey(option)) {
+                return "the option '" + option + "' must come before '--'";
+            }
             return "there is no option '" + option + "'" + "; "
                     + Spelling.hint(
                             option, line.getCommandSpec().optionsMap().keySet(), "this command does not take it");

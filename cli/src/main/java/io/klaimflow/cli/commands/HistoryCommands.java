@@ -181,6 +181,10 @@ final class HistoryCommands {
                                         program
                                                 + " once used a store that was not given. If that is still there, repeat this with its --site"));
                 terminal.say("Erased the history of " + Humanize.count(erased.instances(), "instance") + ".");
+                if (erased.instances() == 0) {
+                    terminal.warn(
+                            "only keys and starting tuples are searched, so a value that an instance looked up may still be in its history; give what that began with");
+                }
                 if (erased.atWork() > 0) {
                     terminal.warn(
                             Humanize.number(erased.atWork()) + " of them " + (erased.atWork() == 1 ? "has" : "have")

@@ -13,6 +13,7 @@ import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Copies;
 import io.klaimflow.runtime.store.Store;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -99,7 +100,8 @@ final class ProgramCommands {
                 program.copies()
                         .forEach(copy -> details.add(program.name() + " runs in " + copy.process()
                                 + (copy.onCluster() ? ", on a cluster" : "") + ", for "
-                                + Humanize.span(copy.beatMillis() - copy.startedMillis())
+                                + Humanize.span(copy.beatMillis() - copy.startedMillis()) + " as of "
+                                + Instant.ofEpochMilli(copy.beatMillis()).truncatedTo(ChronoUnit.SECONDS)
                                 + (copy.text().equals(program.text()) ? "" : ", with the text " + copy.text())));
                 program.clocksAhead().forEach(clock -> details.add(clock.describe()));
             }

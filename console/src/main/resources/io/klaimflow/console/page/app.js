@@ -7,6 +7,7 @@ import * as held from './held.js';
 import * as instance from './instance.js';
 import { listView } from './lists.js';
 import { link, route } from './page.js';
+import { isAimedAt } from './pager.js';
 import { empty } from './parts.js';
 import { STALE_MILLIS } from './reading.js';
 import * as search from './search.js';
@@ -33,6 +34,7 @@ let error = null;
 let polls = 0;
 let timer;
 let drawing = false;
+let shownBanners;
 
 function context() {
   const now = route();
@@ -46,11 +48,11 @@ function context() {
   };
 }
 
-/** Puts the first program into the address, so that one which starts later cannot take its place. */
+/** Puts the first program that runs into the address, so that one which starts later cannot take its place. */
 function pinProgram() {
   const { view, ...parameters } = route();
   if (!parameters.program && overview?.programs.length > 0) {
-    history.replaceState(null, '', link(view, { ...parameters, program: overview.programs[0].name }));
+    history.replaceState(null, '', link(view, { ...parameters, program: (overview.programs.find(program => program.state !== 'STOPPED') ?? overview.programs[0]).name }));
   }
 }
 
@@ -77,9 +79,11 @@ function draw() {
     const now = context();
     const focused = document.activeElement;
     const isLocked = error?.status === 401;
+    // A banner that comes or goes would move the rows under the pointer. Only the news that they are stale cannot wait.
+    if (now.isStale || !isAimedAt()) shownBanners = banners(now);
     patch(document.getElementById('app'), [
       bar(isLocked ? { route: now.route } : now, VIEWS),
-      h('div.banners', {}, !isLocked && banners(now)),
+      h('div.banners', {}, !isLocked && shownBanners),
       h('main', { key: now.route.view, class: now.isStale && !isLocked && 'stale' }, content(now)),
     ]);
     if (!focused.isConnected) document.querySelector('main h2')?.focus({ preventScroll: true });

@@ -29,7 +29,7 @@ function searchBox(route) {
     if (value) location.hash = link('find', { value });
   };
   return h('form.search', { role: 'search', key: route.value, onsubmit },
-    h('input', { name: 'value', value: route.value, 'aria-label': 'Find instances by a value', placeholder: 'Find an order, a customer…', autocomplete: 'off', spellcheck: 'false' }));
+    h('input', { name: 'value', value: route.value, 'aria-label': 'Find instances by a value', placeholder: 'Find by order, key…', autocomplete: 'off', spellcheck: 'false' }));
 }
 
 function state(program, isStale) {

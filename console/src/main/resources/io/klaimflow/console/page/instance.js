@@ -39,7 +39,7 @@ export function render({ route, overview }) {
     return h('div.story', {},
       panel('timeline', `Instance ${instance.id} of ${instance.program}`, stateTag(instance.state),
         h('div.scroll', {},
-          h('ol.events', {}, events.map((event, nth) => happening(event, event.atMillis !== events[nth - 1]?.atMillis, event === at, () => {
+          h('ol.events', {}, events.map((event, nth) => happening(event, nth === 0 || moment(event.atMillis) !== moment(events[nth - 1].atMillis), event === at, () => {
             chosen = { id: instance.id, nth };
             loadSource(instance.id);
             redraw();

@@ -12,7 +12,7 @@ let hasMouse = false;
 addEventListener('pointermove', event => { hasMouse = event.pointerType === 'mouse'; });
 
 /** Rows must not move while somebody is about to click on one. */
-const isAimedAt = () => hasMouse && document.querySelector('.row .buttons:hover') != null;
+export const isAimedAt = () => hasMouse && document.querySelector('.row .buttons:hover') != null;
 
 export class Pager {
   #path;

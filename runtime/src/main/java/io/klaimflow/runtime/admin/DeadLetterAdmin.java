@@ -147,7 +147,7 @@ public final class DeadLetterAdmin {
                         refused,
                         letter.atMillis()),
                 line,
-                instance.step.source(),
+                instance.text.actionAt(instance.step, letter.line()),
                 mask.bindings(),
                 instance.parent == null || !instance.parent.hasKey() || instance.state instanceof InstanceState.Claimed
                         ? 0

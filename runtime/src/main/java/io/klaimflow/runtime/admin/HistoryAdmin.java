@@ -1,5 +1,6 @@
 package io.klaimflow.runtime.admin;
 
+import io.klaimflow.lang.syntax.Spelling;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
 import io.klaimflow.runtime.event.Event;
@@ -85,6 +86,11 @@ public final class HistoryAdmin {
 
     /** The newest that began with the value, as their key or as a field. */
     public List<Summary> find(String value, @Nullable String program, int limit) {
+        List<String> programs = plans().stream().map(Plan::program).toList();
+        if (program != null && !programs.contains(program)) {
+            throw new Refusal("no program called '" + program + "' has run here; "
+                    + Spelling.hint(program, programs, "'klaim programs' lists them"));
+        }
         List<Summary> found = new ArrayList<>();
         search.find(
                 value,
@@ -123,6 +129,11 @@ public final class HistoryAdmin {
             Set<Long> some = Set.copyOf(all.subList(from, Math.min(all.size(), from + ERASED_AT_ONCE)));
             StoreAccess.retrying(() -> new HistoryPruner(search.stores()).erase(some));
         }
+        // The console's samples of attempts hold bindings too, also of instances without a history.
+        Collection<Plan> plans = plans();
+        stores.values()
+                .forEach(store -> StoreAccess.retrying(() ->
+                        store.execute(tx -> plans.forEach(plan -> tx.activity().keepAttempts(plan.program(), 0)))));
         return new Erased(all.size(), Objects.requireNonNull(byEnded.get(false)).size());
     }
 

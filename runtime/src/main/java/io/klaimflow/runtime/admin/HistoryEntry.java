@@ -71,7 +71,7 @@ public record HistoryEntry(
                 event.kind().word(),
                 text.id(),
                 new SourceLine(text.program().fileAt(step.position()), line),
-                line == step.line() && event.kind() != Event.Kind.OMITTED ? step.source() : "",
+                event.kind() == Event.Kind.OMITTED ? "" : text.actionAt(step, line),
                 WITH_TUPLE.contains(event.kind()) ? values : List.of(),
                 detail);
     }

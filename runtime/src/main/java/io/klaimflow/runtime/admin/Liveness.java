@@ -54,7 +54,8 @@ public record Liveness(
                                 .filter(Objects::nonNull)
                                 .limit(1),
                         servicesDown.entrySet().stream()
-                                .map(service -> service.getKey() + " is down: " + service.getValue()))
+                                .map(service -> service.getKey() + " is down, or refuses the calls that are left: "
+                                        + service.getValue()))
                 .reduce((one, other) -> one + "; " + other)
                 .orElse(null);
         State state =

@@ -122,6 +122,17 @@ public final class ProgramText {
                 && named(lookup, Locality.Service.class).isPresent();
     }
 
+    /** The text of the action that an error is about. A reply that does not match is one of the call's step, at a later line. */
+    public String actionAt(Step step, int line) {
+        return program.steps().stream()
+                .skip(step.index() + 1L)
+                .limit(1)
+                .filter(next -> takesReply(next) && next.line() == line && line != step.line())
+                .findFirst()
+                .orElse(step)
+                .source();
+    }
+
     private Optional<Space> named(Op.Located action, Class<? extends Locality.Kind> kind) {
         return action.place() instanceof Place.Named place
                 ? Optional.of(declared(place).space()).filter(space -> kind.isInstance(space.kind()))

@@ -287,8 +287,16 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
             return count;
         };
         int count = session.query("SELECT " + scans.tuple() + oldest, countIfAllMatch, where.parameters.toArray());
-        String delete = "DELETE FROM " + table.sql() + " AS t" + where.sql() + " AND (" + order + ") <= (SELECT " + order + oldest + " LIMIT 1 OFFSET ?" + SqliteSession.UNPLANNED + ")";
-if (count > 0 && session.update(delete, Sql.append(Sql.append(where.parameters.toArray(), where.parameters.toArray()), count - 1)) != count) { throw undeletable(); }
+        String delete = "DELETE FROM " + table.sql() + " AS t" + where.sql() + " AND (" + order + ") <= (SELECT "
+                + order + oldest + " LIMIT 1 OFFSET ?" + SqliteSession.UNPLANNED + ")";
+        if (count > 0
+                && session.update(
+                                delete,
+                                Sql.append(
+                                        Sql.append(where.parameters.toArray(), where.parameters.toArray()), count - 1))
+                        != count) {
+            throw undeletable();
+        }
         return count < 0 ? Optional.empty() : Optional.of(rows);
     }
 

@@ -75,7 +75,7 @@ class ConsoleTest {
                         .map(item -> item.at("/attempt/outcome").asText() + " "
                                 + item.at("/attempt/groups").findValuesAsText("outcome")))
                 .containsExactlyInAnyOrder(
-                        "done [done]", "failed [done, failed]", "skipped [skipped]", "done [skipped, dead]");
+                        "done [done]", "failed [done, failed]", "skipped [skipped]", "done [skipped, done, dead]");
         assertThat(served.get("/metrics").body())
                 .contains(
                         "klaim_dead_letters{program=\"p\"} 1.0",
@@ -261,7 +261,7 @@ class ConsoleTest {
                             .results())
                     .isNotEmpty()
                     .allSatisfy(name -> assertThat(metrics).contains(name.group() + "{"));
-            run.terminate().succeeds();
+            run.terminate().exits(3);
         }
         work.put("main", "[\"c\", 1]");
         served.ask("POST /api/resume?program=p", "");

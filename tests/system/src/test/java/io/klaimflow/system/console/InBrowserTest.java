@@ -41,6 +41,8 @@ class InBrowserTest {
             Served served = Served.by(run);
             String url = served.url();
             browser.open(url + "#token=" + served.token());
+            browser.await(".state");
+            browser.open(url + "#/flow?program=first-field");
             browser.await(".attempt.done .tuple.skipped");
             assertThat(
                             browser.each(

@@ -43,7 +43,7 @@ class HistoryTest {
     }
 
     private JsonNode find(String value) {
-        return work.klaim("find --json --limit 100000 --", value).succeeds().json();
+        return work.klaim("find --json --limit 100000", value).succeeds().json();
     }
 
     private List<String> states(String value) {
@@ -357,5 +357,38 @@ class HistoryTest {
                     .isEqualTo(InstanceSummary.State.ENDED);
         }
         work.assertHistoriesAgreeWithTheStores();
+    }
+
+    @Test
+    void aReplyThatDoesNotMatchIsToldWithItsOwnLineAndAction() throws Exception {
+        try (WebServer api = new WebServer(request -> WebServer.Response.of(402, "{}"))) {
+            work.write(
+                    "p.klaim",
+                    "newloc(main : sql). newloc(api : service). in(!id)@main.\nout(id)@api.\nin(201, _)@api");
+            work.put("main", "7");
+            work.klaim("run p.klaim --drain --site api=" + api.url()).exits(3);
+        }
+
+        assertThat(List.of(find("7"), work.klaim("dead list --json").succeeds().json()))
+                .allSatisfy(listed -> {
+                    assertThat(listed.at("/0/line").asInt()).isEqualTo(3);
+                    assertThat(listed.at("/0/action").asText()).isEqualTo("in(201, _)@api");
+                });
+    }
+
+    @Test
+    void forgetLeavesNoSampleOfAnAttemptAndAMistypedProgramIsRefused() throws Exception {
+        Database store = work.store(Database.Kind.SQLITE);
+        work.write("p.klaim", "newloc(main : sql). newloc(s1 : sql). in(!name)@main. out(name)@s1");
+        work.put("main", "\"Ada\"");
+        work.klaim("run p.klaim --drain").succeeds();
+        String samples = "SELECT count(*) FROM klaim_attempt WHERE json LIKE '%Ada%'";
+        assertThat(store.number(samples)).isPositive();
+
+        work.klaim("forget Ada").succeeds();
+
+        assertThat(store.number(samples)).isZero();
+        assertThat(work.klaim("find Ada --program q").exits(2).err()).contains("no program called 'q'");
+        assertThat(work.klaim("find -- Ada").exits(2).err()).contains("must come before '--'");
     }
 }

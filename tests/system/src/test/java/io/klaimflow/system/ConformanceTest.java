@@ -36,9 +36,10 @@ class ConformanceTest {
 
     /** The slow tests give the databases a program each in turn, and at their full size both. */
     static Stream<Arguments> programsByAlternateDatabase() throws IOException {
+        List<Kind> kinds = List.of(Kind.values());
         List<ConformanceCase> programs = programs().toList();
         return IntStream.range(0, programs.size()).boxed().flatMap(nth -> IntStream.range(0, Scale.of(1, 2))
-                .mapToObj(turn -> Arguments.of(programs.get(nth), Kind.values()[(nth + turn) % 2])));
+                .mapToObj(turn -> Arguments.of(programs.get(nth), kinds.get((nth + turn) % kinds.size()))));
     }
 
     static Stream<Arguments> programsByDatabaseAndFlags() throws IOException {

@@ -3,8 +3,8 @@ package io.klaimflow.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.klaimflow.cli.commands.ExitStatus;
 import io.klaimflow.cli.output.CliEnvironment;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.testkit.Postgres;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

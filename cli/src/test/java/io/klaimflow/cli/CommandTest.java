@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.klaimflow.cli.commands.ExitStatus;
 import io.klaimflow.cli.output.CliEnvironment;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Terminal.StopRequests;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

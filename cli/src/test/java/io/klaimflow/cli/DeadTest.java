@@ -3,7 +3,7 @@ package io.klaimflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.klaimflow.cli.commands.ExitStatus;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.testkit.Postgres;
 import java.io.IOException;
 import java.sql.DriverManager;

@@ -2,7 +2,7 @@ package io.klaimflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.klaimflow.cli.commands.ExitStatus;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
 import java.io.IOException;

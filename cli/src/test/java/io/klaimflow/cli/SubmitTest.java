@@ -3,11 +3,11 @@ package io.klaimflow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.klaimflow.cli.commands.ExitStatus;
 import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.SiteOptions;
 import io.klaimflow.cli.options.WorkerSites;
 import io.klaimflow.cli.output.CliEnvironment;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.lang.Klaim;
 import io.klaimflow.lang.code.Program;
 import io.klaimflow.runtime.Run;

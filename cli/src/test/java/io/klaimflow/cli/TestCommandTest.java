@@ -2,7 +2,7 @@ package io.klaimflow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.klaimflow.cli.commands.ExitStatus;
+import io.klaimflow.cli.output.ExitStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -127,7 +127,7 @@ final class TestRun implements AutoCloseable {
                                 : "the test still waits after " + LONGEST.toDays() + " days");
             }
             if (due != Due.NEVER) {
-                clock.advance(Math.max(1, Math.min(due, endMillis) - clock.nowMillis()));
+                clock.advance(Math.max(clock.nowMillis() + 1, Math.min(due, endMillis)) - clock.nowMillis());
             }
         }
     }

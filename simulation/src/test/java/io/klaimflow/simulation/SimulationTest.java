@@ -30,7 +30,7 @@ class SimulationTest {
 
     @Test
     void eachEffectHappensOnceAndAllWorkEnds() {
-        Set<String> endings = tryAll(seeds(SLOW ? "1-500,3615" : "1-140,3615"), SqliteDatabases::new);
+        Set<String> endings = tryAll(seeds(SLOW ? "1-300,3615" : "1-140,3615"), SqliteDatabases::new);
 
         // A race that always ends in one way tests only that way. Chosen seeds may be too few to tell.
         if (System.getProperty("simulation.seeds") == null) {

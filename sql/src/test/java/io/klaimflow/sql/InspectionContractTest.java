@@ -8,7 +8,7 @@ import io.klaimflow.lang.value.Pattern;
 import io.klaimflow.lang.value.Shape;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.model.Count;
-import io.klaimflow.runtime.store.Activity;
+import io.klaimflow.runtime.store.audit.Activity;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;

@@ -2,6 +2,7 @@ package io.klaimflow.cli.commands;
 
 import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.options.ProgramFile;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Printable;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Program;

@@ -1,6 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.FilterOptions;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.admin.ChangeResult;

@@ -2,6 +2,7 @@ package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.TestFiles;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

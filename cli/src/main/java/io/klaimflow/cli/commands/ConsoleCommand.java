@@ -1,6 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.ConsoleOptions;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Terminal;
 import java.util.concurrent.Semaphore;
 import picocli.CommandLine.Command;

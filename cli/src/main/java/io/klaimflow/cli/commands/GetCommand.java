@@ -5,6 +5,7 @@ import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.options.ColumnLists;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.OutputOptions;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.cli.output.TuplePrinter;
 import io.klaimflow.lang.Klaim;

@@ -1,6 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.ProgramFile;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.RunReporter;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Program;

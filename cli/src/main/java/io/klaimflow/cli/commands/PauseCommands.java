@@ -1,5 +1,6 @@
 package io.klaimflow.cli.commands;
 
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.admin.PauseAdmin;
 import io.klaimflow.runtime.site.Sites;

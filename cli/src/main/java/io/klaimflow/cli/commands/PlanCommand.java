@@ -3,6 +3,7 @@ package io.klaimflow.cli.commands;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.RunFlags;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.PlanFormat;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Program;

@@ -1,5 +1,6 @@
 package io.klaimflow.cli.commands;
 
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.JsonObject;
 import io.klaimflow.cli.output.Printable;

@@ -4,6 +4,7 @@ import io.klaimflow.api.internal.Naming;
 import io.klaimflow.cli.options.ColumnLists;
 import io.klaimflow.cli.options.InputFormatOptions;
 import io.klaimflow.cli.options.Inputs;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.syntax.Spelling;

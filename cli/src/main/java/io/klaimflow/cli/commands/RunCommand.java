@@ -9,6 +9,7 @@ import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.OutputOptions;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.RunFlags;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.RunReporter;
 import io.klaimflow.cli.output.RunSummary;

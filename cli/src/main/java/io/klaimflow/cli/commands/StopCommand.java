@@ -1,6 +1,7 @@
 package io.klaimflow.cli.commands;
 
 import io.klaimflow.cli.options.ClusterOptions;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.storm.RemoteCluster;

@@ -7,6 +7,7 @@ import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.ProgramFile;
 import io.klaimflow.cli.options.WorkerSites;
 import io.klaimflow.cli.output.CliEnvironment;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.RunReporter;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Locality;

@@ -4,6 +4,7 @@ import io.klaimflow.api.CompileException;
 import io.klaimflow.api.TestFile;
 import io.klaimflow.api.internal.DiskFile;
 import io.klaimflow.cli.options.TestFiles;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Humanize;
 import io.klaimflow.cli.output.JunitXml;
 import io.klaimflow.cli.output.Printable;

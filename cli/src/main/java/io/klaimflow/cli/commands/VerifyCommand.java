@@ -6,6 +6,7 @@ import io.klaimflow.cli.options.Inputs;
 import io.klaimflow.cli.options.OptionValues;
 import io.klaimflow.cli.options.PlanFlags;
 import io.klaimflow.cli.options.ProgramFile;
+import io.klaimflow.cli.output.ExitStatus;
 import io.klaimflow.cli.output.Terminal;
 import io.klaimflow.lang.code.Locality;
 import io.klaimflow.lang.code.Program;

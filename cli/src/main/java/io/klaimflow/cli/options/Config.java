@@ -2,10 +2,10 @@ package io.klaimflow.cli.options;
 
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.error.Refusal;
-import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.SiteSettings;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.site.TurnLimits;
+import io.klaimflow.runtime.store.audit.HistoryRule;
 import io.klaimflow.sql.SqlDriver;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;

@@ -2,10 +2,10 @@ package io.klaimflow.console.view;
 
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.InstanceCount.Kind;
-import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Catalog;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.audit.Activity;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

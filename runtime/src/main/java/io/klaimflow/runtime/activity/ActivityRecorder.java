@@ -2,9 +2,9 @@ package io.klaimflow.runtime.activity;
 
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.Stage;
-import io.klaimflow.runtime.store.Activity;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.audit.Activity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -14,6 +14,9 @@ public final class EventLog {
     /** Each time that a history has grown by this much, it is due to be trimmed. */
     private static final int TRIM_EVERY = 256;
 
+    /** A longer history is written, or a loop across databases would carry all of it in each round. */
+    private static final int MOST_CARRIED = 32;
+
     /** What an event takes beside its values. */
     private static final int EVENT_WEIGHT = 20;
 
@@ -59,10 +62,10 @@ public final class EventLog {
         return new HistoryRef(id, atMillis, count, stop, "");
     }
 
-    /** Hands all of the history to its one instance, unless it spans two texts. */
+    /** Hands all of the history to its one instance, unless it is long or spans two texts. */
     public @Nullable HistoryRef handOver(String instancesText, Stop stop) {
         List<Segment> segments = ownSegments();
-        if (!text.equals(instancesText) || segments.size() > 1 || count >= KEPT * 2) {
+        if (!text.equals(instancesText) || segments.size() > 1 || count >= MOST_CARRIED) {
             return null;
         }
         StringBuilder lines = new StringBuilder(unwritten);

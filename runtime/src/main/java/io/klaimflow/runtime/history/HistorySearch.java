@@ -1,8 +1,8 @@
 package io.klaimflow.runtime.history;
 
 import io.klaimflow.runtime.event.Segment;
-import io.klaimflow.runtime.store.Histories;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.audit.Histories;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;

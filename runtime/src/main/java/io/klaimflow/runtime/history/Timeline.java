@@ -2,7 +2,7 @@ package io.klaimflow.runtime.history;
 
 import io.klaimflow.runtime.event.Event;
 import io.klaimflow.runtime.event.Segment;
-import io.klaimflow.runtime.store.Histories;
+import io.klaimflow.runtime.store.audit.Histories;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

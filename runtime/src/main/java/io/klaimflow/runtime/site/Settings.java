@@ -2,6 +2,7 @@ package io.klaimflow.runtime.site;
 
 import io.klaimflow.lang.value.Json;
 import io.klaimflow.lang.value.Value;
+import io.klaimflow.runtime.store.audit.HistoryRule;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

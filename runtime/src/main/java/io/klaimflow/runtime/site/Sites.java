@@ -7,6 +7,7 @@ import io.klaimflow.runtime.store.Capture;
 import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.audit.HistoryRule;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,6 +2,8 @@ package io.klaimflow.runtime.store;
 
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.model.UserTable;
+import io.klaimflow.runtime.store.audit.Activity;
+import io.klaimflow.runtime.store.audit.Histories;
 import java.util.List;
 
 /** A store's tables, for the length of one call of {@link Store#write} or {@link Store#read}, on one thread. */

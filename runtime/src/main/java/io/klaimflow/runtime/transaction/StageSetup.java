@@ -6,8 +6,8 @@ import io.klaimflow.runtime.program.ProgramTexts;
 import io.klaimflow.runtime.program.ReadWriteDependencies;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.site.Endpoints;
-import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.TurnLimits;
+import io.klaimflow.runtime.store.audit.HistoryRule;
 
 /** What stays the same for all of a stage's transactions. */
 public record StageSetup(

@@ -134,8 +134,13 @@ final class MigrationTo2 implements Migration {
 
     @Override
     public void apply(Dialect dialect, Session session) {
+        SHUT_OUT_OLD_RUNS.forEach(session::execute);
+        // A writer locks its space and then klaim_arrival, and the other order would deadlock with it.
+        dialect.announceInserts(session, Space.FRESH);
+        session.list("SELECT name FROM klaim_space", row -> new Space(row.getString(1))).stream()
+                .filter(space -> dialect.exists(session, Identifiers.table(space)))
+                .forEach(space -> dialect.announceInserts(session, space));
         Stream.of(
-                        SHUT_OUT_OLD_RUNS,
                         instanceColumns(dialect.syntax(), "klaim_call", "calling", 0),
                         instanceColumns(dialect.syntax(), "klaim_waiter", "waiting", 1),
                         instanceColumns(dialect.syntax(), "klaim_ready", "ready", 2),
@@ -148,10 +153,6 @@ final class MigrationTo2 implements Migration {
         dialect.leaveUncompressed(session, "klaim_history", "segments");
         nameStates(session, "klaim_ready");
         nameStates(session, "klaim_dead");
-        dialect.announceInserts(session, Space.FRESH);
-        session.list("SELECT name FROM klaim_space", row -> new Space(row.getString(1))).stream()
-                .filter(space -> dialect.exists(session, Identifiers.table(space)))
-                .forEach(space -> dialect.announceInserts(session, space));
     }
 
     /** Format 1 did not store an instance's state, so it is derived from the step at which the instance stands. */

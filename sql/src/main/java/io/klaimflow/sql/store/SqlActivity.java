@@ -1,6 +1,6 @@
 package io.klaimflow.sql.store;
 
-import io.klaimflow.runtime.store.Activity;
+import io.klaimflow.runtime.store.audit.Activity;
 import io.klaimflow.sql.dialect.Session;
 import java.util.Comparator;
 import java.util.List;

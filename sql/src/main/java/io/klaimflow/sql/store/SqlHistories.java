@@ -1,8 +1,8 @@
 package io.klaimflow.sql.store;
 
 import io.klaimflow.runtime.model.InstanceCount;
-import io.klaimflow.runtime.site.HistoryRule;
-import io.klaimflow.runtime.store.Histories;
+import io.klaimflow.runtime.store.audit.Histories;
+import io.klaimflow.runtime.store.audit.HistoryRule;
 import io.klaimflow.sql.dialect.Session;
 import java.time.Duration;
 import java.util.List;

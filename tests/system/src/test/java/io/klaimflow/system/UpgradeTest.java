@@ -162,6 +162,9 @@ class UpgradeTest {
         editThrice("finished");
 
         assertThat(work.get("done")).containsExactly("[0.25]");
+        assertThat(texts(store)).as("with that of its history").isEqualTo(3);
+        work.klaim("forget 1").succeeds();
+        editThrice("forgotten");
         assertThat(texts(store)).isEqualTo(2);
     }
 

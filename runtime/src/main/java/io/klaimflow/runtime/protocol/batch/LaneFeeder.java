@@ -60,7 +60,7 @@ public final class LaneFeeder implements Feeder {
     private long seenSignals;
     private boolean isSignalled;
     private int futilePolls;
-    private long polledAtMillis;
+    private long polledAtElapsedMillis;
 
     /** Until then, if the lane stays idle, it looks only for new work. */
     private long fullPollAtMillis = Due.NOW;
@@ -81,8 +81,11 @@ public final class LaneFeeder implements Feeder {
         if (signals != seenSignals) {
             seenSignals = signals;
             isSignalled = true;
-            pollAtMillis =
-                    Math.min(pollAtMillis, futilePolls < FUTILE_POLLS ? Due.NOW : polledAtMillis + FUTILE_PAUSE_MILLIS);
+            // Elapsed time counts, since a test's program has a clock that stands still while it works.
+            long rest = futilePolls < FUTILE_POLLS
+                    ? 0
+                    : polledAtElapsedMillis + FUTILE_PAUSE_MILLIS - environment.elapsedMillis();
+            pollAtMillis = Math.min(pollAtMillis, rest <= 0 ? Due.NOW : environment.nowMillis() + rest);
             fullPollAtMillis = Due.NOW;
         }
         readVerdicts();
@@ -121,7 +124,7 @@ public final class LaneFeeder implements Feeder {
             if (due > environment.nowMillis()) {
                 futilePolls = Math.min(futilePolls + (isSignalled ? 1 : 0), FUTILE_POLLS);
                 isSignalled = false;
-                polledAtMillis = askedAtMillis;
+                polledAtElapsedMillis = environment.elapsedMillis();
                 if (inFlight.isEmpty()) {
                     context.troubles().clear(lane.stream());
                 }

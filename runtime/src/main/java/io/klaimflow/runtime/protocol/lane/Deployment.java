@@ -12,11 +12,11 @@ import io.klaimflow.runtime.program.ReadWriteDependencies;
 import io.klaimflow.runtime.program.StepGraph;
 import io.klaimflow.runtime.site.Endpoints;
 import io.klaimflow.runtime.site.Feed;
-import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.site.TurnLimits;
 import io.klaimflow.runtime.store.Ledger;
 import io.klaimflow.runtime.store.Store;
+import io.klaimflow.runtime.store.audit.HistoryRule;
 import java.util.Map;
 import java.util.Objects;
 

@@ -3,10 +3,10 @@ package io.klaimflow.runtime.protocol.takeover;
 import io.klaimflow.runtime.history.HistoryPruner;
 import io.klaimflow.runtime.protocol.lane.Deployment;
 import io.klaimflow.runtime.protocol.lane.RunContext;
-import io.klaimflow.runtime.site.HistoryRule;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
+import io.klaimflow.runtime.store.audit.HistoryRule;
 
 /** Prunes a program's histories beside its run, and for half of the time at most. */
 final class HistoryUpkeep {

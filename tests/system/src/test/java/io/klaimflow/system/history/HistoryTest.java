@@ -7,6 +7,7 @@ import io.klaimflow.api.InstanceSummary;
 import io.klaimflow.api.Klaimflow;
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
+import io.klaimflow.system.harness.Scale;
 import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
@@ -327,7 +328,7 @@ class HistoryTest {
     @EnumSource
     @Slow
     void afterKillsEachEffectIsToldOnce(Database.Kind kind) throws Exception {
-        int orders = 3000;
+        int orders = Scale.of(600, 3000);
         Database store = work.store(kind);
         Database far = work.site("outcomes", Database.Kind.SQLITE);
         work.write("p.klaim", """
@@ -337,8 +338,8 @@ class HistoryTest {
         work.klaim(DRAIN).succeeds();
         work.put("orders", IntStream.range(0, orders).mapToObj(id -> "[" + id + ", \"all\"]"));
         for (int kill = 1; kill <= 3; kill++) {
-            long wanted = kill * 1500L;
-            Child run = work.spawn("run p.klaim --batch 20");
+            long wanted = kill * orders / 2L;
+            Child run = work.spawn("run p.klaim --batch 5");
             run.runsUntil("it has got further", () -> far.count("outcomes") >= wanted);
             assertThat(run.kill()).isEqualTo(Child.KILLED);
         }

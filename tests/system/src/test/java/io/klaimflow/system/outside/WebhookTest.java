@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.klaimflow.connectors.StandardWebhooks;
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
+import io.klaimflow.system.harness.Scale;
 import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
@@ -31,7 +32,7 @@ import org.junit.jupiter.api.Test;
 class WebhookTest {
     private static final String SECRET = "whsec_dGhlIHNlY3JldCBvZiB0aGlzIHRlc3Q=";
     private static final String JSON = "application/json";
-    private static final int DELIVERIES = 10_000;
+    private static final int DELIVERIES = Scale.of(4000, 10_000);
     private static final int SENDERS = 16;
 
     private final Workspace work;

@@ -7,6 +7,7 @@ import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.FirstField;
+import io.klaimflow.system.harness.Scale;
 import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
@@ -213,7 +214,7 @@ class ProgramsTest {
 
     @Test
     @Slow
-    void fiftyEditsLeaveNoMoreThanTwoAndRemovalLeavesOnlyTheSpaces() throws Exception {
+    void manyEditsLeaveNoMoreThanTwoAndRemovalLeavesOnlyTheSpaces() throws Exception {
         Database far = work.site("c", kind);
         Map<Database, List<String>> bare = new HashMap<>();
         work.put("a", "[0]");
@@ -222,7 +223,8 @@ class ProgramsTest {
         bare.put(home, objects(home));
         bare.put(far, objects(far));
         List<Object> early = List.of();
-        for (int edit = 1; edit <= 50; edit++) {
+        int edits = Scale.of(20, 50);
+        for (int edit = 1; edit <= edits; edit++) {
             // Each has a trigger, an index and a watch of another shape than the one before.
             String rest = ", _".repeat(edit % 5 + 1);
             String fields = ", 0".repeat(edit % 5 + 1);
@@ -244,7 +246,7 @@ class ProgramsTest {
             assertThat(objects(store)).containsExactlyInAnyOrderElementsOf(bare.get(store));
             assertThat(rows(store)).containsOnlyKeys("klaim_store", "klaim_space");
         }
-        assertThat(far.count("c")).isEqualTo(51);
+        assertThat(far.count("c")).isEqualTo(edits + 1);
     }
 
     /** A text's id is kept for good, and totals and counts of commits go by their age. */

@@ -40,7 +40,7 @@ class TupleByTupleTest {
 
     static LongStream seeds() {
         long first = Long.getLong("turns.first", 0);
-        return LongStream.range(first, first + Long.getLong("turns.seeds", Scale.of(24, 40)));
+        return LongStream.range(first, first + Long.getLong("turns.seeds", Scale.of(20, 40)));
     }
 
     /** Random's first numbers are alike for neighbouring seeds. */

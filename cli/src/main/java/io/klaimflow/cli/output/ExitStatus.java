@@ -1,4 +1,4 @@
-package io.klaimflow.cli.commands;
+package io.klaimflow.cli.output;
 
 /** The exit statuses. */
 public final class ExitStatus {

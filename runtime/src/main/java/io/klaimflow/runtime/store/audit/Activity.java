@@ -1,4 +1,4 @@
-package io.klaimflow.runtime.store;
+package io.klaimflow.runtime.store.audit;
 
 import java.util.List;
 import java.util.Set;

@@ -1,4 +1,4 @@
-package io.klaimflow.runtime.site;
+package io.klaimflow.runtime.store.audit;
 
 import java.time.Duration;
 

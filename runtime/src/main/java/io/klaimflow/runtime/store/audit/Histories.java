@@ -1,7 +1,6 @@
-package io.klaimflow.runtime.store;
+package io.klaimflow.runtime.store.audit;
 
 import io.klaimflow.runtime.model.InstanceCount;
-import io.klaimflow.runtime.site.HistoryRule;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;

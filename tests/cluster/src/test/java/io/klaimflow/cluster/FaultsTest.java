@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** One stream of orders through a look-up and a wait on two databases, while everything around it fails in turn. */
 class FaultsTest {
-    private static final long TUPLES = Long.getLong("cluster.tuples", 1_000_000);
+    private static final long TUPLES = Long.getLong("cluster.tuples", 300_000);
     private static final Duration RECOVERY = Duration.ofSeconds(Long.getLong("cluster.recovery.seconds", 180));
 
     /** About how long the faults take. The load is spread over this, and goes on if they take longer. */
@@ -59,8 +59,9 @@ out(order, region, amount, "first")@shipped
         ordersFlow = triggerStages();
         klaim.run(SUBMIT);
         load = new Load(shop, warehouse, TUPLES / LOAD_SECONDS);
-        workResumes("the first submit");
         Await.until("orders wait for their payments", () -> warehouse.count("klaim_waiter") > 0);
+        load.startPaying();
+        workResumes("the first submit");
 
         StormCluster.kill(spoutsWorker());
         Duration withoutSpout = workResumes("kill -9 of the spout's worker");

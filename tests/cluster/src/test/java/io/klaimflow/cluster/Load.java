@@ -17,6 +17,7 @@ final class Load implements AutoCloseable {
     private final long perSecond;
     private final Thread thread = new Thread(this::feed, "load");
     private volatile boolean closed;
+    private volatile boolean isPaying;
 
     Load(Database shop, Database warehouse, long perSecond) throws SQLException {
         this.shop = shop;
@@ -37,13 +38,20 @@ final class Load implements AutoCloseable {
         return shop.number("SELECT last FROM fed");
     }
 
+    /** Until then every order has to wait, however far the program is behind. */
+    void startPaying() {
+        isPaying = true;
+    }
+
     private void feed() {
         long startNanos = System.nanoTime();
         while (!closed) {
             long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
             try {
                 order(millis * perSecond / 1000);
-                pay((millis - PAYMENT_DELAY_MILLIS) * perSecond / 1000);
+                if (isPaying) {
+                    pay((millis - PAYMENT_DELAY_MILLIS) * perSecond / 1000);
+                }
             } catch (SQLException e) {
                 // A server is restarting. The next tick makes up for this one.
             }

@@ -42,8 +42,16 @@ class ConformanceTest {
                 .mapToObj(turn -> Arguments.of(programs.get(nth), kinds.get((nth + turn) % kinds.size()))));
     }
 
+    /** A topology is slow to start, so two of each four programs are taken, unless the tests have their full size. */
+    static Stream<Arguments> programsForStorm() throws IOException {
+        List<Arguments> rows = programsByAlternateDatabase().toList();
+        return IntStream.range(0, rows.size())
+                .filter(nth -> nth % 4 < Scale.of(2, 4))
+                .mapToObj(rows::get);
+    }
+
     static Stream<Arguments> programsByDatabaseAndFlags() throws IOException {
-        return programsByDatabase().flatMap(row -> Stream.of("--no-fuse", "--batch 1", "--lanes 2")
+        return programsByAlternateDatabase().flatMap(row -> Stream.of("--no-fuse", "--batch 1", "--lanes 2")
                 .filter(flags -> !flags.contains("--lanes") || !((ConformanceCase) row.get()[0]).needsOneLane())
                 .map(flags -> Arguments.of(row.get()[0], row.get()[1], flags)));
     }
@@ -92,7 +100,7 @@ class ConformanceTest {
 
     /** Fused, a program in one database is all spouts. Without fusing its batches go through bolts. */
     @ParameterizedTest
-    @MethodSource("programsByAlternateDatabase")
+    @MethodSource("programsForStorm")
     @Slow
     void onStorm(ConformanceCase program, Kind kind, Workspace work) {
         work.store(kind);

@@ -13,12 +13,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs each folder of {@code examples} with the commands that their index gives for it. */
 @SystemTest
+@Order(2)
 class ExamplesTest {
     static List<String> examples() throws IOException {
         try (Stream<Path> entries = Files.list(Checkout.EXAMPLES)) {

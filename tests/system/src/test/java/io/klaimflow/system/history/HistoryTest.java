@@ -338,7 +338,7 @@ class HistoryTest {
         work.klaim(DRAIN).succeeds();
         work.put("orders", IntStream.range(0, orders).mapToObj(id -> "[" + id + ", \"all\"]"));
         for (int kill = 1; kill <= 3; kill++) {
-            long wanted = kill * orders / 2L;
+            long wanted = (long) kill * orders / 2;
             Child run = work.spawn("run p.klaim --batch 5");
             run.runsUntil("it has got further", () -> far.count("outcomes") >= wanted);
             assertThat(run.kill()).isEqualTo(Child.KILLED);

@@ -36,6 +36,7 @@ class ContentionTest {
     }
 
     @Test
+    @Slow
     void transfersKeepTheTotalAcrossLanesCopiesAndPrograms() throws Exception {
         Database store = work.store(Kind.POSTGRES);
         work.write("app.klaim", """

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,7 @@ class EndlessLoopTest {
 
     @ParameterizedTest
     @EnumSource
+    @Slow
     void loopsThatFillEveryBatchWithWakeUps(Kind kind) throws Exception {
         othersGoOn(kind, "--batch 1", """
                 proc Play(mine, theirs) { in(mine)@table1. out(theirs)@table1. Play(mine, theirs) }

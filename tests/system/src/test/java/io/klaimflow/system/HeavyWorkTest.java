@@ -3,6 +3,7 @@ package io.klaimflow.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Database;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.util.List;
@@ -28,6 +29,7 @@ class HeavyWorkTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"readall(!x)@s", "read(!text)@s. let(x = upper(text + text))"})
+    @Slow
     void bindingsThatGrowCutTheBatchShort(String growth, Workspace work) {
         work.write(
                 "grow.klaim",

@@ -6,6 +6,7 @@ import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.FirstField;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.WebServer;
@@ -25,6 +26,7 @@ class PauseTest {
 
     @ParameterizedTest
     @EnumSource(Kind.class)
+    @Slow
     void aPausedDrainSaysWhyItWaitsAndEndsOnceResumed(Kind kind) throws Exception {
         work.store(kind);
         FirstField.install(work);

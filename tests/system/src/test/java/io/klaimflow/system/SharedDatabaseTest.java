@@ -77,6 +77,7 @@ class SharedDatabaseTest {
     }
 
     @Test
+    @Slow
     void anIdleRunWhoseConnectionsAreEndedStillSeesTuplesArrive() throws Exception {
         Database store = work.store(Kind.POSTGRES);
         FirstField.install(work);

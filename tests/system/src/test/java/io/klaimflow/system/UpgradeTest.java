@@ -7,6 +7,7 @@ import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.sql.SQLException;
@@ -71,6 +72,7 @@ class UpgradeTest {
 
     @ParameterizedTest
     @CsvSource({"SQLITE, POSTGRES", "POSTGRES, SQLITE"})
+    @Slow
     void aBatchInFlightFinishesUnderItsOwnPlanAndMayStartToWait(Kind home, Kind away) throws Exception {
         work.store(home);
         work.site("log", away);

@@ -81,6 +81,7 @@ class VerifyTest {
     }
 
     @Test
+    @Slow
     void orderTimeAndChanceRaiseNoAlarm(Workspace work) {
         work.write("race.klaim", """
             newloc(jobs : sql). newloc(prize : sql). newloc(log : sql).

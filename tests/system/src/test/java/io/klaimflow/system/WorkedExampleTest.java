@@ -54,6 +54,7 @@ class WorkedExampleTest {
     /** A fused run has another plan, so it recovers the batch while it takes over. */
     @ParameterizedTest
     @ValueSource(strings = {"--no-fuse", ""})
+    @Slow
     void aSecondCrashAfterTheFirstCommitOfARecoverySetsNothingBack(String recoveryFlags) throws Exception {
         String run = FirstField.DRAIN + "--checkpoint tuple " + recoveryFlags;
         work.spawn(RUN + "--checkpoint tuple" + LOAD + " --crash-at 4:2")
@@ -87,6 +88,7 @@ class WorkedExampleTest {
 
     @ParameterizedTest
     @MethodSource("zones")
+    @Slow
     void aCrashInTheCriticalZoneDoesWhatTheGuaranteeSays(Zone zone) throws Exception {
         work.spawn(zone.run() + LOAD + " --crash-at 4:2:zone").result().exits(Child.KILLED);
         assertThat(work.get("s1")).hasSize(zone.afterFault());

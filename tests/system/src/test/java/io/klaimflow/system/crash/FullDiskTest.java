@@ -6,6 +6,7 @@ import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
 import io.klaimflow.system.harness.FirstField;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.sql.SQLException;
@@ -21,6 +22,7 @@ class FullDiskTest {
     /** Filling a real disk takes privileges. With a limit on the size of files, the system fails the same writes. */
     @ParameterizedTest
     @ValueSource(strings = {"", "--no-fuse"})
+    @Slow
     void sqliteCannotGrowItsFiles(String flags, Workspace work) throws Exception {
         Database store = work.store(Kind.SQLITE);
         load(work);
@@ -35,6 +37,7 @@ class FullDiskTest {
     /** A trigger raises the error that the server gives when it cannot extend a table. */
     @ParameterizedTest
     @ValueSource(strings = {"direct", "storm"})
+    @Slow
     void postgresCannotExtendATable(String engine, Workspace work) throws Exception {
         work.store(Kind.SQLITE);
         Database target = work.site("s1", Kind.POSTGRES);

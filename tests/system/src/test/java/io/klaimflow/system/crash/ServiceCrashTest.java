@@ -234,6 +234,7 @@ class ServiceCrashTest {
     }
 
     @Test
+    @Slow
     void aCopyWhoseClockIsAheadLeavesALiveCallItsLease() throws Exception {
         store = work.store(Kind.POSTGRES);
         work.write("p.klaim", """
@@ -267,6 +268,7 @@ class ServiceCrashTest {
     }
 
     @Test
+    @Slow
     void aSlowCallKeepsItsLeaseAgainstASecondCopyAndACleanStopWaitsForIt() throws Exception {
         store = work.store(Kind.SQLITE);
         install("at-most-once");

@@ -285,6 +285,7 @@ class HistoryTest {
 
     @ParameterizedTest
     @EnumSource
+    @Slow
     void aCallIsListedRetriedAndCancelled(Database.Kind kind) throws Exception {
         work.store(kind);
         try (WebServer billing = new WebServer(request -> WebServer.Response.of(429, "", "Retry-After: 3600"))) {

@@ -10,6 +10,7 @@ import io.klaimflow.system.harness.Kafka;
 import io.klaimflow.system.harness.KafkaLog;
 import io.klaimflow.system.harness.Relay;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import java.time.Duration;
@@ -112,6 +113,7 @@ class KafkaSourceTest {
     }
 
     @Test
+    @Slow
     void aSilentBrokerIsAnOutageAndDoesNotHinderAStop() throws Exception {
         Database store = work.store(Kind.SQLITE);
         work.write("klaim.toml", """

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.klaimflow.system.harness.Child;
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Database.Kind;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.Postgres;
@@ -150,6 +151,7 @@ class PostgresSetupTest {
 
     @Test
     @Timeout(50)
+    @Slow
     void aHostThatAcceptsConnectionsAndSaysNothingIsPassedOver() throws IOException {
         try (ServerSocket frozen = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
             String url = store.url().replace("@", "@127.0.0.1:" + frozen.getLocalPort() + ",");

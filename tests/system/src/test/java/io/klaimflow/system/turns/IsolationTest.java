@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.klaimflow.system.harness.Database;
 import io.klaimflow.system.harness.Result;
+import io.klaimflow.system.harness.Slow;
 import io.klaimflow.system.harness.SystemTest;
 import io.klaimflow.system.harness.Workspace;
 import io.klaimflow.testkit.WebServer;
@@ -175,6 +176,7 @@ class IsolationTest {
 
     @ParameterizedTest
     @CsvSource({"SQLITE, false", "POSTGRES, false", "POSTGRES, true"})
+    @Slow
     void anApplicationsOwnUpdatesAreNotLost(Database.Kind kind, boolean atomic) throws Exception {
         Database store = storeWith(
                 kind, "CREATE TABLE counts (k integer PRIMARY KEY, n integer)", "INSERT INTO counts VALUES (1, 0)");

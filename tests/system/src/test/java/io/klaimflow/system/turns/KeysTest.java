@@ -242,6 +242,7 @@ class KeysTest {
     /** Each write stands in a trigger until the test lets it go, so all lanes are seen inside their transactions together. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Slow
     void lanesWriteTheirOwnKeysRowsSideBySide(boolean afterAWait) throws Exception {
         Database store = work.store(Database.Kind.POSTGRES);
         store.executeScript("""

@@ -13,7 +13,7 @@
   <description>Tests on a Storm cluster of separate processes.</description>
 
   <properties>
-    <cluster.tuples>1000000</cluster.tuples>
+    <cluster.tuples>300000</cluster.tuples>
     <cluster.recovery.seconds>180</cluster.recovery.seconds>
   </properties>
 

@@ -145,9 +145,10 @@ record SqlStoreSchema(Dialect dialect, SessionPool readers, SessionPool writers,
 
     @Override
     public void apply(List<Capture.Step> steps) {
-        change(
-                session -> false,
-                session -> new InboxScripts(dialect, session).of(steps).forEach(session::execute));
+        change(session -> false, session -> {
+            dialect.captures().lock(session, steps);
+            new InboxScripts(dialect, session).of(steps).forEach(session::execute);
+        });
     }
 
     @Override
@@ -165,7 +166,7 @@ record SqlStoreSchema(Dialect dialect, SessionPool readers, SessionPool writers,
             guard.accept(new SqlCatalog(session));
             String table = Identifiers.inbox(inbox);
             if (onlyIfEmpty && dialect.exists(session, table)) {
-                dialect.lockTable(session, table);
+                dialect.lockTables(session, List.of(table));
                 if (session.hasRows("SELECT 1 FROM " + table + " LIMIT 1")) {
                     return false;
                 }

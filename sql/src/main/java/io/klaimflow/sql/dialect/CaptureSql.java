@@ -13,6 +13,9 @@ public interface CaptureSql {
     /** What the script begins with, so that names without a schema are the store's. */
     List<String> preamble(Session session);
 
+    /** Takes the locks that the steps need on users' tables, all at once. */
+    default void lock(Session session, List<Capture.Step> steps) {}
+
     /** Makes the triggers, whose inbox is there by then. A table that cannot be followed rightly is refused. */
     List<String> create(Session session, Capture capture, boolean existingRows);
 

@@ -155,4 +155,28 @@ record PostgresCapture(Dialect dialect) implements CaptureSql {
                         Sql.join(mapping.fields(), ", ", column -> PostgresDialect.literal(column.name())),
                         Identifiers.capture(capture.inbox()));
     }
+
+    /** Dropping a trigger shuts readers out, and making one does not. */
+    @Override
+    public void lock(Session session, List<Capture.Step> steps) {
+        PostgresTableLocks locks = new PostgresTableLocks();
+        for (Capture.Step step : steps) {
+            if (step instanceof Capture.Install install) {
+                followed(session, install.capture().inbox()).forEach(locks::keepAllOut);
+                locks.keepWritersOut(mapping(session, install.capture()).table().sql());
+            } else if (step instanceof Capture.Remove remove) {
+                followed(session, remove.inbox()).forEach(locks::keepAllOut);
+            } else if (step instanceof Capture.RemoveFormer former) {
+                locks.keepAllOut(PostgresCatalog.layout(session, former.table()).sql());
+            }
+        }
+        locks.take(session);
+    }
+
+    /** The tables that have the triggers of the inbox's capture now. */
+    private List<String> followed(Session session, Inbox inbox) {
+        return session.strings(
+                "SELECT DISTINCT tgrelid::regclass::text FROM pg_trigger WHERE tgfoid = to_regproc(?)",
+                Identifiers.quote(dialect.schemaOf(session)) + "." + Identifiers.capture(inbox));
+    }
 }

@@ -267,7 +267,9 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public void lockTable(Session session, String table) {
-        session.execute("LOCK TABLE " + table);
+    public void lockTables(Session session, List<String> tables) {
+        PostgresTableLocks locks = new PostgresTableLocks();
+        tables.forEach(locks::keepAllOut);
+        locks.take(session);
     }
 }

@@ -135,11 +135,14 @@ final class MigrationTo2 implements Migration {
     @Override
     public void apply(Dialect dialect, Session session) {
         SHUT_OUT_OLD_RUNS.forEach(session::execute);
-        // A writer locks its space and then klaim_arrival, and the other order would deadlock with it.
-        dialect.announceInserts(session, Space.FRESH);
-        session.list("SELECT name FROM klaim_space", row -> new Space(row.getString(1))).stream()
+        List<Space> spaces = session.list("SELECT name FROM klaim_space", row -> new Space(row.getString(1))).stream()
                 .filter(space -> dialect.exists(session, Identifiers.table(space)))
-                .forEach(space -> dialect.announceInserts(session, space));
+                .toList();
+        // A writer locks its spaces and then klaim_arrival, and the other order would deadlock with it.
+        dialect.lockTables(
+                session, spaces.stream().map(Identifiers::quotedTable).toList());
+        dialect.announceInserts(session, Space.FRESH);
+        spaces.forEach(space -> dialect.announceInserts(session, space));
         Stream.of(
                         instanceColumns(dialect.syntax(), "klaim_call", "calling", 0),
                         instanceColumns(dialect.syntax(), "klaim_waiter", "waiting", 1),

@@ -183,6 +183,19 @@ class MigrationTest {
         assertThat(columns(main, kind)).isEqualTo(columns(fresh, kind));
     }
 
+    @Test
+    void aWriterOfSeveralSpacesIsNoVictimOfTheMigration() throws Exception {
+        load(Database.Kind.POSTGRES);
+
+        main.writeAround(
+                        () -> work.background("put orders --tuple 3"),
+                        "INSERT INTO space_done (tuple) VALUES ('[9]')",
+                        "INSERT INTO space_orders (tuple) VALUES ('[9]')")
+                .succeeds();
+
+        assertThat(work.get("orders")).containsExactly("[9]", "[3]");
+    }
+
     private static List<String> columns(Database database, Database.Kind kind) throws SQLException {
         String ours = " LIKE 'klaim%' ORDER BY 1";
         return database.column(

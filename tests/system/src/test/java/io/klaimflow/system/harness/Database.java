@@ -10,6 +10,8 @@ import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** A database as other programs and its administrator see it. */
 public interface Database {
@@ -111,5 +113,18 @@ public interface Database {
     default long sessions(String condition) throws SQLException {
         return number("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
                 + " AND backend_type = 'client backend' AND pid <> pg_backend_pid() AND " + condition);
+    }
+
+    /** Runs two statements in one transaction of PostgreSQL. In between, it starts a command and lets that run into its locks. */
+    default Result writeAround(Supplier<CompletableFuture<Result>> command, String first, String second)
+            throws Exception {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute("BEGIN; " + first);
+            CompletableFuture<Result> started = command.get();
+            Kafka.await("the command waits for a lock", () -> sessions("wait_event_type = 'Lock'") > 0);
+            statement.execute(second + "; COMMIT");
+            return started.join();
+        }
     }
 }

@@ -282,4 +282,23 @@ class ChangesTest {
                     .contains("klaim_space_unmatched_tuples{site=\"default\",space=\"jobs\"} 3");
         }
     }
+
+    @Test
+    void aWriterOfSeveralTablesIsNoVictimOfTheInstall(Workspace work) throws Exception {
+        Database store = work.store(Database.Kind.POSTGRES);
+        store.execute("CREATE TABLE a (id integer PRIMARY KEY); CREATE TABLE b (id integer PRIMARY KEY)");
+        work.write("both.klaim", """
+        newloc(a : changes(key id)). newloc(b : changes(key id)). newloc(log : sql).
+        in(_, !id)@a. out("a", id)@log | in(_, !id)@b. out("b", id)@log
+        """);
+
+        store.writeAround(
+                        () -> work.background("capture both.klaim --existing"),
+                        "INSERT INTO b VALUES (1)",
+                        "INSERT INTO a VALUES (2)")
+                .succeeds();
+
+        work.klaim("run both.klaim --drain").succeeds();
+        assertThat(work.get("log")).containsExactlyInAnyOrder("[\"a\",2]", "[\"b\",1]");
+    }
 }

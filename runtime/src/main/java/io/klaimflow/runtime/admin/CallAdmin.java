@@ -3,6 +3,7 @@ package io.klaimflow.runtime.admin;
 import io.klaimflow.lang.code.SourceLine;
 import io.klaimflow.lang.value.Value;
 import io.klaimflow.runtime.event.HistoryRef;
+import io.klaimflow.runtime.history.HistoryRows;
 import io.klaimflow.runtime.instance.Instance;
 import io.klaimflow.runtime.instance.SecretMask;
 import io.klaimflow.runtime.model.StoredInstance;
@@ -122,7 +123,10 @@ public final class CallAdmin {
 
     /** Makes them due now. They keep their keys. */
     public ChangeResult retry(List<InstanceRef> refs) {
-        return change(refs, (tx, call) -> tx.calls().makeDue(call.row().id(), tx.nowMillis()));
+        return change(refs, (tx, call) -> {
+            tx.calls().makeDue(call.row().id(), tx.nowMillis());
+            HistoryRows.callRetried(tx, call.program(), call.row().instance());
+        });
     }
 
     /** Turns them into dead letters, whose retry makes the same call again. */

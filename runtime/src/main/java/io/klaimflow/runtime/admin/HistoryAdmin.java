@@ -13,7 +13,6 @@ import io.klaimflow.runtime.history.Timeline;
 import io.klaimflow.runtime.model.InstanceCount;
 import io.klaimflow.runtime.plan.Plan;
 import io.klaimflow.runtime.plan.PlanJson;
-import io.klaimflow.runtime.program.ProgramText;
 import io.klaimflow.runtime.program.TextCache;
 import io.klaimflow.runtime.site.Sites;
 import io.klaimflow.runtime.store.Store;
@@ -110,8 +109,7 @@ public final class HistoryAdmin {
 
         boolean isId = id.matches("[0-9a-z]{1,12}");
         return (isId ? search.get(Long.parseLong(id, HistoryRef.RADIX)) : Optional.<Timeline>empty())
-                .map(timeline ->
-                        new Story(summary(timeline), entries(timeline.trimmed()).toList(), holders(timeline)));
+                .map(timeline -> new Story(summary(timeline), entries(timeline.trimmed()), holders(timeline)));
     }
 
     /** @throws Refusal if a part of a history may be out of reach */
@@ -191,17 +189,27 @@ public final class HistoryAdmin {
                 .toList();
     }
 
-    private Stream<HistoryEntry> entries(Timeline timeline) {
-        return timeline.segments().stream()
-                .filter(segment -> !segment.events().isEmpty())
-                .flatMap(segment -> {
-                    ProgramText text = texts.get(search.stores(), timeline.program(), segment.text());
-                    return segment.events().stream().map(event -> HistoryEntry.of(event, text, segment.atMillis()));
-                });
+    /** Neighbouring omissions are told as one. */
+    private List<HistoryEntry> entries(Timeline timeline) {
+        List<HistoryEntry> entries = new ArrayList<>();
+        Event last = null;
+        for (Segment segment : timeline.segments()) {
+            for (Event event : segment.events()) {
+                if (last != null && last.kind() == Event.Kind.OMITTED && event.kind() == Event.Kind.OMITTED) {
+                    entries.remove(entries.size() - 1);
+                    last = Event.omitting(List.of(event, last));
+                } else {
+                    last = event;
+                }
+                entries.add(HistoryEntry.of(
+                        last, texts.get(search.stores(), timeline.program(), segment.text()), segment.atMillis()));
+            }
+        }
+        return entries;
     }
 
     private Summary summary(Timeline timeline) {
-        List<HistoryEntry> entries = entries(timeline).toList();
+        List<HistoryEntry> entries = entries(timeline);
         Stop stop =
                 timeline.stops().stream().map(Segment.Change::stop).findFirst().orElse(null);
         HistoryEntry last =

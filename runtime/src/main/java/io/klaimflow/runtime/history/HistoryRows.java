@@ -121,14 +121,34 @@ public final class HistoryRows {
             int attempt,
             String cause,
             long nowMillis) {
+        // The instance does not count these events, so now and then one asks for the history to be trimmed.
+        note(
+                transaction,
+                program,
+                instance,
+                Event.Kind.ATTEMPT,
+                List.of(Value.Num.of(attempt), new Value.Str(cause)),
+                nowMillis,
+                (attempt == 0 ? nowMillis : attempt) % Timeline.FIRST_EVENTS == 0);
+    }
+
+    /** Records that a command has brought the next attempt at the instance's call forward. */
+    public static void callRetried(Transaction transaction, String program, StoredInstance instance) {
+        note(transaction, program, instance, Event.Kind.RETRIED, List.of(), System.currentTimeMillis(), true);
+    }
+
+    private static void note(
+            Transaction transaction,
+            String program,
+            StoredInstance instance,
+            Event.Kind kind,
+            List<Value> values,
+            long nowMillis,
+            boolean asksForTrim) {
         HistoryRef ref = instance.history();
         if (ref != null) {
-            Event event = new Event(
-                    Event.Kind.ATTEMPT,
-                    instance.position(),
-                    Abridgement.of(List.of(Value.Num.of(attempt), new Value.Str(cause)), false));
+            Event event = new Event(kind, instance.position(), Abridgement.of(values, false));
             HistoryRows added = new HistoryRows();
-            // The instance does not count these events, so now and then one asks for the history to be trimmed.
             added.add(
                     program,
                     List.of(new Segment(
@@ -137,7 +157,7 @@ public final class HistoryRows {
                             Math.max(nowMillis, ref.atMillis() + 1),
                             List.of(),
                             List.of(event))),
-                    segment -> (attempt == 0 ? nowMillis : attempt) % Timeline.FIRST_EVENTS == 0 ? 0 : Due.NEVER);
+                    segment -> asksForTrim ? 0 : Due.NEVER);
             added.write(transaction);
         }
     }

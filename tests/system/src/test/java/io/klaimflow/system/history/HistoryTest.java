@@ -224,6 +224,9 @@ class HistoryTest {
         assertThat(work.klaim("forget ada@example.com").succeeds().err())
                 .contains("2 instances", "1 of them has not ended");
         assertThat(states("ada@example.com")).containsExactly("waiting");
+        assertThat(story("ada@example.com"))
+                .filteredOn(event -> event.contains("omitted"))
+                .hasSize(1);
         work.put("payments", "[3, 50]");
         work.klaim(DRAIN).succeeds();
         work.klaim("forget ada@example.com").succeeds();
@@ -312,6 +315,7 @@ class HistoryTest {
             work.klaim("calls cancel " + calls.at("/1/id").asText()).succeeds();
             work.klaim("calls retry " + calls.at("/0/id").asText()).succeeds();
             run.runsUntil("the one is answered", () -> states("41").equals(List.of("ended")));
+            assertThat(story("41")).anyMatch(event -> event.contains("retried"));
             assertThat(states("42")).containsExactly("dead");
             work.klaim("dead retry --all").succeeds();
             run.runsUntil("the other is answered", () -> states("42").equals(List.of("ended")));

@@ -94,6 +94,24 @@ class TableReadsContractTest extends TableFixture {
                         .toList());
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {1_000_000, 100})
+    void manyWholeKeysFindOnlyTheirOwnRows(long bytes) {
+        define("CREATE TABLE t (n integer, code text, note text, PRIMARY KEY (n, code))");
+        UserTable table = table("t", "key n, key code, note");
+        List<List<Value>> all = tuples(100, i -> "[" + i % 10 + ", \"" + i / 10 + "\", \"row " + i + "\"]");
+        assertThat(put(table, all)).isEmpty();
+        List<List<Value>> keys = new ArrayList<>(tuples(150, i -> "[" + (149 - i) % 15 + ", \"" + i / 15 + "\"]"));
+        keys.addAll(tuples("[1, 1]", "[\"1\", \"1\"]", "[1.5, \"1\"]", "[true, \"1\"]", "[1, \"1\"]"));
+
+        assertThat(pageThrough(table, shape("==_"), keys, 1, bytes))
+                .isEqualTo(keys.stream()
+                        .map(key -> all.stream()
+                                .filter(new Pattern(shape("==_"), key)::matches)
+                                .toList())
+                        .toList());
+    }
+
     @Test
     void anyPrimaryKeyOrdersAndPages() {
         String bytes = onSqlite() ? "x'%s'" : "'\\x%s'";

@@ -1,6 +1,7 @@
 package io.klaimflow.runtime.model;
 
 import io.klaimflow.lang.code.Locality;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where an action acts: a table of tuples, unless its kind says otherwise.
@@ -13,6 +14,17 @@ public record Space(String name, Locality.Kind kind) implements Comparable<Space
 
     public Space(String name) {
         this(name, new Locality.Sql());
+    }
+
+    /** A table's kind has lists, and each action finds its cache by its space. */
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Space space && name.equals(space.name) && kind.equals(space.kind);
     }
 
     public boolean isSql() {

@@ -9,6 +9,7 @@ import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.plan.StageRouter;
 import io.klaimflow.runtime.store.Keys;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -192,6 +193,8 @@ public final class KeyCache {
                     }
                 }
             }
+            // Keys that were stored together then go as one range.
+            Collections.sort(rows);
             into.replace(owner(locality), rows, keys);
             into.hold(owner(locality), group.newlyHeld);
         });

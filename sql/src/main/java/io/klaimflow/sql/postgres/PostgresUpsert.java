@@ -105,8 +105,7 @@ record PostgresUpsert(Session session, ColumnMapping<PostgresColumn> mapping, bo
     }
 
     /**
-     * It tries the update first, because an insert is refused for a missing NOT NULL column before any conflict is seen. ON CONFLICT
-     * is for a row that someone else inserts meanwhile.
+     * Unless all columns are given it tries the update first, because an insert is refused for a missing NOT NULL column before any conflict is seen. ON CONFLICT is then for a row that someone else inserts meanwhile.
      */
     private String upsert(PostgresGivenRows given) {
         List<PostgresColumn> updated =
@@ -124,6 +123,9 @@ record PostgresUpsert(Session session, ColumnMapping<PostgresColumn> mapping, bo
                 + (updated.isEmpty() ? "NOTHING" : "UPDATE" + ColumnMapping.assignments(updated, "t.", again));
         boolean deferrable =
                 mapping.table().uniqueOn(mapping.keys()).stream().anyMatch(TableDefinition.Index::deferrable);
+        if (inSets && !deferrable && mapping.listsAllColumns()) {
+            return insert(given, given.sql()) + onConflict;
+        }
         return "WITH given AS (SELECT * FROM " + given.sql() + "), klaim_existing AS (" + existing + ") "
                 + insert(given, "given WHERE ordinal NOT IN (SELECT ordinal FROM klaim_existing)")
                 + (deferrable ? "" : onConflict);

@@ -50,7 +50,11 @@ final class SqliteScans {
     }
 
     private String select(String source) {
-        return "SELECT " + tuple() + " AS klaim_tuple, " + names(order) + " FROM " + source + " AS t";
+        return "SELECT " + tupleAndHandle() + " FROM " + source + " AS t";
+    }
+
+    String tupleAndHandle() {
+        return tuple() + " AS klaim_tuple, " + names(order);
     }
 
     private static String names(List<SqliteColumn> columns) {

@@ -28,6 +28,7 @@ final class SqliteTupleFinder implements TupleFinder {
     private static final int INLINE_BYTES = 1024;
 
     private static final int PAGE_ROWS = 8192;
+    private static final int FEW_SEEKS = 16;
 
     private static final String COLUMNS = "SELECT id, octet_length(tuple), tuple";
 
@@ -85,6 +86,10 @@ final class SqliteTupleFinder implements TupleFinder {
 
     @Override
     public List<Page<Spaces.Row>> find(Session session, List<Seek<List<Value>>> seeks, long maxBytes) {
+        // A space that instances wait at is mostly empty.
+        if (seeks.size() > FEW_SEEKS && !session.hasRows("SELECT 1 FROM " + table + " LIMIT 1")) {
+            return new PageBuilder<Spaces.Row>(seeks, maxBytes).pages();
+        }
         return PageBuilder.inGroups(
                 seeks,
                 seek -> SqliteIndex.leaves(seek.key()),

@@ -28,9 +28,7 @@ record SqliteUpsert(Session session, ColumnMapping<SqliteColumn> mapping, String
 
     /** An insert is refused for a column that it leaves out before any conflict is seen, and it uses an id up. */
     private boolean insertsMayConflict() {
-        return mapping.table().columns().stream()
-                        .allMatch(
-                                column -> column.computed() || mapping.fields().contains(column))
+        return mapping.listsAllColumns()
                 && mapping.updated().stream().noneMatch(SqliteColumn::numbered)
                 && mapping.keys().stream().noneMatch(key -> key.meaning() == SqliteColumn.Meaning.TIME);
     }

@@ -15,6 +15,7 @@ import io.klaimflow.sql.dialect.Sql;
 import io.klaimflow.sql.usertable.AbstractUserRows;
 import io.klaimflow.sql.usertable.ColumnMapping;
 import io.klaimflow.sql.usertable.StoredRow;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -96,14 +97,20 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
         select = scans.select();
     }
 
+    private static RawRow tuple(ResultSet row) throws SQLException {
+        byte[] json = row.getBytes(1);
+        return new RawRow(0, json, 0, json.length);
+    }
+
+    private long id(ResultSet row) throws SQLException {
+        return idOf(SqliteHandles.read(row, table.order().size()));
+    }
+
     private void scan(Where where, Visitor visitor) {
         Session.ResultReader<Boolean> all = result -> {
             boolean more = true;
             while (more && result.next()) {
-                byte[] json = result.getBytes(1);
-                more = visitor.visit(
-                        new RawRow(0, json, 0, json.length),
-                        () -> idOf(SqliteHandles.read(result, table.order().size())));
+                more = visitor.visit(tuple(result), () -> id(result));
             }
             return more;
         };
@@ -174,7 +181,8 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
     protected List<Page<Spaces.Row>> findTogether(Shape shape, List<Seek<List<Value>>> seeks, long maxBytes) {
         boolean hasIndex = mapping.actuals(shape).stream()
                 .anyMatch(column -> table.leadsAnIndex(column) && column.meaning() != SqliteColumn.Meaning.JSON);
-        if (!hasIndex && seeks.size() > FEW_KEYS && seeks.get(0).afterId() == Seek.START) {
+        boolean areMany = seeks.size() > FEW_KEYS && seeks.get(0).afterId() == Seek.START;
+        if (areMany && !hasIndex) {
             PageBuilder<Spaces.Row> pager =
                     findInOneScan(shape, seeks, maxBytes).orElse(null);
             // If the bytes ran out, they may have gone to any seek, and not to the first.
@@ -183,7 +191,15 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
             }
         }
         PageBuilder<Spaces.Row> pager = new PageBuilder<>(seeks, maxBytes);
-        for (int i = 0; i < seeks.size(); i++) {
+        SqliteKeyLookups byKey = new SqliteKeyLookups(session, mapping, shape);
+        List<Object> keys = areMany && !collates ? byKey.storedKeys(seeks) : null;
+        if (keys != null) {
+            byKey.visit(scans.tupleAndHandle(), keys, (seek, result) -> {
+                offer(new Pattern(shape, seeks.get(seek).key()), tuple(result), () -> id(result), seek, pager);
+                return pager.hasRoom();
+            });
+        }
+        for (int i = 0; keys == null && i < seeks.size(); i++) {
             if (pager.wants(i)) {
                 findOne(shape, seeks.get(i), i, pager);
             }
@@ -198,13 +214,19 @@ final class SqliteUserRows extends AbstractUserRows<SqliteColumn, List<@Nullable
             after(where, handle(seek.afterId()));
         }
         scan(where, (row, id) -> {
-            Spaces.Row match = row.matching(pattern);
-            if (match != null) {
-                long rowId = id.call();
-                pager.add(index, rowId, row.length(), new Spaces.Row(rowId, match.tuple(), match.unreadable()));
-            }
+            offer(pattern, row, id, index, pager);
             return pager.wants(index);
         });
+    }
+
+    private static void offer(
+            Pattern pattern, RawRow row, Session.SqlCall<Long> id, int seek, PageBuilder<Spaces.Row> pager)
+            throws SQLException {
+        Spaces.Row match = row.matching(pattern);
+        if (match != null) {
+            long rowId = id.call();
+            pager.add(seek, rowId, row.length(), new Spaces.Row(rowId, match.tuple(), match.unreadable()));
+        }
     }
 
     /** Gives nothing if it meets an unreadable row, since only SQL can tell which keys that may have. */

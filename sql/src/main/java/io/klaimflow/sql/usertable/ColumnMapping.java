@@ -109,6 +109,11 @@ public record ColumnMapping<C extends TableDefinition.Column>(TableDefinition<C>
         return keys.isEmpty() ? fields : keys;
     }
 
+    /** Whether an insert leaves no column to its default. */
+    public boolean listsAllColumns() {
+        return table.columns().stream().allMatch(column -> column.computed() || fields.contains(column));
+    }
+
     /** The columns that an insert fills. If all are computed, it is left to the database to say so. */
     public List<C> inserted() {
         List<C> plain = fields.stream().filter(field -> !field.computed()).toList();

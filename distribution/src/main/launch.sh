@@ -51,11 +51,19 @@ launch() {
     *) collector=-XX:+UseSerialGC ;;
   esac
 
+  # Left alone, the JIT compiler copies the whole interpreter into each of its methods. That keeps a core busy for the first
+  # seconds of a run, and makes nothing quicker afterwards.
+  inlining='-XX:FreqInlineSize=120 -XX:InlineSmallCode=1000 -XX:CompileCommand=quiet'
+  for class in interpreter.Interpreter interpreter.Actions interpreter.Waits interpreter.ServiceCalls \
+    history.HistoryRecorder transaction.TransactionCache; do
+    inlining="$inlining -XX:CompileCommand=dontinline,io.klaimflow.runtime.$class::*"
+  done
+
   # The JVM's own warnings would go to standard output, and its counters to a file that `kill -9` leaves behind.
   # Storm's queues use sun.misc.Unsafe. The flag that allows it would stop Java 17, so this sets the property behind that flag.
   set -f
   # shellcheck disable=SC2086 # The options are meant to be split into words.
-  exec "$java" $collector -Xlog:disable -XX:-UsePerfData -XX:SharedArchiveFile="$app/cache/classes.jsa" \
+  exec "$java" $collector $inlining -Xlog:disable -XX:-UsePerfData -XX:SharedArchiveFile="$app/cache/classes.jsa" \
     -Dorg.sqlite.lib.path="$app/cache/native" -Dsun.misc.unsafe.memory.access=allow \
     -Dklaim.terminal.out=$out_is_terminal -Dklaim.terminal.err=$err_is_terminal \
     ${KLAIM_JAVA_OPTS:-} -jar "$app/klaim.jar" "$@"

@@ -20,6 +20,7 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.FileReader;
 import java.io.FileWriter;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -30,6 +31,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.sqlite.JDBC;
 
 class ArchitectureTest {
     private static final String LANGUAGE = "io.klaimflow.lang..";
@@ -228,5 +230,13 @@ class ArchitectureTest {
     private static boolean isVisible(HasModifiers declared) {
         return declared.getModifiers().contains(JavaModifier.PUBLIC)
                 || declared.getModifiers().contains(JavaModifier.PROTECTED);
+    }
+
+    @Test
+    void theLauncherNamesClassesThatExist() throws IOException {
+        String names = Files.readString(Path.of("../../distribution/src/main/launch.sh"))
+                .replaceFirst("(?s).*for class in (.*?); do.*", "$1");
+
+        assertThat(names.split("[\\s\\\\]+")).allMatch(name -> PRODUCT.contain("io.klaimflow.runtime." + name));
     }
 }

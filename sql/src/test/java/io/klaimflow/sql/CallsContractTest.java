@@ -67,7 +67,7 @@ class CallsContractTest extends StoreFixture {
         addCall("p", "s", 1, 0);
         long id = due(0).get(0).id();
         change(tx -> tx.calls().lease(List.of(id), 7, Calls.State.SENT, 100));
-        change(tx -> tx.calls().renew(id, 7, 200));
+        change(tx -> tx.calls().renew(List.of(id), 7, 200));
         assertThat(due(199)).isEmpty();
         assertThat(anyLeased(199)).isTrue();
         assertThat(anyLeased(200)).isFalse();
@@ -75,7 +75,7 @@ class CallsContractTest extends StoreFixture {
 
         change(tx -> {
             tx.calls().lease(List.of(id), 8, Calls.State.SENT_ONCE, 300);
-            tx.calls().renew(id, 7, 999);
+            tx.calls().renew(List.of(id), 7, 999);
             tx.calls().postpone(id, 7, 999, FAILED, "status 503");
             assertThat(tx.calls().remove(List.of(id), 7)).isEmpty();
         });

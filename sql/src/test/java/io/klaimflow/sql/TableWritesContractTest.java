@@ -11,6 +11,7 @@ import io.klaimflow.runtime.store.Driver;
 import io.klaimflow.runtime.store.Store;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.runtime.store.Transaction;
+import io.klaimflow.runtime.store.UserRows;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -233,5 +234,23 @@ class TableWritesContractTest extends TableFixture {
         });
 
         assertThat(rows(queue)).isEqualTo(tuples("[1]", "[3]"));
+    }
+
+    @Test
+    void anEarlierWritesErrorIsNotBlamedOnARow() {
+        define(
+                "CREATE TABLE t (n integer)",
+                onSqlite()
+                        ? "CREATE TRIGGER never BEFORE INSERT ON space_main BEGIN SELECT RAISE(ABORT, 'never'); END"
+                        : "ALTER TABLE space_main ADD CONSTRAINT never CHECK (false)");
+
+        assertThatThrownBy(() -> change(tx -> {
+                    UserRows rows = tx.rows(table("t", "n"));
+                    tx.spaces().add(MAIN, tuples("[1]"));
+                    rows.putAllOrAbort(tuples("[1]"));
+                    throw new AssertionError("the transaction went on");
+                }))
+                .isInstanceOf(StoreException.Setup.class)
+                .hasMessageContaining("never");
     }
 }

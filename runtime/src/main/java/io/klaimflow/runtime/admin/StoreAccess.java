@@ -96,6 +96,7 @@ public final class StoreAccess {
             try {
                 return store.write(tx -> {
                     T result = work.apply(tx);
+                    tx.flush();
                     committing.set(true);
                     return result;
                 });

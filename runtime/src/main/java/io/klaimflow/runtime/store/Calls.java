@@ -60,8 +60,8 @@ public interface Calls {
     /** Gives rows that {@link #due} has just given to a new lease. */
     void lease(List<Long> ids, long lease, State state, long untilMillis);
 
-    /** Lengthens the lease, if it still has the row. */
-    void renew(long id, long lease, long untilMillis);
+    /** Lengthens the lease, for those of the rows that it still has. */
+    void renew(List<Long> ids, long lease, long untilMillis);
 
     /** Makes the call due again if the lease still has the row, and says whether it has. */
     boolean postpone(long id, long lease, long dueMillis, CallHistory history, String cause);

@@ -31,6 +31,9 @@ public interface Transaction {
     /** From now on, a wait for a lock or a slow statement soon fails the transaction. A database with one writer has no such waits. */
     void beImpatient();
 
+    /** Waits for the writes so far. One that gives no result may otherwise fail only with a later call, or with the commit. */
+    void flush();
+
     /** Shows the server that the transaction is not abandoned, during a long computation. */
     void keepAlive();
 

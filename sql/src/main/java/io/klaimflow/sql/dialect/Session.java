@@ -259,6 +259,7 @@ public abstract class Session implements AutoCloseable {
             throw failure;
         }
         try {
+            flush();
             return call.call();
         } catch (SQLException e) {
             failure = classify(e);
@@ -293,7 +294,15 @@ public abstract class Session implements AutoCloseable {
         }
     }
 
-    public final int update(String sql, @Nullable Object... parameters) {
+    /** A write whose count nobody needs. It may travel with the next statement, and then its error is that one's. */
+    public void send(String sql, @Nullable Object... parameters) {
+        update(sql, parameters);
+    }
+
+    /** Runs what {@link #send} has kept back. */
+    protected void flush() throws SQLException {}
+
+    public int update(String sql, @Nullable Object... parameters) {
         requireWrite();
         return call(() -> {
             PreparedStatement statement = prepare(sql, parameters);

@@ -187,8 +187,7 @@ public final class PostgresDialect implements Dialect {
 
     @Override
     public void shortenTimeouts(Session session) {
-        session.hasRows(
-                "SELECT set_config('lock_timeout', '250ms', true), set_config('statement_timeout', '1s', true)");
+        session.send("SELECT set_config('lock_timeout', '250ms', true), set_config('statement_timeout', '1s', true)");
     }
 
     @Override
@@ -250,7 +249,7 @@ public final class PostgresDialect implements Dialect {
         if (tuples.size() < PostgresSession.COPY_ROWS) {
             // One statement, so that it leaves one arrival.
             Object json = tuples.stream().map(Json::writeTuple).toArray(String[]::new);
-            session.update("INSERT INTO " + table + " (tuple) SELECT unnest(?::text[])::jsonb", json);
+            session.send("INSERT INTO " + table + " (tuple) SELECT unnest(?::text[])::jsonb", json);
         } else {
             session.insertAll(table, List.of("tuple"), tuples, tuple -> new Object[] {Json.writeTuple(tuple)});
         }

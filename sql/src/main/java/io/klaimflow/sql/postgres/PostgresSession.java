@@ -5,6 +5,7 @@ import io.klaimflow.runtime.model.Page;
 import io.klaimflow.runtime.model.Seek;
 import io.klaimflow.runtime.store.StoreException;
 import io.klaimflow.sql.dialect.PageBuilder;
+import io.klaimflow.sql.dialect.Pipeline;
 import io.klaimflow.sql.dialect.Session;
 import io.klaimflow.sql.dialect.Sql;
 import io.klaimflow.sql.dialect.WriteListener;
@@ -34,6 +35,9 @@ final class PostgresSession extends Session {
     /** From about here on, COPY is worth its second round trip. */
     static final int COPY_ROWS = 32;
 
+    /** Each sequence of statements is prepared as one, so long ones would crowd the others out. */
+    private static final int MOST_UNSENT = 8;
+
     static final String APPLICATION = "klaimflow";
     static final int SILENCE_SECONDS = 60;
 
@@ -61,6 +65,8 @@ final class PostgresSession extends Session {
     private static final String SPELL =
             Sql.join(SPELLING, ", ", setting -> local(setting.getKey(), setting.getValue()));
 
+    private static final String BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED";
+    private static final String BEGIN_READ = BEGIN_WRITE + " READ ONLY";
     private static final String SETTINGS = local("jit", "off") + ", " + local("lock_timeout", "10s");
 
     /**
@@ -90,23 +96,23 @@ final class PostgresSession extends Session {
     }
 
     private final Shared shared;
-    private final String beginRead;
-    private final String beginWrite;
+    private final String settings;
+    private final String writeSettings;
     private final int timeoutMillis;
     private final @Nullable BorrowedConnection borrowed;
     private final List<Runnable> onCommit = new ArrayList<>();
+    private Pipeline unsent = new Pipeline();
     private int openCursors;
 
     private PostgresSession(Connection connection, Shared shared, @Nullable BorrowedConnection borrowed)
             throws SQLException {
         super(connection, shared.address());
         this.shared = shared;
-        String select = "SELECT " + SETTINGS + ", "
+        settings = "SELECT " + SETTINGS + ", "
                 + shared.searchPath()
                         .map(path -> local("search_path", path) + ", ")
                         .orElse("");
-        beginRead = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; " + select;
-        beginWrite = "BEGIN ISOLATION LEVEL READ COMMITTED; " + select + WRITE_SETTINGS;
+        writeSettings = settings + WRITE_SETTINGS;
         this.borrowed = borrowed;
         int own = connection.getNetworkTimeout();
         timeoutMillis = own == 0 && borrowed != null ? SILENCE_SECONDS * 1000 : own;
@@ -192,17 +198,47 @@ final class PostgresSession extends Session {
         onCommit.clear();
         connection.setNetworkTimeout(Runnable::run, mode == Mode.DDL ? 0 : timeoutMillis);
         if (mode == Mode.WRITE) {
-            prepare(beginWrite).execute();
+            unsent.add(BEGIN_WRITE).add(writeSettings);
         } else if (mode == Mode.DDL) {
-            execute(beginWrite + "; SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(" + SCHEMA_LOCK
-                    + ")");
+            execute(BEGIN_WRITE + "; " + writeSettings
+                    + "; SET LOCAL statement_timeout = 0; SELECT pg_advisory_xact_lock(" + SCHEMA_LOCK + ")");
         }
+    }
+
+    @Override
+    public void send(String sql, @Nullable Object... parameters) {
+        requireWrite();
+        if (unsent.add(sql, parameters).size() >= MOST_UNSENT) {
+            run(this::flush);
+        }
+    }
+
+    @Override
+    protected void flush() throws SQLException {
+        if (unsent.size() > 0) {
+            takeUnsent().execute(this, 0);
+        }
+    }
+
+    private Pipeline takeUnsent() {
+        Pipeline taken = unsent;
+        unsent = new Pipeline();
+        return taken;
+    }
+
+    @Override
+    public int update(String sql, @Nullable Object... parameters) {
+        requireWrite();
+        Pipeline all = takeUnsent().add(sql, parameters);
+        return call(() -> all.execute(this, all.size() - 1).getUpdateCount());
     }
 
     /** In a read, each query is a transaction of its own, which takes one round trip with its settings, unless a cursor is open. */
     @Override
     public <T> T query(String sql, ResultReader<T> reader, @Nullable Object... parameters) {
-        return writes() ? super.query(sql, reader, parameters) : queryPlanned(PLAN_BY_INDEX, sql, reader, parameters);
+        return writes()
+                ? read(takeUnsent().add(sql, parameters), 0, reader)
+                : queryPlanned(PLAN_BY_INDEX, sql, reader, parameters);
     }
 
     /** A query on a table of the user's, whose indexes were not made for it. */
@@ -212,17 +248,20 @@ final class PostgresSession extends Session {
 
     /** Sends the planner's settings, the query and what undoes the settings in one round trip. */
     private <T> T queryPlanned(String plan, String sql, ResultReader<T> reader, @Nullable Object[] parameters) {
-        boolean begun = writes() || openCursors > 0;
-        String script = begun
-                ? "SELECT " + plan + "; " + sql + "; SELECT " + PLAN_BY_INDEX
-                : beginRead + plan + "; " + sql + "; COMMIT";
+        Pipeline all = writes() || openCursors > 0
+                ? takeUnsent().add("SELECT " + plan).add(sql, parameters).add("SELECT " + PLAN_BY_INDEX)
+                : new Pipeline()
+                        .add(BEGIN_READ)
+                        .add(settings + plan)
+                        .add(sql, parameters)
+                        .add("COMMIT");
+        return read(all, 1, reader);
+    }
+
+    /** @param after how many statements follow the query */
+    private <T> T read(Pipeline all, int after, ResultReader<T> reader) {
         return call(() -> {
-            PreparedStatement statement = prepare(script, parameters);
-            statement.execute();
-            for (int before = begun ? 1 : 2; before > 0; before--) {
-                statement.getMoreResults();
-            }
-            try (ResultSet result = statement.getResultSet()) {
+            try (ResultSet result = all.execute(this, all.size() - 1 - after).getResultSet()) {
                 return reader.read(result);
             }
         });
@@ -238,8 +277,8 @@ final class PostgresSession extends Session {
         try {
             reader.accept(
                     name,
-                    (begins ? beginRead + SPELL + ", " : "SELECT ") + PLAN_CURSOR + "; DECLARE " + name
-                            + " NO SCROLL CURSOR FOR " + query + "; SELECT " + PLAN_BY_INDEX);
+                    (begins ? BEGIN_READ + "; " + settings + SPELL + ", " : "SELECT ") + PLAN_CURSOR + "; DECLARE "
+                            + name + " NO SCROLL CURSOR FOR " + query + "; SELECT " + PLAN_BY_INDEX);
         } finally {
             openCursors--;
             // After a refused write with no savepoint, the server takes nothing but the rollback.
@@ -268,6 +307,7 @@ final class PostgresSession extends Session {
 
     @Override
     protected void rollback(@Nullable StoreException cause) throws SQLException {
+        unsent = new Pipeline();
         if (cause != null) {
             shared.queueHeads().forget();
         }
@@ -349,12 +389,12 @@ final class PostgresSession extends Session {
     @Override
     public <T> void insertAll(
             String table, List<String> columns, List<T> items, Function<T, @Nullable Object[]> values) {
-        if (items.size() < COPY_ROWS) {
-            super.insertAll(table, columns, items, values);
-        } else {
-            requireWrite();
-            String sql = "COPY " + table + " (" + String.join(", ", columns) + ") FROM STDIN";
-            run(() -> PostgresCopy.rows(connection, sql, items, values));
+        requireWrite();
+        if (items.size() >= COPY_ROWS) {
+            run(() -> PostgresInserts.copy(connection, table, columns, items, values));
+        } else if (!items.isEmpty()) {
+            PostgresInserts.send(
+                    this, table, columns, items.stream().map(values).toList());
         }
     }
 

@@ -138,7 +138,7 @@ record SqlCalls(Session session) implements Calls {
     @Override
     public void lease(List<Long> ids, long lease, State state, long untilMillis) {
         for (Object[] some : chunks(ids)) {
-            session.update(
+            session.send(
                     "UPDATE klaim_call SET may_have_acted = may_have_acted | CASE WHEN lease_id IS NULL THEN 0 ELSE "
                             + ACTED_UNSEEN + " END, lease_id = ?, state = ?, due_ms = ?" + AMONG,
                     Sql.append(new Object[] {lease, state.name(), untilMillis}, some));
@@ -157,8 +157,9 @@ record SqlCalls(Session session) implements Calls {
     }
 
     @Override
-    public void renew(long id, long lease, long untilMillis) {
-        session.update("UPDATE klaim_call SET due_ms = ?" + LEASED, untilMillis, id, lease);
+    public void renew(List<Long> ids, long lease, long untilMillis) {
+        session.updateAll(
+                "UPDATE klaim_call SET due_ms = ?" + LEASED, ids, id -> new Object[] {untilMillis, id, lease});
     }
 
     @Override

@@ -51,7 +51,7 @@ record SqlLedger(Session session) implements Ledger {
 
     @Override
     public void update(Stream s) {
-        session.update("""
+        session.send("""
                 UPDATE klaim_stream
                 SET holding_plan = ?, epoch = ?, phase = ?, txid = ?, token = ?, done = ?, retired = ?, retired_token = ?
                 WHERE id = ?""", stateAndKey(s));
@@ -97,7 +97,7 @@ record SqlLedger(Session session) implements Ledger {
 
     @Override
     public void update(Progress p) {
-        session.update("""
+        session.send("""
                 UPDATE klaim_progress
                 SET source_store = ?, epoch = ?, txid = ?, token = ?, done = ?, total = ?, unconfirmed = ?, onward_token = ?
                 WHERE stream = ? AND stage = ?""", stateAndKey(p));
@@ -129,7 +129,7 @@ record SqlLedger(Session session) implements Ledger {
 
     @Override
     public void journal(Entry e) {
-        session.update(
+        session.send(
                 "INSERT INTO klaim_journal (stream, stage, txid, part, token, previous_token, payload) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 e.stream(),
                 e.stage(),
@@ -154,7 +154,7 @@ record SqlLedger(Session session) implements Ledger {
 
     @Override
     public void prune(String stream, String stage, long txid) {
-        session.update("DELETE FROM klaim_journal WHERE stream = ? AND stage = ? AND txid <= ?", stream, stage, txid);
+        session.send("DELETE FROM klaim_journal WHERE stream = ? AND stage = ? AND txid <= ?", stream, stage, txid);
     }
 
     private static Stream readStream(ResultSet row) throws SQLException {

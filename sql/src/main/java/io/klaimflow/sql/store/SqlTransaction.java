@@ -99,6 +99,11 @@ public record SqlTransaction(
     }
 
     @Override
+    public void flush() {
+        session.run(() -> {});
+    }
+
+    @Override
     public Continuations continuations() {
         return new SqlContinuations(session);
     }

@@ -27,12 +27,15 @@ record CallChains(Kind kind, Entrant entrant, int instances, int calls, boolean 
 
     @Override
     public String name() {
-        return (instances == 1
-                        ? Workloads.number(calls) + " calls in a row, "
-                        : Workloads.number(instances) + " workflows of " + calls + " calls, ")
-                + entrant.title
-                + (isDistant ? ", 1 ms away" : "")
+        return fixture() + ", " + entrant.title + (isDistant ? ", 1 ms away" : "")
                 + (hasHistory ? "" : ", history off");
+    }
+
+    @Override
+    public String fixture() {
+        return instances == 1
+                ? Workloads.number(calls) + " calls in a row"
+                : Workloads.number(instances) + " workflows of " + calls + " calls";
     }
 
     /** Its rate is in workflows, or in calls if there is only one. */

@@ -2,8 +2,11 @@ package io.klaimflow.benchmark;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
 
-/** The rates and the latencies as bars in SVG. Each panel has one linear scale from zero. */
+/** The rates and the latencies as bars in SVG. The bars of one kind of work share a linear scale from zero. */
 final class Chart {
     private static final int WIDTH = 900;
     private static final int MARGIN = 16;
@@ -27,7 +30,7 @@ final class Chart {
     static String svg(Results results, List<Trial> trials) {
         Chart chart = new Chart(results, trials);
         for (Kind kind : List.of(Kind.POSTGRES, Kind.SQLITE)) {
-            chart.panel(kind, Quantity.RATE, "tuples or words a second, once started; longer is better");
+            chart.panel(kind, Quantity.RATE, "items a second, once started; each group has its own scale");
             chart.panel(kind, Quantity.P99, "p99 latency at 1,000 tuples a second; shorter is better");
         }
         return String.format(Locale.ROOT, """
@@ -47,14 +50,16 @@ final class Chart {
         if (bars.isEmpty()) {
             return;
         }
-        double most = bars.stream().mapToDouble(Bar::value).max().orElseThrow();
+        Map<String, Double> most =
+                bars.stream().collect(Collectors.toMap(bar -> bar.trial().fixture(), Bar::value, Math::max));
         baseline += 2 * ROW;
         text(MARGIN, " font-size=\"14\" font-weight=\"bold\"", kind.title + ": " + title);
         String group = "";
         for (Bar bar : bars) {
             baseline += bar.trial().fixture().equals(group) ? ROW : ROW + GAP;
             group = bar.trial().fixture();
-            int length = (int) Math.max(1, Math.round(LONGEST_BAR * bar.value() / most));
+            int length =
+                    (int) Math.max(1, Math.round(LONGEST_BAR * bar.value() / Objects.requireNonNull(most.get(group))));
             text(BARS_AT - GAP, " text-anchor=\"end\"", bar.trial().name());
             body.append("<rect x=\"" + BARS_AT + "\" y=\"" + (baseline - 11) + "\" width=\"" + length
                     + "\" height=\"14\" fill=\"" + colour(bar.trial().entrant()) + "\"/>\n");
@@ -70,7 +75,7 @@ final class Chart {
     private static String colour(Entrant entrant) {
         return switch (entrant) {
             case DIRECT -> "#0969da";
-            case STORM -> "#6cb6ff";
+            case STORM, CLUSTER -> "#6cb6ff";
             case FLOOR -> "#8c959f";
             case RELEASE, WORKER, DESIGN2013, DBOS, FLINK -> "#d4880f";
         };

@@ -4,6 +4,7 @@ package io.klaimflow.benchmark;
 enum Entrant {
     DIRECT("direct"),
     STORM("Storm"),
+    CLUSTER("two Storm workers"),
     RELEASE("earlier release"),
     FLOOR("floor"),
     WORKER("hand-written worker"),

@@ -78,7 +78,11 @@ record EverydayGoals(Kind kind, int size) {
         return onPostgres()
                 ? List.of(
                         fourLanes("a slow counter by key", false, Product::direct, 3),
-                        fourLanes("a slow counter by key, on Storm", false, Product::storm, 2.5),
+                        fourLanes(
+                                "a slow counter by key, on two Storm workers",
+                                false,
+                                lanes -> new Submitted(lanes, SlowWrites.IS_DONE),
+                                2.5),
                         fourLanes("slow payments by key", true, Product::direct, 2.5))
                 : List.of();
     }
@@ -158,7 +162,7 @@ record EverydayGoals(Kind kind, int size) {
         return new CallChains(kind, entrant, 1, Math.max(CALLS_EACH, size / 500), isDistant, true);
     }
 
-    private Goal fourLanes(String name, boolean waits, IntFunction<Product> withLanes, double least) {
+    private Goal fourLanes(String name, boolean waits, IntFunction<Contender> withLanes, double least) {
         return rates(
                 name + ": four lanes, against one",
                 new SlowWrites(waits, withLanes.apply(4)),

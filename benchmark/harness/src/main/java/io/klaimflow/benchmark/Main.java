@@ -95,8 +95,14 @@ public final class Main implements Callable<Integer> {
             paramLabel = "COMMAND",
             split = " +",
             hideParamSyntax = true,
-            description = "Runs an earlier release, for the scenario release.")
+            description = "Runs an earlier release, for the contender release.")
     List<String> release = List.of();
+
+    @Option(
+            names = "--nimbus",
+            paramLabel = "HOST:PORT",
+            description = "A Storm cluster on this machine, for the contender cluster.")
+    String nimbus = "";
 
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
     boolean help;
@@ -129,7 +135,7 @@ public final class Main implements Callable<Integer> {
         try {
             Path samples = Files.createDirectories(output).resolve("samples.tsv");
             Results results = resume ? Results.resume(samples) : Results.start(samples);
-            Tools tools = new Tools(launcher, release, javaOptions, HOME, Duration.ofSeconds(timeoutSeconds));
+            Tools tools = new Tools(launcher, release, nimbus, javaOptions, HOME, Duration.ofSeconds(timeoutSeconds));
             tools.prepare();
             if (!release.isEmpty()) {
                 tools.of(Entrant.RELEASE).prepare();
@@ -159,6 +165,7 @@ public final class Main implements Callable<Integer> {
                 .flatMap(Goal::trials)
                 .filter(trial -> entrants.contains(trial.entrant()))
                 .filter(trial -> trial.entrant() != Entrant.RELEASE || !release.isEmpty())
+                .filter(trial -> trial.entrant() != Entrant.CLUSTER || !nimbus.isEmpty())
                 .forEach(trial -> byLabel.putIfAbsent(trial.label(), trial));
         return byLabel.values().stream()
                 .sorted(Comparator.comparing(Trial::kind))

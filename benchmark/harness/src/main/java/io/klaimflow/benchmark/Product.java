@@ -29,7 +29,11 @@ record Product(Entrant entrant, int lanes, List<String> flags) implements Conten
 
     @Override
     public String name() {
-        return entrant.title + ", " + (lanes == 1 ? "1 lane" : lanes + " lanes");
+        return entrant.title + ", " + spell(lanes);
+    }
+
+    static String spell(int lanes) {
+        return lanes == 1 ? "1 lane" : lanes + " lanes";
     }
 
     @Override

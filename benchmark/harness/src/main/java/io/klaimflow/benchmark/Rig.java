@@ -19,6 +19,7 @@ import java.util.stream.Stream;
  */
 record Rig(Tools tools, Path folder, Database store, Database target, UnaryOperator<String> route)
         implements AutoCloseable {
+    static final String PROGRAM = "benchmark";
     private static final String TARGET_SPACE = "s1";
 
     boolean crosses() {
@@ -40,8 +41,8 @@ record Rig(Tools tools, Path folder, Database store, Database target, UnaryOpera
         }
     }
 
-    private Child command(String name, String program, List<String> flags) throws IOException {
-        Path file = Files.writeString(folder.resolve("benchmark.klaim"), program);
+    Child command(String name, String program, List<String> flags) throws IOException {
+        Path file = Files.writeString(folder.resolve(PROGRAM + ".klaim"), program);
         return command(
                 Stream.concat(Stream.of(name, file.toString()), flags.stream()).toList(), Map.of());
     }

@@ -11,9 +11,10 @@ import java.util.Objects;
  *
  * @param waits whether orders wait for their payments; if not, it counts events
  */
-record SlowWrites(boolean waits, Product product) implements Trial {
+record SlowWrites(boolean waits, Contender product) implements Trial {
     private static final int WRITES = 240;
     private static final int KEYS = WRITES / 2;
+    static final String IS_DONE = "SELECT 1 FROM writes HAVING count(*) >= " + WRITES;
     private static final String COUNTER = """
             newloc(events : sql).
             newloc(totals : table(key id, total)).

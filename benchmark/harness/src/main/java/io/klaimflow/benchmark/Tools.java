@@ -11,14 +11,16 @@ import java.util.stream.Stream;
  *
  * @param launcher runs the product
  * @param release runs an earlier release of it; empty if there is none
+ * @param nimbus the address of a Storm cluster; empty if there is none
  * @param javaOptions for the product's JVM
  * @param peers the folder that holds the peers' modules, built
  * @param patience when a run counts as failed
  */
-record Tools(List<String> launcher, List<String> release, String javaOptions, Path peers, Duration patience) {
+record Tools(
+        List<String> launcher, List<String> release, String nimbus, String javaOptions, Path peers, Duration patience) {
     /** An earlier release needs stores of its own making. */
     Tools of(Entrant entrant) {
-        return entrant == Entrant.RELEASE ? new Tools(release, release, javaOptions, peers, patience) : this;
+        return entrant == Entrant.RELEASE ? new Tools(release, release, nimbus, javaOptions, peers, patience) : this;
     }
 
     /** Lets the launcher build the product, which must not happen in a trial. */

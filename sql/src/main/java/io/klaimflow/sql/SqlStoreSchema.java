@@ -166,7 +166,7 @@ record SqlStoreSchema(Dialect dialect, SessionPool readers, SessionPool writers,
             guard.accept(new SqlCatalog(session));
             String table = Identifiers.inbox(inbox);
             if (onlyIfEmpty && dialect.exists(session, table)) {
-                dialect.lockTables(session, List.of(table));
+                dialect.lockTable(session, table);
                 if (session.hasRows("SELECT 1 FROM " + table + " LIMIT 1")) {
                     return false;
                 }

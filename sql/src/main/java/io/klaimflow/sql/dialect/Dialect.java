@@ -115,8 +115,11 @@ public interface Dialect {
     /** See {@link Transaction#beImpatient}. */
     default void shortenTimeouts(Session session) {}
 
-    /** Waits for the tables' users, in whatever order those lock them, and keeps others out until this write ends. */
-    default void lockTables(Session session, List<String> tables) {}
+    /** Waits for the table's writers, and keeps others out until this write ends. */
+    default void lockTable(Session session, String table) {}
+
+    /** Waits for the tables' writers, in whatever order those lock them, and keeps them out until this write ends. */
+    default void keepWritersOut(Session session, List<String> tables) {}
 
     /** Runs changes of the store's layout, so that nothing of the user's gets in their way. */
     void alter(Session session, Runnable changes);

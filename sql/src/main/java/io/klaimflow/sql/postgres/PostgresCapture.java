@@ -163,7 +163,8 @@ record PostgresCapture(Dialect dialect) implements CaptureSql {
         for (Capture.Step step : steps) {
             if (step instanceof Capture.Install install) {
                 followed(session, install.capture().inbox()).forEach(locks::keepAllOut);
-                locks.keepWritersOut(mapping(session, install.capture()).table().sql());
+                family(session, mapping(session, install.capture()))
+                        .forEach(member -> locks.keepWritersOut(member.sql()));
             } else if (step instanceof Capture.Remove remove) {
                 followed(session, remove.inbox()).forEach(locks::keepAllOut);
             } else if (step instanceof Capture.RemoveFormer former) {

@@ -266,9 +266,14 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public void lockTables(Session session, List<String> tables) {
+    public void lockTable(Session session, String table) {
+        session.execute("LOCK TABLE " + table);
+    }
+
+    @Override
+    public void keepWritersOut(Session session, List<String> tables) {
         PostgresTableLocks locks = new PostgresTableLocks();
-        tables.forEach(locks::keepAllOut);
+        tables.forEach(locks::keepWritersOut);
         locks.take(session);
     }
 }

@@ -139,7 +139,7 @@ final class MigrationTo2 implements Migration {
                 .filter(space -> dialect.exists(session, Identifiers.table(space)))
                 .toList();
         // A writer locks its spaces and then klaim_arrival, and the other order would deadlock with it.
-        dialect.lockTables(
+        dialect.keepWritersOut(
                 session, spaces.stream().map(Identifiers::quotedTable).toList());
         dialect.announceInserts(session, Space.FRESH);
         spaces.forEach(space -> dialect.announceInserts(session, space));

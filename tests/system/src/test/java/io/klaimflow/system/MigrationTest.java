@@ -189,8 +189,8 @@ class MigrationTest {
 
         main.writeAround(
                         () -> work.background("put orders --tuple 3"),
-                        "INSERT INTO space_done (tuple) VALUES ('[9]')",
-                        "INSERT INTO space_orders (tuple) VALUES ('[9]')")
+                        "INSERT INTO space_orders (tuple) VALUES ('[9]')",
+                        "INSERT INTO space_done (tuple) VALUES ('[9]')")
                 .succeeds();
 
         assertThat(work.get("orders")).containsExactly("[9]", "[3]");

@@ -63,14 +63,21 @@ class FrozenWorkerTest {
         FirstField.putNumbers(work, 1, moment.tuples);
         frozen.runsUntil("it sends " + moment.request, lastRequest::isDone);
         frozen.freeze();
-        lastRequest.get().deliver();
+        // The request that begins a transaction also takes the lock, so that one is still on its way.
+        boolean hasLock = moment != Moment.BEFORE_IT_TAKES_ITS_ROW_LOCK;
+        if (hasLock) {
+            lastRequest.get().deliver();
+        }
         assertThat(target.sessions("backend_xid IS NOT NULL"))
                 .as("transactions with a row lock")
-                .isEqualTo(moment == Moment.BEFORE_IT_TAKES_ITS_ROW_LOCK ? 0 : 1);
+                .isEqualTo(hasLock ? 1 : 0);
 
         work.klaim(FirstField.DRAIN).succeeds();
         FirstField.assertMovedInOrder(work, moment.tuples);
 
+        if (!hasLock) {
+            lastRequest.get().deliver();
+        }
         frozen.thaw();
         FirstField.putNumbers(work, moment.tuples, moment.tuples + 1);
         frozen.runsUntil("it has gone on", () -> target.count("s1") > moment.tuples);

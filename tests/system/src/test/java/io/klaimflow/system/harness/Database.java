@@ -122,7 +122,9 @@ public interface Database {
                 Statement statement = connection.createStatement()) {
             statement.execute("BEGIN; " + first);
             CompletableFuture<Result> started = command.get();
-            Kafka.await("the command waits for a lock", () -> sessions("wait_event_type = 'Lock'") > 0);
+            // A session looks for a deadlock only once, so after this the writer would be the victim.
+            String hasLooked = "now() - query_start > 1.2 * current_setting('deadlock_timeout')::interval";
+            Kafka.await("the command waits", () -> sessions("wait_event_type = 'Lock' AND " + hasLooked) > 0);
             statement.execute(second + "; COMMIT");
             return started.join();
         }

@@ -1,5 +1,6 @@
 package io.klaimflow.benchmark;
 
+import dev.dbos.transact.DBOS;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,7 +16,12 @@ final class Chart {
     private static final int ROW = 18;
     private static final int GAP = 7;
 
-    private record Bar(Trial trial, double value) {}
+    private record Bar(Trial trial, double value) {
+        /** A slow peer gets the same work in a smaller size. */
+        String work() {
+            return trial.fixture().replaceAll("[0-9,]", "");
+        }
+    }
 
     private final Results results;
     private final List<Trial> trials;
@@ -50,14 +56,13 @@ final class Chart {
         if (bars.isEmpty()) {
             return;
         }
-        Map<String, Double> most =
-                bars.stream().collect(Collectors.toMap(bar -> bar.trial().fixture(), Bar::value, Math::max));
+        Map<String, Double> most = bars.stream().collect(Collectors.toMap(Bar::work, Bar::value, Math::max));
         baseline += 2 * ROW;
         text(MARGIN, " font-size=\"14\" font-weight=\"bold\"", kind.title + ": " + title);
         String group = "";
         for (Bar bar : bars) {
-            baseline += bar.trial().fixture().equals(group) ? ROW : ROW + GAP;
-            group = bar.trial().fixture();
+            baseline += bar.work().equals(group) ? ROW : ROW + GAP;
+            group = bar.work();
             int length =
                     (int) Math.max(1, Math.round(LONGEST_BAR * bar.value() / Objects.requireNonNull(most.get(group))));
             text(BARS_AT - GAP, " text-anchor=\"end\"", bar.trial().name());

@@ -1,6 +1,5 @@
 package io.klaimflow.benchmark;
 
-import dev.dbos.transact.DBOS;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
